@@ -10,7 +10,7 @@ from product import ROOT, curvecall, need, refusal
 
 from curvecall._java import ask_tool
 
-TABLE = ROOT / "shared-crypto/src/main/resources/curvecall/crypto/ephemeral/discriminants.txt"
+TABLE = ROOT / "shared-crypto/src/main/resources/curvecall/crypto/curve/ephemeral/discriminants.txt"
 NUMBERS = ["p", "a", "b", "n", "h", "gx", "gy"]
 
 

@@ -1,22 +1,22 @@
 package curvecall.client;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Opener;
 import curvecall.io.Clock;
 import curvecall.io.DiskThread;
 import curvecall.io.Health;
 import curvecall.io.Runner;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.StreamDescription;
-import curvecall.rtp.control.CallKey;
-import curvecall.rtp.control.Caller;
-import curvecall.rtp.control.ClientHandshake;
-import curvecall.rtp.control.Message;
-import curvecall.rtp.control.Message.Accept;
-import curvecall.rtp.control.Message.Reply;
-import curvecall.rtp.control.Messages;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.Caller;
+import curvecall.rtp.handshake.ClientHandshake;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Message.Accept;
+import curvecall.rtp.handshake.Message.Reply;
+import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -150,14 +150,13 @@ final class Call {
   }
 
   private void writeSummary(Caller caller, long overflowed) throws IOException {
-    Protection.Names names = protection.names();
     Runner.writeJson(
         folder.resolve("client.json"),
         new Summary(
             callId(),
-            names.curve(),
-            names.suite(),
-            names.engine(),
+            protection.curveName(),
+            protection.suiteName(),
+            protection.engineName(),
             settings.media(),
             StreamSummary.of(accept.stream()),
             caller.packetsAnnounced(),
@@ -210,9 +209,9 @@ final class Call {
     }
     if (message instanceof Accept accepted) {
       accept = accepted;
-      Suite.Opener opener = handshake.finish(accept);
+      Opener opener = handshake.finish(accept);
       if (settings.keylog()) {
-        KeyLog.write(folder, protection.names(), opener);
+        KeyLog.write(folder, protection, opener);
       }
       runner.tell("started", new Started(callId(), StreamSummary.of(accept.stream())));
       forwarder = settings.forward() ? new Forwarder(accept.stream(), runner) : null;

@@ -1,6 +1,6 @@
 package curvecall.client;
 
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import curvecall.io.Address;
 import curvecall.io.Clock;
 import curvecall.io.Runner;

@@ -2,8 +2,8 @@ package curvecall.client;
 
 import curvecall.io.Address;
 import curvecall.io.Runner;
-import curvecall.rtp.StreamDescription;
-import curvecall.rtp.StreamOpener.Outcome;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.packet.StreamOpener.Outcome;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package curvecall.client;
 
 import curvecall.io.Clock;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.RtpPacket;
+import curvecall.rtp.packet.RtpPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.net.InetSocketAddress;

@@ -1,7 +1,7 @@
 package curvecall.client;
 
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Opener;
 import curvecall.io.Runner;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,14 +15,14 @@ import java.util.TreeMap;
 final class KeyLog {
   private KeyLog() {}
 
-  static void write(Path folder, Protection.Names names, Suite.Opener opener) throws IOException {
+  static void write(Path folder, Protection protection, Opener opener) throws IOException {
     Map<String, String> keys = new TreeMap<>();
     opener.secrets().forEach((name, secret) -> keys.put(name, HexFormat.of().formatHex(secret)));
     Path file =
         Files.createFile(
             folder.resolve("keys.json"),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    Runner.writeJson(file, new Content(names.suite(), names.curve(), keys));
+    Runner.writeJson(file, new Content(protection.suiteName(), protection.curveName(), keys));
   }
 
   record Content(String suite, String curve, Map<String, String> keys) {}

@@ -1,6 +1,6 @@
 package curvecall.client;
 
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import curvecall.io.Address;
 import curvecall.io.Health;
 import curvecall.io.Runner;
@@ -17,7 +17,7 @@ public final class Main {
 
   /** Makes keys, warms up, and says that the process is ready. */
   static Protection prepare(Settings settings, Runner runner) throws Exception {
-    Protection protection = settings.protection().resolve();
+    Protection protection = settings.protection();
     runner.keepWaiting(protection::makeKeys);
     if (settings.warmup()) {
       Warmup.run(protection, runner);

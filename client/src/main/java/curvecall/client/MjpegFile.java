@@ -1,9 +1,9 @@
 package curvecall.client;
 
 import curvecall.crypto.BadInputException;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.jpeg.JpegAssembler;
-import curvecall.rtp.jpeg.JpegFrame;
+import curvecall.rtp.payload.MediaPacket;
+import curvecall.rtp.payload.jpeg.JpegAssembler;
+import curvecall.rtp.payload.jpeg.JpegFrame;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package curvecall.client;
 
-import curvecall.rtp.MediaPacket;
+import curvecall.rtp.payload.MediaPacket;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -1,13 +1,13 @@
 package curvecall.client;
 
-import curvecall.crypto.Suite;
+import curvecall.crypto.suite.Opener;
 import curvecall.io.Clock;
 import curvecall.io.DiskThread;
 import curvecall.io.Health;
 import curvecall.io.Runner;
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.StreamDescription;
-import curvecall.rtp.StreamOpener;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.packet.StreamOpener;
+import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ final class Receiver {
   /** The tap sees each packet that opened, after its times are taken. */
   Receiver(
       StreamDescription stream,
-      Suite.Opener opener,
+      Opener opener,
       Inbox inbox,
       DiskThread disk,
       Path folder,

@@ -1,12 +1,12 @@
 package curvecall.client;
 
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import java.nio.file.Path;
 
 /** What the runner asks of the client. */
 record Settings(
     byte[] callKey,
-    Protection.Order protection,
+    Protection protection,
     String media,
     long patienceMs,
     long lingerMs,

@@ -1,18 +1,19 @@
 package curvecall.client;
 
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
 import curvecall.io.Clock;
 import curvecall.io.DiskThread;
 import curvecall.io.Health;
 import curvecall.io.Runner;
 import curvecall.io.Scratch;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.Codec;
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.RtpPacket;
-import curvecall.rtp.StreamDescription;
+import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.Codec;
+import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.security.SecureRandom;
@@ -41,7 +42,7 @@ final class Warmup {
 
   private static void rehearse(Protection protection, int packets, Runner runner) throws Exception {
     SecureRandom random = new SecureRandom();
-    Protection.Rehearsal keys = protection.rehearse(random);
+    Protection.BothEnds keys = protection.bothEnds(random);
     StreamDescription stream = StreamDescription.random(FORMAT, random);
     // Sealing is not this process's job, so a few cryptograms go round under ever new headers.
     byte[] header = new byte[RtpPacket.HEADER_BYTES];
@@ -52,8 +53,8 @@ final class Warmup {
                     keys.sealer()
                         .seal(header, i, new byte[PAYLOAD_BYTES[i % PAYLOAD_BYTES.length]]))
             .toList();
-    Suite.Sealer sealer = (ignored, seq, payload) -> cryptograms.get((int) (seq % CRYPTOGRAMS));
-    Suite.Opener opener =
+    Sealer sealer = (ignored, seq, payload) -> cryptograms.get((int) (seq % CRYPTOGRAMS));
+    Opener opener =
         (ignored, seq, payload) -> keys.opener().open(header, seq % CRYPTOGRAMS, payload);
     try (Scratch scratch = Scratch.create();
         DiskThread disk = new DiskThread();

@@ -2,8 +2,8 @@ package curvecall.client;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.MediaPacket;
+import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.MediaPacket;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,25 +1,26 @@
 package curvecall.server;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Sealer;
 import curvecall.io.Clock;
 import curvecall.io.DiskThread;
 import curvecall.io.Health;
 import curvecall.io.Runner;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.StreamDescription;
-import curvecall.rtp.control.CallKey;
-import curvecall.rtp.control.Message;
-import curvecall.rtp.control.Message.Hello;
-import curvecall.rtp.control.Message.Phase;
-import curvecall.rtp.control.Message.Probe;
-import curvecall.rtp.control.Message.Reply;
-import curvecall.rtp.control.Message.Round;
-import curvecall.rtp.control.Message.Step;
-import curvecall.rtp.control.Messages;
-import curvecall.rtp.control.ServerHandshake;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Phase;
+import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Message.Reply;
+import curvecall.rtp.handshake.Message.Round;
+import curvecall.rtp.handshake.Message.Step;
+import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.handshake.ServerHandshake;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.MediaPacket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -152,7 +153,7 @@ final class Call implements ServerHandshake.Line {
   /** Returns the summary, if the call got as far as a stream. Its failures are its own. */
   Optional<Summary> run() throws IOException {
     thread = Thread.currentThread();
-    Suite.Answer answer;
+    KeyExchange.Answer answer;
     try {
       answer = ServerHandshake.answer(protection, hello, id, this, random);
     } catch (BadInputException | IOException | RuntimeException e) {
@@ -172,11 +173,13 @@ final class Call implements ServerHandshake.Line {
     socket.trySend(Messages.encode(message, new CallKey(settings.callKey())), client);
   }
 
-  private Summary streamAndRecord(StreamDescription stream, Suite.Sealer sealer)
-      throws IOException {
-    Protection.Names names = protection.names();
+  private Summary streamAndRecord(StreamDescription stream, Sealer sealer) throws IOException {
     Started call =
-        new Started(HexFormat.of().toHexDigits(id), names.curve(), names.suite(), media.name());
+        new Started(
+            HexFormat.of().toHexDigits(id),
+            protection.curveName(),
+            protection.suiteName(),
+            media.name());
     runner.tell("started", call);
     Path folder = settings.folder().resolve(call.callId());
     int warmupPackets = settings.warmup() ? protection.warmupPackets() : 0;
@@ -228,7 +231,7 @@ final class Call implements ServerHandshake.Line {
         call.callId(),
         call.curve(),
         call.suite(),
-        protection.names().engine(),
+        protection.engineName(),
         call.media(),
         sender == null ? 0 : sender.packetsSent(),
         sender == null ? 0 : sender.packetsPrecomputed(),

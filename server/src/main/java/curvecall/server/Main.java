@@ -1,10 +1,9 @@
 package curvecall.server;
 
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import curvecall.io.Health;
 import curvecall.io.Runner;
 import curvecall.io.UdpSocket;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -17,10 +16,7 @@ public final class Main {
   }
 
   private static void serve(Settings settings, Runner runner) throws Exception {
-    List<Protection> offered = new ArrayList<>();
-    for (Protection.Order order : settings.protections()) {
-      offered.add(order.resolve());
-    }
+    List<Protection> offered = settings.protections();
     try (UdpSocket socket = new UdpSocket(settings.listen().resolve())) {
       runner.keepWaiting(() -> offered.forEach(Protection::makeKeys));
       if (settings.warmup()) {

@@ -1,14 +1,14 @@
 package curvecall.server;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Protection;
-import curvecall.rtp.Codec;
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.RtpPacket;
-import curvecall.rtp.jpeg.JpegFragment;
-import curvecall.rtp.jpeg.JpegFrame;
-import curvecall.rtp.jpeg.JpegReader;
+import curvecall.crypto.protection.Protection;
+import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.payload.Codec;
+import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.MediaPacket;
+import curvecall.rtp.payload.jpeg.JpegFragment;
+import curvecall.rtp.payload.jpeg.JpegFrame;
+import curvecall.rtp.payload.jpeg.JpegReader;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;

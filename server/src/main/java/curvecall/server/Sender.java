@@ -1,13 +1,13 @@
 package curvecall.server;
 
-import curvecall.crypto.Suite;
+import curvecall.crypto.suite.Sealer;
 import curvecall.io.Clock;
 import curvecall.io.DiskThread;
 import curvecall.io.Health;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.RtpPacket;
-import curvecall.rtp.StreamDescription;
+import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class Sender {
       "seq,rtp_timestamp,marker,plain_bytes,wire_bytes,due_ns,seal_start_ns,seal_end_ns";
 
   private final StreamDescription stream;
-  private final Suite.Sealer sealer;
+  private final Sealer sealer;
   private final UdpSocket socket;
   private final InetSocketAddress client;
   private final Pacing pacing;
@@ -37,7 +37,7 @@ final class Sender {
 
   Sender(
       StreamDescription stream,
-      Suite.Sealer sealer,
+      Sealer sealer,
       UdpSocket socket,
       InetSocketAddress client,
       Pacing pacing,

@@ -1,8 +1,8 @@
 package curvecall.server;
 
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import curvecall.io.Address;
-import curvecall.rtp.MediaFormat;
+import curvecall.rtp.payload.MediaFormat;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -13,7 +13,7 @@ import java.util.List;
 record Settings(
     Address listen,
     byte[] callKey,
-    List<Protection.Order> protections,
+    List<Protection> protections,
     List<Media> media,
     boolean precompute,
     boolean warmup,

@@ -1,15 +1,15 @@
 package curvecall.server;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import curvecall.io.Runner;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.control.CallKey;
-import curvecall.rtp.control.CookieJar;
-import curvecall.rtp.control.Message;
-import curvecall.rtp.control.Message.Hello;
-import curvecall.rtp.control.Message.Probe;
-import curvecall.rtp.control.Messages;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.CookieJar;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Messages;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;

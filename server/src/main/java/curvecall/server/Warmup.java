@@ -1,13 +1,13 @@
 package curvecall.server;
 
-import curvecall.crypto.Protection;
+import curvecall.crypto.protection.Protection;
 import curvecall.io.Clock;
 import curvecall.io.DiskThread;
 import curvecall.io.Health;
 import curvecall.io.Runner;
 import curvecall.io.Scratch;
 import curvecall.io.UdpSocket;
-import curvecall.rtp.StreamDescription;
+import curvecall.rtp.packet.StreamDescription;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -47,7 +47,7 @@ final class Warmup {
       Sender sender =
           new Sender(
               stream,
-              protection.rehearse(random).sealer(),
+              protection.bothEnds(random).sealer(),
               sink,
               sink.address(),
               new Pacing(),

@@ -2,6 +2,11 @@ package curvecall.crypto;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -17,10 +22,10 @@ import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.params.provider.Arguments;
 
 /** Published known answers, which live beside the project and not in it. */
-final class Vectors {
+public final class Vectors {
   private Vectors() {}
 
-  static Path file(String name) {
+  public static Path file(String name) {
     Path file = Path.of("../../shared/vectors", name);
     if (!"true".equals(System.getenv("CI"))) {
       Assumptions.assumeTrue(Files.exists(file), file + " is missing");
@@ -28,15 +33,15 @@ final class Vectors {
     return file;
   }
 
-  static JsonNode load(String name) throws IOException {
+  public static JsonNode load(String name) throws IOException {
     return new ObjectMapper().readTree(file(name).toFile());
   }
 
-  static Scalar scalar(Curve curve, BigInteger k) throws BadInputException {
+  public static Scalar scalar(Curve curve, BigInteger k) throws BadInputException {
     return Scalar.of(curve, BigIntegers.asUnsignedByteArray(curve.scalarBytes(), k.mod(curve.n())));
   }
 
-  static ECPoint pointOfSmallOrder(Curve curve) {
+  public static ECPoint pointOfSmallOrder(Curve curve) {
     ECCurve equation = BouncyCastleGroup.bareEquation(curve);
     ECPoint small = equation.getInfinity();
     for (int x = 0; small.isInfinity(); x++) {
@@ -52,11 +57,11 @@ final class Vectors {
     return small;
   }
 
-  static byte[] bytes(JsonNode vector, String field) {
+  public static byte[] bytes(JsonNode vector, String field) {
     return HexFormat.of().parseHex(vector.get(field).asText());
   }
 
-  static SecureRandom seeded(long seed) throws GeneralSecurityException {
+  public static SecureRandom seeded(long seed) throws GeneralSecurityException {
     SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
     random.setSeed(seed);
     return random;

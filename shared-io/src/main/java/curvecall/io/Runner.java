@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -122,7 +123,9 @@ public final class Runner {
   /** The cause in one line. If it is a bug, its stack trace goes to standard error first. */
   public static String describe(Throwable thrown) {
     Throwable cause =
-        thrown instanceof CompletionException || thrown instanceof UncheckedIOException
+        thrown instanceof CompletionException
+                || thrown instanceof UncheckedIOException
+                || thrown instanceof ValueInstantiationException
             ? thrown.getCause()
             : thrown;
     boolean bug = cause instanceof RuntimeException || cause instanceof Error;

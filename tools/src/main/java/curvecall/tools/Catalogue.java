@@ -1,15 +1,15 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
-import curvecall.crypto.Suites;
-import curvecall.crypto.ephemeral.EphemeralCurves;
-import curvecall.rtp.Codec;
-import curvecall.rtp.jpeg.JpegFragment;
-import curvecall.rtp.jpeg.JpegFrame;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.ephemeral.EphemeralCurves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Suite;
+import curvecall.rtp.payload.Codec;
+import curvecall.rtp.payload.jpeg.JpegFragment;
+import curvecall.rtp.payload.jpeg.JpegFrame;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;

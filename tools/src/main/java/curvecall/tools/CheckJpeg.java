@@ -1,7 +1,7 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.rtp.jpeg.JpegReader;
+import curvecall.rtp.payload.jpeg.JpegReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

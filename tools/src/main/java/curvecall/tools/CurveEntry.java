@@ -1,9 +1,9 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.CurveChecks;
-import curvecall.crypto.Engine;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.CurveChecks;
+import curvecall.crypto.engine.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 

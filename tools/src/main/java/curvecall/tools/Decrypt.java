@@ -1,7 +1,7 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.KeyFiles;
+import curvecall.crypto.keys.KeyFiles;
 import picocli.CommandLine.Command;
 
 @Command(name = "decrypt")

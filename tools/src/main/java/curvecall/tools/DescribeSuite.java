@@ -1,7 +1,7 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Suites;
+import curvecall.crypto.protection.Suites;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

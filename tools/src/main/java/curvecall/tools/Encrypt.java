@@ -1,7 +1,7 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.KeyFiles;
+import curvecall.crypto.keys.KeyFiles;
 import java.security.SecureRandom;
 import picocli.CommandLine.Command;
 

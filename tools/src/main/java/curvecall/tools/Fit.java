@@ -1,9 +1,9 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Protection;
-import curvecall.rtp.RtpPacket;
-import curvecall.rtp.control.Messages;
+import curvecall.crypto.protection.Protection;
+import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.packet.RtpPacket;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +34,7 @@ final class Fit implements Callable<Integer> {
     Map<Integer, Integer> longest = new TreeMap<>();
     int handshake = 0;
     for (int i = 0; i < names.size(); i += 3) {
-      Protection protection =
-          new Protection.Order(names.get(i), names.get(i + 1), names.get(i + 2)).resolve();
+      Protection protection = Protection.named(names.get(i), names.get(i + 1), names.get(i + 2));
       handshake = Math.max(handshake, Messages.longestHandshake(protection, media));
       for (int payload : payloads) {
         longest.merge(

@@ -1,6 +1,6 @@
 package curvecall.tools;
 
-import curvecall.crypto.KeyFiles;
+import curvecall.crypto.keys.KeyFiles;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -1,11 +1,11 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.CurveChecks;
-import curvecall.crypto.Ecies;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Suites;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.CurveChecks;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.ecies.Ecies;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.concurrent.Callable;

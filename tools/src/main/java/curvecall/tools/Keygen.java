@@ -1,10 +1,10 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
-import curvecall.crypto.KeyFiles;
-import curvecall.crypto.Scalar;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.keys.KeyFiles;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.Map;

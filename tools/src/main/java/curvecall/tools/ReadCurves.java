@@ -1,8 +1,8 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

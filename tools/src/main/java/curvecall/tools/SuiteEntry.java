@@ -1,10 +1,11 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Suite;
-import curvecall.crypto.SuiteOptions;
-import curvecall.crypto.Suites;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Description;
+import curvecall.crypto.suite.Suite;
+import curvecall.crypto.suite.SuiteOptions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,7 +14,7 @@ record SuiteEntry(
     String name,
     String description,
     boolean usesCurve,
-    Suite.Library library,
+    Description.Library library,
     int overheadBytes,
     String protects,
     String doesNotProtect,
@@ -25,7 +26,7 @@ record SuiteEntry(
   static SuiteEntry of(Suite suite) throws BadInputException {
     return new SuiteEntry(
         suite.name(),
-        suite.description(),
+        suite.description().summary(),
         suite.usesCurve(),
         suite.library().orElse(null),
         suite.sealedLength(suite.usesCurve() ? Curves.all().get(0) : null, VOICE_BYTES)

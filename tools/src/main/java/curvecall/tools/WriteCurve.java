@@ -1,8 +1,8 @@
 package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.CurvePem;
-import curvecall.crypto.Curves;
+import curvecall.crypto.curve.CurvePem;
+import curvecall.crypto.curve.Curves;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -3,12 +3,12 @@ package curvecall.rtp.fuzz;
 import static curvecall.rtp.fuzz.Target.require;
 
 import curvecall.crypto.BadInputException;
-import curvecall.rtp.Codec;
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.StreamDescription;
-import curvecall.rtp.control.CallKey;
-import curvecall.rtp.control.Message;
-import curvecall.rtp.control.Messages;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.Codec;
+import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

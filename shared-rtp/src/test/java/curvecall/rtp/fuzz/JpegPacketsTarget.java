@@ -3,10 +3,10 @@ package curvecall.rtp.fuzz;
 import static curvecall.rtp.fuzz.Target.require;
 
 import curvecall.crypto.BadInputException;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.jpeg.JpegAssembler;
-import curvecall.rtp.jpeg.JpegFragment;
-import curvecall.rtp.jpeg.JpegFrame;
+import curvecall.rtp.payload.MediaPacket;
+import curvecall.rtp.payload.jpeg.JpegAssembler;
+import curvecall.rtp.payload.jpeg.JpegFragment;
+import curvecall.rtp.payload.jpeg.JpegFrame;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

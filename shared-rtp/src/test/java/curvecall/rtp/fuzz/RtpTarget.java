@@ -2,11 +2,11 @@ package curvecall.rtp.fuzz;
 
 import static curvecall.rtp.fuzz.Target.require;
 
-import curvecall.rtp.Codec;
-import curvecall.rtp.MediaFormat;
-import curvecall.rtp.MediaPacket;
-import curvecall.rtp.StreamDescription;
-import curvecall.rtp.StreamOpener;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.packet.StreamOpener;
+import curvecall.rtp.payload.Codec;
+import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;

@@ -4,9 +4,9 @@ import static curvecall.rtp.fuzz.Target.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Suite;
-import curvecall.crypto.SuiteOptions;
-import curvecall.crypto.Suites;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Suite;
+import curvecall.crypto.suite.SuiteOptions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,7 +33,9 @@ final class SuiteTarget implements Target {
       Suite again = Suites.named(suite.name());
       require(again.name().equals(suite.name()), "a name is its own spelling");
       require(again.description().equals(suite.description()), "a name keeps the options");
-      require(again.weaknesses().equals(suite.weaknesses()), "a name keeps the weaknesses");
+      require(
+          again.description().weaknesses().equals(suite.description().weaknesses()),
+          "a name keeps the weaknesses");
     } catch (BadInputException e) {
       throw new AssertionError("a suite's own name was refused", e);
     }

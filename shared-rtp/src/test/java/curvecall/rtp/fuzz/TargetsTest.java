@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import curvecall.crypto.Suites;
+import curvecall.crypto.protection.Suites;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,12 +1,12 @@
 package curvecall.bench;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
-import curvecall.crypto.Suites;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Suite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package curvecall.bench;
 
-import curvecall.crypto.Arithmetic;
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Scalar;
 import curvecall.crypto.Sha256;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Arithmetic;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import org.bouncycastle.util.BigIntegers;

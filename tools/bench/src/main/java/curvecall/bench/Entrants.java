@@ -2,14 +2,14 @@ package curvecall.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Protection;
-import curvecall.crypto.RsaLoopback;
-import curvecall.crypto.Scalar;
-import curvecall.crypto.Suites;
-import curvecall.crypto.TunedEdwards;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.engine.tuned.TunedEdwards;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.rsa.RsaLoopback;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.SecureRandom;
@@ -40,7 +40,7 @@ record Entrants(List<Entrant> entrants, Map<String, List<String>> primes) {
   List<Integer> sealedLengths() throws BadInputException {
     List<Integer> lengths = new ArrayList<>();
     for (Entrant entrant : entrants) {
-      Protection.Rehearsal call = rehearse(entrant);
+      Protection.BothEnds call = rehearse(entrant);
       byte[] sealed = call.sealer().seal(Packets.header(0), 0, new byte[entrant.bytes]);
       call.opener().open(Packets.header(0), 0, sealed);
       lengths.add(sealed.length);
@@ -62,16 +62,16 @@ record Entrants(List<Entrant> entrants, Map<String, List<String>> primes) {
     };
   }
 
-  private Protection.Rehearsal rehearse(Entrant entrant) throws BadInputException {
+  private Protection.BothEnds rehearse(Entrant entrant) throws BadInputException {
     return entrant.engine.equals("rsa")
-        ? RsaLoopback.rehearse(primes.get(entrant.subject))
+        ? RsaLoopback.bothEnds(primes.get(entrant.subject))
         : Packets.protection(Suites.named("ecies"), entrant.subject, entrant.engine)
-            .rehearse(new SecureRandom());
+            .bothEnds(new SecureRandom());
   }
 
   /** One message serves, as sealing many would take seconds at the largest size. */
   private Workload rsa(Entrant entrant) throws BadInputException {
-    Protection.Rehearsal call = rehearse(entrant);
+    Protection.BothEnds call = rehearse(entrant);
     byte[] header = Packets.header(0);
     byte[] plain = new byte[entrant.bytes];
     if (entrant.op.equals("seal")) {

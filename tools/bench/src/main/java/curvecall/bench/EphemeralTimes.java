@@ -1,8 +1,8 @@
 package curvecall.bench;
 
-import curvecall.crypto.ephemeral.EphemeralCurves;
-import curvecall.crypto.ephemeral.EphemeralCurves.Derived;
-import curvecall.crypto.ephemeral.EphemeralCurves.Search;
+import curvecall.crypto.curve.ephemeral.EphemeralCurves;
+import curvecall.crypto.curve.ephemeral.EphemeralCurves.Derived;
+import curvecall.crypto.curve.ephemeral.EphemeralCurves.Search;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

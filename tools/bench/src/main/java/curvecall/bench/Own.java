@@ -1,10 +1,10 @@
 package curvecall.bench;
 
-import curvecall.crypto.Arithmetic;
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Scalar;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Arithmetic;
+import curvecall.crypto.engine.Engine;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.List;

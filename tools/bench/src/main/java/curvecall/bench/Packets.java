@@ -1,11 +1,11 @@
 package curvecall.bench;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Suite;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -30,14 +30,14 @@ final class Packets {
   /** Where a curve serves only the handshake, any will do. */
   static Protection protection(Suite suite, String curve, String engine) throws BadInputException {
     if (suite.packetsUseCurve()) {
-      return new Protection.Order(suite.name(), curve, engine).resolve();
+      return Protection.named(suite.name(), curve, engine);
     }
     Curve any = suite.usesCurve() ? Curves.named("P-256") : null;
     return new Protection(suite, any, any == null ? null : Engine.fastestFor(any));
   }
 
   static Workload workload(String operation, Protection protection, int bytes) {
-    Protection.Rehearsal call = protection.rehearse(new SecureRandom());
+    Protection.BothEnds call = protection.bothEnds(new SecureRandom());
     byte[] plain = new byte[bytes];
     long[] next = {0};
     if (operation.equals("seal")) {

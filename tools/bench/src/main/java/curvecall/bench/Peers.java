@@ -1,8 +1,8 @@
 package curvecall.bench;
 
-import curvecall.crypto.Curve;
-import curvecall.crypto.CurvePem;
-import curvecall.crypto.Suite;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.CurvePem;
+import curvecall.crypto.suite.Suite;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;

@@ -4,9 +4,10 @@ import static java.math.BigInteger.ONE;
 import static org.bouncycastle.util.BigIntegers.asUnsignedByteArray;
 
 import curvecall.bench.TextbookFormulas.Point;
-import curvecall.crypto.Arithmetic;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Scalar;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.curve.ephemeral.Walk;
+import curvecall.crypto.engine.Arithmetic;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;

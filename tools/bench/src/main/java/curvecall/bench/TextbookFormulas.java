@@ -3,7 +3,7 @@ package curvecall.bench;
 import static java.math.BigInteger.ONE;
 import static java.math.BigInteger.ZERO;
 
-import curvecall.crypto.Curve;
+import curvecall.crypto.curve.Curve;
 import java.math.BigInteger;
 
 /** The group law on BigInteger as the books give it, in affine or in Jacobian coordinates. */

@@ -1,9 +1,9 @@
 package curvecall.bench;
 
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suites;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +45,7 @@ interface Workload {
     Protection protection = Packets.protection(Suites.named(suite), curve, engine);
     return engine.equals(Peers.JITSI)
         ? JitsiSrtp.workload(
-            operation, suite, protection.rehearse(new SecureRandom()).opener().secrets(), bytes)
+            operation, suite, protection.bothEnds(new SecureRandom()).opener().secrets(), bytes)
         : Packets.workload(operation, protection, bytes);
   }
 

@@ -7,12 +7,12 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.Protection;
-import curvecall.crypto.Suite;
-import curvecall.crypto.Suites;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Suite;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,8 +67,8 @@ class BenchTest {
   @ParameterizedTest
   @ValueSource(strings = {"srtp", "srtp-gcm"})
   void jitsiMakesTheSamePacketsAsWeDo(String suite) throws Exception {
-    Protection.Rehearsal call =
-        Packets.protection(Suites.named(suite), "none", "none").rehearse(new SecureRandom());
+    Protection.BothEnds call =
+        Packets.protection(Suites.named(suite), "none", "none").bothEnds(new SecureRandom());
     Workload seal = JitsiSrtp.workload("seal", suite, call.opener().secrets(), 160);
     Workload open = JitsiSrtp.workload("open", suite, call.opener().secrets(), 160);
     for (int i = 0; i < 2 * Workload.INPUTS; i++) {

@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import curvecall.bench.Entrants.Entrant;
-import curvecall.crypto.Arithmetic;
-import curvecall.crypto.Curve;
-import curvecall.crypto.Curves;
-import curvecall.crypto.Engine;
-import curvecall.crypto.RsaLoopback;
-import curvecall.crypto.Scalar;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Arithmetic;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.rsa.RsaLoopback;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.List;

@@ -1,0 +1,116 @@
+package curvecall.crypto.curve;
+
+import curvecall.crypto.BadInputException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.bouncycastle.util.BigIntegers;
+
+/**
+ * The curve y^2 = x^3 + ax + b over the prime p, with base point (gx, gy) of prime order n and
+ * cofactor h. A binary curve is y^2 + xy = x^3 + ax^2 + b, and p has the bits of its field's
+ * polynomial. The object identifier is null for a curve that has none.
+ */
+public record Curve(
+    String name,
+    List<String> aliases,
+    String oid,
+    boolean binary,
+    BigInteger p,
+    BigInteger a,
+    BigInteger b,
+    BigInteger n,
+    BigInteger h,
+    BigInteger gx,
+    BigInteger gy) {
+
+  public static final byte UNCOMPRESSED = 4;
+
+  /** A curve over a prime field. */
+  public Curve(
+      String name,
+      List<String> aliases,
+      String oid,
+      BigInteger p,
+      BigInteger a,
+      BigInteger b,
+      BigInteger n,
+      BigInteger h,
+      BigInteger gx,
+      BigInteger gy) {
+    this(name, aliases, oid, false, p, a, b, n, h, gx, gy);
+  }
+
+  public Curve called(String newName, String newOid) {
+    return new Curve(newName, List.of(), newOid, binary, p, a, b, n, h, gx, gy);
+  }
+
+  /** Equal for two curves that differ only in what they are called. */
+  public String numbers() {
+    return Stream.of(p, a, b, n, h, gx, gy)
+        .map(number -> number.toString(16))
+        .collect(Collectors.joining(" ", binary ? "binary " : "prime ", ""));
+  }
+
+  public int fieldBits() {
+    return p.bitLength() - (binary ? 1 : 0);
+  }
+
+  public BigInteger fieldSize() {
+    return binary ? BigInteger.ONE.shiftLeft(fieldBits()) : p;
+  }
+
+  /** Whether the value is an element of the field, in its least form. */
+  public boolean holds(BigInteger value) {
+    return value.signum() >= 0 && value.compareTo(fieldSize()) < 0;
+  }
+
+  public int fieldBytes() {
+    return (fieldBits() + 7) / 8;
+  }
+
+  public int scalarBytes() {
+    return (n.bitLength() + 7) / 8;
+  }
+
+  public int pointBytes() {
+    return 1 + 2 * fieldBytes();
+  }
+
+  /** The base point, uncompressed. */
+  public byte[] generator() {
+    return ByteBuffer.allocate(pointBytes())
+        .put(UNCOMPRESSED)
+        .put(BigIntegers.asUnsignedByteArray(fieldBytes(), gx))
+        .put(BigIntegers.asUnsignedByteArray(fieldBytes(), gy))
+        .array();
+  }
+
+  /** The checks of a point's encoding that need no arithmetic. */
+  public void checkEncoding(byte[] point) throws BadInputException {
+    if (point.length == 1 && point[0] == 0) {
+      throw new BadInputException("the point is the point at infinity");
+    }
+    if (point.length != pointBytes()) {
+      throw new BadInputException(
+          "a point on %s has %d bytes, not %d".formatted(name, pointBytes(), point.length));
+    }
+    if (point[0] != UNCOMPRESSED) {
+      throw new BadInputException("a point starts with 04, not %02x".formatted(point[0]));
+    }
+  }
+
+  public BadInputException coordinateTooLarge() {
+    String bound = binary ? "in the field" : "below the prime";
+    return new BadInputException("a coordinate of the point is not " + bound + " of " + name);
+  }
+
+  public BadInputException notOnCurve() {
+    return new BadInputException(
+        "the point is not on "
+            + name
+            + (BigInteger.ONE.equals(h) ? "" : ", or is outside its subgroup"));
+  }
+}

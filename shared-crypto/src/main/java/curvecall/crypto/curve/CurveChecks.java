@@ -1,0 +1,233 @@
+package curvecall.crypto.curve;
+
+import static java.math.BigInteger.ONE;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.bouncycastle.math.ec.ECAlgorithms;
+import org.bouncycastle.math.ec.ECCurve;
+import org.bouncycastle.math.ec.ECPoint;
+import org.bouncycastle.util.BigIntegers;
+
+/** What a curve must pass before we use it. None of it needs PARI. */
+public final class CurveChecks {
+  public static final int MAX_FIELD_BITS = 1024;
+
+  private static final int WEAK_BELOW_BITS = 80;
+  private static final int WARN_BELOW_BITS = 112;
+  private static final int SMALL_EMBEDDING_DEGREE = 100;
+  private static final int PRIME_CERTAINTY = 100;
+  private static final int ORDER_WITNESSES = 64;
+  private static final int MAX_COUNTED_FIELD_BITS = 12;
+
+  private CurveChecks() {}
+
+  /**
+   * Refuses an invalid curve always, and an insecure one unless that is allowed. Returns what a
+   * user should know of it, which for a sound curve is nothing.
+   */
+  public static List<String> admit(Curve curve, boolean allowWeak) throws BadInputException {
+    if (!Curves.all().contains(curve)) {
+      validate(curve);
+    }
+    List<String> weaknesses = weaknesses(curve);
+    if (!weaknesses.isEmpty() && !allowWeak) {
+      throw BadInputException.insecure(weaknesses.get(0));
+    }
+    return weaknesses.isEmpty() && securityBits(curve) < WARN_BELOW_BITS
+        ? List.of(
+            "%s has %d bits of security, under the %d that are the least in use today"
+                .formatted(curve.name(), securityBits(curve), WARN_BELOW_BITS))
+        : weaknesses;
+  }
+
+  /** For a valid curve: the attacks that break it. */
+  public static List<String> weaknesses(Curve curve) {
+    List<String> found = new ArrayList<>();
+    if (curve.n().equals(curve.fieldSize())) {
+      found.add(fails(curve, "additive_transfer", "it is anomalous, as n equals p"));
+    }
+    BigInteger power = ONE;
+    for (int degree = 1; degree <= SMALL_EMBEDDING_DEGREE; degree++) {
+      power = power.multiply(curve.fieldSize()).mod(curve.n());
+      if (power.equals(ONE)) {
+        found.add(
+            fails(curve, "multiplicative_transfer", "its embedding degree is only " + degree));
+        break;
+      }
+    }
+    if (securityBits(curve) < WEAK_BELOW_BITS) {
+      found.add(fails(curve, "rho", "it has only " + securityBits(curve) + " bits of security"));
+    }
+    return found;
+  }
+
+  /** Half the order's length, rounded down, as the standards count it. */
+  static int securityBits(Curve curve) {
+    return curve.n().bitLength() / 2;
+  }
+
+  public static boolean isValid(Curve curve) {
+    try {
+      validate(curve);
+      return true;
+    } catch (BadInputException e) {
+      return false;
+    }
+  }
+
+  public static void validate(Curve curve) throws BadInputException {
+    require(
+        curve.fieldBits() <= MAX_FIELD_BITS,
+        curve,
+        "field_size",
+        "its field has %d bits, and the limit is 1,024".formatted(curve.fieldBits()));
+    if (curve.binary()) {
+      require(
+          isIrreducibleAndSparse(curve.p()),
+          curve,
+          "p_prime",
+          "its polynomial is not an irreducible trinomial or pentanomial");
+    } else {
+      require(
+          curve.p().compareTo(BigInteger.valueOf(3)) > 0
+              && curve.p().isProbablePrime(PRIME_CERTAINTY),
+          curve,
+          "p_prime",
+          "p is not a prime above 3");
+    }
+    require(
+        curve.holds(curve.a()) && curve.holds(curve.b()) && !isSingular(curve),
+        curve,
+        "nonsingular",
+        "the equation is singular, and gives no elliptic curve");
+    ECCurve equation = BouncyCastleGroup.bareEquation(curve);
+    require(
+        curve.holds(curve.gx())
+            && curve.holds(curve.gy())
+            && BouncyCastleGroup.validPoint(equation, curve.gx(), curve.gy()).isPresent(),
+        curve,
+        "base_point",
+        "the base point is not on the curve");
+    // The length comes first, so that a huge n is never tested for primality.
+    require(
+        curve.n().bitLength() <= curve.fieldBits() + 1,
+        curve,
+        "order",
+        "n is too large for the field");
+    require(
+        curve.n().compareTo(BigInteger.TWO) > 0 && curve.n().isProbablePrime(PRIME_CERTAINTY),
+        curve,
+        "n_prime",
+        "n is not an odd prime");
+    require(
+        kills(curve.n(), equation.createPoint(curve.gx(), curve.gy())),
+        curve,
+        "order",
+        "n is not the order of the base point");
+    require(
+        hasClaimedOrder(curve, equation), curve, "order", "h times n is not the number of points");
+  }
+
+  private static boolean isSingular(Curve curve) {
+    BigInteger discriminant =
+        curve.binary()
+            ? curve.b()
+            : curve
+                .a()
+                .pow(3)
+                .shiftLeft(2)
+                .add(curve.b().pow(2).multiply(BigInteger.valueOf(27)))
+                .mod(curve.p());
+    return discriminant.signum() == 0;
+  }
+
+  /**
+   * Hasse's interval holds one multiple of a large n. For a small n we count a small field's
+   * points, and in a large field take some as witnesses.
+   */
+  private static boolean hasClaimedOrder(Curve curve, ECCurve equation) {
+    BigInteger q = curve.fieldSize();
+    BigInteger order = curve.n().multiply(curve.h());
+    if (q.add(ONE).subtract(order).pow(2).compareTo(q.shiftLeft(2)) > 0) {
+      return false;
+    }
+    if (curve.n().pow(2).compareTo(q.shiftLeft(4)) > 0) {
+      return true;
+    }
+    if (curve.fieldBits() <= MAX_COUNTED_FIELD_BITS) {
+      int affine =
+          pointsBelow(equation, q.intValue())
+              .mapToInt(point -> point.equals(point.negate()) ? 1 : 2)
+              .sum();
+      return order.equals(BigInteger.valueOf(affine + 1L));
+    }
+    return pointsBelow(equation, ORDER_WITNESSES).allMatch(point -> kills(order, point));
+  }
+
+  /** One point for each x that has any. */
+  private static Stream<ECPoint> pointsBelow(ECCurve equation, int bound) {
+    return IntStream.range(0, bound).mapToObj(x -> pointAt(equation, x)).flatMap(Optional::stream);
+  }
+
+  private static Optional<ECPoint> pointAt(ECCurve equation, int x) {
+    byte[] compressed =
+        BigIntegers.asUnsignedByteArray(
+            equation.getAffinePointEncodingLength(true), BigInteger.valueOf(x));
+    compressed[0] = 2;
+    try {
+      return Optional.of(equation.decodePoint(compressed));
+    } catch (IllegalArgumentException noSuchPoint) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean kills(BigInteger multiplier, ECPoint point) {
+    return ECAlgorithms.referenceMultiply(point, multiplier).isInfinity();
+  }
+
+  /** Ben-Or's test: no factor of degree i, as those divide x^(2^i) - x. */
+  private static boolean isIrreducibleAndSparse(BigInteger polynomial) {
+    if (polynomial.signum() < 0 || (polynomial.bitCount() != 3 && polynomial.bitCount() != 5)) {
+      return false;
+    }
+    BigInteger power = BigInteger.TWO;
+    for (int degree = 1; 2 * degree < polynomial.bitLength(); degree++) {
+      // Squaring a binary polynomial spreads its bits.
+      power = remainder(new BigInteger(power.toString(2), 4), polynomial);
+      if (!commonFactor(polynomial, power.xor(BigInteger.TWO)).equals(ONE)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static BigInteger commonFactor(BigInteger first, BigInteger second) {
+    return second.signum() == 0 ? first : commonFactor(second, remainder(first, second));
+  }
+
+  private static BigInteger remainder(BigInteger dividend, BigInteger divisor) {
+    BigInteger rest = dividend;
+    while (rest.bitLength() >= divisor.bitLength()) {
+      rest = rest.xor(divisor.shiftLeft(rest.bitLength() - divisor.bitLength()));
+    }
+    return rest;
+  }
+
+  private static void require(boolean holds, Curve curve, String check, String otherwise)
+      throws BadInputException {
+    if (!holds) {
+      throw new BadInputException(fails(curve, check, otherwise));
+    }
+  }
+
+  private static String fails(Curve curve, String check, String reason) {
+    return "%s fails the check %s: %s".formatted(curve.name(), check, reason);
+  }
+}

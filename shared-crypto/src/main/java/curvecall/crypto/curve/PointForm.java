@@ -1,0 +1,93 @@
+package curvecall.crypto.curve;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.bouncycastle.math.ec.ECCurve;
+
+/** How a point is written on the wire. The arithmetic itself takes uncompressed points. */
+public enum PointForm {
+  UNCOMPRESSED,
+  /** SEC 1: 02 or 03, then x. */
+  COMPRESSED,
+  /** The 32 bytes of the Dr. Dobb's curve: x in 255 bits, under the low bit of y. */
+  COMPACT;
+
+  private static final int TOP_BIT = 0x80;
+  private static final int COMPACT_BITS = 255;
+
+  public int length(Curve curve) {
+    return switch (this) {
+      case UNCOMPRESSED -> curve.pointBytes();
+      case COMPRESSED -> 1 + curve.fieldBytes();
+      case COMPACT -> curve.fieldBytes();
+    };
+  }
+
+  /** The compact form needs all but a vanishing share of the x values to leave the top bit free. */
+  public void check(Curve curve) throws BadInputException {
+    BigInteger excess = curve.p().subtract(BigInteger.ONE.shiftLeft(COMPACT_BITS));
+    boolean fits = curve.fieldBytes() == 32 && excess.compareTo(BigInteger.ONE.shiftLeft(64)) < 0;
+    if (this == COMPACT && (curve.binary() || !fits)) {
+      throw new BadInputException(
+          "point=compact is for primes near 2^255, such as that of cm1318, not for "
+              + curve.name());
+    }
+  }
+
+  public Coder on(Curve curve) {
+    return new Coder(this, curve);
+  }
+
+  /** Works on public points only, so its time may vary. */
+  public static final class Coder {
+    private final PointForm form;
+    private final Curve curve;
+    private final ECCurve equation;
+
+    private Coder(PointForm form, Curve curve) {
+      this.form = form;
+      this.curve = curve;
+      this.equation = form == UNCOMPRESSED ? null : BouncyCastleGroup.bareEquation(curve);
+    }
+
+    public byte[] encode(byte[] point) {
+      if (form == UNCOMPRESSED) {
+        return point;
+      }
+      int size = curve.fieldBytes();
+      byte[] compressed =
+          equation
+              .createPoint(
+                  new BigInteger(1, point, 1, size), new BigInteger(1, point, 1 + size, size))
+              .getEncoded(true);
+      if (form == COMPRESSED) {
+        return compressed;
+      }
+      if ((compressed[1] & TOP_BIT) != 0) {
+        throw new IllegalArgumentException("32 bytes cannot hold a point whose x is 2^255 or more");
+      }
+      compressed[1] = (byte) (compressed[1] | compressed[0] << 7);
+      return Arrays.copyOfRange(compressed, 1, compressed.length);
+    }
+
+    /** The group that takes the result makes the remaining checks, the subgroup's among them. */
+    public byte[] decode(byte[] encoded) throws BadInputException {
+      if (form == UNCOMPRESSED) {
+        return encoded;
+      }
+      byte[] compressed = encoded;
+      if (form == COMPACT) {
+        compressed =
+            org.bouncycastle.util.Arrays.prepend(encoded, (byte) (2 | (encoded[0] >> 7 & 1)));
+        compressed[1] = (byte) (compressed[1] & ~TOP_BIT);
+      }
+      try {
+        return equation.decodePoint(compressed).getEncoded(false);
+      } catch (IllegalArgumentException e) {
+        throw curve.notOnCurve();
+      }
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package curvecall.crypto.engine;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import curvecall.crypto.engine.tuned.TunedGroup;
+import java.util.stream.Stream;
+
+/** Whose arithmetic runs. Listed fastest first. */
+public enum Engine {
+  TUNED("tuned", true, 3000) {
+    @Override
+    public boolean supports(Curve curve) {
+      return TunedGroup.supports(curve);
+    }
+
+    @Override
+    Arithmetic create(Curve curve) {
+      return new TunedGroup(curve);
+    }
+  },
+  BC_CUSTOM("bc-custom", false, 600) {
+    @Override
+    public boolean supports(Curve curve) {
+      return BouncyCastleGroup.customArithmetic(curve).isPresent();
+    }
+
+    @Override
+    Arithmetic create(Curve curve) {
+      return new BouncyCastleGroup(
+          curve, BouncyCastleGroup.customArithmetic(curve).orElseThrow().getCurve());
+    }
+  },
+  GENERIC("generic", false, 300) {
+    @Override
+    public boolean supports(Curve curve) {
+      return true;
+    }
+
+    @Override
+    Arithmetic create(Curve curve) {
+      return new BouncyCastleGroup(curve, BouncyCastleGroup.genericArithmetic(curve));
+    }
+  };
+
+  private final String label;
+  private final boolean constantTime;
+  private final int warmupPackets;
+
+  Engine(String label, boolean constantTime, int warmupPackets) {
+    this.label = label;
+    this.constantTime = constantTime;
+    this.warmupPackets = warmupPackets;
+  }
+
+  public static Engine named(String label) throws BadInputException {
+    return Stream.of(values())
+        .filter(engine -> engine.label.equals(label))
+        .findFirst()
+        .orElseThrow(() -> new BadInputException("unknown engine " + label));
+  }
+
+  public static Engine fastestFor(Curve curve) {
+    return Stream.of(values()).filter(engine -> engine.supports(curve)).findFirst().orElseThrow();
+  }
+
+  public String label() {
+    return label;
+  }
+
+  public boolean constantTime() {
+    return constantTime;
+  }
+
+  /** A fixed count, because waiting for the times to settle need never end. */
+  public int warmupPackets() {
+    return warmupPackets;
+  }
+
+  public abstract boolean supports(Curve curve);
+
+  abstract Arithmetic create(Curve curve);
+
+  public Arithmetic group(Curve curve) {
+    if (!supports(curve)) {
+      throw new IllegalArgumentException(curve.name() + " has no " + label + " engine");
+    }
+    return create(curve);
+  }
+}

@@ -1,0 +1,191 @@
+package curvecall.crypto.engine.tuned;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.curve.ephemeral.Walk;
+import curvecall.crypto.engine.Arithmetic;
+import java.math.BigInteger;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Constant-time scalar multiplication, for 256-bit curves of prime order with a = -3. A
+ * multiplication allocates only its result.
+ *
+ * <p>The addition formula fails when its two points are equal or opposite, that is, when the sum or
+ * difference of their multiples of P is 0 modulo n. Before the last addition both are odd, hence
+ * not 0, and smaller than n in magnitude. The last sum is the scalar, which is not 0 modulo n. That
+ * leaves the last difference, so the last addition is one that can also double.
+ */
+public final class TunedGroup implements Arithmetic {
+  private static final int WIDTH = 5;
+
+  /** Only read once built, so simultaneous calls share them and the processor's cache. */
+  private static final Map<Curve, OddMultiples[]> GENERATOR_TABLES = new ConcurrentHashMap<>();
+
+  private final Curve curve;
+  private final Field field;
+  private final PointFormulas formulas;
+  private final PointCodec codec;
+  private final TableBuilder builder;
+  private final SignedDigits digits;
+  private final OddMultiples multiples = new OddMultiples(WIDTH);
+  private final OddMultiples narrowMultiples = new OddMultiples(PAPER_WIDTH);
+  private final Point sum = new Point();
+  private final Point term = new Point();
+  private final OddMultiples[] generatorTables;
+
+  public TunedGroup(Curve curve) {
+    this.curve = curve;
+    field = Field.of(curve.p()).orElseThrow();
+    formulas = new PointFormulas(field);
+    codec = new PointCodec(curve, field);
+    builder = new TableBuilder(field, formulas, codec, multiples.count());
+    digits = new SignedDigits(curve);
+    generatorTables = GENERATOR_TABLES.computeIfAbsent(curve, unused -> tablesOfGenerator());
+  }
+
+  private OddMultiples[] tablesOfGenerator() {
+    try {
+      return tablesOf(curve.generator());
+    } catch (BadInputException e) {
+      throw new IllegalArgumentException("the base point is not on " + curve.name(), e);
+    }
+  }
+
+  public static boolean supports(Curve curve) {
+    return !curve.binary()
+        && Field.of(curve.p()).isPresent()
+        && curve.a().add(BigInteger.valueOf(3)).equals(curve.p())
+        && curve.n().bitLength() == 256
+        && curve.h().equals(BigInteger.ONE);
+  }
+
+  @Override
+  public Curve curve() {
+    return curve;
+  }
+
+  @Override
+  public byte[] multiplyBase(Scalar k) {
+    sumFromTables(k, generatorTables);
+    return codec.encode(sum);
+  }
+
+  @Override
+  public byte[] multiply(Scalar k, byte[] point) throws BadInputException {
+    sumByWindows(k, point, multiples, WIDTH);
+    return codec.encode(sum);
+  }
+
+  @Override
+  public FixedPoint fix(byte[] point) throws BadInputException {
+    OddMultiples[] tables = tablesOf(point);
+    return k -> {
+      sumFromTables(k, tables);
+      return codec.encode(sum);
+    };
+  }
+
+  /** From the top digit down: w doublings, then one addition. */
+  private void sumByWindows(Scalar k, byte[] point, OddMultiples table, int width)
+      throws BadInputException {
+    codec.decode(sum, point);
+    builder.fill(table, sum);
+    field.setOne(term.z);
+    long negated = digits.load(k);
+    int top = SignedDigits.count(width) - 1;
+    table.select(sum, digits.digit(top, width));
+    for (int index = top - 1; index >= 0; index--) {
+      for (int i = 0; i < width; i++) {
+        formulas.twice(sum);
+      }
+      table.select(term, digits.digit(index, width));
+      if (index > 0) {
+        formulas.addAffine(sum, term);
+      } else {
+        formulas.addOrDouble(sum, term);
+      }
+    }
+    Field.negateIf(sum.y, negated);
+  }
+
+  /** From the lowest digit up, with a table for each: no doublings at all. */
+  private void sumFromTables(Scalar k, OddMultiples[] tables) {
+    long negated = digits.load(k);
+    field.setOne(term.z);
+    field.setOne(sum.z);
+    tables[0].select(sum, digits.digit(0, WIDTH));
+    for (int index = 1; index < tables.length; index++) {
+      tables[index].select(term, digits.digit(index, WIDTH));
+      if (index < tables.length - 1) {
+        formulas.addAffine(sum, term);
+      } else {
+        formulas.addOrDouble(sum, term);
+      }
+    }
+    Field.negateIf(sum.y, negated);
+  }
+
+  /** Table i holds the odd multiples of 2^(w i) P, in affine form. */
+  private OddMultiples[] tablesOf(byte[] point) throws BadInputException {
+    Point base = new Point();
+    codec.decode(base, point);
+    OddMultiples[] tables = new OddMultiples[SignedDigits.count(WIDTH)];
+    for (int index = 0; index < tables.length; index++) {
+      tables[index] = new OddMultiples(WIDTH);
+      builder.fill(tables[index], base);
+      for (int i = 0; i < WIDTH; i++) {
+        formulas.twice(base);
+      }
+      codec.makeAffine(base);
+    }
+    return tables;
+  }
+
+  @Override
+  public byte[] multiplyByPaperWindow(Scalar k, byte[] point) throws BadInputException {
+    sumByWindows(k, point, narrowMultiples, PAPER_WIDTH);
+    return codec.encode(sum);
+  }
+
+  @Override
+  public Optional<byte[]> sumOfProducts(Scalar ofBase, Scalar ofPoint, byte[] point)
+      throws BadInputException {
+    Point first = new Point();
+    sumFromTables(ofBase, generatorTables);
+    first.set(sum);
+    sumByWindows(ofPoint, point, multiples, WIDTH);
+    formulas.addOrDouble(sum, first);
+    return field.isZero(sum.z.clone()) == 0 ? Optional.of(codec.encode(sum)) : Optional.empty();
+  }
+
+  @Override
+  public Walk walk(byte[] point) throws BadInputException {
+    Point step = new Point();
+    Point position = new Point();
+    codec.decode(step, point);
+    formulas.twice(step);
+    position.set(step);
+    formulas.twice(position);
+    return new Walk() {
+      @Override
+      public void add() {
+        formulas.add(position, step);
+      }
+
+      @Override
+      public void twice() {
+        formulas.twice(position);
+      }
+
+      @Override
+      public byte[] position() {
+        sum.set(position);
+        return codec.encode(sum);
+      }
+    };
+  }
+}

@@ -1,0 +1,164 @@
+package curvecall.crypto.protection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.Sha256;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.ephemeral.EphemeralCurves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.Description.Library;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
+import curvecall.crypto.suite.Suite;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A suite with the curve and engine that it runs on; both are null if it uses no curve. */
+public record Protection(Suite suite, Curve curve, Engine engine) {
+  public static final String UNUSED = "none";
+
+  private static final int REHEARSED_CURVES = 12;
+
+  /**
+   * From the names that the runner sends. {@link Curves#resolve} reads the curve. Jackson wraps a
+   * refusal in a ValueInstantiationException, whose cause has the message for the user.
+   */
+  @JsonCreator
+  public static Protection named(
+      @JsonProperty("suite") String suite,
+      @JsonProperty("curve") String curve,
+      @JsonProperty("engine") String engine)
+      throws BadInputException {
+    Suite named = Suites.named(suite);
+    if (!named.usesCurve()) {
+      return new Protection(named, null, null);
+    }
+    Curve resolved =
+        EphemeralCurves.NAMES.contains(curve)
+            ? EphemeralCurves.example(curve)
+            : Curves.resolve(curve);
+    named.check(resolved);
+    return new Protection(named, resolved, Engine.named(engine));
+  }
+
+  public static Protection none() throws BadInputException {
+    return new Protection(Suites.named("none"), null, null);
+  }
+
+  /** Then the curve is only an example, of the right size, until a call derives its own. */
+  public boolean ephemeral() {
+    return curve != null && EphemeralCurves.NAMES.contains(curve.name());
+  }
+
+  public Protection onCurveFrom(byte[] seed) {
+    boolean twistSecure = curve.name().equals(EphemeralCurves.TWIST_SECURE_NAME);
+    return new Protection(suite, EphemeralCurves.derive(seed, twistSecure), engine);
+  }
+
+  /** How a hello names the curve. A digest stands for a user's own, whatever its file is called. */
+  public String curveOnTheWire() {
+    if (curve == null || ephemeral()) {
+      return curve == null ? UNUSED : curve.name();
+    }
+    return Curves.builtIn(curve)
+        .map(Curve::name)
+        .orElseGet(() -> "sha256:" + digest(curve.numbers()));
+  }
+
+  /** The spelling of a suite can be as long as a small MTU, so its options go as a digest. */
+  public String suiteOnTheWire() {
+    String[] parts = suite.name().split(":", 2);
+    return parts.length == 1 ? parts[0] : parts[0] + ":" + digest(parts[1]);
+  }
+
+  private static String digest(String text) {
+    return HexFormat.of().formatHex(Sha256.of(text.getBytes(UTF_8)), 0, Long.BYTES);
+  }
+
+  public String suiteName() {
+    return suite.name();
+  }
+
+  /** For logs. A suite that runs on a library reports that library's curve and engine. */
+  public String curveName() {
+    return curve != null ? curve.name() : suite.library().map(Library::curve).orElse(UNUSED);
+  }
+
+  public String engineName() {
+    return engine != null ? engine.label() : suite.library().map(Library::engine).orElse(UNUSED);
+  }
+
+  public int keyMaterialLength() {
+    return suite.keyMaterialLength(curve);
+  }
+
+  /** What to run, in turn, to warm up all the code of a call. */
+  public List<Protection> warmupStages() {
+    return Stream.concat(suite.withoutShortcuts().stream(), Stream.of(suite))
+        .map(stage -> new Protection(stage, curve, engine))
+        .toList();
+  }
+
+  public int warmupPackets() {
+    return suite.warmupPackets(engine);
+  }
+
+  public void warmUp() throws BadInputException {
+    suite.warmUp(curve, engine, new SecureRandom());
+  }
+
+  public void makeKeys() {
+    suite.makeKeys(new SecureRandom());
+  }
+
+  public int sealedLength(int plainLength) {
+    return suite.sealedLength(curve, plainLength);
+  }
+
+  /** The longest payload whose sealed form fits, or 0 if none does. */
+  public int longestPayload(int sealedLimit) {
+    int length = Math.max(sealedLimit, 0);
+    while (length > 0 && sealedLength(length) > sealedLimit) {
+      length--;
+    }
+    return length;
+  }
+
+  public KeyExchange.Offer offer(SecureRandom random) {
+    return suite.offer(newGroup(), random);
+  }
+
+  public KeyExchange.Answer answer(byte[] offered, byte[] context, SecureRandom random)
+      throws BadInputException {
+    return suite.answer(newGroup(), offered, context, random);
+  }
+
+  /** Both ends of a throw-away call, for warming up and for benchmarks. */
+  public record BothEnds(Sealer sealer, Opener opener) {}
+
+  public BothEnds bothEnds(SecureRandom random) {
+    // Deriving a curve is part of the set-up time, so that is warmed up too.
+    for (int i = 0; ephemeral() && i < REHEARSED_CURVES; i++) {
+      onCurveFrom(new byte[] {(byte) i}).offer(random);
+    }
+    try {
+      KeyExchange.Offer offer = offer(random);
+      KeyExchange.Answer answer = answer(offer.keyMaterial(), new byte[0], random);
+      return new BothEnds(answer.sealer(), offer.accept(answer.keyMaterial(), new byte[0]));
+    } catch (BadInputException e) {
+      throw new IllegalStateException("a suite refused its own key", e);
+    }
+  }
+
+  private Group newGroup() {
+    return curve == null ? null : engine.group(curve);
+  }
+}

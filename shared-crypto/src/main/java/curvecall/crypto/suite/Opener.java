@@ -1,0 +1,14 @@
+package curvecall.crypto.suite;
+
+import curvecall.crypto.BadInputException;
+import java.util.Map;
+
+/** Checks and decrypts. It opens packets in any order: replays are the caller's to stop. */
+public interface Opener {
+  byte[] open(byte[] header, long seq, byte[] sealed) throws BadInputException;
+
+  /** What opens this call's packets, by name. Only --keylog may ask. */
+  default Map<String, byte[]> secrets() {
+    return Map.of();
+  }
+}

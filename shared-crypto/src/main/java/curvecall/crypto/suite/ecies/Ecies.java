@@ -1,0 +1,154 @@
+package curvecall.crypto.suite.ecies;
+
+import static org.bouncycastle.util.Arrays.constantTimeAreEqual;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.PointForm;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.protection.Suites;
+import java.math.BigInteger;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import org.bouncycastle.crypto.InvalidCipherTextException;
+import org.bouncycastle.crypto.Mac;
+import org.bouncycastle.crypto.params.KeyParameter;
+import org.bouncycastle.util.Pack;
+
+/** ECIES with the layout U || c || tag. One instance belongs to one thread. */
+public final class Ecies {
+  private final Group group;
+  private final EciesOptions options;
+  private final boolean clearsCofactor;
+  private final PointForm.Coder points;
+  private final int pointBytes;
+  private final EciesKdf kdf;
+  private final MessageCipher cipher;
+  private final Mac mac;
+
+  // Used again for each message, so that a call gives the collector next to nothing to do.
+  private final KeyParameter macKey;
+  private final byte[] tag;
+  private final byte[] param2Bits = new byte[Long.BYTES];
+
+  Ecies(Group group, EciesOptions options) {
+    this.group = group;
+    this.options = options;
+    clearsCofactor =
+        options.agreement() == EciesOptions.Agreement.COFACTOR
+            && !group.curve().h().equals(BigInteger.ONE);
+    points = options.point().on(group.curve());
+    pointBytes = options.point().length(group.curve());
+    kdf = new EciesKdf(options);
+    cipher = new MessageCipher(options.cipher(), options.mode());
+    mac = options.mac().create();
+    macKey = new KeyParameter(new byte[options.mac().keyBytes]);
+    tag = new byte[mac.getMacSize()];
+  }
+
+  /** With the options of a suite's spelling, such as {@code ecies:point=compressed}. */
+  public static Ecies spelled(String suite, Group group) throws BadInputException {
+    if (!(Suites.named(suite) instanceof EciesSuite ecies)) {
+      throw new BadInputException("only ecies works outside a call, not " + suite);
+    }
+    ecies.check(group.curve());
+    return ecies.on(group);
+  }
+
+  /** Encrypts with no shared parameters, under an ephemeral key of its own. */
+  public byte[] encrypt(byte[] recipient, byte[] plain, SecureRandom random)
+      throws BadInputException {
+    Scalar ephemeral = Scalar.source(group.curve(), random).get();
+    return seal(encapsulate(recipient(recipient), ephemeral), new byte[0], new byte[0], plain);
+  }
+
+  public byte[] decrypt(Scalar key, byte[] cryptogram) throws BadInputException {
+    return open(decapsulate(key, encodedPoint(cryptogram)), new byte[0], new byte[0], cryptogram);
+  }
+
+  /**
+   * An ephemeral public key U, also as it is sent, and the point that it shares with the recipient.
+   */
+  record Encapsulation(byte[] ephemeralPoint, byte[] encodedPoint, byte[] sharedPoint) {}
+
+  Group.FixedPoint recipient(byte[] point) throws BadInputException {
+    return clearsCofactor ? group.fixTimesCofactor(point) : group.fix(point);
+  }
+
+  Encapsulation encapsulate(Group.FixedPoint recipient, Scalar ephemeral) {
+    byte[] point = group.multiplyBase(ephemeral);
+    return new Encapsulation(point, points.encode(point), recipient.multiply(ephemeral));
+  }
+
+  /** Checks the cryptogram's length, which costs nothing, and takes U from it. */
+  byte[] encodedPoint(byte[] cryptogram) throws BadInputException {
+    if (!cipher.couldGive(cryptogram.length - pointBytes - options.tagBytes())) {
+      throw new BadInputException(
+          "no cryptogram on %s has %d bytes".formatted(group.curve().name(), cryptogram.length));
+    }
+    return Arrays.copyOf(cryptogram, pointBytes);
+  }
+
+  Encapsulation decapsulate(Scalar key, byte[] encodedPoint) throws BadInputException {
+    byte[] point = points.decode(encodedPoint);
+    return new Encapsulation(
+        point,
+        encodedPoint,
+        clearsCofactor ? group.fixTimesCofactor(point).multiply(key) : group.multiply(key, point));
+  }
+
+  byte[] seal(Encapsulation key, byte[] param1, byte[] param2, byte[] plain) {
+    byte[] out =
+        Arrays.copyOf(key.encodedPoint(), options.sealedLength(group.curve(), plain.length));
+    int length = out.length - pointBytes - options.tagBytes();
+    cipher.encrypt(deriveKeys(key, param1, length), cipherKeyOffset(), plain, out, pointBytes);
+    computeTag(out, length, param2);
+    System.arraycopy(tag, 0, out, pointBytes + length, options.tagBytes());
+    return out;
+  }
+
+  byte[] open(Encapsulation key, byte[] param1, byte[] param2, byte[] cryptogram)
+      throws BadInputException {
+    int length = cryptogram.length - pointBytes - options.tagBytes();
+    byte[] keys = deriveKeys(key, param1, length);
+    computeTag(cryptogram, length, param2);
+    if (!constantTimeAreEqual(options.tagBytes(), tag, 0, cryptogram, pointBytes + length)) {
+      throw notAuthentic();
+    }
+    try {
+      return cipher.decrypt(keys, cipherKeyOffset(), cryptogram, pointBytes, length);
+    } catch (InvalidCipherTextException e) {
+      throw notAuthentic();
+    }
+  }
+
+  private static BadInputException notAuthentic() {
+    return new BadInputException(
+        "the cryptogram was altered, or is for another key or other options");
+  }
+
+  /** Also sets the MAC's key. */
+  private byte[] deriveKeys(Encapsulation key, byte[] param1, int length) {
+    int cipherKeyBytes = cipher.keyBytes(length);
+    int macKeyBytes = options.mac().keyBytes;
+    byte[] keys = kdf.derive(key, param1, cipherKeyBytes + macKeyBytes);
+    int macKeyOffset = options.order() == EciesOptions.KeyOrder.ENC_MAC ? cipherKeyBytes : 0;
+    System.arraycopy(keys, macKeyOffset, macKey.getKey(), 0, macKeyBytes);
+    return keys;
+  }
+
+  private int cipherKeyOffset() {
+    return options.order() == EciesOptions.KeyOrder.ENC_MAC ? 0 : options.mac().keyBytes;
+  }
+
+  private void computeTag(byte[] cryptogram, int length, byte[] param2) {
+    mac.init(macKey);
+    mac.update(cryptogram, pointBytes, length);
+    mac.update(param2, 0, param2.length);
+    if (options.dhaes()) {
+      Pack.longToBigEndian(8L * param2.length, param2Bits, 0);
+      mac.update(param2Bits, 0, Long.BYTES);
+    }
+    mac.doFinal(tag, 0);
+  }
+}

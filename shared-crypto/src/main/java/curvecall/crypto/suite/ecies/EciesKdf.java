@@ -1,0 +1,80 @@
+package curvecall.crypto.suite.ecies;
+
+import org.bouncycastle.crypto.Digest;
+import org.bouncycastle.util.Pack;
+
+/**
+ * From a key agreement to a message's keys. Each of the standards' functions hashes a counter with
+ * the input; Bouncy Castle's classes for them would copy that input for every packet.
+ */
+final class EciesKdf {
+  private final EciesOptions options;
+  private final Digest digest;
+  private final byte[] counter = new byte[Integer.BYTES];
+  private final byte[] hashedSecret;
+  private byte[] keys = new byte[0];
+
+  EciesKdf(EciesOptions options) {
+    this.options = options;
+    digest = options.hash().create();
+    hashedSecret = new byte[digest.getDigestSize()];
+  }
+
+  /** At least {@code length} bytes, in a buffer that the next call overwrites. */
+  byte[] derive(Ecies.Encapsulation key, byte[] param1, int length) {
+    int size = digest.getDigestSize();
+    int blocks = (length + size - 1) / size;
+    if (keys.length < blocks * size) {
+      keys = new byte[blocks * size];
+    }
+    boolean hashed =
+        options.secret() == EciesOptions.Secret.HASHED_X
+            || options.secret() == EciesOptions.Secret.HASHED_POINT;
+    if (hashed) {
+      addSecret(key.sharedPoint());
+      digest.doFinal(hashedSecret, 0);
+    }
+    boolean counterFirst = options.kdf() == EciesOptions.Kdf.NIST_800_56;
+    for (int block = 0; block < blocks; block++) {
+      Pack.intToBigEndian(options.kdf() == EciesOptions.Kdf.KDF1 ? block : block + 1, counter, 0);
+      if (counterFirst) {
+        add(counter);
+      }
+      if (options.input() == EciesOptions.KdfInput.U_SECRET) {
+        add(key.encodedPoint());
+      } else if (options.input() == EciesOptions.KdfInput.XU_SECRET) {
+        addX(key.ephemeralPoint());
+      }
+      if (hashed) {
+        add(hashedSecret);
+      } else {
+        addSecret(key.sharedPoint());
+      }
+      if (!counterFirst) {
+        add(counter);
+      }
+      if (options.input() == EciesOptions.KdfInput.SECRET_U) {
+        add(key.encodedPoint());
+      }
+      add(param1);
+      digest.doFinal(keys, block * size);
+    }
+    return keys;
+  }
+
+  private void addSecret(byte[] sharedPoint) {
+    if (options.secretIsWholePoint()) {
+      add(sharedPoint);
+    } else {
+      addX(sharedPoint);
+    }
+  }
+
+  private void addX(byte[] point) {
+    digest.update(point, 1, point.length / 2);
+  }
+
+  private void add(byte[] bytes) {
+    digest.update(bytes, 0, bytes.length);
+  }
+}

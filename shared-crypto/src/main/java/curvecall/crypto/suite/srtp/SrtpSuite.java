@@ -1,0 +1,22 @@
+package curvecall.crypto.suite.srtp;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.PacketCipher;
+import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.symmetric.SymmetricSuite;
+
+/** SRTP as most calls have it. */
+public final class SrtpSuite extends SymmetricSuite {
+
+  public SrtpSuite(SuiteOptions options) throws BadInputException {
+    super(
+        options.name(),
+        "SRTP (RFC 3711): AES-128 in counter mode, HMAC-SHA-1 cut to 80 bits.",
+        SrtpCm.TAG_BYTES);
+  }
+
+  @Override
+  protected PacketCipher keyed(byte[] callSecret) {
+    return new SrtpCm(SrtpMaster.from(callSecret, SrtpCm.SALT_BYTES));
+  }
+}

@@ -1,0 +1,164 @@
+package curvecall.crypto.engine;
+
+import static curvecall.crypto.Vectors.scalar;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.sun.management.ThreadMXBean;
+import curvecall.crypto.Vectors;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import java.lang.management.ManagementFactory;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bouncycastle.math.ec.ECPoint;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The engines against Bouncy Castle's plain multiplication, and against each other. */
+class EnginesTest {
+  private static final String ALL = "curvecall.crypto.Vectors#everyCurveOnEveryEngine";
+
+  private static ECPoint generator(Curve curve) {
+    return BouncyCastleGroup.genericArithmetic(curve).decodePoint(curve.generator());
+  }
+
+  @Test
+  void eachCurveHasTheEnginesThatItShould() throws Exception {
+    Map<String, List<Engine>> expected =
+        Map.of(
+            "EW256357", List.of(Engine.TUNED, Engine.GENERIC),
+            "numsp256d1", List.of(Engine.TUNED, Engine.GENERIC),
+            "P-256", List.of(Engine.values()),
+            "P-384", List.of(Engine.BC_CUSTOM, Engine.GENERIC));
+    for (var entry : expected.entrySet()) {
+      Curve curve = Curves.named(entry.getKey());
+      assertEquals(
+          entry.getValue(),
+          Stream.of(Engine.values()).filter(engine -> engine.supports(curve)).toList());
+    }
+    Curve p256 = Curves.named("P-256");
+    assertEquals(
+        "SecP256R1Curve",
+        ((BouncyCastleGroup) Engine.BC_CUSTOM.group(p256)).arithmetic().getClass().getSimpleName());
+    assertThrows(IllegalArgumentException.class, () -> Engine.TUNED.group(Curves.named("P-384")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"EW256357", "numsp256d1", "P-256"})
+  void tunedIsRightForRandomScalarsAndWhereAnAdditionWouldDouble(String name) throws Exception {
+    Curve curve = Curves.named(name);
+    Random random = new Random(1);
+    List<BigInteger> scalars = new ArrayList<>();
+    for (int i = 1; i <= 66; i++) {
+      scalars.add(BigInteger.valueOf(i));
+      scalars.add(BigInteger.ONE.shiftLeft(256 - i));
+      scalars.add(new BigInteger(256, random));
+    }
+    // With a table for each digit, the last addition doubles for 2^256 - n.
+    scalars.add(BigInteger.ONE.shiftLeft(256));
+    ECPoint g = generator(curve);
+    ECPoint point = g.multiply(new BigInteger(250, random));
+    byte[] encoded = point.getEncoded(false);
+    Arithmetic tuned = Engine.TUNED.group(curve);
+    Group.FixedPoint fixed = tuned.fix(encoded);
+    for (BigInteger k : scalars.stream().flatMap(k -> Stream.of(k, k.negate())).toList()) {
+      byte[] expected = point.multiply(k.mod(curve.n())).getEncoded(false);
+      assertArrayEquals(expected, tuned.multiply(scalar(curve, k), encoded));
+      assertArrayEquals(expected, tuned.multiplyByPaperWindow(scalar(curve, k), encoded));
+      assertArrayEquals(expected, fixed.multiply(scalar(curve, k)));
+      assertArrayEquals(
+          g.multiply(k.mod(curve.n())).getEncoded(false), tuned.multiplyBase(scalar(curve, k)));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(ALL)
+  void whatOnlyTheBenchmarksRunIsRightToo(String name, Engine engine) throws Exception {
+    Curve curve = Curves.named(name);
+    Arithmetic group = engine.group(curve);
+    ECPoint g = generator(curve);
+    BigInteger k = new BigInteger(curve.n().bitLength() - 1, new Random(2));
+    Scalar secret = scalar(curve, k);
+    assertArrayEquals(
+        g.multiply(k).getEncoded(false), group.multiplyByPaperWindow(secret, curve.generator()));
+    assertArrayEquals(
+        g.multiply(k).twice().getEncoded(false),
+        group.sumOfProducts(secret, secret, curve.generator()).orElseThrow());
+    assertTrue(group.sumOfProducts(secret, scalar(curve, k.negate()), curve.generator()).isEmpty());
+    Arithmetic.Walk walk = group.walk(curve.generator());
+    walk.add();
+    walk.twice();
+    walk.add();
+    assertArrayEquals(g.multiply(BigInteger.valueOf(14)).getEncoded(false), walk.position());
+  }
+
+  @ParameterizedTest
+  @MethodSource(ALL)
+  void theSameKeysGiveTheSameBytesAndEachEngineOpensTheOthers(String name, Engine engine)
+      throws Exception {
+    Protection own = new Protection(Suites.named("ecies"), Curves.named(name), engine);
+    Protection generic = new Protection(Suites.named("ecies"), Curves.named(name), Engine.GENERIC);
+    Protection.BothEnds one = own.bothEnds(Vectors.seeded(3));
+    Protection.BothEnds other = generic.bothEnds(Vectors.seeded(3));
+    byte[] header = new byte[12];
+    byte[] plain = "the same on every engine".getBytes(UTF_8);
+    for (int seq = 0; seq < 2; seq++) {
+      byte[] wire = one.sealer().seal(header, seq, plain);
+      assertArrayEquals(other.sealer().seal(header, seq, plain), wire);
+      assertArrayEquals(plain, other.opener().open(header, seq, wire));
+      assertArrayEquals(plain, one.opener().open(header, seq, wire));
+    }
+  }
+
+  @Test
+  void noPreparedKeyIsUsedTwice() throws Exception {
+    Protection.BothEnds call =
+        Protection.named("ecies", "EW256357", "tuned").bothEnds(Vectors.seeded(4));
+    Set<ByteBuffer> ephemeralKeys = new HashSet<>();
+    for (int seq = 0; seq < 60; seq++) {
+      if (seq % 10 == 0) {
+        assertEquals(
+            7,
+            Stream.generate(() -> call.sealer().prepareOne(7)).limit(9).filter(did -> did).count());
+      }
+      byte[] wire = call.sealer().seal(new byte[12], seq, new byte[] {1});
+      assertArrayEquals(new byte[] {1}, call.opener().open(new byte[12], seq, wire));
+      assertTrue(ephemeralKeys.add(ByteBuffer.wrap(wire, 0, 65)));
+    }
+  }
+
+  @Test
+  void aTunedMultiplicationAllocatesOnlyItsResult() throws Exception {
+    Curve curve = Curves.named("P-256");
+    Group group = Engine.TUNED.group(curve);
+    Scalar k = Scalar.source(curve, Vectors.seeded(5)).get();
+    byte[] point = curve.generator();
+    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 20; i++) {
+      long before = threads.getCurrentThreadAllocatedBytes();
+      group.multiply(k, point);
+      group.multiplyBase(k);
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+    }
+    assertTrue(least <= 2 * 96, least + " bytes");
+  }
+}

@@ -1,0 +1,181 @@
+package curvecall.rtp.handshake;
+
+import curvecall.rtp.handshake.Message.Accept;
+import curvecall.rtp.handshake.Message.Cookie;
+import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Phase;
+import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Message.Refuse;
+import curvecall.rtp.handshake.Message.Reply;
+import curvecall.rtp.handshake.Message.Round;
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * The client's side of a call, without I/O: messages and the time go in, messages come out. The
+ * client repeats what it last said until the answer comes, and the server only ever answers, so
+ * loss, duplication and reordering need no other handling.
+ */
+public final class Caller {
+  static final long RETRY_NS = 100_000_000L;
+
+  /** Shares no factor with a packet time, so probes do not keep meeting the same packets. */
+  static final long KEEPALIVE_NS = 253_000_000L;
+
+  private static final long WORRIED_NS = 1_000_000_000L;
+  private static final int SYNC_SAMPLES = 8;
+  private static final int BYE_TRIES = 5;
+
+  private final long patienceNs;
+  private final long lingerNs;
+  private final long startNs;
+  private Hello hello;
+  private Round round;
+  private Accept accept;
+  private Phase phase = Phase.SYNC;
+  private int sentInPhase;
+  private int repliesInPhase;
+  private long nextSendNs;
+  private long lastHeardNs;
+  private long lastMediaNs;
+  private long setupNs;
+  private long packetsAnnounced = Reply.NOT_ENDED;
+  private boolean held;
+  private boolean ended;
+
+  /** The call cannot go on. */
+  public static final class Failed extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Failed(String message) {
+      super(message);
+    }
+  }
+
+  /**
+   * Gives up after {@code patienceNs} without a word from the server. After the stream's end, waits
+   * until no media has come for {@code lingerNs}.
+   */
+  public Caller(Hello hello, long patienceNs, long lingerNs, long nowNs) {
+    this.hello = hello;
+    this.patienceNs = patienceNs;
+    this.lingerNs = lingerNs;
+    startNs = nextSendNs = lastHeardNs = lastMediaNs = nowNs;
+  }
+
+  /** The message to send now, if it is time for one. */
+  public Optional<Message> poll(long nowNs) throws Failed {
+    if (ended || nowNs - nextSendNs < 0) {
+      return Optional.empty();
+    }
+    boolean abandoned = nowNs - lastHeardNs > patienceNs;
+    if (phase == Phase.DRAIN
+        && nowNs - lastMediaNs >= lingerNs
+        && (repliesInPhase >= SYNC_SAMPLES || abandoned)) {
+      enter(Phase.BYE, nowNs);
+    } else if (abandoned && phase.compareTo(Phase.DRAIN) < 0) {
+      String silence =
+          accept == null ? "no answer to the hello in %d s" : "the server fell silent for %d s";
+      throw new Failed(silence.formatted(patienceNs / 1_000_000_000L));
+    }
+    if (phase == Phase.BYE && sentInPhase == BYE_TRIES) {
+      ended = true;
+      return Optional.empty();
+    }
+    sentInPhase++;
+    boolean cruising =
+        phase == Phase.PLAY && repliesInPhase > 0 && nowNs - lastHeardNs < WORRIED_NS;
+    nextSendNs = nowNs + (cruising ? KEEPALIVE_NS : RETRY_NS);
+    if (accept == null) {
+      return Optional.of(round == null ? hello : round);
+    }
+    return Optional.of(new Probe(accept.callId(), phase, nowNs));
+  }
+
+  /** From now on, repeats this answer to a round of the server's in place of the hello. */
+  public void say(Round answer, long nowNs) {
+    round = answer;
+    nextSendNs = lastHeardNs = nowNs;
+  }
+
+  /** Takes an authentic message. Returns whether it belongs to this call and was of use. */
+  public boolean onMessage(Message message, long nowNs) throws Failed {
+    if (accept == null && message instanceof Cookie cookie && cookie.nonce() == hello.nonce()) {
+      if (!Arrays.equals(cookie.cookie(), hello.cookie())) {
+        hello = hello.withCookie(cookie.cookie());
+        nextSendNs = nowNs;
+      }
+    } else if (accept == null
+        && message instanceof Refuse refuse
+        && refuse.nonce() == hello.nonce()) {
+      throw new Failed("the server refused the call: " + refuse.reason());
+    } else if (accept == null
+        && message instanceof Accept accepted
+        && accepted.nonce() == hello.nonce()) {
+      accept = accepted;
+      setupNs = nowNs - startNs;
+      enter(Phase.SYNC, nowNs);
+    } else if (accept != null
+        && message instanceof Reply reply
+        && reply.callId() == accept.callId()) {
+      onReply(reply, nowNs);
+    } else {
+      return false;
+    }
+    lastHeardNs = nowNs;
+    return true;
+  }
+
+  /** While held, it keeps the call alive but does not ask for the stream. */
+  public void hold(boolean held) {
+    this.held = held;
+  }
+
+  /** Says when media last came. A slow link can hold the replies behind a long queue of it. */
+  public void onMedia(long arrivalNs) {
+    lastMediaNs = Math.max(lastMediaNs, arrivalNs);
+    lastHeardNs = Math.max(lastHeardNs, arrivalNs);
+  }
+
+  private void onReply(Reply reply, long nowNs) {
+    if (reply.phase() != phase) {
+      return;
+    }
+    repliesInPhase++;
+    if (phase == Phase.SYNC && repliesInPhase >= SYNC_SAMPLES && !held) {
+      enter(Phase.PLAY, nowNs);
+    } else if (phase == Phase.PLAY && reply.packetsSent() != Reply.NOT_ENDED) {
+      packetsAnnounced = reply.packetsSent();
+      lastMediaNs = nowNs;
+      enter(Phase.DRAIN, nowNs);
+    } else if (phase == Phase.BYE) {
+      ended = true;
+    } else if (phase != Phase.PLAY && repliesInPhase < SYNC_SAMPLES) {
+      // One probe for each reply: quick on a short path, and no queue builds on a slow one.
+      nextSendNs = nowNs;
+    }
+  }
+
+  private void enter(Phase next, long nowNs) {
+    phase = next;
+    sentInPhase = 0;
+    repliesInPhase = 0;
+    nextSendNs = nowNs;
+  }
+
+  public long nextSendNs() {
+    return nextSendNs;
+  }
+
+  public boolean ended() {
+    return ended;
+  }
+
+  public long setupNs() {
+    return setupNs;
+  }
+
+  public long packetsAnnounced() {
+    return packetsAnnounced;
+  }
+}

@@ -1,0 +1,61 @@
+package curvecall.rtp.handshake;
+
+import curvecall.rtp.packet.StreamDescription;
+
+/** The control messages. docs/protocol.md has their order and their bytes. */
+public sealed interface Message {
+  int COOKIE_BYTES = 16;
+
+  /** Client: asks for a call. The cookie is all zeros until the server has given one. */
+  record Hello(
+      long nonce, byte[] cookie, String curve, String suite, String media, byte[] keyMaterial)
+      implements Message {
+    Hello withCookie(byte[] given) {
+      return new Hello(nonce, given, curve, suite, media, keyMaterial);
+    }
+  }
+
+  /** Server: say that again with this, to show that you receive at your address. */
+  record Cookie(long nonce, byte[] cookie) implements Message {}
+
+  /** Either end: a step towards an ephemeral curve, between the hello and the accept. */
+  record Round(long nonce, Step step, byte[] content) implements Message {}
+
+  /** In their order. The client's commitment is in the hello. */
+  enum Step {
+    SERVER_COMMITS,
+    CLIENT_REVEALS,
+    SERVER_REVEALS,
+    CLIENT_OFFERS
+  }
+
+  /** Server: the call is set up. */
+  record Accept(long nonce, long callId, StreamDescription stream, byte[] keyMaterial)
+      implements Message {}
+
+  /** Server: the call cannot be made. */
+  record Refuse(long nonce, String reason) implements Message {}
+
+  /** Client: keepalive and clock sample. The first one in phase PLAY starts the media. */
+  record Probe(long callId, Phase phase, long clientSendNs) implements Message {}
+
+  /** Server: answers a probe. The count is NOT_ENDED until the last packet has been sent. */
+  record Reply(
+      long callId,
+      Phase phase,
+      long clientSendNs,
+      long serverReceiveNs,
+      long serverSendNs,
+      long packetsSent)
+      implements Message {
+    public static final long NOT_ENDED = -1;
+  }
+
+  /** How far the client has got. */
+  enum Phase {
+    SYNC,
+    PLAY,
+    DRAIN,
+    BYE
+  }
+}

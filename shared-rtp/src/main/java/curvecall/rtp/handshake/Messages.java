@@ -1,0 +1,200 @@
+package curvecall.rtp.handshake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.protection.Protection;
+import curvecall.rtp.handshake.Message.Accept;
+import curvecall.rtp.handshake.Message.Cookie;
+import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Phase;
+import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Message.Refuse;
+import curvecall.rtp.handshake.Message.Reply;
+import curvecall.rtp.handshake.Message.Round;
+import curvecall.rtp.handshake.Message.Step;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.Codec;
+import curvecall.rtp.payload.MediaFormat;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.security.MessageDigest;
+import java.util.stream.Stream;
+
+/** Control messages as datagrams: type, version, fields, and a tag under the call key. */
+public final class Messages {
+  static final int VERSION = 1;
+
+  // First bytes that RFC 7983 gives to none of RTP, STUN, DTLS and their like.
+  private static final int HELLO = 4;
+  private static final int COOKIE = 5;
+  private static final int ACCEPT = 6;
+  private static final int REFUSE = 7;
+  private static final int PROBE = 8;
+  private static final int REPLY = 9;
+  private static final int ROUND = 10;
+
+  /** Makes a probe as long as its reply: no amplification, and the same time on the wire. */
+  private static final int PROBE_PADDING = 3 * Long.BYTES;
+
+  private Messages() {}
+
+  public static ByteBuf encode(Message message, CallKey key) {
+    ByteBuf out = Unpooled.buffer();
+    if (message instanceof Hello m) {
+      start(out, HELLO, m.nonce()).writeBytes(m.cookie());
+      Stream.of(m.curve(), m.suite(), m.media())
+          .forEach(text -> writeField(out, text.getBytes(UTF_8)));
+      writeField(out, m.keyMaterial());
+    } else if (message instanceof Cookie m) {
+      start(out, COOKIE, m.nonce()).writeBytes(m.cookie());
+    } else if (message instanceof Round m) {
+      writeField(start(out, ROUND, m.nonce()), m.step());
+      writeField(out, m.content());
+    } else if (message instanceof Accept m) {
+      writeStream(start(out, ACCEPT, m.nonce()).writeLong(m.callId()), m.stream());
+      writeField(out, m.keyMaterial());
+    } else if (message instanceof Refuse m) {
+      writeField(start(out, REFUSE, m.nonce()), m.reason().getBytes(UTF_8));
+    } else if (message instanceof Probe m) {
+      writeField(start(out, PROBE, m.callId()), m.phase());
+      out.writeLong(m.clientSendNs()).writeZero(PROBE_PADDING);
+    } else if (message instanceof Reply m) {
+      writeField(start(out, REPLY, m.callId()), m.phase());
+      out.writeLong(m.clientSendNs())
+          .writeLong(m.serverReceiveNs())
+          .writeLong(m.serverSendNs())
+          .writeLong(m.packetsSent());
+    }
+    return out.writeBytes(key.tag(out));
+  }
+
+  /** Checks the tag before it reads any field. */
+  public static Message decode(ByteBuf datagram, CallKey key) throws BadInputException {
+    int length = datagram.readableBytes() - CallKey.TAG_BYTES;
+    if (length < 2) {
+      throw new BadInputException("too short for a control message");
+    }
+    ByteBuf in = datagram.slice(datagram.readerIndex(), length);
+    byte[] tag = ByteBufUtil.getBytes(datagram, datagram.readerIndex() + length, CallKey.TAG_BYTES);
+    if (!MessageDigest.isEqual(tag, key.tag(in))) {
+      throw new BadInputException("not signed with the call key");
+    }
+    try {
+      int type = in.readUnsignedByte();
+      if (in.readUnsignedByte() != VERSION) {
+        throw new BadInputException("another version of the protocol");
+      }
+      long id = in.readLong();
+      return switch (type) {
+        case HELLO ->
+            new Hello(id, readCookie(in), readText(in), readText(in), readText(in), readField(in));
+        case COOKIE -> new Cookie(id, readCookie(in));
+        case ROUND -> new Round(id, Step.valueOf(readText(in)), readField(in));
+        case ACCEPT -> new Accept(id, in.readLong(), readStream(in), readField(in));
+        case REFUSE -> new Refuse(id, readText(in));
+        case PROBE -> readProbe(id, in);
+        case REPLY ->
+            new Reply(
+                id,
+                Phase.valueOf(readText(in)),
+                in.readLong(),
+                in.readLong(),
+                in.readLong(),
+                in.readLong());
+        default -> throw new BadInputException("an unknown control message");
+      };
+    } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+      throw new BadInputException("a malformed control message");
+    }
+  }
+
+  /**
+   * What a suite's keys are bound to: all of the hello, the server's own random id, and what any
+   * rounds agreed.
+   */
+  static byte[] context(Hello hello, long callId, byte[] rounds) {
+    ByteBuf out = Unpooled.buffer().writeByte(VERSION).writeLong(hello.nonce()).writeLong(callId);
+    Stream.of(hello.curve(), hello.suite(), hello.media())
+        .forEach(text -> writeField(out, text.getBytes(UTF_8)));
+    writeField(out, hello.keyMaterial());
+    return ByteBufUtil.getBytes(out.writeBytes(rounds));
+  }
+
+  /** The longest message of a call's set-up, which has to fit the MTU like any packet. */
+  public static int longestHandshake(Protection protection, String media) {
+    byte[] key = new byte[protection.keyMaterialLength()];
+    StreamDescription stream =
+        new StreamDescription(new MediaFormat(Codec.PCMU, 1, 1, 1, 1), 0, 0, 0);
+    return Stream.of(
+            new Hello(
+                0,
+                new byte[Message.COOKIE_BYTES],
+                protection.curveOnTheWire(),
+                protection.suiteOnTheWire(),
+                media,
+                key),
+            new Accept(0, 0, stream, key))
+        .mapToInt(message -> encode(message, new CallKey(new byte[32])).readableBytes())
+        .max()
+        .orElseThrow();
+  }
+
+  private static ByteBuf start(ByteBuf out, int type, long id) {
+    return out.writeByte(type).writeByte(VERSION).writeLong(id);
+  }
+
+  private static void writeStream(ByteBuf out, StreamDescription stream) {
+    MediaFormat format = stream.format();
+    writeField(out, format.codec());
+    out.writeInt(format.clockRate())
+        .writeByte(format.channels())
+        .writeDouble(format.ticksPerUnit())
+        .writeLong(format.ticks());
+    out.writeInt(stream.ssrc())
+        .writeShort(stream.firstSeq())
+        .writeInt((int) stream.firstTimestamp());
+  }
+
+  private static Probe readProbe(long callId, ByteBuf in) {
+    Probe probe = new Probe(callId, Phase.valueOf(readText(in)), in.readLong());
+    in.skipBytes(PROBE_PADDING);
+    return probe;
+  }
+
+  private static StreamDescription readStream(ByteBuf in) throws BadInputException {
+    MediaFormat format =
+        new MediaFormat(
+            Codec.valueOf(readText(in)),
+            in.readInt(),
+            in.readUnsignedByte(),
+            in.readDouble(),
+            in.readLong());
+    if (!format.playable()) {
+      throw new BadInputException("a control message with an impossible stream");
+    }
+    return new StreamDescription(
+        format, in.readInt(), in.readUnsignedShort(), in.readUnsignedInt());
+  }
+
+  private static void writeField(ByteBuf out, Enum<?> constant) {
+    writeField(out, constant.name().getBytes(UTF_8));
+  }
+
+  private static void writeField(ByteBuf out, byte[] field) {
+    out.writeShort(field.length).writeBytes(field);
+  }
+
+  private static byte[] readField(ByteBuf in) {
+    return ByteBufUtil.getBytes(in.readSlice(in.readUnsignedShort()));
+  }
+
+  private static String readText(ByteBuf in) {
+    return new String(readField(in), UTF_8);
+  }
+
+  private static byte[] readCookie(ByteBuf in) {
+    return ByteBufUtil.getBytes(in.readSlice(Message.COOKIE_BYTES));
+  }
+}
