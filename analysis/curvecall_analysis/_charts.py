@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from curvecall_analysis._arrays import Floats, Series
-from curvecall_analysis._style import NARROW_IN, Look, label_log_axis
 from curvecall_analysis._text import one_line
+from curvecall_analysis.style import NARROW_IN, Look, label_log_axis
 
 LOG_AXIS_RATIO = 20
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from curvecall_analysis._arm import ArmResults
-from curvecall_analysis._manifest import Arm, LinkRecord, MediaRecord
-from curvecall_analysis._style import Look, look
 from curvecall_analysis._text import slug
+from curvecall_analysis.format.manifest import Arm, LinkRecord, MediaRecord
+from curvecall_analysis.style import Look, look
 
 _CIPHER_FIELDS = ("curve", "suite", "engine")
 

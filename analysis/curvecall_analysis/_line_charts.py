@@ -25,7 +25,7 @@ from curvecall_analysis._charts import (
     needs_log_axis,
     new_figure,
 )
-from curvecall_analysis._style import INK
+from curvecall_analysis.style import INK
 
 _Curve = tuple[Floats, Floats]
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from curvecall_analysis._errors import UnusableTrialError
 from curvecall_analysis._merge import Call
-from curvecall_analysis._records import ClientRecord, ServerRecord, ShaperRecord
 from curvecall_analysis._text import first_problem, one_line
+from curvecall_analysis.format.records import ClientRecord, ServerRecord, ShaperRecord
 
 _Record = TypeVar("_Record", bound=BaseModel)
 

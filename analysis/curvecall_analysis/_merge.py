@@ -7,9 +7,16 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from curvecall_analysis._errors import ResultsError
-from curvecall_analysis._folder import Folder
-from curvecall_analysis._manifest import Arm, Attempt, HostLoad, LinkRecord, MediaRecord, Trial
 from curvecall_analysis._text import counted
+from curvecall_analysis.format.folder import Folder
+from curvecall_analysis.format.manifest import (
+    Arm,
+    Attempt,
+    HostLoad,
+    LinkRecord,
+    MediaRecord,
+    Trial,
+)
 
 _EXPERIMENT_KEYS_THAT_MUST_AGREE = ("mtu", "duration", "precompute")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from curvecall_analysis._groups import Group
-from curvecall_analysis._manifest import Arm, Host, LinkRecord, Manifest
 from curvecall_analysis._results import Results
 from curvecall_analysis._text import counted, format_bound
+from curvecall_analysis.format.manifest import Arm, Host, LinkRecord, Manifest
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
 

@@ -24,10 +24,10 @@ from curvecall_analysis._line_charts import (
 )
 from curvecall_analysis._packets import PARTS
 from curvecall_analysis._row_charts import box_chart, interval_chart, parts_chart
-from curvecall_analysis._style import save, styled
 from curvecall_analysis._text import format_bound
 from curvecall_analysis._trial import TrialFigures
 from curvecall_analysis._view import View
+from curvecall_analysis.style import save, styled
 
 _NOTHING = Series(np.empty(0), np.empty(0))
 

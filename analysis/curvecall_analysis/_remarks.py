@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from curvecall_analysis._arm import ArmResults
-from curvecall_analysis._folder import Folder
 from curvecall_analysis._text import counted
 from curvecall_analysis._trial import TrialFigures
+from curvecall_analysis.format.folder import Folder
 
 _UNRECORDED_HEADER_BYTES = 42  # older folders do not say, and are taken for IPv4
 _BUSY_CORES = 0.5

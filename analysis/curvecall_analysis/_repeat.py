@@ -5,7 +5,7 @@ import shlex
 
 from pydantic import JsonValue
 
-from curvecall_analysis._manifest import Manifest
+from curvecall_analysis.format.manifest import Manifest
 
 _ON_BY_DEFAULT = ("warmup",)
 _NO_FLAG = ("links", "plots", "shard")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from curvecall_analysis._arm import ArmResults
 from curvecall_analysis._errors import ResultsError, UnusableTrialError
-from curvecall_analysis._folder import Folder, open_folder
-from curvecall_analysis._manifest import DEFAULT_MARGIN_MS, DEFAULT_PLAYOUT_MS
 from curvecall_analysis._merge import LeftOut, merge
 from curvecall_analysis._remarks import remarks_on
 from curvecall_analysis._shards import check_shards, differences_between, keep_processors_apart
 from curvecall_analysis._text import one_line
 from curvecall_analysis._trial import measure_trial
+from curvecall_analysis.format.folder import Folder, open_folder
+from curvecall_analysis.format.manifest import DEFAULT_MARGIN_MS, DEFAULT_PLAYOUT_MS
 
 
 @dataclass(frozen=True)

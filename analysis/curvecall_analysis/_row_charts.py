@@ -29,7 +29,7 @@ from curvecall_analysis._charts import (
 )
 from curvecall_analysis._compare import Comparison, tabulate
 from curvecall_analysis._packets import PARTS
-from curvecall_analysis._style import INK
+from curvecall_analysis.style import INK
 
 _PERCENTILES = {"whislo": 1, "q1": 25, "med": 50, "q3": 75, "whishi": 99}
 # Greys, since colour stands for an arm.

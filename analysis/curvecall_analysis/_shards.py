@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from curvecall_analysis._errors import ResultsError
-from curvecall_analysis._folder import Folder
-from curvecall_analysis._manifest import Manifest
+from curvecall_analysis.format.folder import Folder
+from curvecall_analysis.format.manifest import Manifest
 
 # The arms stand for the first four, whose paths can differ from host to host.
 _MAY_DIFFER = ("curve", "suite", "engine", "media", "shard", "server", "plots")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from curvecall_analysis._arm import ArmResults
 from curvecall_analysis._groups import Group, Member
 from curvecall_analysis._packets import PARTS
-from curvecall_analysis._records import Health
 from curvecall_analysis._summary import Cell, mean_of, summary_row
 from curvecall_analysis._text import format_bound
+from curvecall_analysis.format.records import Health
 
 NO_FIGURE = "\N{EN DASH}"
 

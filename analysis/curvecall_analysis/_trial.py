@@ -18,9 +18,9 @@ from curvecall_analysis._listener import (
 from curvecall_analysis._logs import Logs, read_logs
 from curvecall_analysis._merge import Call, Setup
 from curvecall_analysis._packets import Opened, captured, join_opened
-from curvecall_analysis._records import ClientRecord, ServerRecord, ShaperRecord
 from curvecall_analysis._saturation import ends_with_backlog, keeps_growing
 from curvecall_analysis._text import counted
+from curvecall_analysis.format.records import ClientRecord, ServerRecord, ShaperRecord
 
 _RTP_HEADER_BYTES = 12
 _NOTABLE_SLACK_MS = 0.001

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from curvecall_analysis._errors import ResultsError
 from curvecall_analysis._groups import Group, Member
-from curvecall_analysis._style import WIDTH_IN
 from curvecall_analysis._text import one_line
+from curvecall_analysis.style import WIDTH_IN
 
 _NARROWEST_IN, _WIDEST_IN = 2.5, 20
 

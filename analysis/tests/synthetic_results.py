@@ -5,9 +5,9 @@ from tempfile import TemporaryDirectory
 
 from synthetic_calls import SyntheticCall
 
-from curvecall_analysis._manifest import Arm, Host, LinkRecord, Manifest, MediaRecord, Trial
 from curvecall_analysis._results import load_results
 from curvecall_analysis._summary import summary_row
+from curvecall_analysis.format.manifest import Arm, Host, LinkRecord, Manifest, MediaRecord, Trial
 
 AUDIO = MediaRecord(
     kind="audio",

@@ -6,12 +6,12 @@ from synthetic_calls import make_call
 from synthetic_results import NETEM, VIDEO, ResultsFolder
 
 from curvecall_analysis import ResultsError, load
-from curvecall_analysis._analyze import analyze
 from curvecall_analysis._compare import compare
 from curvecall_analysis._groups import group_arms
 from curvecall_analysis._paired import paired_interval
 from curvecall_analysis._results import load_results
 from curvecall_analysis._verdicts import sentence
+from curvecall_analysis.analyze import analyze
 
 LINK = [10, 30, 20, 50, 40]  # what the arms of a block share
 

@@ -4,9 +4,9 @@ import pytest
 from synthetic_calls import make_call
 from synthetic_results import ResultsFolder, rows_of
 
-from curvecall_analysis._analyze import analyze
 from curvecall_analysis._errors import ResultsError
 from curvecall_analysis._results import load_results
+from curvecall_analysis.analyze import analyze
 
 
 def assert_second_trial_is_left_out(folder, reason):

@@ -2,8 +2,8 @@ import pytest
 from synthetic_calls import make_call, shaper_counts
 from synthetic_results import ResultsFolder
 
-from curvecall_analysis._manifest import LinkRecord
 from curvecall_analysis._results import load_results
+from curvecall_analysis.format.manifest import LinkRecord
 
 
 @pytest.mark.parametrize(("header_bytes", "too_much"), [(None, False), (42, False), (62, True)])

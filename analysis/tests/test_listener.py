@@ -5,8 +5,8 @@ from synthetic_results import VIDEO, ResultsFolder, row_for, rows_of
 
 from curvecall_analysis import load
 from curvecall_analysis._emodel import mos, rating
-from curvecall_analysis._manifest import HostLoad
 from curvecall_analysis._results import load_results
+from curvecall_analysis.format.manifest import HostLoad
 
 
 def trial_of(tmp_path, call, **arm):

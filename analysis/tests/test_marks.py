@@ -5,7 +5,7 @@ from synthetic_calls import make_call, only_at, shaper_counts
 from synthetic_results import AUDIO, RELAY, ResultsFolder, row_for
 
 from curvecall_analysis import load
-from curvecall_analysis._analyze import analyze
+from curvecall_analysis.analyze import analyze
 
 
 def paused(end, **health):

@@ -14,13 +14,13 @@ from synthetic_calls import make_call, shaper_counts
 from synthetic_media import record_sound, record_video
 from synthetic_results import IDEAL, NETEM, RELAY, VIDEO, ResultsFolder
 
-from curvecall_analysis._analyze import analyze
 from curvecall_analysis._caveats import caveats
 from curvecall_analysis._errors import ResultsError
 from curvecall_analysis._groups import group_arms
 from curvecall_analysis._results import load_results
 from curvecall_analysis._summary import COLUMNS
 from curvecall_analysis._view import PlotOptions
+from curvecall_analysis.analyze import analyze
 
 PROMISED_HEADER = (
     "arm,curve,suite,engine,media,link,trials,packets_sent,packets_received,loss_pct,rejected,"
@@ -272,9 +272,7 @@ def test_the_docs_list_every_column_of_the_summary():
 
 
 def test_the_runner_can_import_the_manifest_and_errors_without_the_heavy_libraries():
-    code = (
-        "import sys, curvecall_analysis._errors, curvecall_analysis._manifest; print(*sys.modules)"
-    )
+    code = "import sys, curvecall_analysis.format.folder; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

@@ -8,8 +8,8 @@ from curvecall_analysis._groups import group_arms
 from curvecall_analysis._line_charts import cdf_chart, exceeding, late_chart, time_chart
 from curvecall_analysis._results import load_results
 from curvecall_analysis._row_charts import box_chart
-from curvecall_analysis._style import look, save, styled
 from curvecall_analysis._trial import Series
+from curvecall_analysis.style import look, save, styled
 
 
 def groups_of(*folders):

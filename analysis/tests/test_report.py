@@ -13,7 +13,6 @@ from synthetic_media import record_sound, record_video
 from synthetic_results import VIDEO, ResultsFolder
 
 from curvecall_analysis import _report
-from curvecall_analysis._analyze import analyze
 from curvecall_analysis._compare import compare
 from curvecall_analysis._excerpts import excerpt
 from curvecall_analysis._groups import group_arms
@@ -22,6 +21,7 @@ from curvecall_analysis._repeat import repeat_command
 from curvecall_analysis._results import load_results
 from curvecall_analysis._verdicts import sentence
 from curvecall_analysis._view import PlotOptions, choose_view
+from curvecall_analysis.analyze import analyze
 
 
 def calls(seal_ms, repeats=3):

@@ -7,13 +7,13 @@ from typing import NoReturn
 
 import typer
 
-from curvecall_analysis._errors import ResultsError
+from curvecall_analysis import ResultsError
 from curvecall_curves._errors import LabFailure, LabInputError
 from curvecall_netem._errors import LinkError
 
 from ._cli import app
-from ._console import say
-from ._errors import BadInput, Failure
+from ._common.console import say
+from ._common.errors import BadInput, Failure
 
 _INTERRUPTED = 130
 

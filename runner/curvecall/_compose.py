@@ -20,20 +20,19 @@ from pathlib import Path
 from curvecall_netem._system import Network
 
 from .__main__ import exit_status, run_command
-from ._address import DEFAULT_PORT
-from ._agents._link import LocalLink, Router
-from ._agents._orders import Endpoint
-from ._agents._remote import RemoteLink, RemoteServer, Session, connect
-from ._agents._service import endpoint_of, listen, serve_as_link, serve_as_server, sessions
-from ._call_key import KEY_BYTES
-from ._errors import BadInput, Failure
-from ._experiment import Experiment, load_experiment, load_settings
-from ._plan import make_plan
-from ._report import conclude
-from ._results import refuse_if_taken
-from ._resume import folder_in_resume_variable
-from ._run import carry_out, resume
-from ._testbed import Testbed, open_testbed, remote_testbed
+from ._cli.summary import conclude
+from ._common.address import DEFAULT_PORT, Endpoint
+from ._common.call_key import KEY_BYTES
+from ._common.errors import BadInput, Failure
+from ._execution.agents.link import LocalLink, Router
+from ._execution.agents.remote import RemoteLink, RemoteServer, Session, connect
+from ._execution.agents.service import endpoint_of, listen, serve_as_link, serve_as_server, sessions
+from ._execution.folder import refuse_if_taken
+from ._execution.resume import folder_in_resume_variable
+from ._execution.run import carry_out, resume
+from ._execution.testbed import Testbed, open_testbed, remote_testbed
+from ._experiment.loading import Experiment, load_experiment, load_settings
+from ._experiment.plan import make_plan
 
 _SHARED = Path("/run/curvecall")  # a volume that only these services see
 _LAST_RESULTS = _SHARED / "last-results"

@@ -1,6 +1,6 @@
 import pytest
 
-from curvecall._experiment import Experiment
+from curvecall._experiment.loading import Experiment
 
 
 @pytest.fixture(autouse=True, scope="session")

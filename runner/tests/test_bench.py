@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 from product import ROOT, curvecall, need, refusal, run
 
-from curvecall._bench._cases import select_cases
-from curvecall._bench._measure import error_of
-from curvecall._catalogue import catalogue
+from curvecall._jvm.catalogue import catalogue
+from curvecall._studies.bench.cases import select_cases
+from curvecall._studies.bench.measure import error_of
 
 
 def curves(*names):

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from product import children, curvecall
 
-from curvecall._calibrate._checks import DELAY, LOSS, read, read_rate
-from curvecall._calibrate._probing import probers
-from curvecall._calibrate._trains import Train, delay_train, rate_train
-from curvecall._errors import Failure
-from curvecall._testbed import local_testbed
+from curvecall._common.errors import Failure
+from curvecall._execution.testbed import local_testbed
+from curvecall._studies.calibrate.checks import DELAY, LOSS, read, read_rate
+from curvecall._studies.calibrate.probing import probers
+from curvecall._studies.calibrate.trains import Train, delay_train, rate_train
 from curvecall_netem._expected import simulate
 from curvecall_netem._link import Profile
 from curvecall_netem._parse import parse_netem

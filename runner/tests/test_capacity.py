@@ -4,8 +4,8 @@ import pytest
 from product import Results, curvecall, start, wait_for
 from synthetic_calls import make_call, only_at
 
-from curvecall._capacity._search import Round, search
-from curvecall_analysis._crowd import measure_crowd
+from curvecall._studies.capacity.search import Round, search
+from curvecall_analysis.concurrent_calls import measure_crowd
 
 
 @pytest.mark.parametrize("truth", [0, 1, 24, 25, 137, 499, 500])

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 import pytest
 from product import ROOT, need
 
-from curvecall._experiment import Experiment
+from curvecall._experiment.loading import Experiment
 
 
 def services(*options, **environment):

@@ -3,9 +3,9 @@
 import pytest
 from product import ROOT, refusal
 
-from curvecall._errors import BadInput
-from curvecall._experiment import load_experiment
-from curvecall._plan import make_plan, schedule
+from curvecall._common.errors import BadInput
+from curvecall._experiment.loading import load_experiment
+from curvecall._experiment.plan import make_plan, schedule
 
 
 def from_text(tmp_path, text, **flags):

@@ -8,8 +8,8 @@ import shutil
 import pytest
 from product import ROOT, Results, curvecall, rows
 
-from curvecall._experiment import load_experiment
-from curvecall._plan import make_plan
+from curvecall._experiment.loading import load_experiment
+from curvecall._experiment.plan import make_plan
 
 V1 = ROOT / "runner" / "tests" / "fixtures" / "v1"
 

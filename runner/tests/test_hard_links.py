@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from product import curvecall, refusal, run, unavailable
 
-from curvecall._errors import BadInput
-from curvecall._testbed import choose_shaper
+from curvecall._common.errors import BadInput
+from curvecall._execution.testbed import choose_shaper
 from curvecall_netem._errors import LinkError
 from curvecall_netem._namespaces import CLIENT_ADDRESS, SERVER_ADDRESS, three_namespaces
 

@@ -12,7 +12,7 @@ import browser
 import pytest
 from product import ROOT, Results, need
 
-from curvecall._doctor import wsl_findings
+from curvecall._studies.doctor import wsl_findings
 
 
 @pytest.fixture(scope="module")

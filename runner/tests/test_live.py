@@ -29,7 +29,7 @@ from product import (
     wait_for,
 )
 
-from curvecall._live._players import Players
+from curvecall._live.players import Players
 
 PLAIN = ("--suite", "none")
 TONE = "audiotestsrc is-live=true freq=1000 volume=0.5"

@@ -21,9 +21,9 @@ from product import (
     shared,
 )
 
-from curvecall._ciphers import choose_ciphers
-from curvecall._errors import BadInput
-from curvecall._experiment import Experiment
+from curvecall._common.errors import BadInput
+from curvecall._experiment.loading import Experiment
+from curvecall._experiment.protections import choose_ciphers
 from curvecall._media import prepare_media
 
 # An EXIF thumbnail; no Huffman tables, with restart markers; one quantisation table.

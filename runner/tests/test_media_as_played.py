@@ -12,9 +12,9 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 from product import PLAIN, ffmpeg, mjpeg_hashes, need, refusal, run, samples
 
-from curvecall._ciphers import choose_ciphers
-from curvecall._experiment import Experiment
-from curvecall._live._source import prepare_sources
+from curvecall._experiment.loading import Experiment
+from curvecall._experiment.protections import choose_ciphers
+from curvecall._live.source import prepare_sources
 from curvecall._media import announce_conversions, prepare_media
 
 TONE = "0.5*sin(2*PI*440*t)"

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from product import PLAIN, SPEECH, ffmpeg, rows, run, samples
 
-from curvecall._catalogue import Protection
-from curvecall._errors import BadInput
-from curvecall._experiment import Experiment
+from curvecall._common.errors import BadInput
+from curvecall._experiment.loading import Experiment
+from curvecall._jvm.catalogue import Protection
 from curvecall._media import prepare_media
-from curvecall._media._opus import decode_received
-from curvecall_analysis._manifest import MediaRecord
+from curvecall._media.opus import decode_received
+from curvecall_analysis.format.manifest import MediaRecord
 
 OPUS_DELAY = 312  # libopus's look-ahead, in samples
 

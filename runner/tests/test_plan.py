@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from curvecall._plan import schedule, share_of
-from curvecall_analysis._manifest import Arm
+from curvecall._experiment.plan import schedule, share_of
+from curvecall_analysis.format.manifest import Arm
 
 ARMS = [
     Arm(label=f"{media} {link} {curve}", media=media, link=link, curve=curve, suite="", engine="")

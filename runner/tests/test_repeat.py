@@ -8,7 +8,7 @@ import subprocess
 
 from product import LAUNCHER, Results, refusal, run
 
-from curvecall._curves import flat, read_curves
+from curvecall._experiment.curves import flat, read_curves
 
 EXPERIMENT = """
 curve = "it's a curve.json"

@@ -9,14 +9,22 @@ import pytest
 from product import curvecall, need, refusal
 from scipy import stats
 
-from curvecall._errors import Failure
-from curvecall._reproduce import _properties
-from curvecall._reproduce._calls import delivered_kbps, judge_differences
-from curvecall._reproduce._claims import LESS, MORE, SAME, about, estimated, exact, mean_ratio
-from curvecall._reproduce._effort import QUICK
-from curvecall._reproduce._page import write_report
-from curvecall._reproduce._parts import PARTS, Part, run_parts
-from curvecall._reproduce._race import Race
+from curvecall._common.errors import Failure
+from curvecall._studies.reproduce import properties as _properties
+from curvecall._studies.reproduce.calls import delivered_kbps, judge_differences
+from curvecall._studies.reproduce.claims import (
+    LESS,
+    MORE,
+    SAME,
+    about,
+    estimated,
+    exact,
+    mean_ratio,
+)
+from curvecall._studies.reproduce.effort import QUICK
+from curvecall._studies.reproduce.page import write_report
+from curvecall._studies.reproduce.parts import PARTS, Part, run_parts
+from curvecall._studies.reproduce.race import Race
 
 
 @pytest.mark.parametrize(

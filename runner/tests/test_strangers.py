@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pytest
 from flood import COOKIE, HELLO, LOOPBACK, REFUSE, TAG_BYTES, flood, serving, signed
 
-from curvecall._agents import _channel
-from curvecall._agents._channel import Channel, Disconnected
-from curvecall._agents._service import sessions
-from curvecall._errors import Failure
+from curvecall._common.errors import Failure
+from curvecall._execution.agents import channel as _channel
+from curvecall._execution.agents.channel import Channel, Disconnected
+from curvecall._execution.agents.service import sessions
 
 KEY, WRONG_KEY = b"k" * 32, b"w" * 32
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from product import ROOT, curvecall, refusal, run, samples, start
 
-from curvecall._catalogue import catalogue
+from curvecall._jvm.catalogue import catalogue
 
 BRIEF = ("--media", "audio", "--link", "ideal", "--repeats", 1, "--duration", 0.2)
 

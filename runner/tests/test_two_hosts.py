@@ -9,11 +9,11 @@ import pytest
 from hosts import SERVER_IPV6, hosts_with_nat
 from product import SPEECH, refusal, rows, run, samples, start, wait_for
 
-from curvecall._agents._orders import Endpoint
-from curvecall._agents._remote import connect
-from curvecall._agents._server import LocalServer
-from curvecall._agents._service import listen, serve_as_server, sessions
-from curvecall._errors import BadInput, Failure
+from curvecall._common.errors import BadInput, Failure
+from curvecall._execution.agents.orders import Endpoint
+from curvecall._execution.agents.remote import connect
+from curvecall._execution.agents.server import LocalServer
+from curvecall._execution.agents.service import listen, serve_as_server, sessions
 from curvecall_netem._namespaces import SERVER_ADDRESS
 
 SHIFT_S = 1000

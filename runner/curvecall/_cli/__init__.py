@@ -5,46 +5,32 @@ from typing import Annotated
 
 import typer
 
-from . import (
-    _agent,
-    _audit,
-    _bench,
-    _call,
-    _capacity,
-    _derive,
-    _doctor,
-    _ephemeral,
-    _keys,
-    _links,
-    _lists,
-    _reproduce,
-    _run,
-    _serve,
-)
+from . import agent, bench, call, capacity, doctor, keys, links, lists, reproduce, run, serve
+from .curve import audit, derive, ephemeral
 
 app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
 
 for command in (
-    _run.run,
-    _run.analyze,
-    _agent.agent,
-    _serve.serve,
-    _call.call,
-    _bench.bench,
-    _capacity.capacity,
-    _doctor.doctor,
-    _reproduce.reproduce,
-    _keys.keygen,
-    _keys.encrypt,
-    _keys.decrypt,
+    run.run,
+    run.analyze,
+    agent.agent,
+    serve.serve,
+    call.call,
+    bench.bench,
+    capacity.capacity,
+    doctor.doctor,
+    reproduce.reproduce,
+    keys.keygen,
+    keys.encrypt,
+    keys.decrypt,
 ):
     app.command()(command)
-_lists.curve.command()(_ephemeral.ephemeral)
-_lists.curve.command()(_audit.audit)
-_lists.curve.command()(_derive.derive)
-app.add_typer(_lists.curve, name="curve")
-app.add_typer(_lists.suite, name="suite")
-app.add_typer(_links.link, name="link")
+lists.curve.command()(ephemeral.ephemeral)
+lists.curve.command()(audit.audit)
+lists.curve.command()(derive.derive)
+app.add_typer(lists.curve, name="curve")
+app.add_typer(lists.suite, name="suite")
+app.add_typer(links.link, name="link")
 
 
 def _print_version(wanted: bool) -> None:

@@ -6,21 +6,22 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from .._catalogue import Protection
-from .._console import say
-from .._errors import BadInput
-from .._experiment import Experiment
-from .._layout import SAMPLES
-from ._audio import choose_codec, prepare_audio
-from ._ffmpeg import Source
-from ._prepared import Prepared, Target, under_one_mtu
-from ._video import prepare_video
+from curvecall_analysis.format.settings import Settings
+
+from .._common.console import say
+from .._common.errors import BadInput
+from .._common.installation import SAMPLES
+from .._jvm.catalogue import Protection
+from .audio import choose_codec, prepare_audio
+from .ffmpeg import Source
+from .prepared import Prepared, Target, under_one_mtu
+from .video import prepare_video
 
 _MAX_FILE_GB = 64
 
 
 def prepare_media(
-    experiment: Experiment,
+    experiment: Settings,
     protections: Sequence[Protection],
     scratch: Path,
     *,

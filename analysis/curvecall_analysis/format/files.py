@@ -1,0 +1,30 @@
+"""The names of the files in a results folder."""
+
+from pathlib import Path
+
+MANIFEST = "manifest.json"
+TRIALS = "trials"
+UNFINISHED = "unfinished"  # the logs of tries that --resume ran again
+PLOTS = "plots"
+REPORT = "report.html"
+SUMMARY = "summary.csv"
+SUMMARY_LATEX = "summary.tex"
+COMPARISONS = "comparisons.csv"
+TRIAL_TABLE = "trials.csv"
+
+# In a trial's folder.
+SENT = "sent.csv"
+RECEIVED = "received.csv"
+PROBES = "probes.csv"
+SERVER = "server.json"
+CLIENT = "client.json"
+LINK = "link.json"
+RECEIVED_AUDIO = "received.wav"
+RECEIVED_VIDEO = "received.mjpeg"
+
+OF_A_RUN = (MANIFEST, TRIALS, PLOTS, REPORT, SUMMARY, SUMMARY_LATEX, COMPARISONS, TRIAL_TABLE)
+OF_THE_SERVER = (SENT, SERVER)
+
+
+def trial_folder(results: Path, trial_id: str) -> Path:
+    return results / TRIALS / trial_id

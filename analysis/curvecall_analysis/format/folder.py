@@ -1,0 +1,62 @@
+"""Opens a results folder, and saves its manifest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from curvecall_analysis._errors import ResultsError
+from curvecall_analysis._text import first_problem
+from curvecall_analysis.format import files
+from curvecall_analysis.format.manifest import FORMAT_VERSION, Manifest
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    manifest: Manifest
+    processor: str | None = None  # set if its arms are kept apart from those on other CPUs
+
+
+class _Versioned(BaseModel):
+    format_version: int
+
+
+def open_folder(path: Path) -> Folder:
+    file = path / files.MANIFEST
+    try:
+        content = file.read_bytes()
+        # The version comes first, as a newer format may not parse at all.
+        version = _Versioned.model_validate_json(content).format_version
+        if version > FORMAT_VERSION:
+            raise ResultsError(
+                f"{path} has format_version {version}, but this curvecall reads up to "
+                f"{FORMAT_VERSION}: update curvecall"
+            )
+        manifest = Manifest.model_validate_json(content)
+    except OSError as error:
+        raise ResultsError(
+            f"{path} is not a results folder: cannot read manifest.json ({error.strerror})"
+        ) from error
+    except ValidationError as error:
+        raise ResultsError(f"{file} is not a curvecall manifest: {first_problem(error)}") from error
+    _check_references(file, manifest)
+    return Folder(path, manifest)
+
+
+def save_manifest(folder: Path, manifest: Manifest) -> None:
+    """Writes a draft and renames it, so that a kill or a full disk leaves the last whole one."""
+    draft = folder / f"{files.MANIFEST}.new"
+    draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    draft.replace(folder / files.MANIFEST)
+
+
+def _check_references(file: Path, manifest: Manifest) -> None:
+    labels = {arm.label for arm in manifest.arms}
+    for kind, used, defined in (
+        ("media", {arm.media for arm in manifest.arms}, set(manifest.media)),
+        ("link", {arm.link for arm in manifest.arms}, set(manifest.links)),
+        ("arm", {trial.arm for trial in manifest.trials}, labels),
+    ):
+        if undefined := used - defined:
+            raise ResultsError(f"{file} uses the {kind} {min(undefined)!r} without defining it")

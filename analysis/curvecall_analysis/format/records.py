@@ -1,0 +1,77 @@
+"""server.json, client.json and link.json. A field that release 0.2.0 lacked has a default."""
+
+from pydantic import BaseModel, PositiveInt
+
+
+class Health(BaseModel, frozen=True):
+    warmup_packets: int
+    jit_ms: float
+    gc_ms: float
+    gc_count: int
+    cpu_ms: float
+    peak_rss_mb: float | None = None
+    pause_max_ms: float | None = None  # None in an older folder
+
+    @property
+    def stall_ms(self) -> float:
+        """The longest pause, less the collector's time, which is the arm's own cost."""
+        return max((self.pause_max_ms or 0) - self.gc_ms, 0)
+
+
+class ServerRecord(BaseModel, frozen=True):
+    call_id: str
+    packets_sent: int
+    packets_precomputed: int = 0
+    packets_refused: int = 0
+    last_refusal: str | None = None
+    completed: bool
+    source_failure: str | None = None  # why a live source stopped
+    failure: str | None = None
+    health: Health
+
+
+class Stream(BaseModel, frozen=True):
+    clock_rate: PositiveInt
+    ticks: PositiveInt
+    codec: str = ""
+    channels: int = 1
+    payload_type: int = 0
+    ticks_per_unit: float = 0  # of a packet of audio or a frame of video
+    ssrc: int = 0
+    first_seq: int = 0
+    first_timestamp: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return self.ticks / self.clock_rate
+
+
+class ClientRecord(BaseModel, frozen=True):
+    call_id: str
+    stream: Stream
+    packets_opened: int
+    packets_announced: int = 0  # as the server counted them
+    ended_early: bool = False
+    setup_ms: float
+    strangers: int
+    overflowed: int
+    health: Health
+
+
+class DirectionCounts(BaseModel, frozen=True):
+    packets: int | None = None
+    dropped: int
+    queue_dropped: int | None = None  # None where netem cannot tell it from random loss
+
+
+class ShaperRecord(BaseModel, frozen=True):
+    shaper: str | None = None
+    seeded: bool
+    header_bytes: int | None = None  # which the rate counted beside each UDP payload
+    down: DirectionCounts
+    up: DirectionCounts | None = None
+    # The relay's own faults.
+    overflowed: int = 0  # packets that came from the server faster than it could read them
+    overflowed_up: int = 0  # the same, from the client
+    refused: int = 0  # packets that its host would not send
+    late_max_ms: float | None = None  # the longest that it held a packet too long, or paused

@@ -1,0 +1,216 @@
+"""Every setting of an experiment, declared once.
+
+A setting's flag, environment variable, key in an experiment file, field in the manifest, rule for
+merging and place in the repeat command all follow from its declaration here.
+"""
+
+import re
+import secrets
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+MAX_MTU = 65_507  # the longest UDP payload over IPv4
+
+Shaper = Literal["auto", "netem", "relay"]
+
+
+class Merge(Enum):
+    """What `analyze` does when two folders with the same arm differ in a setting."""
+
+    REFUSE = auto()
+    BY_RECORD = auto()  # it shows in the record of the arm, media or link, which is compared
+    ALLOW = auto()
+
+
+@dataclass(frozen=True)
+class Setting:
+    help: str
+    metavar: str | None = None  # None for a switch
+    commands: tuple[str, ...] = ()  # those that take it besides `run`
+    default_in_help: str | None = None  # where the default's own value would say too little
+    merge: Merge = Merge.REFUSE
+    same_in_shards: bool = True
+    recorded: bool = True  # in the manifest
+    repeated: bool = True  # in the report's command that repeats the run
+    is_path: bool = False  # an experiment file gives it from its own folder
+
+
+def _not_a_truth_value(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("input should be a number")
+    return value
+
+
+def _as_shard(value: str | None) -> str | None:
+    if value is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,9}) */ *([0-9]{1,9})", value)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ValueError("input should be a share, from 1/4 to 4/4 if there are four")
+    return f"{int(found[1])}/{int(found[2])}"
+
+
+def _names(text: str, *commands: str, default: str | None = None) -> Setting:
+    """A list whose entries may be paths, which can differ between the hosts of shards."""
+    return Setting(text, "A,B", commands, default, Merge.BY_RECORD, same_in_shards=False)
+
+
+def _path(text: str, metavar: str, *commands: str, default: str) -> Setting:
+    return Setting(text, metavar, commands, default, Merge.ALLOW, recorded=False, is_path=True)
+
+
+_NUMBER = BeforeValidator(_not_a_truth_value)
+_MS = Field(ge=0, allow_inf_nan=False)
+_SENDERS = ("serve", "capacity")
+_ENDS = (*_SENDERS, "call")
+
+
+class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
+    """The defaults are the experiment of the EW256357 paper's section 7.3."""
+
+    curve: Annotated[list[str], _names("Names (see `curve list`) or curve files.", *_ENDS)] = [
+        "EW256357",
+        "P-256",
+    ]
+    suite: Annotated[list[str], _names("See `suite list`.", *_ENDS)] = ["ecies"]
+    engine: Annotated[
+        list[str],
+        _names(
+            "See `curve list`; best gives each curve its fastest.",
+            *_ENDS,
+            default="the fastest that all the curves have",
+        ),
+    ] = []
+    media: Annotated[list[str], _names("The samples, or files of your own.", "serve")] = [
+        "audio",
+        "video",
+    ]
+    codec: Annotated[
+        str, Setting("For audio: pcmu, pcma, l16 or opus.", "NAME", _SENDERS, merge=Merge.BY_RECORD)
+    ] = "pcmu"
+    ptime: Annotated[
+        float | None,
+        _NUMBER,
+        Setting("Of audio in a packet.", "MS", _SENDERS, "20; for l16, what fits", Merge.BY_RECORD),
+    ] = None
+    link: Annotated[
+        list[str],
+        Setting("Profiles (see `link list`) or netem strings.", "A,B", merge=Merge.BY_RECORD),
+    ] = ["wifi"]
+    shaper: Annotated[
+        Shaper,
+        Setting("netem, relay, or auto for netem if it can run.", "NAME", merge=Merge.BY_RECORD),
+    ] = "auto"
+    duration: Annotated[
+        float,
+        Field(ge=0.001, le=4 * 3600, allow_inf_nan=False),
+        _NUMBER,
+        Setting("Of each call.", "SECONDS", _SENDERS),
+    ] = 5
+    repeats: Annotated[
+        int, Field(ge=1, le=1000), _NUMBER, Setting("Trials of each arm.", "N", merge=Merge.ALLOW)
+    ] = 5
+    seed: Annotated[
+        int,
+        Field(ge=0, default_factory=lambda: secrets.randbelow(10**9)),
+        _NUMBER,
+        Setting("For the trials' order and the link.", "N", (), "random", Merge.ALLOW),
+    ]
+    mtu: Annotated[
+        int, Field(le=MAX_MTU), _NUMBER, Setting("The longest UDP payload.", "BYTES", _SENDERS)
+    ] = 1200
+    control: Annotated[
+        bool, Setting("Run the first arm twice, to show the noise floor.", merge=Merge.BY_RECORD)
+    ] = False
+    margin: Annotated[
+        float,
+        _MS,
+        _NUMBER,
+        Setting("Times this close are equivalent.", "MS", ("analyze",), merge=Merge.ALLOW),
+    ] = 0.1
+    playout: Annotated[
+        float,
+        _MS,
+        _NUMBER,
+        Setting("The buffer that a late packet misses.", "MS", ("analyze",), merge=Merge.ALLOW),
+    ] = 60.0
+    pcap: Annotated[
+        bool, Setting("Also write wire.pcap for each trial.", None, ("call",), merge=Merge.ALLOW)
+    ] = False
+    keylog: Annotated[
+        bool,
+        Setting(
+            "Also write each trial's capture and secret keys.", None, ("call",), merge=Merge.ALLOW
+        ),
+    ] = False
+    precompute: Annotated[
+        bool, Setting("Prepare ephemeral keys while the sender is idle.", None, ("serve",))
+    ] = False
+    warmup: Annotated[
+        bool, Setting("Without it, calls start sooner but time the JIT.", None, _ENDS)
+    ] = True
+    plots: Annotated[
+        bool,
+        Setting(
+            "Without them, the report has verdicts and tables.",
+            commands=("analyze",),
+            merge=Merge.ALLOW,
+            same_in_shards=False,
+            repeated=False,
+        ),
+    ] = True
+    allow_weak: Annotated[
+        bool,
+        Setting("Accept a valid but insecure curve or suite.", None, _ENDS, merge=Merge.BY_RECORD),
+    ] = False
+    shard: Annotated[
+        str | None,
+        AfterValidator(_as_shard),
+        Setting(
+            "Run one share of the blocks, from 1/N to N/N.",
+            "I/N",
+            merge=Merge.ALLOW,
+            same_in_shards=False,
+            repeated=False,
+        ),
+    ] = None
+    out: Annotated[
+        str | None, _path("", "DIR", *_ENDS, "analyze", default="a new folder under results/")
+    ] = None
+    server: Annotated[
+        str | None,
+        Setting(
+            "Where `agent` runs. The link then defaults to the real path.",
+            "HOST",
+            merge=Merge.ALLOW,
+            same_in_shards=False,
+        ),
+    ] = None
+    key_file: Annotated[
+        str | None,
+        _path("Holds the call key, in hex.", "FILE", "serve", "call", default="$CALL_KEY"),
+    ] = None
+    links: dict[str, Any] = {}  # the profiles that an experiment file defines; not a setting
+
+
+SETTINGS = {
+    name: each
+    for name, field in Settings.model_fields.items()
+    for each in field.metadata
+    if isinstance(each, Setting)
+}
+
+
+def settings_of(command: str) -> list[str]:
+    return [name for name, each in SETTINGS.items() if command in ("run", *each.commands)]
+
+
+def default_of(name: str) -> Any:
+    return Settings.model_fields[name].default
+
+
+def flag_of(name: str, *, negated: bool = False) -> str:
+    return ("--no-" if negated else "--") + name.replace("_", "-")

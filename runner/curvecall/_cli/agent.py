@@ -1,0 +1,49 @@
+"""agent: the far host of `run --server`."""
+
+import secrets
+import socket
+from typing import Annotated
+
+import typer
+
+from .._common.address import DEFAULT_PORT, resolve_address
+from .._common.call_key import KEY_BYTES, VARIABLE, given_key
+from .._common.console import say
+from .._common.installation import COMMAND
+from .._execution.agents.service import endpoint_of, listen, serve_as_server, sessions
+from .._execution.host import this_host
+from .._experiment.loading import load_settings
+from . import options as o
+
+
+def agent(
+    address: Annotated[
+        str,
+        typer.Option(
+            "--listen",
+            metavar="ADDRESS",
+            help=f"Such as 0.0.0.0 or [::]:{DEFAULT_PORT}. The port serves TCP and UDP.",
+        ),
+    ],
+    key_file: o.KeyFile = None,
+) -> None:
+    """Be the server of another host's `run --server`, until Ctrl-C."""
+    given = given_key(load_settings({"key_file": key_file}).key_file)
+    key = given or secrets.token_bytes(KEY_BYTES)
+    this_host()  # fails now, and not in someone's run, if Java does not work
+    with listen(resolve_address(address)) as listener:
+        own = endpoint_of(listener.getsockname())
+        reachable = (
+            f"{socket.gethostname()}:{own.port}"
+            if own.host.is_unspecified
+            else f"'{own}'"
+            if own.host.version == 6
+            else own
+        )
+        say(f"Listening on {own}. On the client's host, run:")
+        setting = f"{VARIABLE}={'<the same key>' if given else key.hex()}"
+        print(f"{setting} {COMMAND} run --server {reachable}", flush=True)
+        for channel in sessions(listener, key):
+            say("A run has begun.")
+            serve_as_server(channel)
+            say("The run has ended.")

@@ -1,0 +1,1 @@
+"""The subcommands of `curve` that audit and derive curves."""

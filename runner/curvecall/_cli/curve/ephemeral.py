@@ -1,0 +1,46 @@
+"""curve ephemeral."""
+
+import secrets
+from typing import Annotated
+
+import typer
+
+from ..._common.console import print_json
+from ..._common.errors import BadInput
+from ..._jvm.process import ask_tool
+from .. import options as o
+
+_RANDOM_SEED_BYTES = 32
+_PARAMETERS = ("name", "p", "a", "b", "n", "h", "gx", "gy")
+
+
+def ephemeral(
+    seed: Annotated[
+        str | None,
+        typer.Option(metavar="HEX", help="The shared seed's bytes.  [default: random]"),
+    ] = None,
+    twist: Annotated[
+        bool, typer.Option("--twist", help="Make the twist's order prime too.")
+    ] = False,
+    json: o.Json = False,
+) -> None:
+    """Derive the ephemeral curve of a seed."""
+    seed_hex = secrets.token_hex(_RANDOM_SEED_BYTES) if seed is None else _parse(seed).hex()
+    (answer,) = ask_tool("ephemeral", *(["--twist"] if twist else []), seed_hex)
+    curve = {key: answer["curve"][key] for key in _PARAMETERS}
+    curve |= {"discriminant": answer["discriminant"], "seed": seed_hex}
+    if json:
+        print_json(curve)
+    else:
+        for key, value in curve.items():
+            print(f"{key:<13}{value}")
+
+
+def _parse(seed: str) -> bytes:
+    try:
+        parsed = bytes.fromhex(seed)
+    except ValueError:
+        raise BadInput("--seed must be hex, two digits for each byte, with no 0x") from None
+    if not parsed:
+        raise BadInput("--seed is empty: give it in hex, or leave it out for a random one")
+    return parsed

@@ -1,0 +1,140 @@
+"""link list and link calibrate."""
+
+import json as json_text
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from curvecall_netem._link import Profile
+
+from .._common.console import print_json, print_table, say
+from .._execution.folder import folder_for_plots, refuse_if_taken
+from .._execution.testbed import local_testbed
+from .._experiment.links import all_profiles, resolve_links, warn_about
+from .._experiment.loading import experiment_file, load_settings
+from . import options as o
+
+link = typer.Typer(help="The link profiles.")
+
+OwnProfiles = Annotated[
+    Path | None,
+    typer.Option("--experiment", metavar="FILE", help="Also take this file's profiles."),
+]
+
+
+@link.command("list")
+def list_links(file: OwnProfiles = None, json: o.Json = False) -> None:
+    """List the link profiles."""
+    own = load_settings({}, experiment_file(file)).links
+    entries = [_entry(*each) for each in all_profiles(own).items()]
+    if json:
+        print_json(entries)
+        return
+    print_table(
+        ["link", "what", "shape", "in order"],
+        (
+            [
+                e["name"],
+                e["description"],
+                e["down"] if e["down"] == e["up"] else f"down: {e['down']}\nup: {e['up']}",
+                "yes" if e["in_order"] else "no",
+            ]
+            for e in entries
+        ),
+    )
+
+
+def _entry(name: str, profile: Profile) -> dict[str, Any]:
+    shapes = profile.link()
+    return {
+        "name": name,
+        "description": profile.description,
+        "down": str(shapes.down),
+        "up": str(shapes.up),
+        "in_order": shapes.in_order,
+        "source": profile.source,
+    }
+
+
+@link.command()
+def calibrate(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME...]", help="Profiles or netem strings.  [default: every profile]"
+        ),
+    ] = None,
+    file: OwnProfiles = None,
+    shaper: o.Shaper = None,
+    pps: Annotated[
+        int, typer.Option(metavar="N", min=1, max=20_000, help="Probes a second, for the delay.")
+    ] = 50,
+    seconds: Annotated[
+        int,
+        typer.Option(
+            "--duration", metavar="SECONDS", min=1, max=25, help="Of each train of probes."
+        ),
+    ] = 5,
+    seed: o.Seed = None,
+    json: o.Json = False,
+    out: o.Out = None,
+) -> int:
+    """Send probes through links, and compare what they did with what was asked."""
+    flags = {"shaper": shaper, "seed": seed} | ({"link": names} if names else {})
+    experiment = load_settings(flags, experiment_file(file))
+    out = load_settings({"out": out}).out  # a file's `out` is for its run
+    links = resolve_links(
+        experiment.link if names else list(all_profiles(experiment.links)), experiment.links
+    )
+    refuse_if_taken(out)
+    # Imported late, as numpy and matplotlib take a second.
+    from .._studies.calibrate.plot import plot
+    from .._studies.calibrate.session import calibrate as probe
+
+    any_shaped = any(each.shapes for each in links.values())
+    with (
+        tempfile.TemporaryDirectory(prefix="curvecall") as scratch,
+        local_testbed(experiment.shaper, any_shaped, Path(scratch)) as testbed,
+        folder_for_plots(out) as folder,
+    ):
+        choice = testbed.choice
+        say(f"Shaper: {choice.shaper}. {choice.reason}")
+        warn_about(links)
+        calibrations, dead = probe(testbed, links, pps, seconds, experiment.seed % 2**31)
+    rows = [
+        row
+        for each in calibrations
+        for row in each.rows(choice.shaper if links[each.link].shapes else "none")
+    ]
+    (folder / "calibration.json").write_text(json_text.dumps(rows, indent=2) + "\n")
+    if json:
+        print_json(rows)
+    else:
+        _print_readings(rows)
+    if calibrations:
+        plot(calibrations, choice.shaper, folder / "plots" / "calibration")
+        say(f"Plot: {folder / 'plots' / 'calibration.png'}")
+    return 0 if not dead and all(row["ok"] for row in rows) else 1
+
+
+def _print_readings(rows: list[dict[str, Any]]) -> None:
+    print_table(
+        ["link", "way", "quantity", "probes/s", "asked", "measured", "within", ""],
+        (
+            [
+                row["link"],
+                row["direction"],
+                f"{row['quantity']} ({row['unit']})",
+                f"{row['probes_per_s']:.0f}",
+                *(
+                    "-" if row[key] is None else f"{row[key]:.2f}"
+                    for key in ("asked", "measured", "tolerance")
+                ),
+                "ok" if row["ok"] else "OUTSIDE",
+            ]
+            for row in rows
+        ),
+        text_columns=3,
+    )

@@ -1,0 +1,99 @@
+"""curve and suite: what there is to choose from."""
+
+from typing import Annotated
+
+import typer
+
+from .._common.console import print_json, print_table, say
+from .._common.errors import BadInput
+from .._experiment.curves import flat, the_only, usable_curves
+from .._jvm.catalogue import catalogue
+from .._jvm.process import ask_tool
+from . import options as o
+
+curve = typer.Typer(help="The curves.")
+suite = typer.Typer(help="The ways to protect a packet.")
+
+
+@curve.command("list")
+def list_curves(json: o.Json = False) -> None:
+    """List the curves."""
+    curves = catalogue().curves
+    if json:
+        print_json(
+            [
+                each.model_dump(exclude={"invalid", "from_file", "ephemeral"})
+                | {"constant_time": {e: catalogue().constant_time(e) for e in each.engines}}
+                for each in curves
+            ]
+        )
+        return
+    print_table(
+        ["curve", "bits", "engines, fastest first", "also called"],
+        (
+            [
+                c.name,
+                f"{c.bits} (binary)" if c.field == "binary" else str(c.bits),
+                ", ".join(map(_described, c.engines)),
+                ", ".join(c.aliases),
+            ]
+            for c in curves
+        ),
+    )
+    say(f"A new curve for each call: {', '.join(catalogue().ephemeral_curves)}. Or give a file.")
+
+
+@curve.command()
+def show(
+    name: Annotated[str, typer.Argument(metavar="NAME|FILE")],
+    pem: Annotated[bool, typer.Option("--pem", help="Print OpenSSL's EC PARAMETERS.")] = False,
+    json: o.Json = False,
+) -> None:
+    """Print a curve's parameters. With --pem or --json, that is a curve file."""
+    if pem and json:
+        raise BadInput("give --pem or --json, not both")
+    chosen = the_only(usable_curves([name], allow_weak=True))
+    if pem:
+        print(ask_tool("write-curve", chosen.reference), end="")
+    elif json:
+        print_json(flat(chosen))
+    else:
+        left, right = ("y^2", "ax") if chosen.field == "prime" else ("y^2 + xy", "ax^2")
+        print(f"{chosen.name}: {left} = x^3 + {right} + b, over a {chosen.field} field of", end=" ")
+        print(f"{chosen.bits} bits")
+        for key in ("p", "a", "b", "n", "h", "gx", "gy"):
+            print(f"{key:>2} = 0x{getattr(chosen, key)}")
+
+
+def _described(engine: str) -> str:
+    return f"{engine} (constant-time)" if catalogue().constant_time(engine) else engine
+
+
+@suite.command("list")
+def list_suites(
+    spelled: Annotated[list[str] | None, typer.Argument(metavar="[SUITE:OPTIONS...]")] = None,
+    json: o.Json = False,
+) -> None:
+    """List the suites and their options, or describe those that you spell."""
+    suites = [catalogue().suite(each) for each in spelled] if spelled else catalogue().suites
+    if json:
+        print_json([each.model_dump() for each in suites])
+        return
+    print_table(
+        ["suite", "adds*", "protects", "does not protect"],
+        ([s.name, str(s.overhead_bytes), s.protects, s.does_not_protect] for s in suites),
+    )
+    print(f"\n* Bytes, at most, to a payload of 160 on {catalogue().curves[0].name}.")
+    print("No suite hides RTP's header, or the packets' sizes and times.")
+    for warning in (warning for each in suites for warning in each.warnings):
+        print(f"Warning: {warning}.")
+    if not spelled:
+        print("\nOptions follow the name, as in ecies:hash=sha256:point=compressed.\n")
+        print_table(
+            ["suite", "option", "default", "values"],
+            (
+                [each.name, option.name, option.standard, option.values]
+                for each in suites
+                for option in each.options
+            ),
+        )

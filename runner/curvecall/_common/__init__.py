@@ -1,0 +1,1 @@
+"""What every room needs: errors, the terminal, the user's files, addresses and the call key."""

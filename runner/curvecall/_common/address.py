@@ -1,0 +1,42 @@
+"""HOST, HOST:PORT, or [IPV6]:PORT, as the user types them."""
+
+import re
+import socket
+
+from pydantic import BaseModel, Field, IPvAnyAddress
+
+from .errors import BadInput
+
+DEFAULT_PORT = 7357
+
+
+class Endpoint(BaseModel, frozen=True, extra="forbid"):
+    host: IPvAnyAddress
+    port: int = Field(ge=0, le=65535)
+
+    def for_java(self) -> dict[str, object]:
+        return self.model_dump(mode="json")
+
+    def __str__(self) -> str:
+        return (
+            f"[{self.host}]:{self.port}" if self.host.version == 6 else f"{self.host}:{self.port}"
+        )
+
+
+def split_address(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
+    text = text.strip()
+    found = re.fullmatch(r"\[(.+)\](?::(.*))?", text) or re.fullmatch(r"([^:]*):([^:]*)", text)
+    host, port = (found[1], found[2]) if found else (text, None)
+    if not host or not (port is None or (re.fullmatch(r"[0-9]{1,5}", port) and int(port) < 2**16)):
+        raise BadInput(f"{text!r} is not an address: write HOST, HOST:PORT or [IPV6]:PORT")
+    return host, default_port if port is None else int(port)
+
+
+def resolve_address(text: str, default_port: int = DEFAULT_PORT) -> Endpoint:
+    host, port = split_address(text, default_port)
+    try:
+        return Endpoint(
+            host=socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0][4][0], port=port
+        )
+    except (OSError, UnicodeError) as error:
+        raise BadInput(f"cannot find the host {host!r}: {error}") from None

@@ -1,0 +1,131 @@
+"""Makes a results folder, and keeps its manifest current."""
+
+import fcntl
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from curvecall_analysis.format.manifest import Manifest
+
+from .._common.errors import BadInput
+from .host import this_host
+
+_OURS = (
+    "manifest.json",
+    "trials",
+    "summary.csv",
+    "summary.tex",
+    "comparisons.csv",
+    "trials.csv",
+    "report.html",
+    "plots",
+    "timing.json",
+    "ephemeral.json",
+    "claims.json",
+    "capacity.json",
+)
+
+
+def refuse_if_taken(out: str | Path | None) -> None:
+    if out is not None and any(Path(out, name).exists() for name in _OURS):
+        raise BadInput(f"{out} already holds results, which are never overwritten")
+
+
+def claim_folder(out: str | Path | None, first: str = "trials") -> Path:
+    """Making the subfolder or file `first` is the claim: of two runs at once, only one succeeds."""
+    refuse_if_taken(out)
+    try:
+        folder = _new_folder() if out is None else Path(out)
+        folder.mkdir(parents=True, exist_ok=True)
+        claim = folder / first
+        (claim.touch if claim.suffix else claim.mkdir)(exist_ok=False)
+    except OSError as error:
+        raise BadInput(
+            f"cannot make the results folder {error.filename}: {error.strerror}"
+        ) from None
+    return folder
+
+
+@contextmanager
+def folder_for_plots(out: str | Path | None) -> Iterator[Path]:
+    """For a command that writes only at its end: if it fails before that, it leaves nothing."""
+    folder = claim_folder(out, first="plots")
+    try:
+        yield folder
+    except BaseException:
+        if not any((folder / "plots").iterdir()):
+            release_folder(folder)
+        raise
+
+
+@contextmanager
+def file_for_figures(out: str | Path | None, name: str) -> Iterator[Path]:
+    """The same, for a command that draws nothing."""
+    file = claim_folder(out, first=name) / name
+    try:
+        yield file
+    except BaseException:
+        file.unlink()
+        _remove_if_empty(file.parent)
+        raise
+
+
+def release_folder(folder: Path) -> None:
+    """Gives up a claim of our own that holds nothing worth keeping."""
+    for name in ("trials", "plots"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    (folder / "manifest.json").unlink(missing_ok=True)
+    _remove_if_empty(folder)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    if not any(folder.iterdir()) and not folder.samefile("."):
+        folder.rmdir()
+
+
+def _new_folder() -> Path:
+    Path("results").mkdir(exist_ok=True)
+    stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
+    for attempt in count(1):
+        folder = Path("results", stamp if attempt == 1 else f"{stamp}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Keeps a second run out of the folder. The lock ends with this process, however it dies."""
+    # NFS passes a lock to its other clients only if it is on a file that is open for writing.
+    with (folder / ".lock").open("a") as lock:
+        # A cluster's file system may have no locks, which is no reason not to run.
+        with suppress(OSError):
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BadInput(f"another run is writing to {folder}") from None
+        yield
+
+
+def save_figures(file: Path, rows: Sequence[object]) -> None:
+    """With the host that they were measured on, beside them."""
+    file.write_text(json.dumps(rows, indent=2) + "\n")
+    file.with_name("host.json").write_text(this_host().model_dump_json(indent=2) + "\n")
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def save_manifest(folder: Path, manifest: Manifest) -> None:
+    """By renaming, so that a kill or a full disk leaves the last whole one."""
+    draft = folder / "manifest.json.new"
+    draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    draft.replace(folder / "manifest.json")

@@ -1,0 +1,128 @@
+"""Where a run's trials take place, and which shaper they get."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from curvecall_analysis.format.manifest import ShaperUsed
+from curvecall_analysis.format.settings import Shaper
+from curvecall_netem._errors import LinkError
+from curvecall_netem._namespaces import CLIENT_ADDRESS, SERVER_ADDRESS, three_namespaces
+
+from .._common.address import Endpoint, split_address
+from .._common.call_key import KEY_BYTES, VARIABLE, given_key
+from .._common.errors import BadInput
+from .._common.installation import COMMAND
+from .._experiment.loading import Experiment
+from .agents.link import LocalLink, Router
+from .agents.orders import LinkAgent, ServerAgent
+from .agents.remote import RemoteServer, connect
+from .agents.server import LocalServer
+
+LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Choice:
+    shaper: ShaperUsed
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The addresses of this host's two ends, and the command prefixes that enter their networks."""
+
+    client: str = LOOPBACK
+    server: str = LOOPBACK
+    enter_client: tuple[str, ...] = ()
+    enter_server: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Testbed:
+    server: ServerAgent
+    link: LinkAgent
+    choice: Choice
+    ends: Ends = field(default_factory=Ends)
+    real_path: bool = False
+    resume_command: str = f"{COMMAND} run --resume {{}}"  # for a results folder
+
+
+TestbedOpener = Callable[[Experiment, bool, Path], AbstractContextManager[Testbed]]
+
+
+def needs_netem_check(asked: Shaper, any_shaped: bool) -> bool:
+    return asked == "netem" or (asked == "auto" and any_shaped)
+
+
+def choose_shaper(asked: Shaper, any_shaped: bool, netem_obstacle: str | None) -> Choice:
+    if asked == "netem" and netem_obstacle:
+        raise BadInput(f"--shaper netem cannot run: {netem_obstacle}. --shaper relay needs nothing")
+    if not any_shaped:
+        return Choice("none", "No link of this run is shaped.")
+    if asked == "relay":
+        return Choice("relay", "The relay was asked for.")
+    if netem_obstacle:
+        return Choice("relay", f"netem cannot run: {netem_obstacle}.")
+    return Choice("netem", "netem was asked for." if asked == "netem" else "netem can run here.")
+
+
+def remote_testbed(
+    server: ServerAgent, link: LinkAgent, asked: Shaper, any_shaped: bool, *, real_path: bool
+) -> Testbed:
+    obstacle = link.netem_obstacle() if needs_netem_check(asked, any_shaped) else None
+    return Testbed(server, link, choose_shaper(asked, any_shaped, obstacle), real_path=real_path)
+
+
+@contextmanager
+def two_host_testbed(
+    address: str, key_file: str | None, asked: Shaper, any_shaped: bool
+) -> Iterator[Testbed]:
+    """The server is at the far agent. A shaped link is added to the real path by a relay here."""
+    host, port = split_address(address)
+    key = given_key(key_file)
+    if key is None:
+        raise BadInput(
+            f"--server needs the key that the agent printed, in {VARIABLE} or --key-file"
+        )
+    with connect(host, port, key) as session:
+        link = LocalLink("::1" if session.peer.version == 6 else LOOPBACK)
+        yield remote_testbed(RemoteServer(session), link, asked, any_shaped, real_path=True)
+
+
+def open_testbed(
+    experiment: Experiment, any_shaped: bool, scratch: Path
+) -> AbstractContextManager[Testbed]:
+    if experiment.server:
+        return two_host_testbed(
+            experiment.server, experiment.key_file, experiment.shaper, any_shaped
+        )
+    return local_testbed(experiment.shaper, any_shaped, scratch)
+
+
+@contextmanager
+def local_testbed(asked: Shaper, any_shaped: bool, scratch: Path) -> Iterator[Testbed]:
+    """In namespaces of its own if netem runs, and otherwise on loopback."""
+    call_key = secrets.token_bytes(KEY_BYTES)
+    obstacle = None
+    with ExitStack() as namespaces:
+        if needs_netem_check(asked, any_shaped):
+            try:
+                spaces = namespaces.enter_context(three_namespaces())
+            except LinkError as error:
+                obstacle = str(error)
+            else:
+                router = Router(spaces.link, CLIENT_ADDRESS, SERVER_ADDRESS, translates=False)
+                link = LocalLink(LOOPBACK, router)
+                obstacle = link.netem_obstacle()
+        choice = choose_shaper(asked, any_shaped, obstacle)
+        if choice.shaper == "netem":
+            listen = Endpoint(host=SERVER_ADDRESS, port=0)
+            server = LocalServer(call_key, listen, scratch, spaces.server.enter)
+            ends = Ends(CLIENT_ADDRESS, SERVER_ADDRESS, spaces.client.enter, spaces.server.enter)
+            yield Testbed(server, link, choice, ends)
+            return
+    server = LocalServer(call_key, Endpoint(host=LOOPBACK, port=0), scratch)
+    yield Testbed(server, LocalLink(LOOPBACK), choice)

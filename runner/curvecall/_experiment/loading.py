@@ -1,0 +1,161 @@
+"""An experiment's settings: a flag beats the environment, which beats the file and the default."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from pydantic import (
+    BaseModel,
+    ValidationError,
+    field_validator,
+)
+
+from curvecall_analysis.format.settings import Settings, Shaper
+from curvecall_netem._link import Profile
+
+from .._common.errors import BadInput, choose
+from .._common.files import read_text
+from .._common.installation import SAMPLES
+
+MIN_MTU = 300  # the longest refusal
+REAL_PATH = "real-path"  # the link to another host, with nothing added
+
+
+_LISTS = ("curve", "suite", "engine", "media", "link", "op")
+
+
+class Experiment(Settings, frozen=True):
+    """The settings, with the checks that need Java or the link profiles."""
+
+    links: dict[str, Profile] = {}
+
+    @field_validator("shaper", mode="before")
+    @classmethod
+    def _however_spelled(cls, spelled: object) -> str:
+        return choose("shaper", str(spelled), get_args(Shaper))
+
+    @property
+    def share(self) -> tuple[int, int]:
+        """Which shard this is, and of how many."""
+        index, shards = (self.shard or "1/1").split("/")
+        return int(index), int(shards)
+
+
+def load_experiment(file: Path | None, flags: Mapping[str, object]) -> Experiment:
+    """For a whole run, which has every setting."""
+    every = dict.fromkeys(Experiment.model_fields.keys() - {"links"})
+    return load_settings(every | dict(flags), experiment_file(file))
+
+
+def experiment_file(given: Path | None = None) -> Path | None:
+    return given or (Path(named) if (named := variable("experiment")) else None)
+
+
+def variable(name: str) -> str:
+    return os.environ.get(name.upper(), "").strip()
+
+
+def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Experiment:
+    """`flags` has every flag of the command, as None or empty if it was not given.
+
+    The command's other settings keep their defaults, whatever the environment and the file say.
+    """
+    own = [name for name in Experiment.model_fields if name in flags]
+    in_file = _read_file(file) if file else {}
+    values = {name: value for name, value in in_file.items() if name in (*own, "links")}
+    origins = {name: f"{name} in {file}" for name in values}
+    for name in own:
+        if (flag := flags[name]) not in (None, [], ()):
+            values[name], origins[name] = _listed(name, flag, Path()), f"--{name.replace('_', '-')}"
+        elif variable(name):
+            values[name] = _listed(name, variable(name), Path())
+            origins[name] = f"{name.upper()} in the environment"
+    if "shard" in values and "seed" not in values:
+        raise BadInput("a shard needs a seed, the same for all of them: give --seed")
+    if values.get("server"):
+        values.setdefault("link", [REAL_PATH])
+    try:
+        return Experiment(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, *inner = map(str, problem["loc"])
+        where = origins[name] + (f" ({'.'.join(inner)})" if name == "links" else "")
+        reason = problem["msg"].removeprefix("Value error, ").lower().removeprefix("input ")
+        raise BadInput(f"{where} {reason}, not {problem['input']!r}") from None
+
+
+def split_list(name: str, entries: list[str] | None) -> list[str]:
+    """A list flag of a command that takes no experiment."""
+    return cast(list[str], _listed(name, entries, Path())) if entries else []
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(read_text(file, "experiment file"))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"experiment file {file} is not valid TOML: {error}") from None
+    values = _with_known_keys(table, Experiment, f"in {file}")
+    if isinstance(values.get("links"), dict):
+        values["links"] = {
+            name.strip(): _with_known_keys(fields, Profile, f"under [links.{name}] in {file}")
+            if isinstance(fields, dict)
+            else {"netem": fields}
+            for name, fields in values["links"].items()
+        }
+    elif "links" in values:
+        raise BadInput(f"links in {file} defines profiles, as [links.NAME]; did you mean link?")
+    for name in ("out", "key_file"):
+        if isinstance(values.get(name), str):
+            values[name] = str(file.parent / Path(values[name]).expanduser())
+    return {name: _listed(name, value, file.parent) for name, value in values.items()}
+
+
+def _with_known_keys(table: dict[str, Any], model: type[BaseModel], where: str) -> dict[str, Any]:
+    values = {}
+    for key, value in table.items():
+        try:
+            name = choose("key", key, model.model_fields)
+        except BadInput as error:
+            raise BadInput(f"{where}: {error}") from None
+        if name in values:
+            raise BadInput(f"{where}: the key {name!r} comes twice")
+        values[name] = value
+    return values
+
+
+def _listed(name: str, value: object, folder: Path) -> object:
+    """Splits a list setting at its commas. Media and curve files are found from the folder."""
+    if name not in _LISTS:
+        return value
+    items: list[str] = []
+    for entry in value if isinstance(value, list | tuple) else [value]:
+        if not isinstance(entry, str):
+            return value  # for the model to refuse
+        whole = name in ("media", "curve") and os.path.isfile(folder / entry)  # noqa: PTH113
+        # In a link, a comma between digits is a decimal one, which the parser will name.
+        separator = r"(?<!\d),|,(?!\d(?!g))" if name == "link" else ","
+        items += (
+            [entry]
+            if whole
+            else [part.strip() for part in re.split(separator, entry) if part.strip()]
+        )
+    if not items and name != "engine":
+        raise BadInput(f"the list of {name} is empty")
+    locate = {"media": _media_entry, "curve": _curve_entry}.get(name)
+    return [locate(item, folder) for item in items] if locate else items
+
+
+def _curve_entry(item: str, folder: Path) -> str:
+    expanded = os.path.expanduser(item)  # noqa: PTH111 (never raises)
+    is_file = "." in item or "/" in item or os.path.lexists(folder / item.partition("#")[0])
+    return str(folder / expanded) if is_file and folder != Path() else expanded
+
+
+def _media_entry(item: str, folder: Path) -> str:
+    if item.lower() in SAMPLES:
+        return item.lower()
+    path = str(folder / os.path.expanduser(item))  # noqa: PTH111 (never raises)
+    return f"./{path}" if path.lower() in SAMPLES else path

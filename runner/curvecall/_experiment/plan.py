@@ -1,0 +1,86 @@
+"""From an experiment to its arms, and to the order of its trials."""
+
+import random
+import re
+from dataclasses import dataclass, replace
+from itertools import groupby, product
+from pathlib import Path
+
+from curvecall_analysis.format.manifest import Arm, Trial
+from curvecall_netem._link import Link
+
+from .._common.errors import BadInput
+from .._jvm.catalogue import Protection
+from .._media import prepare_media, refuse_oversize
+from .._media.prepared import Prepared
+from .links import resolve_links
+from .loading import Experiment
+from .protections import choose_ciphers
+
+MAX_ARMS = 500
+
+
+@dataclass(frozen=True)
+class Plan:
+    experiment: Experiment
+    media: dict[str, Prepared]
+    links: dict[str, Link]
+    arms: dict[Arm, Protection]
+
+    @property
+    def any_shaped(self) -> bool:
+        return any(link.shapes for link in self.links.values())
+
+    @property
+    def trials(self) -> list[Trial]:
+        every = schedule(list(self.arms), self.experiment.repeats, self.experiment.seed)
+        return share_of(every, *self.experiment.share)
+
+
+def make_plan(experiment: Experiment, scratch: Path) -> Plan:
+    """Every check of the user's input happens here, before anything starts."""
+    refuse_oversize(experiment.media)
+    links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
+    ciphers = choose_ciphers(experiment)
+    if experiment.control:
+        ciphers.append(replace(ciphers[0], control=True))
+    count = len(ciphers) * len(experiment.media) * len(links)
+    if count > MAX_ARMS:
+        raise BadInput(f"the lists multiply into {count} arms, and the limit is {MAX_ARMS}")
+    media = prepare_media(experiment, [cipher.protection for cipher in ciphers], scratch)
+    if (blocks := experiment.repeats * len(media) * len(links)) < experiment.share[1]:
+        raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
+    arms = {
+        cipher.arm(medium, link): cipher.protection
+        for medium, link, cipher in product(media, links, ciphers)
+    }
+    return Plan(experiment, media, links, arms)
+
+
+def schedule(arms: list[Arm], repeats: int, seed: int) -> list[Trial]:
+    """Block after block, each in its own seeded order, so that no arm always goes first."""
+    groups = [list(group) for _, group in groupby(arms, lambda arm: (arm.media, arm.link))]
+    chance = random.Random(seed)
+    digits = max(3, len(str(repeats * len(arms))))
+    trials: list[Trial] = []
+    for block, (repeat, group) in enumerate(product(range(1, repeats + 1), groups), start=1):
+        link_seed = chance.getrandbits(31)
+        for arm in chance.sample(group, len(group)):
+            slug = re.sub(r"[^a-z0-9]+", "-", arm.label.lower())[:60].strip("-")
+            name = f"{len(trials) + 1:0{digits}}-{slug}"
+            trials.append(
+                Trial(id=name, arm=arm.label, block=block, repeat=repeat, link_seed=link_seed)
+            )
+    return trials
+
+
+def share_of(trials: list[Trial], index: int, shards: int) -> list[Trial]:
+    """Whole blocks, so that their trials pair.
+
+    The repeats of one medium and link are dealt out before the next one's. In the order of running,
+    one host could get all the audio and another all the video.
+    """
+    per_repeat = trials[-1].block // trials[-1].repeat
+    blocks = sorted(range(trials[-1].block), key=lambda block: block % per_repeat)
+    mine = set(blocks[index - 1 :: shards])
+    return [trial for trial in trials if trial.block - 1 in mine]

@@ -1,0 +1,1 @@
+"""Our Java processes: starting them, their typed orders and events, and the catalogue."""

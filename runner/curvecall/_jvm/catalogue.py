@@ -1,0 +1,156 @@
+"""The curves, suites and engines. Java defines them, and we ask."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Literal
+
+from pydantic import BaseModel
+
+from .._common.console import say
+from .._common.errors import BadInput, choose
+from .process import ask_tool
+
+BEST = "best"
+FILE_KEYS = {"name", "p", "a", "b", "n", "h", "gx", "gy", "field"}
+
+
+class Curve(BaseModel, frozen=True):
+    name: str
+    p: str = ""
+    a: str = ""
+    b: str = ""
+    n: str = ""
+    h: str = ""
+    gx: str = ""
+    gy: str = ""
+    field: Literal["prime", "binary"] = "prime"  # if binary, p has the bits of its polynomial
+    bits: int = 0
+    aliases: list[str] = []
+    engines: list[str]  # fastest first
+    invalid: str | None = None  # the check that it fails
+    warnings: tuple[str, ...] = ()
+    weak: bool = False  # valid, but broken by a known attack
+    ephemeral: bool = False  # then it has no numbers until a call
+    from_file: bool = False
+
+    @property
+    def reference(self) -> str:
+        """What Java takes: the name of a built-in curve, or else all its numbers."""
+        return self.model_dump_json(include=FILE_KEYS) if self.from_file else self.name
+
+
+class SuiteOption(BaseModel, frozen=True):
+    name: str
+    values: str
+    standard: str
+
+
+class Library(BaseModel, frozen=True):
+    name: str
+    engine: str
+    curve: str
+
+
+class Suite(BaseModel, frozen=True):
+    name: str
+    description: str
+    uses_curve: bool
+    library: Library | None  # whose public-key code it runs in place of an engine
+    overhead_bytes: int  # on 160 bytes and the first curve
+    protects: str
+    does_not_protect: str
+    weak: bool
+    warnings: tuple[str, ...]
+    options: list[SuiteOption]
+
+
+def admit(choices: Iterable[Curve | Suite], *, allow_weak: bool) -> None:
+    """Refuses the insecure unless they are allowed, and prints every warning."""
+    warnings: dict[str, None] = {}
+    for choice in choices:
+        if choice.weak and not allow_weak:
+            raise BadInput(f"{choice.warnings[0]}; --allow-weak uses it all the same")
+        warnings |= dict.fromkeys(choice.warnings)
+    for warning in warnings:
+        say(f"warning: {warning}")
+
+
+class Engine(BaseModel, frozen=True):
+    name: str
+    constant_time: bool
+
+
+class Protection(BaseModel, frozen=True, extra="forbid"):
+    """A suite with its curve and engine, in the catalogue's own spelling.
+
+    The curve is a `Curve.reference`.
+    """
+
+    suite: str
+    curve: str
+    engine: str
+
+
+class Catalogue(BaseModel, frozen=True):
+    curves: list[Curve]
+    ephemeral_curves: list[str]
+    suites: list[Suite]
+    engines: list[Engine]  # fastest first
+    audio_codecs: list[str]
+    unused: str  # stands for the curve and engine of a suite that has none
+    jpeg_side_unit: int
+    jpeg_max_side: int
+    jpeg_min_payload: int
+    versions: dict[str, str]
+
+    def curve(self, spelled: str) -> Curve:
+        curves = {curve.name: curve for curve in self.curves}
+        aliases = {alias: curve.name for curve in self.curves for alias in curve.aliases}
+        name = choose("curve", spelled, [*curves, *self.ephemeral_curves], aliases)
+        return curves.get(name) or Curve(name=name, ephemeral=True, engines=[self.engines[-1].name])
+
+    def suite(self, spelled: str) -> Suite:
+        suites = {suite.name: suite for suite in self.suites}
+        family, colon, options = spelled.partition(":")
+        suite = suites[choose("suite", family, suites)]
+        return Suite(**ask_tool("suite", f"{suite.name}:{options}")) if colon else suite
+
+    def curve_engine_pairs(
+        self, curves: Sequence[Curve], engines: Sequence[str]
+    ) -> list[tuple[Curve, str]]:
+        """With no engine named, takes the fastest that all the curves share."""
+        names = [engine.name for engine in self.engines]
+        shared = [name for name in names if all(name in curve.engines for curve in curves)]
+        chosen = [choose("engine", spelled, [*names, BEST]) for spelled in engines]
+        pairs = {}
+        for engine in chosen or shared[:1]:
+            for curve in curves:
+                if engine not in (*curve.engines, BEST):
+                    has = ", ".join(curve.engines)
+                    raise BadInput(f"{curve.name} has no {engine} engine; it has: {has}")
+                used = curve.engines[0] if engine == BEST else engine
+                pairs[curve.name, used] = (curve, used)
+        return list(pairs.values())
+
+    def constant_time(self, engine: str) -> bool | None:
+        """None for the engine of a suite that has none."""
+        return next((each.constant_time for each in self.engines if each.name == engine), None)
+
+
+@cache
+def catalogue() -> Catalogue:
+    return Catalogue(**ask_tool("catalogue"))
+
+
+class Datagrams(BaseModel, frozen=True):
+    handshake: int
+    packets: dict[int, int]  # by the payload's length
+
+
+def longest_datagrams(
+    media: str, payloads: Iterable[int], protections: Iterable[Protection]
+) -> Datagrams:
+    """Under any of the protections, in a call for the media of that name."""
+    names = [name for each in protections for name in (each.suite, each.curve, each.engine)]
+    lengths = (f"--payload={payload}" for payload in payloads)
+    return Datagrams(**ask_tool("fit", f"--media={media}", *lengths, *names))

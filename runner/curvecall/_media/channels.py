@@ -1,0 +1,123 @@
+"""Mixes channels down, or puts them in RFC 3551's order, and checks that the sound survives."""
+
+import math
+import re
+
+from .._jvm.orders import MediaFormat
+from .conversion import Conversion
+from .ffmpeg import Source, Stream, channel_layouts
+
+# RFC 3551, section 4.1, in FFmpeg's names. The client's WavFile undoes this order.
+_RFC_3551_ORDERS = {
+    3: ["FL", "FR", "FC"],
+    4: ["FL", "FC", "FR", "BC"],
+    5: ["FL", "FR", "FC", "SL", "SR"],
+    6: ["FL", "FLC", "FC", "FR", "FRC", "BC"],
+}
+_WAV_ORDER = ["FL", "FR", "FC", "FLC", "FRC", "BC", "SL", "SR"]
+_SURROUND = {"BL": "SL", "BR": "SR"}  # layouts have both names for one surround pair
+_MOST_GUESSED_CHANNELS = 8
+
+# A mix of n channels lowers each by up to 20 log n dB. A loss this much greater is cancellation.
+_CANCELLED_DB = 14
+_FILTERED_OUT_DB = 30
+_SILENT_DB = -90  # one step of a 16-bit sample
+_LEVELS = "astats=measure_perchannel=RMS_level:measure_overall=none"
+
+
+def channel_filters(
+    source: Source, stream: Stream, wire: MediaFormat, duration_s: float, conversion: Conversion
+) -> list[str]:
+    """Empty where FFmpeg's own mix is right."""
+    channels, filters = stream["channels"], []
+    if wire.channels > 2:
+        return _in_rfc_3551_order(stream, conversion)
+    if channels == wire.channels and int(stream["sample_rate"]) <= wire.clock_rate:
+        return []
+    speakers = _speakers(stream) or _guessed_speakers(channels)
+    if channels > 2 and not speakers:
+        every = "+".join(f"c{index}" for index in range(channels))
+        filters = [f"pan=mono|c0<{every}"]
+        conversion.note("its channels name no speakers, so all have an equal share of one mix")
+    elif "LFE" in speakers and channels > wire.channels:
+        conversion.note(f"channel {speakers.index('LFE') + 1} is taken for the LFE and left out")
+
+    levels, mixed, resampled = _levels_db(source, stream, wire, duration_s, filters)
+    heard = [index for index in range(len(levels)) if speakers[index : index + 1] != ["LFE"]]
+    loudest = max(heard, key=levels.__getitem__, default=None)
+    if loudest is None or levels[loudest] < _SILENT_DB:
+        if max(levels, default=_SILENT_DB) > _SILENT_DB:
+            conversion.warn("all of its sound is in the LFE channel, so the call is silent")
+        return filters
+    if levels[loudest] - mixed > _CANCELLED_DB + 20 * math.log10(channels):
+        conversion.warn(
+            "its channels cancel each other when mixed, as they are in opposite phase, "
+            f"so channel {loudest + 1} is sent alone"
+        )
+        filters = [_pick([loudest])]
+        _, mixed, resampled = _levels_db(source, stream, wire, duration_s, filters)
+    if mixed - resampled > _FILTERED_OUT_DB:
+        conversion.warn(
+            f"almost all of its sound is above {wire.clock_rate // 2} Hz, "
+            "which this codec cannot carry; --codec l16 keeps it"
+        )
+    return filters
+
+
+def _in_rfc_3551_order(stream: Stream, conversion: Conversion) -> list[str]:
+    channels, speakers = stream["channels"], _speakers(stream)
+    layout = "+".join(speakers) or "not named"
+    order = _RFC_3551_ORDERS.get(channels)
+    if not order:
+        conversion.warn(
+            f"RFC 3551 has no order for {channels} channels, so they go in the file's order "
+            f"and the receiver is not told their speakers ({layout})"
+        )
+        return []
+    places = [_SURROUND.get(speaker, speaker) for speaker in speakers]
+    if set(places) != set(order):
+        # Every channel is kept, and received.wav has them in the file's order.
+        places = sorted(order, key=_WAV_ORDER.index)
+        conversion.warn(
+            f"its speakers ({layout}) are not RFC 3551's for {channels} channels, "
+            f"so the channels will play as {'+'.join(places)}"
+        )
+    if places == order:
+        return []
+    conversion.note(f"channels put in RFC 3551's order, {'+'.join(order)}")
+    return [_pick([places.index(speaker) for speaker in order])]
+
+
+def _speakers(stream: Stream) -> list[str]:
+    """Empty if the file does not say."""
+    layout = stream.get("channel_layout", "")
+    listed = re.fullmatch(r"\d+ channels \((.*)\)", layout)
+    return listed[1].split("+") if listed else channel_layouts().get(layout, [])
+
+
+def _guessed_speakers(channels: int) -> list[str]:
+    if not 2 < channels <= _MOST_GUESSED_CHANNELS:
+        return []
+    return next(names for names in channel_layouts().values() if len(names) == channels)
+
+
+def _pick(indices: list[int]) -> str:
+    """Not by the pan filter, which in FFmpeg 5 also remixes between layouts."""
+    return f"channelmap=map={'|'.join(map(str, indices))}:channel_layout={len(indices)}c"
+
+
+def _levels_db(
+    source: Source, stream: Stream, wire: MediaFormat, duration_s: float, filters: list[str]
+) -> tuple[list[float], float, float]:
+    """The RMS level of each of the file's channels, of their mix, and of it at the wire's rate."""
+    mix = f"aresample,aformat=sample_fmts=s16:channel_layouts={wire.channels}c"
+    chain = [_LEVELS, *filters, mix, _LEVELS, f"aresample={wire.clock_rate}", _LEVELS]
+    output = ("-v", "info", "-nostats", "-af", ",".join(chain), "-f", "null", "-")
+    log = source.measure(stream, duration_s, *output).stderr
+    stages: dict[int, list[float]] = {}
+    for stage, level in re.findall(r"^\[Parsed_astats_(\d+) .*RMS level dB: (\S+)$", log, re.M):
+        stages.setdefault(int(stage), []).append(float(level))
+    if len(stages) < 3:  # too few samples to measure
+        return [], 0, 0
+    levels, mixed, resampled = (stages[stage] for stage in sorted(stages))
+    return levels[: stream["channels"]], max(mixed), max(resampled)

@@ -1,0 +1,33 @@
+"""How what is sent differs from the user's file."""
+
+from dataclasses import dataclass, field
+
+from .ffmpeg import Source, Stream, is_cover
+
+
+@dataclass
+class Conversion:
+    steps: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # the steps that a user would not expect
+
+    def note(self, *steps: str) -> None:
+        self.steps += steps
+
+    def warn(self, step: str) -> None:
+        self.steps.append(step)
+        self.warnings.append(step)
+
+    def note_tracks(self, source: Source, stream: Stream) -> None:
+        """Names the parts of the file that a player offers and the call leaves out."""
+        kind = stream["codec_type"]
+        if len(tracks := source.tracks(kind)) > 1:
+            self.note(f"only {kind} track {tracks.index(stream) + 1} of {len(tracks)} is sent")
+        if stream is (source.video or source.audio):
+            if any(map(is_cover, source.streams)):
+                self.note("the cover picture is left out")
+            if source.tracks("subtitle"):
+                self.note("the subtitles are left out")
+
+    def warn_of_errors(self, errors: list[str]) -> None:
+        if errors:
+            self.warn("FFmpeg met errors in the file, so parts may be missing or patched")

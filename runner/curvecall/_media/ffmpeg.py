@@ -1,0 +1,160 @@
+"""A media file, as FFmpeg reads it."""
+
+import json
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .._common.errors import BadInput
+from .headerless import headerless_options, refuse_if_unknowable
+
+Stream = dict[str, Any]
+Frame = dict[str, Any]
+
+_READ_LOCAL_FILES_ONLY = ("-v", "error", "-protocol_whitelist", "file")
+_FRAME_ENTRIES = (
+    "frame=best_effort_timestamp_time,duration_time,pkt_duration_time,width,height,interlaced_frame"
+    ":frame_side_data=displaymatrix"
+)
+
+
+@dataclass(frozen=True)
+class Packet:
+    start_s: float
+    duration_s: float
+
+
+def read_s(duration_s: float) -> float:
+    """A little more than the call needs, so that rounding never makes it loop early."""
+    return duration_s + 1
+
+
+class Source:
+    def __init__(self, path: Path, sha256: str, scratch: Path) -> None:
+        self.name = path.name
+        self.sha256 = sha256
+        # Under a plain name, since FFmpeg reads meaning into "-", ":" and "%d".
+        suffix = path.suffix if re.fullmatch(r"\.\w+", path.suffix) else ""
+        self.path = scratch / f"source{suffix}"
+        self.path.symlink_to(path.resolve())
+        self._options: Sequence[str] = ()
+        listing = self._identify(suffix.lower())
+        self.container: str = listing["format"]["format_name"]
+        # FFmpeg would show any text file as a film of a terminal.
+        self.streams: list[Stream] = [
+            s for s in listing["streams"] if s.get("codec_name") not in ("ansi", "bintext")
+        ]
+        self.audio, self.video = _default(self.tracks("audio")), _default(self.tracks("video"))
+
+    def _identify(self, suffix: str) -> Any:
+        entries = ("-show_streams", "-show_format")
+        try:
+            listing = self._probe(*entries, *self._input())
+        except BadInput:
+            refuse_if_unknowable(self.name, suffix, 0)
+            self._options = headerless_options(suffix, 0)
+            if not self._options:
+                raise
+        else:
+            score = listing["format"].get("probe_score", 0)
+            refuse_if_unknowable(self.name, suffix, score)
+            self._options = headerless_options(suffix, score)
+        return self._probe(*entries, *self._input()) if self._options else listing
+
+    @property
+    def known_by_extension(self) -> bool:
+        return bool(self._options)
+
+    def tracks(self, kind: str) -> list[Stream]:
+        return [s for s in self.streams if s.get("codec_type") == kind and not is_cover(s)]
+
+    def frames(self, stream: Stream, packets: int) -> tuple[list[Frame], bool]:
+        """The frames in the first packets, and whether those are all that it has."""
+        select = ("-select_streams", str(stream["index"]), "-read_intervals", f"%+#{packets}")
+        entries = ("-count_packets", "-show_entries", f"stream=nb_read_packets:{_FRAME_ENTRIES}")
+        listing = self._probe("-threads", "0", *select, *entries, *self._input())
+        read = int(listing["streams"][0].get("nb_read_packets", 0))
+        return list(listing.get("frames", [])), read < packets
+
+    def packets(self, stream: Stream, duration_s: float, *options: str) -> list[Packet]:
+        listing = self.measure(stream, duration_s, *options, "-f", "framecrc", "-").stdout
+        found = re.search(r"^#tb 0: (\S+)", listing, re.MULTILINE)
+        tick_s = float(Fraction(found[1])) if found else 0
+        rows = [row.split(",") for row in listing.splitlines() if not row.startswith("#")]
+        return [Packet(int(row[2]) * tick_s, int(row[3]) * tick_s) for row in rows]
+
+    def extract(
+        self,
+        stream: Stream,
+        duration_s: float,
+        out: Path,
+        *options: str,
+        input_options: Sequence[str] = (),
+    ) -> list[str]:
+        """Returns the errors that FFmpeg read past."""
+        done = self.measure(stream, duration_s, *options, str(out), input_options=input_options)
+        return [re.sub(r"^(\[.*? @ \w+\] )+", "", line) for line in done.stderr.splitlines()]
+
+    def measure(
+        self, stream: Stream, duration_s: float, *output: str, input_options: Sequence[str] = ()
+    ) -> subprocess.CompletedProcess[str]:
+        select = ("-map", f"0:{stream['index']}", "-t", f"{read_s(duration_s):f}")
+        # Pictures are turned by our own filters, so that every FFmpeg turns the same ones.
+        source = ("-noautorotate", *input_options, *self._input())
+        return self._run("ffmpeg", "-nostdin", "-y", *source, *select, *output)
+
+    def convert(self, *arguments: str) -> None:
+        self._run("ffmpeg", "-nostdin", "-y", *arguments)
+
+    def probe_mjpeg(self, file: Path, entries: str) -> Any:
+        return self._probe("-show_entries", entries, "-f", "mjpeg", "-i", str(file))
+
+    def _input(self) -> tuple[str, ...]:
+        return (*self._options, "-i", str(self.path))
+
+    def _probe(self, *arguments: str) -> Any:
+        return json.loads(self._run("ffprobe", "-of", "json", *arguments).stdout)
+
+    def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        command = [program, *_READ_LOCAL_FILES_ONLY, *arguments]
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        except FileNotFoundError:
+            raise BadInput(f"{program} is not installed; it comes with FFmpeg") from None
+        if done.returncode:
+            reason = done.stderr.strip().rpartition("\n")[2].replace(f"{self.path}: ", "")
+            raise BadInput(f"FFmpeg cannot read media file {self.name}: {reason}")
+        return done
+
+
+def is_cover(stream: Stream) -> bool:
+    return bool(stream["disposition"]["attached_pic"])
+
+
+def _default(tracks: list[Stream]) -> Stream | None:
+    """The track that a player starts with."""
+    return max(tracks, key=lambda track: track["disposition"]["default"], default=None)
+
+
+def ffmpeg_version() -> str:
+    return _ask("-version").split()[2]
+
+
+def has_filter(name: str) -> bool:
+    return f" {name} " in _ask("-filters")
+
+
+def channel_layouts() -> dict[str, list[str]]:
+    """The speakers of each named layout. FFmpeg guesses the first that has a file's count."""
+    table = _ask("-layouts").partition("DECOMPOSITION")[2]
+    return {name: names.split("+") for name, names in re.findall(r"(\S+) +(\S+)", table)}
+
+
+@cache
+def _ask(option: str) -> str:
+    return subprocess.run(["ffmpeg", option], capture_output=True, text=True).stdout

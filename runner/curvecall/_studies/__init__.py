@@ -1,0 +1,1 @@
+"""Measurements and checks other than an experiment's run."""

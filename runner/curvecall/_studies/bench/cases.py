@@ -1,0 +1,92 @@
+"""Which operation runs on which suite, curve and engine."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..._common.errors import BadInput, choose
+from ..._jvm.catalogue import BEST, Curve, Suite, catalogue
+from ..._jvm.process import run_jar
+from . import openssl
+
+
+@dataclass(frozen=True)
+class Case:
+    op: str
+    curve: str
+    engine: str
+    bytes: int | None
+    suite: str | None  # None for curve arithmetic
+    weak: bool = field(default=False, kw_only=True)  # it runs only because of --allow-weak
+
+    @property
+    def operation(self) -> str:
+        return f"{self.op} {self.bytes}" if self.bytes else self.op
+
+    @property
+    def subject(self) -> str:
+        details = (name for name in (self.curve, self.engine) if name != catalogue().unused)
+        return marked(", ".join([self.suite, *details] if self.suite else details), self.weak)
+
+
+def marked(name: str, weak: bool) -> str:
+    return f"{name} (insecure)" if weak else name
+
+
+def select_cases(
+    chosen: Sequence[Curve],
+    engines: Sequence[str],
+    ops: Sequence[str],
+    suites: Sequence[Suite] = (),
+    *,
+    with_peers: bool,
+) -> list[Case]:
+    """With no engine named, each curve runs on all of its own. A named peer excludes the rest.
+
+    Naming an engine leaves out the suites that have none, unless they are named too.
+    """
+    flags = dict.fromkeys(f"--suite={suite.name}" for suite in suites or catalogue().suites)
+    known = json.loads(run_jar("bench", "cases", *flags, *(curve.reference for curve in chosen)))
+    every = [Case(**case | {"bytes": case["bytes"] or None}) for case in known["cases"]]
+    all_ops = list(dict.fromkeys(case.op for case in every))
+    packet_ops = list(dict.fromkeys(case.op for case in every if case.suite))
+    wanted_ops = [choose("operation", op, all_ops) for op in ops]
+    wanted_ops = wanted_ops or (packet_ops if suites else all_ops)
+    if suites and not set(wanted_ops) & set(packet_ops):
+        raise BadInput(f"--suite needs the operation {' or '.join(packet_ops)}")
+    if shutil.which("openssl"):
+        every += [
+            Case(op, c.name, openssl.NAME, None, None)
+            for c in chosen
+            for op in openssl.operations(c.name)
+        ]
+
+    all_peers = [*known["peers"], openssl.NAME]
+    unused = catalogue().unused
+    valid = [*(engine.name for engine in catalogue().engines), BEST, *all_peers]
+    named = [choose("engine", engine, valid) for engine in engines]
+    own = [name for name in named if name not in all_peers]
+    named_peers = [name for name in named if name in all_peers]
+    pairs = [] if named else [(curve.name, engine) for curve in chosen for engine in curve.engines]
+    if own:
+        pairs += [(c.name, engine) for c, engine in catalogue().curve_engine_pairs(chosen, own)]
+    if not named or (own and suites):
+        pairs.append((unused, unused))
+    else:
+        every = [c for c in every if c.curve != unused or c.engine in named_peers]
+    peers = named_peers or (all_peers if with_peers else [])
+
+    weak_curves = {curve.name for curve in chosen if curve.weak}
+    weak_suites = {suite.name for suite in suites if suite.weak}
+    cases = [
+        replace(c, weak=c.curve in weak_curves or c.suite in weak_suites)
+        for c in every
+        if c.op in wanted_ops and ((c.curve, c.engine) in pairs or c.engine in peers)
+    ]
+    for peer in named_peers:
+        if not any(case.engine == peer for case in cases):
+            raise BadInput(
+                f"{peer} is not installed, or has none of these operations, curves and suites"
+            )
+    return sorted(cases, key=lambda case: (all_ops.index(case.op), case.bytes or 0))

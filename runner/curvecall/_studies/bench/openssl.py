@@ -1,0 +1,35 @@
+"""`openssl speed`, as a peer."""
+
+import subprocess
+
+from ..._common.errors import Failure
+
+NAME = "openssl"
+
+_CURVES = {
+    **{f"P-{bits}": f"p{bits}" for bits in (192, 224, 256, 384, 521)},
+    **{f"brainpoolP{bits}r1": f"brp{bits}r1" for bits in (256, 384, 512)},
+    "B-571": "b571",
+    "K-571": "k571",
+}
+# The algorithm, and the tag and field of its operations a second in the machine-readable output.
+_OPERATIONS = {
+    "multiply": ("ecdh", "+F5", 3),
+    "ecdsa-sign": ("ecdsa", "+F4", 3),
+    "ecdsa-verify": ("ecdsa", "+F4", 4),
+}
+
+
+def operations(curve: str) -> list[str]:
+    return list(_OPERATIONS) if curve in _CURVES else []
+
+
+def one_second_us(op: str, curve: str) -> float:
+    algorithm, tag, field = _OPERATIONS[op]
+    # By the wall clock, as JMH counts.
+    command = ["openssl", "speed", "-mr", "-elapsed", "-seconds", "1", algorithm + _CURVES[curve]]
+    done = subprocess.run(command, capture_output=True, text=True)
+    for line in done.stdout.splitlines():
+        if line.startswith(f"{tag}:"):
+            return 1e6 / float(line.split(":")[field])
+    raise Failure(f"`{' '.join(command)}` gave no result; --no-peers leaves it out")

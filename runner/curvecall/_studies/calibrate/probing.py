@@ -1,0 +1,100 @@
+"""Two probing processes, one at each end of the testbed's link."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from curvecall_netem._expected import Trace
+from curvecall_netem._link import Link
+
+from ..._common.address import Endpoint
+from ..._common.console import say
+from ..._common.errors import Failure
+from ..._execution.agents.orders import LinkOrder
+from ..._execution.driver import LINGER_MS
+from ..._execution.testbed import Testbed
+from ..._jvm.process import JavaProcess
+from .trains import Train
+
+Direction = Literal["down", "up"]
+
+_TRIES = 3
+_STALL_MS = 2
+_MAIN_CLASS = "curvecall.netem.Prober"
+
+
+@dataclass(frozen=True)
+class Probers:
+    testbed: Testbed
+    client: JavaProcess
+    server: JavaProcess
+    server_address: Endpoint
+    overflowed: Counter[Direction] = field(default_factory=Counter)
+
+    @contextmanager
+    def through(self, link: Link, seed: int) -> Iterator[None]:
+        with ExitStack() as undo:
+            address = self.server_address
+            undo.callback(self._stop_link)
+            netem = self.testbed.choice.shaper == "netem"
+            self.testbed.link.start(LinkOrder(link=link, netem=netem, seed=seed))
+            if link.shapes:
+                address = self.testbed.link.connect(address)
+            self.client.send({"greet": address.for_java()})
+            if not self.client.expect("greeted"):
+                raise Failure("nothing got there and back in 40 s")
+            yield
+
+    def _stop_link(self) -> None:
+        report = self.testbed.link.stop()
+        if report.warning:
+            say(f"warning: {report.warning}")
+        counts = report.counts
+        if counts and (dropped := counts.overflowed + counts.overflowed_up + counts.refused):
+            raise Failure(f"the relay could not keep up, and dropped {dropped} probes")
+
+    def trace(self, direction: Direction, train: Train, longest_delay_ms: float) -> Trace:
+        sender, receiver = (
+            (self.server, self.client) if direction == "down" else (self.client, self.server)
+        )
+        trace = None
+        for _ in range(_TRIES):
+            sender.send(train.order())
+            sent_ns = np.array(sender.expect("sent", timeout_s=None), dtype=np.int64)
+            receiver.send({"collect": round(LINGER_MS + longest_delay_ms + 1000 / train.pps)})
+            collected = receiver.expect("collected", timeout_s=None)
+            # Probes that the receiver's own socket dropped would pass for the link's loss.
+            before, self.overflowed[direction] = self.overflowed[direction], collected["overflowed"]
+            if collected["overflowed"] == before:
+                seq, arrival_ns = np.array(collected["arrivals"], dtype=np.int64).reshape(-1, 2).T
+                trace = Trace((sent_ns - sent_ns[0]) / 1e6, seq, (arrival_ns - sent_ns[0]) / 1e6)
+                if not train.timed or _kept_time(trace, train):
+                    break
+        if trace is None:
+            raise Failure(f"this host is too busy to read {train.pps:.0f} probes a second")
+        return trace
+
+
+def _kept_time(trace: Trace, train: Train) -> bool:
+    """Judges the host by the sender's own timer, and never by what the link did."""
+    lateness_ms = trace.sent_ms - np.arange(len(trace.sent_ms)) * 1000 / train.pps
+    return bool(np.percentile(lateness_ms, 95) - lateness_ms.min() < _STALL_MS)
+
+
+@contextmanager
+def probers(testbed: Testbed) -> Iterator[Probers]:
+    ends = testbed.ends
+    with (
+        JavaProcess(
+            "netem", {"listen_host": ends.client}, ends.enter_client, _MAIN_CLASS
+        ) as client,
+        JavaProcess(
+            "netem", {"listen_host": ends.server}, ends.enter_server, _MAIN_CLASS
+        ) as server,
+    ):
+        client.await_ready()
+        yield Probers(testbed, client, server, Endpoint(host=ends.server, **server.await_ready()))

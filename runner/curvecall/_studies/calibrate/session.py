@@ -1,0 +1,85 @@
+"""Calibrates one link after another."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from curvecall_netem._expected import Floats, simulate
+from curvecall_netem._link import Link
+from curvecall_netem._shape import Shape
+
+from ..._common.console import progress, say
+from ..._common.errors import Failure
+from ..._execution.testbed import Testbed
+from .checks import DELAY, LOSS, Reading, read, read_rate
+from .probing import Direction, Probers, probers
+from .trains import Train, delay_train, loss_train, rate_train
+
+_UNSHAPED = Link(down=Shape(), up=Shape())
+_CURVES_POOLED = 40
+
+
+@dataclass(frozen=True)
+class Calibration:
+    link: str
+    direction: Direction
+    readings: list[Reading]
+    asked_delays_ms: Floats
+    measured_delays_ms: Floats
+
+    def rows(self, shaper: str) -> list[dict[str, object]]:
+        place = {"link": self.link, "direction": self.direction, "shaper": shaper}
+        return [place | asdict(reading) | {"ok": reading.ok} for reading in self.readings]
+
+
+def calibrate(
+    testbed: Testbed, links: Mapping[str, Link], pps: float, seconds: float, seed: int
+) -> tuple[list[Calibration], list[str]]:
+    """Also returns the links that could not be probed. The way up is probed where it differs."""
+    ways = {name: _ways(link) for name, link in links.items()}
+    trains = {delay_train(shape, pps, seconds) for each in ways.values() for shape in each.values()}
+    calibrations, dead = [], []
+    with probers(testbed) as ends, progress(len(links) + 1) as begin:
+        begin("no shaper, for the host's own delay")
+        with ends.through(_UNSHAPED, seed):
+            own_ms = {t: float(np.median(ends.trace("down", t, 0).delays_ms)) for t in trains}
+        for name, link in links.items():
+            begin(name)
+            try:
+                found = []
+                with ends.through(link, seed):
+                    for direction, shape in ways[name].items():
+                        train = delay_train(shape, pps, seconds)
+                        found.append(_one_way(ends, name, direction, shape, train, own_ms[train]))
+                calibrations += found  # only now is it known that the relay dropped none itself
+            except Failure as error:
+                say(f"link {name!r} could not be probed: {error}")
+                dead.append(name)
+    return calibrations, dead
+
+
+def _ways(link: Link) -> dict[Direction, Shape]:
+    return {"down": link.down} if link.up == link.down else {"down": link.down, "up": link.up}
+
+
+def _one_way(
+    ends: Probers, name: str, direction: Direction, shape: Shape, paced: Train, own_ms: float
+) -> Calibration:
+    longest_ms = shape.longest_ms(paced.bytes)
+    trace = ends.trace(direction, paced, longest_ms)
+    trace = replace(trace, arrival_ms=trace.arrival_ms - own_ms)
+    readings = read(DELAY, shape, paced, trace)
+    fast = loss_train(shape, paced.seconds)
+    readings += read(LOSS, shape, fast, ends.trace(direction, fast, longest_ms))
+    if overload := rate_train(shape):
+        readings.append(read_rate(shape, overload, ends.trace(direction, overload, longest_ms)))
+    chance = np.random.default_rng(0)
+    asked = [simulate(shape, trace.sent_ms, paced.bytes, chance) for _ in range(_CURVES_POOLED)]
+    return Calibration(
+        name,
+        direction,
+        readings,
+        np.concatenate([each.delays_ms for each in asked]),
+        trace.delays_ms,
+    )

@@ -1,0 +1,134 @@
+"""Figures 1 to 5 of the EW256357 paper, from real calls."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from curvecall_analysis._library import Frames, load
+from curvecall_analysis.analyze import analyze
+from curvecall_analysis.format.manifest import Arm
+
+from ..._common.errors import Failure
+from ..._execution.run import carry_out
+from ..._execution.testbed import open_testbed
+from ..._experiment.loading import Experiment
+from ..._experiment.plan import make_plan
+from .claims import LESS, SAME, Claim, Estimate, Range, estimated, mean_ratio, unmeasured
+from .effort import Effort
+
+_NEGLIGIBLE = Range(-1.5, 1.5)  # ms: a hundredth of what ITU-T G.114 allows
+
+# EW256357 less P-256, in ms. Figure 5's caption has 0.07 where the text has 0.04.
+_FIGURES = (
+    (2, "audio", "paper_delay_ms", "has more delay than P-256", 0.07, Range(low=0)),
+    (2, "audio", "paper_delay_ms", "differs negligibly in delay", 0.07, _NEGLIGIBLE),
+    (3, "video", "paper_delay_ms", "has more delay than P-256", 1.25, Range(low=0)),
+    (3, "video", "paper_delay_ms", "differs negligibly in delay", 1.25, _NEGLIGIBLE),
+    (4, "audio", "jitter_ms", "has less jitter than P-256", -0.03, Range(high=0)),
+    (5, "video", "jitter_ms", "has less jitter than P-256", -0.04, Range(high=0)),
+)
+
+# Curve, suite and engine. No engine is tuned for B-571, and AES uses its curve only to start.
+_AES = ("P-256", "aes-gcm", "tuned")
+_GENERIC = ("P-256", "ecies", "generic")
+_TUNED = ("P-256", "ecies", "tuned")
+_LARGE = ("B-571", "ecies", "generic")
+_RATES = (
+    ("P-256 on generic delivers nearly the data rate of AES", _GENERIC, _AES, SAME),
+    ("P-256 on tuned delivers nearly the data rate of AES", _TUNED, _AES, SAME),
+    ("B-571 delivers a lower data rate than P-256, both on generic", _LARGE, _GENERIC, LESS),
+    ("B-571 on generic delivers a lower data rate than P-256 on tuned", _LARGE, _TUNED, LESS),
+)
+
+
+def delay_and_jitter(engine: str, effort: Effort, out: Path) -> Iterator[Claim]:
+    folder = out / f"calls-{engine}"
+    settings = {
+        "curve": ["P-256", "EW256357"],
+        "engine": [engine],
+        "repeats": effort.repeats,
+        "duration": effort.duration_s,
+        "out": str(folder),
+    }
+    frames = _call(settings)
+    for claim in judge_differences(f"Figures 2 to 5, on {engine}", frames):
+        yield replace(claim, report=f"{folder.name}/report.html")
+
+
+def judge_differences(source: str, frames: Frames) -> Iterator[Claim]:
+    rows = {(row["media"], row["metric"]): row for row in frames.comparisons.to_dict("records")}
+    saturated, stalled = (
+        set(frames.summary.loc[frames.summary[mark].fillna(False), "media"])
+        for mark in ("saturated", "stalled")
+    )
+    for figure, media, metric, text, published, holds in _FIGURES:
+        claim, row = f"Figure {figure}: with {media}, EW256357 {text}", rows.get((media, metric))
+        if row is None or pd.isna(row["ci_low"]):
+            yield unmeasured(source, claim, published, "Under two pairs of calls succeeded.")
+            continue
+        note = f"EW256357 less P-256; {row['pairs']} pairs resolve {row['detectable']:.2g} ms."
+        if media in saturated:
+            note += " An arm was saturated: it fell ever further behind."
+        if media in stalled:
+            note += " An arm was stalled: the host held up one of its calls."
+        found = Estimate(row["difference"], (row["ci_low"], row["ci_high"]), note)
+        yield estimated(source, claim, published, found, holds, "ms")
+
+
+def data_rate(effort: Effort, out: Path) -> Iterator[Claim]:
+    folder = out / "calls-data-rate"
+    settings = {
+        "curve": ["P-256", "B-571"],
+        "suite": ["aes-gcm", "ecies"],
+        "engine": ["best", "generic"],
+        "media": ["video"],
+        "repeats": effort.rate_repeats,
+        "duration": effort.rate_duration_s,
+        "out": str(folder),
+    }
+    wanted = (_AES, _GENERIC, _TUNED, _LARGE)
+    frames = _call(settings, lambda arm: (arm.curve, arm.suite, arm.engine) in wanted)
+    arms = frames.summary.set_index("arm")[["curve", "suite", "engine"]]
+    kbps: dict[tuple[str, ...], dict[int, float]] = {cipher: {} for cipher in wanted}
+    for trial in frames.trials.to_dict("records"):
+        sent = pd.read_csv(folder / "trials" / trial["trial"] / "sent.csv")
+        opened = frames.packets[frames.packets["trial"] == trial["trial"]]
+        kbps[tuple(arms.loc[trial["arm"]])][trial["block"]] = delivered_kbps(sent, opened)
+    source = f"Figure 1, over the first {effort.rate_duration_s:g} s of video"
+    for claim, cipher, rival, holds in _RATES:
+        published = "nearly the same" if holds is SAME else "lower"
+        blocks = sorted(kbps[cipher].keys() & kbps[rival].keys())
+        pairs = pd.DataFrame([(kbps[cipher][block], kbps[rival][block]) for block in blocks])
+        if pairs.empty:
+            yield unmeasured(source, claim, published, "No pair of calls succeeded.")
+            continue
+        note = f"{pairs[0].mean():.0f} against {pairs[1].mean():.0f} kbit/s"
+        found = mean_ratio((pairs[0] / pairs[1]).tolist(), note)
+        judged = estimated(source, claim, published, found, holds)
+        yield replace(judged, report=f"{folder.name}/report.html")
+
+
+def delivered_kbps(sent: pd.DataFrame, opened: pd.DataFrame) -> float:
+    """The video that was opened, over the time from when the first frame was due to the last open.
+
+    The rate on the wire would not do: it goes by the media's clock, so a larger key raises it.
+    """
+    delivered_bytes = sent.loc[sent["seq"].isin(opened["seq"]), "plain_bytes"].sum()
+    return float(8 * delivered_bytes / (opened["media_ms"] + opened["delay_ms"]).max())
+
+
+def _call(settings: Mapping[str, object], wanted: Callable[[Arm], bool] = lambda _: True) -> Frames:
+    experiment = Experiment.model_validate(settings)  # the environment has no say
+    with tempfile.TemporaryDirectory(prefix="curvecall") as scratch:
+        plan = make_plan(experiment, Path(scratch))
+        plan = replace(plan, arms={arm: how for arm, how in plan.arms.items() if wanted(arm)})
+        with open_testbed(experiment, plan.any_shaped, Path(scratch)) as testbed:
+            folder, failure = carry_out(plan, testbed)
+    analyze([folder], folder)
+    frames = load(folder)
+    if frames.trials.empty:
+        raise Failure(failure or f"no trial in {folder} could be used")
+    return frames
