@@ -2,9 +2,7 @@ package curvecall.crypto;
 
 import java.util.regex.Pattern;
 
-/**
- * Bytes or a name from outside were wrong. The message is one line, fit to show, with no secret.
- */
+/** Input from outside was wrong. The message is one line for the user, and holds no secret. */
 public final class BadInputException extends Exception {
   private static final long serialVersionUID = 1;
 
@@ -14,9 +12,5 @@ public final class BadInputException extends Exception {
   public BadInputException(String message) {
     // No stack trace: a flood of bad packets must stay cheap.
     super(UNPRINTABLE.matcher(message).replaceAll("?"), null, false, false);
-  }
-
-  public static BadInputException insecure(String weakness) {
-    return new BadInputException(weakness + "; --allow-weak uses it all the same");
   }
 }

@@ -2,7 +2,7 @@ package curvecall.crypto;
 
 import org.bouncycastle.crypto.digests.SHA256Digest;
 
-/** SHA-256 of one message, for code that is off a packet's path. */
+/** SHA-256 of one message. It allocates, so it is not for code that runs on every packet. */
 public final class Sha256 {
   private Sha256() {}
 

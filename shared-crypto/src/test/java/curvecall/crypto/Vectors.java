@@ -1,12 +1,19 @@
 package curvecall.crypto;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Equations;
+import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
-import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.PacketCipher;
+import curvecall.crypto.suite.ecies.Ecies;
+import curvecall.crypto.suite.ecies.EciesSuite;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -41,8 +48,19 @@ public final class Vectors {
     return Scalar.of(curve, BigIntegers.asUnsignedByteArray(curve.scalarBytes(), k.mod(curve.n())));
   }
 
+  public static Ecies ecies(String suite, Group group) throws BadInputException {
+    return ((EciesSuite) Suites.named(suite)).on(group);
+  }
+
+  public static void assertSealsAndOpens(
+      PacketCipher cipher, byte[] header, long seq, byte[] plain, byte[] sealed)
+      throws BadInputException {
+    assertArrayEquals(sealed, cipher.seal(header, seq, plain));
+    assertArrayEquals(plain, cipher.open(header, seq, sealed));
+  }
+
   public static ECPoint pointOfSmallOrder(Curve curve) {
-    ECCurve equation = BouncyCastleGroup.bareEquation(curve);
+    ECCurve equation = Equations.withoutOrder(curve);
     ECPoint small = equation.getInfinity();
     for (int x = 0; small.isInfinity(); x++) {
       byte[] compressed =

@@ -27,9 +27,9 @@ record CurveEntry(
 
   static CurveEntry of(Curve c) {
     String invalid = null;
-    List<String> warnings = List.of();
+    var assessment = new CurveChecks.Assessment(false, List.of());
     try {
-      warnings = CurveChecks.admit(c, true);
+      assessment = CurveChecks.assess(c);
     } catch (BadInputException e) {
       invalid = e.getMessage();
     }
@@ -47,7 +47,7 @@ record CurveEntry(
         c.aliases(),
         Stream.of(Engine.values()).filter(engine -> engine.supports(c)).map(Engine::label).toList(),
         invalid,
-        warnings,
-        invalid == null && !CurveChecks.weaknesses(c).isEmpty());
+        assessment.warnings(),
+        assessment.weak());
   }
 }

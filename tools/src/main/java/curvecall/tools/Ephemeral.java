@@ -2,7 +2,6 @@ package curvecall.tools;
 
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves.Derived;
-import curvecall.crypto.curve.ephemeral.EphemeralCurves.Search;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -29,7 +28,7 @@ final class Ephemeral implements Callable<Integer> {
 
   private Answer answer(String seed) {
     Derived derived =
-        EphemeralCurves.derive(HexFormat.of().parseHex(seed), twistSecure, Search.SIEVE);
+        EphemeralCurves.derive(HexFormat.of().parseHex(seed), twistSecure, EphemeralCurves::sieve);
     return new Answer(CurveEntry.of(derived.curve()), derived.discriminant());
   }
 }

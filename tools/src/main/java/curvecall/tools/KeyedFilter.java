@@ -6,12 +6,14 @@ import curvecall.crypto.curve.CurveChecks;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.ecies.Ecies;
+import curvecall.crypto.suite.ecies.EciesSuite;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Option;
 
-/** Standard input holds a key file, behind its length, and then the data to transform. */
+/** Standard input holds a key file's length in four bytes, that file, and the data to transform. */
 abstract class KeyedFilter implements Callable<Integer> {
   abstract byte[] transform(byte[] keyFile, byte[] data) throws BadInputException;
 
@@ -22,16 +24,23 @@ abstract class KeyedFilter implements Callable<Integer> {
   private boolean allowWeak;
 
   Ecies eciesOn(Curve curve) throws BadInputException {
-    CurveChecks.admit(curve, allowWeak)
-        .forEach(warning -> System.err.println("warning: " + warning));
-    Ecies ecies = Ecies.spelled(suite, Engine.fastestFor(curve).group(curve));
-    for (String weakness : Suites.named(suite).weaknesses()) {
-      if (!allowWeak) {
-        throw BadInputException.insecure(weakness);
-      }
-      System.err.println("warning: " + weakness);
+    CurveChecks.Assessment assessment = CurveChecks.assess(curve);
+    admit(assessment.weak(), assessment.warnings());
+    if (!(Suites.named(suite) instanceof EciesSuite named)) {
+      throw new BadInputException("only ecies works outside a call, not " + suite);
     }
+    Ecies ecies = named.on(Engine.fastestFor(curve).group(curve));
+    List<String> weaknesses = named.description().weaknesses();
+    admit(!weaknesses.isEmpty(), weaknesses);
     return ecies;
+  }
+
+  /** The runner does this for other commands, but it never sees the curve inside a key file. */
+  private void admit(boolean weak, List<String> warnings) throws BadInputException {
+    if (weak && !allowWeak) {
+      throw new BadInputException(warnings.get(0) + "; --allow-weak uses it all the same");
+    }
+    warnings.forEach(warning -> System.err.println("warning: " + warning));
   }
 
   @Override

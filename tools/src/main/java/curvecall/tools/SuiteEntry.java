@@ -9,7 +9,9 @@ import curvecall.crypto.suite.SuiteOptions;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A suite as the runner reads it. The overhead is on a voice packet, and the first curve. */
+/**
+ * A suite as the runner reads it. The overhead is for a voice packet on the first built-in curve.
+ */
 record SuiteEntry(
     String name,
     String description,
@@ -24,17 +26,18 @@ record SuiteEntry(
   private static final int VOICE_BYTES = 160;
 
   static SuiteEntry of(Suite suite) throws BadInputException {
+    Description description = suite.description();
+    boolean usesCurve = suite.curveUse() != Suite.CurveUse.NEVER;
     return new SuiteEntry(
         suite.name(),
-        suite.description().summary(),
-        suite.usesCurve(),
-        suite.library().orElse(null),
-        suite.sealedLength(suite.usesCurve() ? Curves.all().get(0) : null, VOICE_BYTES)
-            - VOICE_BYTES,
-        suite.promise().protects(),
-        suite.promise().doesNotProtect(),
-        !suite.weaknesses().isEmpty(),
-        Stream.concat(suite.weaknesses().stream(), suite.warnings().stream()).toList(),
+        description.summary(),
+        usesCurve,
+        description.library(),
+        suite.sealedLength(usesCurve ? Curves.all().get(0) : null, VOICE_BYTES) - VOICE_BYTES,
+        description.promise().protects(),
+        description.promise().doesNotProtect(),
+        !description.weaknesses().isEmpty(),
+        Stream.concat(description.weaknesses().stream(), description.warnings().stream()).toList(),
         Suites.optionsOf(suite));
   }
 }

@@ -28,26 +28,11 @@ public record Curve(
 
   public static final byte UNCOMPRESSED = 4;
 
-  /** A curve over a prime field. */
-  public Curve(
-      String name,
-      List<String> aliases,
-      String oid,
-      BigInteger p,
-      BigInteger a,
-      BigInteger b,
-      BigInteger n,
-      BigInteger h,
-      BigInteger gx,
-      BigInteger gy) {
-    this(name, aliases, oid, false, p, a, b, n, h, gx, gy);
-  }
-
   public Curve called(String newName, String newOid) {
     return new Curve(newName, List.of(), newOid, binary, p, a, b, n, h, gx, gy);
   }
 
-  /** Equal for two curves that differ only in what they are called. */
+  /** The curve's identity: equal for two curves that differ only in name or OID. */
   public String numbers() {
     return Stream.of(p, a, b, n, h, gx, gy)
         .map(number -> number.toString(16))
@@ -62,7 +47,7 @@ public record Curve(
     return binary ? BigInteger.ONE.shiftLeft(fieldBits()) : p;
   }
 
-  /** Whether the value is an element of the field, in its least form. */
+  /** Whether the value is a fully reduced element of the field. */
   public boolean holds(BigInteger value) {
     return value.signum() >= 0 && value.compareTo(fieldSize()) < 0;
   }
@@ -81,10 +66,14 @@ public record Curve(
 
   /** The base point, uncompressed. */
   public byte[] generator() {
+    return encode(gx, gy);
+  }
+
+  public byte[] encode(BigInteger x, BigInteger y) {
     return ByteBuffer.allocate(pointBytes())
         .put(UNCOMPRESSED)
-        .put(BigIntegers.asUnsignedByteArray(fieldBytes(), gx))
-        .put(BigIntegers.asUnsignedByteArray(fieldBytes(), gy))
+        .put(BigIntegers.asUnsignedByteArray(fieldBytes(), x))
+        .put(BigIntegers.asUnsignedByteArray(fieldBytes(), y))
         .array();
   }
 

@@ -3,7 +3,6 @@ package curvecall.crypto.curve;
 import static java.math.BigInteger.ONE;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +14,9 @@ import org.bouncycastle.math.ec.ECCurve;
 import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.util.BigIntegers;
 
-/** What a curve must pass before we use it. None of it needs PARI. */
+/** The checks that a curve must pass before it is used. */
 public final class CurveChecks {
-  public static final int MAX_FIELD_BITS = 1024;
+  private static final int MAX_FIELD_BITS = 1024;
 
   private static final int WEAK_BELOW_BITS = 80;
   private static final int WARN_BELOW_BITS = 112;
@@ -28,27 +27,25 @@ public final class CurveChecks {
 
   private CurveChecks() {}
 
-  /**
-   * Refuses an invalid curve always, and an insecure one unless that is allowed. Returns what a
-   * user should know of it, which for a sound curve is nothing.
-   */
-  public static List<String> admit(Curve curve, boolean allowWeak) throws BadInputException {
+  /** What to tell the user about a valid curve. A weak one, which is broken, needs --allow-weak. */
+  public record Assessment(boolean weak, List<String> warnings) {}
+
+  /** Refuses an invalid curve. */
+  public static Assessment assess(Curve curve) throws BadInputException {
     if (!Curves.all().contains(curve)) {
       validate(curve);
     }
     List<String> weaknesses = weaknesses(curve);
-    if (!weaknesses.isEmpty() && !allowWeak) {
-      throw BadInputException.insecure(weaknesses.get(0));
+    if (weaknesses.isEmpty() && securityBits(curve) < WARN_BELOW_BITS) {
+      String warning =
+          "%s has %d bits of security, under the %d that are the least in use today"
+              .formatted(curve.name(), securityBits(curve), WARN_BELOW_BITS);
+      return new Assessment(false, List.of(warning));
     }
-    return weaknesses.isEmpty() && securityBits(curve) < WARN_BELOW_BITS
-        ? List.of(
-            "%s has %d bits of security, under the %d that are the least in use today"
-                .formatted(curve.name(), securityBits(curve), WARN_BELOW_BITS))
-        : weaknesses;
+    return new Assessment(!weaknesses.isEmpty(), weaknesses);
   }
 
-  /** For a valid curve: the attacks that break it. */
-  public static List<String> weaknesses(Curve curve) {
+  private static List<String> weaknesses(Curve curve) {
     List<String> found = new ArrayList<>();
     if (curve.n().equals(curve.fieldSize())) {
       found.add(fails(curve, "additive_transfer", "it is anomalous, as n equals p"));
@@ -107,11 +104,11 @@ public final class CurveChecks {
         curve,
         "nonsingular",
         "the equation is singular, and gives no elliptic curve");
-    ECCurve equation = BouncyCastleGroup.bareEquation(curve);
+    ECCurve equation = Equations.withoutOrder(curve);
     require(
         curve.holds(curve.gx())
             && curve.holds(curve.gy())
-            && BouncyCastleGroup.validPoint(equation, curve.gx(), curve.gy()).isPresent(),
+            && Equations.validPoint(equation, curve.gx(), curve.gy()).isPresent(),
         curve,
         "base_point",
         "the base point is not on the curve");
@@ -127,7 +124,7 @@ public final class CurveChecks {
         "n_prime",
         "n is not an odd prime");
     require(
-        kills(curve.n(), equation.createPoint(curve.gx(), curve.gy())),
+        givesInfinity(curve.n(), equation.createPoint(curve.gx(), curve.gy())),
         curve,
         "order",
         "n is not the order of the base point");
@@ -149,8 +146,8 @@ public final class CurveChecks {
   }
 
   /**
-   * Hasse's interval holds one multiple of a large n. For a small n we count a small field's
-   * points, and in a large field take some as witnesses.
+   * For a large n, only one multiple of n lies in Hasse's interval, so that test is enough. For a
+   * small n, count the points of a small field, or test a sample of those of a large one.
    */
   private static boolean hasClaimedOrder(Curve curve, ECCurve equation) {
     BigInteger q = curve.fieldSize();
@@ -168,7 +165,7 @@ public final class CurveChecks {
               .sum();
       return order.equals(BigInteger.valueOf(affine + 1L));
     }
-    return pointsBelow(equation, ORDER_WITNESSES).allMatch(point -> kills(order, point));
+    return pointsBelow(equation, ORDER_WITNESSES).allMatch(point -> givesInfinity(order, point));
   }
 
   /** One point for each x that has any. */
@@ -188,7 +185,7 @@ public final class CurveChecks {
     }
   }
 
-  private static boolean kills(BigInteger multiplier, ECPoint point) {
+  private static boolean givesInfinity(BigInteger multiplier, ECPoint point) {
     return ECAlgorithms.referenceMultiply(point, multiplier).isInfinity();
   }
 

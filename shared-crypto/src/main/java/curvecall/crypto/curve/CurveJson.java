@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import curvecall.crypto.BadInputException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -56,7 +57,7 @@ final class CurveJson {
 
   private static Curve fromFlat(JsonNode entry) throws BadInputException {
     Curve curve = fromFlat(entry, 16);
-    // Otherwise a sound curve, copied from a paper, would be reported as having a composite p.
+    // Without this, a sound curve in quoted decimal would be reported as having a composite p.
     if (FLAT_NUMBERS.stream().allMatch(key -> word(at(entry, key)).matches("-?[0-9]+"))
         && !CurveChecks.isValid(curve)
         && CurveChecks.isValid(fromFlat(entry, 10))) {
@@ -190,7 +191,7 @@ final class CurveJson {
               .filter(property -> property.getKey().strip().equalsIgnoreCase(key))
               .map(Map.Entry::getValue)
               .findFirst()
-              .orElse(com.fasterxml.jackson.databind.node.MissingNode.getInstance());
+              .orElse(MissingNode.getInstance());
     }
     return node;
   }

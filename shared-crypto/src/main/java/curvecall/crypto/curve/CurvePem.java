@@ -1,7 +1,6 @@
 package curvecall.crypto.curve;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import curvecall.crypto.pem.Pem;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -27,18 +26,18 @@ import org.bouncycastle.util.io.pem.PemObject;
 public final class CurvePem {
   private CurvePem() {}
 
-  /** Spells the numbers out, so that a reader need not know the curve. */
+  /** Writes all the parameters, so that a reader need not know the curve by name. */
   public static String write(Curve curve) throws IOException {
     return Pem.write(Pem.PARAMETERS, explicit(curve));
   }
 
   public static X9ECParameters explicit(Curve curve) {
-    ECCurve arithmetic = BouncyCastleGroup.genericArithmetic(curve);
+    ECCurve arithmetic = Equations.withOrder(curve);
     return new X9ECParameters(
         arithmetic, new X9ECPoint(arithmetic, curve.generator()), curve.n(), curve.h());
   }
 
-  /** From PEM or DER. There are none if the file is neither. */
+  /** Returns no curves if the file is neither PEM nor DER. */
   static List<Curve> read(byte[] file) throws BadInputException {
     try {
       List<PemObject> blocks = Pem.blocks(file);
@@ -85,7 +84,7 @@ public final class CurvePem {
     return new Curve(name, List.of(), null, binary, p, a, b, n, h, gx, gy);
   }
 
-  /** Where there is no y, takes 0, so that validation can name what is wrong with the curve. */
+  /** If no y fits x, uses 0, so that validation can name what is wrong with the curve. */
   private static byte[] decompressed(Curve equation, byte[] point) {
     try {
       return PointForm.COMPRESSED.on(equation).decode(point);
@@ -94,7 +93,7 @@ public final class CurvePem {
     }
   }
 
-  /** The cofactor is optional, as Hasse's bound leaves one choice. */
+  /** A file may leave the cofactor out, because Hasse's bound allows only one value. */
   private static BigInteger impliedCofactor(Curve curve) {
     BigInteger q = curve.fieldSize();
     return q.add(BigInteger.ONE).add(q.shiftLeft(2).sqrt()).divide(curve.n());

@@ -55,7 +55,7 @@ public final class Curves {
       throw new BadInputException(
           "it has %d curves, and a file holds 1 to %d".formatted(curves.size(), MAX_IN_A_FILE));
     }
-    // An identifier picks Bouncy Castle's code and names the curve in keys, so no file may set it.
+    // An OID selects Bouncy Castle's code and names the curve in keys, so no file may set it.
     return curves.stream()
         .map(curve -> curve.called(curve.name(), builtIn(curve).map(Curve::oid).orElse(null)))
         .toList();

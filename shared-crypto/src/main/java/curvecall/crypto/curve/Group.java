@@ -3,8 +3,8 @@ package curvecall.crypto.curve;
 import curvecall.crypto.BadInputException;
 
 /**
- * One engine's arithmetic on one curve. Points come and go uncompressed (04, x, y). A group and its
- * points belong to one thread at a time.
+ * One engine's arithmetic on one curve. Points are passed uncompressed (04, x, y). A group and its
+ * fixed points are not thread-safe.
  */
 public interface Group {
   Curve curve();
@@ -17,9 +17,7 @@ public interface Group {
   /** Validates a point that will be multiplied many times, and prepares it for that. */
   FixedPoint fix(byte[] point) throws BadInputException;
 
-  /**
-   * For cofactor Diffie-Hellman: h times any point of the curve, in place of the subgroup check.
-   */
+  /** For cofactor Diffie-Hellman: accepts any point of the curve, and fixes h times that point. */
   default FixedPoint fixTimesCofactor(byte[] point) throws BadInputException {
     return fix(point);
   }

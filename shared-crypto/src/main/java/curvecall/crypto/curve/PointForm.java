@@ -1,7 +1,6 @@
 package curvecall.crypto.curve;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import java.math.BigInteger;
 import java.util.Arrays;
 import org.bouncycastle.math.ec.ECCurve;
@@ -25,7 +24,7 @@ public enum PointForm {
     };
   }
 
-  /** The compact form needs all but a vanishing share of the x values to leave the top bit free. */
+  /** The compact form needs a prime so near 2^255 that almost no x uses the top bit. */
   public void check(Curve curve) throws BadInputException {
     BigInteger excess = curve.p().subtract(BigInteger.ONE.shiftLeft(COMPACT_BITS));
     boolean fits = curve.fieldBytes() == 32 && excess.compareTo(BigInteger.ONE.shiftLeft(64)) < 0;
@@ -49,7 +48,7 @@ public enum PointForm {
     private Coder(PointForm form, Curve curve) {
       this.form = form;
       this.curve = curve;
-      this.equation = form == UNCOMPRESSED ? null : BouncyCastleGroup.bareEquation(curve);
+      this.equation = form == UNCOMPRESSED ? null : Equations.withoutOrder(curve);
     }
 
     public byte[] encode(byte[] point) {
@@ -72,7 +71,7 @@ public enum PointForm {
       return Arrays.copyOfRange(compressed, 1, compressed.length);
     }
 
-    /** The group that takes the result makes the remaining checks, the subgroup's among them. */
+    /** The {@link Group} that receives the result validates it, including its subgroup. */
     public byte[] decode(byte[] encoded) throws BadInputException {
       if (form == UNCOMPRESSED) {
         return encoded;

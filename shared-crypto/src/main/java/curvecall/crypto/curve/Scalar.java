@@ -21,9 +21,7 @@ public final class Scalar {
     return new Scalar(bigEndian.clone());
   }
 
-  /**
-   * Uniform scalars. A rejected draw is thrown away, so the retry tells nothing of the kept one.
-   */
+  /** Uniform scalars, by rejection sampling, whose retries reveal nothing of the result. */
   public static Supplier<Scalar> source(Curve curve, SecureRandom random) {
     byte[] order = orderBytes(curve);
     int topMask = 0xff >>> (8 * order.length - curve.n().bitLength());

@@ -31,7 +31,7 @@ public record Weierstrass(BigInteger a, BigInteger b, BigInteger x, BigInteger y
   }
 
   /**
-   * Takes 0 where there is none. The result is then an invalid curve, whose fault validation names.
+   * Returns 0 if there is no inverse, which gives a curve that validation refuses with a reason.
    */
   static BigInteger inverse(BigInteger value, BigInteger p) {
     return value.gcd(p).equals(BigInteger.ONE) ? value.modInverse(p) : BigInteger.ZERO;

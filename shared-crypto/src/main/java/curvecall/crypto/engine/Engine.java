@@ -2,11 +2,13 @@ package curvecall.crypto.engine;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Equations;
+import curvecall.crypto.curve.Group;
 import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import curvecall.crypto.engine.tuned.TunedGroup;
 import java.util.stream.Stream;
 
-/** Whose arithmetic runs. Listed fastest first. */
+/** The implementations of curve arithmetic, fastest first. */
 public enum Engine {
   TUNED("tuned", true, 3000) {
     @Override
@@ -15,7 +17,7 @@ public enum Engine {
     }
 
     @Override
-    Arithmetic create(Curve curve) {
+    Group create(Curve curve) {
       return new TunedGroup(curve);
     }
   },
@@ -26,7 +28,7 @@ public enum Engine {
     }
 
     @Override
-    Arithmetic create(Curve curve) {
+    Group create(Curve curve) {
       return new BouncyCastleGroup(
           curve, BouncyCastleGroup.customArithmetic(curve).orElseThrow().getCurve());
     }
@@ -38,8 +40,8 @@ public enum Engine {
     }
 
     @Override
-    Arithmetic create(Curve curve) {
-      return new BouncyCastleGroup(curve, BouncyCastleGroup.genericArithmetic(curve));
+    Group create(Curve curve) {
+      return new BouncyCastleGroup(curve, Equations.withOrder(curve));
     }
   };
 
@@ -72,16 +74,16 @@ public enum Engine {
     return constantTime;
   }
 
-  /** A fixed count, because waiting for the times to settle need never end. */
+  /** A fixed count, because a warm-up that waited for steady times might never end. */
   public int warmupPackets() {
     return warmupPackets;
   }
 
   public abstract boolean supports(Curve curve);
 
-  abstract Arithmetic create(Curve curve);
+  abstract Group create(Curve curve);
 
-  public Arithmetic group(Curve curve) {
+  public Group group(Curve curve) {
     if (!supports(curve)) {
       throw new IllegalArgumentException(curve.name() + " has no " + label + " engine");
     }

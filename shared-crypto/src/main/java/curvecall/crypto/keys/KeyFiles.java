@@ -113,7 +113,7 @@ public final class KeyFiles {
     }
   }
 
-  /** Also one that we cannot use, such as an encrypted key, a damaged one or a key store. */
+  /** True also for a key that we cannot use: encrypted, damaged or in a key store. */
   public static boolean holdsKey(byte[] file) {
     return KEY_ARMOUR.matcher(new String(file, ISO_8859_1)).find()
         || Der.label(file).filter(label -> label.contains("KEY")).isPresent();
@@ -157,7 +157,7 @@ public final class KeyFiles {
     return certificates;
   }
 
-  /** A chain comes in any order, and a message is not meant for the authority that signed it. */
+  /** The certificate that issued no other. A chain may be in any order. */
   private static Certificate endEntity(List<Certificate> chain) {
     return chain.stream()
         .filter(one -> chain.stream().noneMatch(other -> issued(one, other)))

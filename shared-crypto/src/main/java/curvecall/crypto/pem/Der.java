@@ -20,7 +20,7 @@ import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9FieldID;
 
-/** A binary file has no label, so it gets that of the first library parser that takes it. */
+/** Finds the PEM label that a binary file would have, by trying Bouncy Castle's parsers in turn. */
 public final class Der {
   public static final String PKCS12 = "PKCS#12 KEY STORE";
   public static final String JKS = "JAVA KEY STORE";

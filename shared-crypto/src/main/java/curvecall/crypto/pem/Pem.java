@@ -15,7 +15,7 @@ import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
 import org.bouncycastle.util.io.pem.PemWriter;
 
-/** The armour around keys and curves. A DER file counts as one block without it. */
+/** Splits a PEM file into its labelled blocks. A DER file counts as a single block. */
 public final class Pem {
   public static final String START = "-----BEGIN";
   public static final String SPKI = "PUBLIC KEY";
@@ -38,7 +38,7 @@ public final class Pem {
 
   private Pem() {}
 
-  /** Each under its usual label. There are none in a file that is neither PEM nor DER. */
+  /** Synonyms of a label become the usual one. Returns nothing if the file is not PEM or DER. */
   public static List<PemObject> blocks(byte[] file) throws IOException, BadInputException {
     String text = new String(file, ISO_8859_1);
     if (text.isBlank()) {
@@ -47,7 +47,7 @@ public final class Pem {
     if (!text.contains(START)) {
       return Der.label(file).map(label -> new PemObject(label, file)).stream().toList();
     }
-    // Pasting indents lines and editors prepend a mark; neither is part of the armour.
+    // Ignore the indentation of pasted text, and anything before it, such as a byte order mark.
     String armour =
         text.substring(text.indexOf(START))
             .lines()

@@ -11,6 +11,7 @@ import curvecall.crypto.curve.Curves;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Library;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Opener;
@@ -19,13 +20,14 @@ import curvecall.crypto.suite.Suite;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A suite with the curve and engine that it runs on; both are null if it uses no curve. */
 public record Protection(Suite suite, Curve curve, Engine engine) {
-  public static final String UNUSED = "none";
+  public static final String UNUSED = Description.UNUSED;
 
-  private static final int REHEARSED_CURVES = 12;
+  private static final int WARMUP_CURVES = 12;
 
   /**
    * From the names that the runner sends. {@link Curves#resolve} reads the curve. Jackson wraps a
@@ -38,7 +40,7 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
       @JsonProperty("engine") String engine)
       throws BadInputException {
     Suite named = Suites.named(suite);
-    if (!named.usesCurve()) {
+    if (named.curveUse() == Suite.CurveUse.NEVER) {
       return new Protection(named, null, null);
     }
     Curve resolved =
@@ -53,7 +55,7 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
     return new Protection(Suites.named("none"), null, null);
   }
 
-  /** Then the curve is only an example, of the right size, until a call derives its own. */
+  /** If so, the curve is only a stand-in of the right size until a call derives its own. */
   public boolean ephemeral() {
     return curve != null && EphemeralCurves.NAMES.contains(curve.name());
   }
@@ -63,7 +65,9 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
     return new Protection(suite, EphemeralCurves.derive(seed, twistSecure), engine);
   }
 
-  /** How a hello names the curve. A digest stands for a user's own, whatever its file is called. */
+  /**
+   * The curve's name in a hello. A user's curve goes as a digest, as its file may have any name.
+   */
   public String curveOnTheWire() {
     if (curve == null || ephemeral()) {
       return curve == null ? UNUSED : curve.name();
@@ -73,7 +77,7 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
         .orElseGet(() -> "sha256:" + digest(curve.numbers()));
   }
 
-  /** The spelling of a suite can be as long as a small MTU, so its options go as a digest. */
+  /** The suite's name in a hello. Its options go as a digest, because they could exceed the MTU. */
   public String suiteOnTheWire() {
     String[] parts = suite.name().split(":", 2);
     return parts.length == 1 ? parts[0] : parts[0] + ":" + digest(parts[1]);
@@ -89,34 +93,34 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
 
   /** For logs. A suite that runs on a library reports that library's curve and engine. */
   public String curveName() {
-    return curve != null ? curve.name() : suite.library().map(Library::curve).orElse(UNUSED);
+    return curve != null ? curve.name() : library().map(Library::curve).orElse(UNUSED);
   }
 
   public String engineName() {
-    return engine != null ? engine.label() : suite.library().map(Library::engine).orElse(UNUSED);
+    return engine != null ? engine.label() : library().map(Library::engine).orElse(UNUSED);
   }
 
   public int keyMaterialLength() {
-    return suite.keyMaterialLength(curve);
+    return suite.keyExchange().keyMaterialLength(curve);
   }
 
   /** What to run, in turn, to warm up all the code of a call. */
   public List<Protection> warmupStages() {
-    return Stream.concat(suite.withoutShortcuts().stream(), Stream.of(suite))
+    return Stream.concat(suite.warmup().earlierStages().stream(), Stream.of(suite))
         .map(stage -> new Protection(stage, curve, engine))
         .toList();
   }
 
   public int warmupPackets() {
-    return suite.warmupPackets(engine);
+    return suite.warmup().packets(engine);
   }
 
   public void warmUp() throws BadInputException {
-    suite.warmUp(curve, engine, new SecureRandom());
+    suite.warmup().run(curve, engine, new SecureRandom());
   }
 
   public void makeKeys() {
-    suite.makeKeys(new SecureRandom());
+    suite.keyExchange().makeKeys(new SecureRandom());
   }
 
   public int sealedLength(int plainLength) {
@@ -133,20 +137,20 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
   }
 
   public KeyExchange.Offer offer(SecureRandom random) {
-    return suite.offer(newGroup(), random);
+    return suite.keyExchange().offer(newGroup(), random);
   }
 
   public KeyExchange.Answer answer(byte[] offered, byte[] context, SecureRandom random)
       throws BadInputException {
-    return suite.answer(newGroup(), offered, context, random);
+    return suite.keyExchange().answer(newGroup(), offered, context, random);
   }
 
   /** Both ends of a throw-away call, for warming up and for benchmarks. */
   public record BothEnds(Sealer sealer, Opener opener) {}
 
   public BothEnds bothEnds(SecureRandom random) {
-    // Deriving a curve is part of the set-up time, so that is warmed up too.
-    for (int i = 0; ephemeral() && i < REHEARSED_CURVES; i++) {
+    // A call's set-up time includes deriving its curve, so that code is warmed up too.
+    for (int i = 0; ephemeral() && i < WARMUP_CURVES; i++) {
       onCurveFrom(new byte[] {(byte) i}).offer(random);
     }
     try {
@@ -156,6 +160,10 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
     } catch (BadInputException e) {
       throw new IllegalStateException("a suite refused its own key", e);
     }
+  }
+
+  private Optional<Library> library() {
+    return Optional.ofNullable(suite.description().library());
   }
 
   private Group newGroup() {

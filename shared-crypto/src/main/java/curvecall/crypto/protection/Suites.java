@@ -19,7 +19,6 @@ import java.util.Map;
 
 /** The registered suites. */
 public final class Suites {
-  /** Makes a suite from its options. */
   private interface Family {
     Suite with(SuiteOptions options) throws BadInputException;
   }

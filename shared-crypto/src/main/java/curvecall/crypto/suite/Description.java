@@ -2,9 +2,26 @@ package curvecall.crypto.suite;
 
 import java.util.List;
 
-/** What users are told about a suite. */
-public record Description(String summary, Promise promise, List<String> weaknesses) {
-  /** What it gives, and what it does not, in a few words each. */
+/**
+ * What users are told about a suite.
+ *
+ * @param weaknesses known attacks on these options; with any, the suite needs --allow-weak
+ * @param warnings about options that are not broken, but no longer advised
+ * @param library null unless the suite's public-key code is a library's instead of an engine's
+ */
+public record Description(
+    String summary,
+    Promise promise,
+    List<String> weaknesses,
+    List<String> warnings,
+    Library library) {
+  /** Reported in place of a curve or an engine that a suite does not use. */
+  public static final String UNUSED = "none";
+
+  /** SRTP's 80 bits. */
+  private static final int SHORTEST_SAFE_TAG = 10;
+
+  /** What a suite protects and what it does not, in a few words each. */
   public record Promise(String protects, String doesNotProtect, boolean authenticates) {
     public static final Promise NOTHING = new Promise("nothing", "secrecy, authenticity", false);
     public static final Promise TO_THE_RECEIVERS_KEY = classical("the receiver's");
@@ -18,6 +35,17 @@ public record Description(String summary, Promise promise, List<String> weakness
     }
   }
 
-  /** Whose public-key code a suite runs in place of an engine, and its curve if it has one. */
+  /** A library's name, and the engine and curve that the logs report for it. */
   public record Library(String name, String engine, String curve) {}
+
+  public static Description of(String summary, Promise promise, List<String> weaknesses) {
+    return new Description(summary, promise, weaknesses, List.of(), null);
+  }
+
+  public static List<String> weaknessesOfTag(String suite, int bytes) {
+    return bytes < SHORTEST_SAFE_TAG
+        ? List.of(
+            suite + " has a tag of under " + SHORTEST_SAFE_TAG + " bytes, which a forger can guess")
+        : List.of();
+  }
 }

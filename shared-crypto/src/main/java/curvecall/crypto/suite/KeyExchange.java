@@ -1,44 +1,40 @@
 package curvecall.crypto.suite;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Group;
 import java.security.SecureRandom;
 
-/** Sets up the keys of a call. Its key material is opaque to the handshake. */
+/**
+ * Sets up a call's keys: the client offers, the server answers, and the client accepts. The
+ * handshake carries the key material without reading it. Both ends must pass the same context,
+ * which binds the keys to the call.
+ */
 public interface KeyExchange {
-  /** The client's first step. */
   Offer offer(Group group, SecureRandom random);
 
-  /** The server's step. The context names the call, and both ends must give the same one. */
   Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
       throws BadInputException;
 
-  /** The client's half of the exchange. */
-  interface Offer {
-    byte[] keyMaterial();
+  /** The length of the offer's or the answer's key material, whichever is longer. */
+  default int keyMaterialLength(Curve curve) {
+    return curve == null ? 0 : curve.pointBytes();
+  }
 
-    Opener accept(byte[] answered, byte[] context) throws BadInputException;
+  /** Makes in advance any keys that are too slow to make in a handshake. It can take minutes. */
+  default void makeKeys(SecureRandom random) {}
 
-    static Offer of(byte[] keyMaterial, Acceptor acceptor) {
-      return new Offer() {
-        @Override
-        public byte[] keyMaterial() {
-          return keyMaterial;
-        }
-
-        @Override
-        public Opener accept(byte[] answered, byte[] context) throws BadInputException {
-          return acceptor.accept(answered, context);
-        }
-      };
+  /** What the client sends, and how it turns the server's answer into its keys. */
+  record Offer(byte[] keyMaterial, Acceptor acceptor) {
+    public Opener accept(byte[] answered, byte[] context) throws BadInputException {
+      return acceptor.accept(answered, context);
     }
   }
 
-  /** The client's last step. */
   interface Acceptor {
     Opener accept(byte[] answered, byte[] context) throws BadInputException;
   }
 
-  /** The server's half of the exchange. */
+  /** What the server sends, and its keys. */
   record Answer(byte[] keyMaterial, Sealer sealer) {}
 }

@@ -3,7 +3,7 @@ package curvecall.crypto.suite;
 import curvecall.crypto.BadInputException;
 import java.util.Map;
 
-/** Checks and decrypts. It opens packets in any order: replays are the caller's to stop. */
+/** Authenticates and decrypts packets, in any order. The caller must reject replays. */
 public interface Opener {
   byte[] open(byte[] header, long seq, byte[] sealed) throws BadInputException;
 

@@ -2,9 +2,9 @@ package curvecall.crypto.suite;
 
 import curvecall.crypto.BadInputException;
 
-/** Symmetric keys, which serve either end of a call. An instance belongs to one thread. */
+/** A sealer and an opener under the same keys. Not thread-safe. */
 public interface PacketCipher extends Sealer, Opener {
-  /** The one answer to every bad packet, whichever check it failed. */
+  /** The same for every failed check, so that it tells a forger nothing. */
   static BadInputException rejection() {
     return new BadInputException("the packet is not authentic");
   }

@@ -4,10 +4,7 @@ package curvecall.crypto.suite;
 public interface Sealer {
   byte[] seal(byte[] header, long seq, byte[] payload);
 
-  /**
-   * Does one packet's work in advance, unless {@code packets} are prepared already. Returns whether
-   * it did.
-   */
+  /** Precomputes for one packet, unless {@code packets} are ready. Returns whether it did. */
   default boolean prepareOne(int packets) {
     return false;
   }

@@ -10,11 +10,11 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
- * The options in a suite's spelling, such as {@code ecies:point=compressed}. A suite asks for each
- * of its own in turn, which also declares them.
+ * The options in a suite's name, such as {@code ecies:point=compressed}. A suite declares an option
+ * by reading it, and calls {@link #name} after it has read them all.
  */
 public final class SuiteOptions {
-  /** What an option takes, for the lists and for error messages. */
+  /** An option's valid values and its default, for lists and error messages. */
   public record Declared(String name, String values, String standard) {}
 
   private final String family;
@@ -64,7 +64,7 @@ public final class SuiteOptions {
     return value;
   }
 
-  /** One spelling for each setting: the options that differ from the standard, in their order. */
+  /** The canonical name, with only the non-default options. Refuses any option not yet read. */
   public String name() throws BadInputException {
     if (!given.isEmpty()) {
       String valid = declared.stream().map(Declared::name).collect(Collectors.joining(", "));

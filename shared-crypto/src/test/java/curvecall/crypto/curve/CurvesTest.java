@@ -3,6 +3,7 @@ package curvecall.crypto.curve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -10,7 +11,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.Vectors;
 import curvecall.crypto.engine.Engine;
-import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.ecies.Ecies;
@@ -45,7 +45,8 @@ class CurvesTest {
   void aBuiltInCurveIsValidAndSurvivesPem(String name) throws Exception {
     Curve curve = Curves.named(name);
     CurveChecks.validate(curve);
-    assertEquals(name.matches(".*(160|192).*"), !CurveChecks.admit(curve, false).isEmpty());
+    assertFalse(CurveChecks.assess(curve).weak());
+    assertEquals(name.matches(".*(160|192).*"), !CurveChecks.assess(curve).warnings().isEmpty());
     assertEquals(Optional.of(curve), Curves.builtIn(Curves.parse(CurvePem.write(curve)).get(0)));
   }
 
@@ -62,7 +63,7 @@ class CurvesTest {
   void curve25519IsBouncyCastlesWeierstrassForm() throws Exception {
     X9ECParameters theirs = CustomNamedCurves.getByName("curve25519");
     Curve curve = Curves.named("Curve25519");
-    assertEquals(theirs.getCurve(), BouncyCastleGroup.genericArithmetic(curve));
+    assertEquals(theirs.getCurve(), Equations.withOrder(curve));
     assertArrayEquals(theirs.getG().getEncoded(false), curve.generator());
   }
 
@@ -90,14 +91,18 @@ class CurvesTest {
     "multiplicative_transfer, 43, 1, 0, 11, 4, 4, 5",
   })
   void aBadCurveIsRefusedByTheNameOfItsCheck(
-      String check, int p, int a, int b, int n, int h, int gx, int gy) {
+      String check, int p, int a, int b, int n, int h, int gx, int gy) throws Exception {
     String json =
         "{\"p\":%d,\"a\":%d,\"b\":%d,\"n\":%d,\"h\":%d,\"gx\":%d,\"gy\":%d}"
             .formatted(p, a, b, n, h, gx, gy);
-    String message =
-        assertThrows(
-                BadInputException.class, () -> CurveChecks.admit(Curves.parse(json).get(0), false))
-            .getMessage();
+    Curve curve = Curves.parse(json).get(0);
+    String message;
+    if (check.endsWith("_transfer")) {
+      assertTrue(CurveChecks.assess(curve).weak());
+      message = CurveChecks.assess(curve).warnings().get(0);
+    } else {
+      message = assertThrows(BadInputException.class, () -> CurveChecks.assess(curve)).getMessage();
+    }
     assertTrue(message.contains("check " + check + ":"), message);
   }
 
@@ -123,7 +128,8 @@ class CurvesTest {
   void securityIsNeverRoundedUp(int orderBits, int security) {
     BigInteger n = BigInteger.ONE.shiftLeft(orderBits - 1);
     assertEquals(
-        security, CurveChecks.securityBits(new Curve("", List.of(), null, n, n, n, n, n, n, n)));
+        security,
+        CurveChecks.securityBits(new Curve("", List.of(), null, false, n, n, n, n, n, n, n)));
   }
 
   @Test
@@ -194,7 +200,7 @@ class CurvesTest {
   void everyKeyOfAClassroomCurveWorks() throws Exception {
     Curve curve = Curves.resolve(CLASSROOM);
     Group group = Engine.GENERIC.group(curve);
-    Ecies ecies = Ecies.spelled("ecies:point=compressed", group);
+    Ecies ecies = Vectors.ecies("ecies:point=compressed", group);
     for (int k = 1; k < 19; k++) {
       Scalar key = Vectors.scalar(curve, BigInteger.valueOf(k));
       byte[] sealed = ecies.encrypt(group.multiplyBase(key), new byte[] {7}, Vectors.seeded(k));
@@ -252,7 +258,7 @@ class CurvesTest {
                 .formatted(Base64.getEncoder().encodeToString(bytes));
     try {
       Curve curve = Curves.parse(text).get(0);
-      CurveChecks.admit(curve, true);
+      CurveChecks.assess(curve);
       assertArrayEquals(
           curve.generator(),
           Engine.GENERIC.group(curve).multiplyBase(Vectors.scalar(curve, BigInteger.ONE)));

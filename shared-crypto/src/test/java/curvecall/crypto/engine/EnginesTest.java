@@ -11,6 +11,7 @@ import com.sun.management.ThreadMXBean;
 import curvecall.crypto.Vectors;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Equations;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.generic.BouncyCastleGroup;
@@ -37,7 +38,7 @@ class EnginesTest {
   private static final String ALL = "curvecall.crypto.Vectors#everyCurveOnEveryEngine";
 
   private static ECPoint generator(Curve curve) {
-    return BouncyCastleGroup.genericArithmetic(curve).decodePoint(curve.generator());
+    return Equations.withOrder(curve).decodePoint(curve.generator());
   }
 
   @Test
@@ -77,37 +78,15 @@ class EnginesTest {
     ECPoint g = generator(curve);
     ECPoint point = g.multiply(new BigInteger(250, random));
     byte[] encoded = point.getEncoded(false);
-    Arithmetic tuned = Engine.TUNED.group(curve);
+    Group tuned = Engine.TUNED.group(curve);
     Group.FixedPoint fixed = tuned.fix(encoded);
     for (BigInteger k : scalars.stream().flatMap(k -> Stream.of(k, k.negate())).toList()) {
       byte[] expected = point.multiply(k.mod(curve.n())).getEncoded(false);
       assertArrayEquals(expected, tuned.multiply(scalar(curve, k), encoded));
-      assertArrayEquals(expected, tuned.multiplyByPaperWindow(scalar(curve, k), encoded));
       assertArrayEquals(expected, fixed.multiply(scalar(curve, k)));
       assertArrayEquals(
           g.multiply(k.mod(curve.n())).getEncoded(false), tuned.multiplyBase(scalar(curve, k)));
     }
-  }
-
-  @ParameterizedTest
-  @MethodSource(ALL)
-  void whatOnlyTheBenchmarksRunIsRightToo(String name, Engine engine) throws Exception {
-    Curve curve = Curves.named(name);
-    Arithmetic group = engine.group(curve);
-    ECPoint g = generator(curve);
-    BigInteger k = new BigInteger(curve.n().bitLength() - 1, new Random(2));
-    Scalar secret = scalar(curve, k);
-    assertArrayEquals(
-        g.multiply(k).getEncoded(false), group.multiplyByPaperWindow(secret, curve.generator()));
-    assertArrayEquals(
-        g.multiply(k).twice().getEncoded(false),
-        group.sumOfProducts(secret, secret, curve.generator()).orElseThrow());
-    assertTrue(group.sumOfProducts(secret, scalar(curve, k.negate()), curve.generator()).isEmpty());
-    Arithmetic.Walk walk = group.walk(curve.generator());
-    walk.add();
-    walk.twice();
-    walk.add();
-    assertArrayEquals(g.multiply(BigInteger.valueOf(14)).getEncoded(false), walk.position());
   }
 
   @ParameterizedTest

@@ -11,6 +11,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.Vectors;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Equations;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.generic.BouncyCastleGroup;
@@ -44,7 +45,7 @@ class GroupTest {
   void curvesWithAnOidAreTheOnesThatBouncyCastleKnowsByIt() {
     for (Curve curve : Curves.all().stream().filter(c -> c.oid() != null).toList()) {
       X9ECParameters theirs = ECNamedCurveTable.getByOID(new ASN1ObjectIdentifier(curve.oid()));
-      assertEquals(theirs.getCurve(), BouncyCastleGroup.genericArithmetic(curve));
+      assertEquals(theirs.getCurve(), Equations.withOrder(curve));
       assertEquals(curve.oid(), ECNamedCurveTable.getOID(curve.name()).getId());
       assertArrayEquals(theirs.getG().getEncoded(false), curve.generator());
     }
@@ -132,7 +133,7 @@ class GroupTest {
       })
   void refusesAPointOutsideTheSubgroupOnEveryEngine(String name) throws Exception {
     Curve curve = Curves.named(name);
-    ECCurve equation = BouncyCastleGroup.bareEquation(curve);
+    ECCurve equation = Equations.withoutOrder(curve);
     ECPoint small = Vectors.pointOfSmallOrder(curve);
     Scalar k = Vectors.scalar(curve, BigInteger.TEN);
     for (ECPoint bad : List.of(small, small.add(equation.decodePoint(curve.generator())))) {

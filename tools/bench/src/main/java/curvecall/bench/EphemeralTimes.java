@@ -2,20 +2,19 @@ package curvecall.bench;
 
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves.Derived;
-import curvecall.crypto.curve.ephemeral.EphemeralCurves.Search;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The time that each search takes to go from a seed to its curve, for the seeds 0, 1, 2... as 32
- * bytes. JMH gives no time for each input, and the seeds differ widely in their luck.
+ * The time that each search takes to derive the curves of the seeds 0, 1, 2... as 32 bytes. It
+ * varies widely between seeds, and JMH cannot report a time for each input.
  */
 record EphemeralTimes(String curve, List<Double> plainMs, List<Double> sieveMs) {
   private static final int WARMUP_SEEDS = 20;
   private static final int SEED_BYTES = 32;
 
-  /** The searches take turns to go first, so that the host's moods fall on both alike. */
+  /** The searches take turns to go first, so that changes in the host's speed affect both alike. */
   static List<EphemeralTimes> measure(int seeds) {
     run(-WARMUP_SEEDS, 0);
     return run(0, seeds);
@@ -39,17 +38,19 @@ record EphemeralTimes(String curve, List<Double> plainMs, List<Double> sieveMs) 
   private void add(int index, boolean twistSecure) {
     byte[] seed = ByteBuffer.allocate(SEED_BYTES).putInt(SEED_BYTES - Integer.BYTES, index).array();
     boolean plainFirst = index % 2 == 0;
-    Derived first = time(seed, twistSecure, plainFirst ? Search.PLAIN : Search.SIEVE);
-    Derived second = time(seed, twistSecure, plainFirst ? Search.SIEVE : Search.PLAIN);
+    Derived first = time(seed, twistSecure, plainFirst);
+    Derived second = time(seed, twistSecure, !plainFirst);
     if (!first.equals(second)) {
       throw new IllegalStateException("the searches disagree on seed " + index);
     }
   }
 
-  private Derived time(byte[] seed, boolean twistSecure, Search search) {
+  private Derived time(byte[] seed, boolean twistSecure, boolean plain) {
     long startNs = System.nanoTime();
-    Derived derived = EphemeralCurves.derive(seed, twistSecure, search);
-    (search == Search.PLAIN ? plainMs : sieveMs).add((System.nanoTime() - startNs) / 1e6);
+    Derived derived =
+        EphemeralCurves.derive(
+            seed, twistSecure, plain ? PlainSearch::first : EphemeralCurves::sieve);
+    (plain ? plainMs : sieveMs).add((System.nanoTime() - startNs) / 1e6);
     return derived;
   }
 }

@@ -2,10 +2,13 @@ package curvecall.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import curvecall.bench.workload.Case;
+import curvecall.bench.workload.PaperCases;
+import curvecall.bench.workload.Peers;
+import curvecall.bench.workload.RsaFromPrimes;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.engine.Engine;
-import curvecall.crypto.suite.rsa.RsaLoopback;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -106,21 +109,21 @@ public final class Main {
     print(EphemeralTimes.measure(seeds));
   }
 
-  /** Reads {@link Entrants} from standard input, as {@code sizes} does. */
+  /** Reads {@link PaperCases} from standard input, as {@code sizes} does. */
   @Command
   void race(@Parameters int warmupMs, @Parameters int rounds, @Parameters int turnMs)
       throws Exception {
-    print(Race.run(Entrants.read(System.in).workloads(), warmupMs, rounds, turnMs));
+    print(InterleavedTimer.run(PaperCases.read(System.in).workloads(), warmupMs, rounds, turnMs));
   }
 
   @Command
   void sizes() throws Exception {
-    print(Entrants.read(System.in).sealedLengths());
+    print(PaperCases.read(System.in).sealedLengths());
   }
 
   @Command(name = "rsa-primes")
   void rsaPrimes(@Parameters int bits) throws Exception {
-    print(RsaLoopback.primes(bits));
+    print(RsaFromPrimes.primes(bits));
   }
 
   private static void print(Object value) throws IOException {

@@ -1,5 +1,6 @@
 package curvecall.bench;
 
+import curvecall.bench.workload.Workload;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;

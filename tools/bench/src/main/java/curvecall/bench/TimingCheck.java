@@ -24,7 +24,7 @@ final class TimingCheck {
   /** The slowest runs are the host's noise. Leaving them out of both classes sharpens the test. */
   private static final double[] KEPT_SHARES = {0.5, 0.75, 0.9, 0.99, 1};
 
-  /** {@code t} is the one furthest from 0 over the kept shares. */
+  /** {@code t} is the statistic furthest from 0, over all of {@link #KEPT_SHARES}. */
   record Verdict(double t, double fixedMeanUs, double randomMeanUs) {}
 
   private TimingCheck() {}

@@ -9,7 +9,7 @@ import org.bouncycastle.math.Primes;
  * A solution of 4p = u^2 + d v^2. If p is prime, there is a curve over it with p + 1 - u points,
  * whose twist has p + 1 + u.
  */
-record Candidate(Discriminant discriminant, BigInteger u, BigInteger p) {
+public record Candidate(Discriminant discriminant, BigInteger u, BigInteger p) {
   /**
    * Fixed, so that both ends agree. That is safe because the numbers come from a hash: nobody gets
    * to build a pseudoprime for these bases.
@@ -27,8 +27,8 @@ record Candidate(Discriminant discriminant, BigInteger u, BigInteger p) {
     return p.add(BigInteger.ONE).add(u);
   }
 
-  /** All the numbers face the quick test before any faces the thorough one. */
-  boolean isPrime(boolean twistToo) {
+  /** Runs the quick test on all the numbers before the thorough test on any. */
+  public boolean isPrime(boolean twistToo) {
     List<BigInteger> numbers = twistToo ? List.of(p, order(), twistOrder()) : List.of(p, order());
     return numbers.stream().allMatch(Fermat::passes)
         && numbers.stream().allMatch(Candidate::passesMillerRabin);

@@ -3,6 +3,7 @@ package curvecall.crypto.curve.ephemeral;
 import static java.math.BigInteger.ONE;
 
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Equations;
 import java.math.BigInteger;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +38,7 @@ final class CurveBuilder {
                 name,
                 List.of(),
                 null,
+                false,
                 p,
                 a.multiply(c.pow(2)).mod(p),
                 b.multiply(c.pow(3)).mod(p),
@@ -53,7 +55,7 @@ final class CurveBuilder {
   }
 
   private static boolean hasItsOrder(Curve curve) {
-    ECCurve arithmetic = new ECCurve.Fp(curve.p(), curve.a(), curve.b(), curve.n(), curve.h());
+    ECCurve arithmetic = Equations.withOrder(curve);
     return ECAlgorithms.referenceMultiply(arithmetic.createPoint(curve.gx(), curve.gy()), curve.n())
         .isInfinity();
   }

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The discriminant -d, with its Hilbert class polynomial from the constant term up. */
-record Discriminant(int d, List<BigInteger> classPolynomial) {
+public record Discriminant(int d, List<BigInteger> classPolynomial) {
   /** Written by scripts/ephemeral-table. */
-  static final List<Discriminant> TABLE = load();
+  public static final List<Discriminant> TABLE = load();
 
   private static List<Discriminant> load() {
     try (InputStream in = Discriminant.class.getResourceAsStream("discriminants.txt")) {

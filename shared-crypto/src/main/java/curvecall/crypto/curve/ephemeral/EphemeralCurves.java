@@ -2,6 +2,7 @@ package curvecall.crypto.curve.ephemeral;
 
 import curvecall.crypto.curve.Curve;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Derives a curve from a seed by complex multiplication, after Miele and Lenstra's "Efficient
@@ -15,12 +16,6 @@ public final class EphemeralCurves {
   public static final String NAME = "ephemeral";
   public static final String TWIST_SECURE_NAME = "ephemeral-twist";
   public static final List<String> NAMES = List.of(NAME, TWIST_SECURE_NAME);
-
-  /** Both find the same curve. */
-  public enum Search {
-    PLAIN,
-    SIEVE
-  }
 
   /** The discriminant is that of the curve's CM field, and so negative. */
   public record Derived(Curve curve, int discriminant) {}
@@ -41,23 +36,23 @@ public final class EphemeralCurves {
     return twistSecure ? TWIST_SECURE_NAME : NAME;
   }
 
-  /** Stands in before a call has its seed. */
+  /** A curve of the right size, to use before a call has agreed its seed. */
   public static Curve example(String name) {
     return derive(new byte[0], name.equals(TWIST_SECURE_NAME));
   }
 
   /** Takes a seed of any length. A twist-secure curve's twist has prime order too. */
   public static Curve derive(byte[] seed, boolean twistSecure) {
-    return derive(seed, twistSecure, Search.SIEVE).curve();
+    return derive(seed, twistSecure, EphemeralCurves::sieve).curve();
   }
 
-  public static Derived derive(byte[] seed, boolean twistSecure, Search search) {
-    Walk walk = Walk.from(seed, twistSecure);
-    Candidate found =
-        switch (search) {
-          case PLAIN -> PlainSearch.first(walk);
-          case SIEVE -> (twistSecure ? ForThreePrimes.SIEVE : ForTwoPrimes.SIEVE).first(walk);
-        };
+  /** The search must return the walk's first prime candidate, as {@link #sieve} does. */
+  public static Derived derive(byte[] seed, boolean twistSecure, Function<Walk, Candidate> search) {
+    Candidate found = search.apply(Walk.from(seed, twistSecure));
     return new Derived(CurveBuilder.build(name(twistSecure), found), -found.discriminant().d());
+  }
+
+  public static Candidate sieve(Walk walk) {
+    return (walk.twistSecure() ? ForThreePrimes.SIEVE : ForTwoPrimes.SIEVE).first(walk);
   }
 }

@@ -71,7 +71,7 @@ final class Sieve {
     }
   }
 
-  /** For each step from {@code start} on, a bit for each row of the table that is still in. */
+  /** For each step from {@code start} on, a bit for each row of the table with no small factor. */
   long[] survivors(Walk walk, long start) {
     long[] cells = new long[stretch];
     Arrays.fill(cells, -1L >>> (Long.SIZE - TABLE.size()));

@@ -3,15 +3,15 @@ package curvecall.crypto.curve.ephemeral;
 import java.math.BigInteger;
 import java.util.stream.IntStream;
 
-/** What both searches divide by. */
-final class SmallPrimes {
+/** The primes for trial division and sieving. */
+public final class SmallPrimes {
   private SmallPrimes() {}
 
-  static int[] oddBelow(int bound) {
+  public static int[] oddBelow(int bound) {
     return IntStream.iterate(3, q -> q < bound, q -> q + 2).filter(SmallPrimes::isPrime).toArray();
   }
 
-  static int residue(BigInteger number, int modulus) {
+  public static int residue(BigInteger number, int modulus) {
     return number.mod(BigInteger.valueOf(modulus)).intValue();
   }
 

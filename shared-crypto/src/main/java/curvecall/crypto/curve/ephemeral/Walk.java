@@ -33,7 +33,7 @@ public record Walk(BigInteger u, BigInteger firstV, boolean twistSecure) {
     return new BigInteger(1, hash, offset, 16).shiftRight(128 - bits);
   }
 
-  BigInteger v(long step) {
+  public BigInteger v(long step) {
     return firstV.add(BigInteger.valueOf(2 * step));
   }
 

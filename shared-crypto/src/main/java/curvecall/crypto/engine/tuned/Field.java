@@ -21,9 +21,9 @@ import java.util.stream.IntStream;
  * <p>The two fields differ only in {@link #reduce}. A call site with at most two receivers is one
  * that the JIT still inlines, so a third subclass would slow all of them.
  */
-abstract sealed class Field permits PseudoMersenneField, P256Field {
-  static final int LIMBS = 5;
-  static final int BYTES = 32;
+public abstract sealed class Field permits PseudoMersenneField, P256Field {
+  public static final int LIMBS = 5;
+  public static final int BYTES = 32;
   static final int LIMB_BITS = 52;
   static final long LIMB_MASK = (1L << LIMB_BITS) - 1;
   static final long UNIT_SIZE = (1L << LIMB_BITS) + (1L << 40);
@@ -49,14 +49,14 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
   }
 
   /** Empty for a prime that has no tuned field. */
-  static Optional<Field> of(BigInteger p) {
+  public static Optional<Field> of(BigInteger p) {
     if (p.equals(P256Field.PRIME)) {
       return Optional.of(new P256Field());
     }
     return PseudoMersenneField.fits(p) ? Optional.of(new PseudoMersenneField(p)) : Optional.empty();
   }
 
-  static long[] element() {
+  public static long[] element() {
     return new long[LIMBS];
   }
 
@@ -79,7 +79,7 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
    * [0, 2^52) and a high part of at most 2^60. A column adds up to five of each, and so stays below
    * 5 * (2^60 + 2^52) < 2^62.4, with no carry to track.
    */
-  final void multiply(long[] r, long[] a, long[] b) {
+  public final void multiply(long[] r, long[] a, long[] b) {
     long a4 = a[4] << ALIGN;
     long a3 = a[3] << ALIGN;
     long a2 = a[2] << ALIGN;
@@ -135,7 +135,7 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
   /**
    * As {@link #multiply}. A doubled factor is below 2^63, and stands for two of a column's five.
    */
-  final void square(long[] r, long[] a) {
+  public final void square(long[] r, long[] a) {
     long a4 = a[4] << ALIGN;
     long a3 = a[3] << ALIGN;
     long a2 = a[2] << ALIGN;
@@ -170,7 +170,7 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
   }
 
   /** r = j a + k b, of size |j| size(a) + |k| size(b). The JIT turns the constants into shifts. */
-  static void combine(long[] r, int j, long[] a, int k, long[] b) {
+  public static void combine(long[] r, int j, long[] a, int k, long[] b) {
     r[4] = j * a[4] + k * b[4];
     r[3] = j * a[3] + k * b[3];
     r[2] = j * a[2] + k * b[2];
@@ -178,16 +178,16 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
     r[0] = j * a[0] + k * b[0];
   }
 
-  static void subtract(long[] r, long[] a, long[] b) {
+  public static void subtract(long[] r, long[] a, long[] b) {
     combine(r, 1, a, -1, b);
   }
 
-  static void copy(long[] r, long[] a) {
+  public static void copy(long[] r, long[] a) {
     System.arraycopy(a, 0, r, 0, LIMBS);
   }
 
   /** A mask is all ones or all zeros. */
-  static void negateIf(long[] r, long mask) {
+  public static void negateIf(long[] r, long mask) {
     for (int i = 0; i < LIMBS; i++) {
       r[i] = (r[i] ^ mask) - mask;
     }
@@ -199,12 +199,12 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
     }
   }
 
-  final void setOne(long[] r) {
+  public final void setOne(long[] r) {
     copy(r, one);
   }
 
   /** Reads 32 big-endian bytes, to size 1. Returns whether the number was below the prime. */
-  final boolean decode(long[] r, byte[] bytes, int offset) {
+  public final boolean decode(long[] r, byte[] bytes, int offset) {
     Arrays.fill(r, 0);
     for (int bit = 0; bit < 8 * BYTES; bit += 4) {
       long nibble = (bytes[offset + BYTES - 1 - bit / 8] >> (bit % 8)) & 15;
@@ -218,16 +218,16 @@ abstract sealed class Field permits PseudoMersenneField, P256Field {
     return borrow != 0;
   }
 
-  /** Writes the value as 32 big-endian bytes, and uses the element up. */
-  final void encode(long[] a, byte[] bytes, int offset) {
+  /** Writes the value as 32 big-endian bytes. Destroys {@code a}. */
+  public final void encode(long[] a, byte[] bytes, int offset) {
     makeCanonical(a);
     for (int bit = 0; bit < 8 * BYTES; bit += 8) {
       bytes[offset + BYTES - 1 - bit / 8] = (byte) ((nibble(a, bit + 4) << 4) | nibble(a, bit));
     }
   }
 
-  /** A mask that is set if the value is zero. Uses the element up. */
-  final long isZero(long[] a) {
+  /** A mask that is set if the value is zero. Destroys {@code a}. */
+  public final long isZero(long[] a) {
     makeCanonical(a);
     return ((a[0] | a[1] | a[2] | a[3] | a[4]) - 1) >> 63;
   }

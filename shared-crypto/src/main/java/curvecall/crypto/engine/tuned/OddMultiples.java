@@ -1,12 +1,12 @@
 package curvecall.crypto.engine.tuned;
 
 /** The affine points P, 3P, 5P and so on. A look-up reads all of them, and keeps one by mask. */
-final class OddMultiples {
+public final class OddMultiples {
   private final int count;
   private final long[] xs;
   private final long[] ys;
 
-  OddMultiples(int width) {
+  public OddMultiples(int width) {
     count = 1 << (width - 1);
     xs = new long[count * Field.LIMBS];
     ys = new long[count * Field.LIMBS];
@@ -29,11 +29,11 @@ final class OddMultiples {
   }
 
   /** (|digit| - 1) / 2 */
-  static int entryOf(int digit) {
+  public static int entryOf(int digit) {
     return (digit ^ (digit >> 31)) >> 1;
   }
 
-  static void scan(long[] r, long[] table, int entry) {
+  public static void scan(long[] r, long[] table, int entry) {
     long r0 = 0;
     long r1 = 0;
     long r2 = 0;

@@ -1,12 +1,12 @@
 package curvecall.crypto.engine.tuned;
 
 /** Jacobian coordinates, for the affine point (x / z^2, y / z^3). Their sizes are at most 9. */
-final class Point {
+public final class Point {
   final long[] x = Field.element();
   final long[] y = Field.element();
-  final long[] z = Field.element();
+  public final long[] z = Field.element();
 
-  void set(Point other) {
+  public void set(Point other) {
     Field.copy(x, other.x);
     Field.copy(y, other.y);
     Field.copy(z, other.z);

@@ -4,8 +4,8 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import org.bouncycastle.util.BigIntegers;
 
-/** Between uncompressed points and {@link Point}, with every check of a point from outside. */
-final class PointCodec {
+/** Converts between uncompressed points and {@link Point}, and validates those from outside. */
+public final class PointCodec {
   private final Curve curve;
   private final Field field;
   private final Inverter inverter;
@@ -21,7 +21,7 @@ final class PointCodec {
   }
 
   /** The order is prime, so a point on the curve is in the group. */
-  void decode(Point r, byte[] encoded) throws BadInputException {
+  public void decode(Point r, byte[] encoded) throws BadInputException {
     curve.checkEncoding(encoded);
     if (!field.decode(r.x, encoded, 1) || !field.decode(r.y, encoded, 1 + Field.BYTES)) {
       throw curve.coordinateTooLarge();
@@ -39,8 +39,8 @@ final class PointCodec {
     }
   }
 
-  /** Uses the point up. */
-  byte[] encode(Point p) {
+  /** Destroys {@code p}. */
+  public byte[] encode(Point p) {
     makeAffine(p);
     byte[] encoded = new byte[1 + 2 * Field.BYTES];
     encoded[0] = Curve.UNCOMPRESSED;

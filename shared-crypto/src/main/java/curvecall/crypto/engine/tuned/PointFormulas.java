@@ -7,7 +7,7 @@ import static curvecall.crypto.engine.tuned.Field.subtract;
  * Doubling and addition in place, on y^2 = x^3 - 3x + b, over either field. The number after a line
  * is the size of its result (see {@link Field}), given coordinates of size up to 9; none passes 15.
  */
-final class PointFormulas {
+public final class PointFormulas {
   private final Field field;
   private final long[] t0 = Field.element();
   private final long[] t1 = Field.element();
@@ -21,7 +21,7 @@ final class PointFormulas {
   }
 
   /** 4 multiplications and 4 squarings. Right for every point of odd order. */
-  void twice(Point p) {
+  public void twice(Point p) {
     Field f = field;
     long[] slope = t0;
     long[] yy = t1;
@@ -44,7 +44,7 @@ final class PointFormulas {
   }
 
   /** p += q, in 12 multiplications and 4 squarings. Wrong if p = q; gives z = 0 if p = -q. */
-  void add(Point p, Point q) {
+  public void add(Point p, Point q) {
     Field f = field;
     // Rescale p by q's z, which leaves the case of an affine q but for that factor.
     f.square(t0, q.z);
@@ -63,7 +63,7 @@ final class PointFormulas {
   }
 
   /** As {@link #add}, and right for p = q too: it computes both answers, and keeps one by mask. */
-  void addOrDouble(Point p, Point q) {
+  public void addOrDouble(Point p, Point q) {
     doubled.set(p);
     twice(doubled);
     add(p, q);

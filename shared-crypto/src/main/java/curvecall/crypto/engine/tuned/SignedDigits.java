@@ -9,7 +9,7 @@ import org.bouncycastle.util.BigIntegers;
  * addition, and no partial sum is the point at infinity. Only an odd number has such digits, so an
  * even k is replaced by n - k, and the caller negates the product.
  */
-final class SignedDigits {
+public final class SignedDigits {
   private static final int BITS = 8 * Field.BYTES;
 
   private final byte[] order;
@@ -17,16 +17,16 @@ final class SignedDigits {
   /** Little-endian, with a spare byte for the windows that reach past the top. */
   private final int[] odd = new int[Field.BYTES + 1];
 
-  SignedDigits(Curve curve) {
+  public SignedDigits(Curve curve) {
     order = BigIntegers.asUnsignedByteArray(Field.BYTES, curve.n());
   }
 
-  static int count(int width) {
+  public static int count(int width) {
     return (BITS + width - 1) / width;
   }
 
   /** Returns a mask that is set if the digits are those of n - k. */
-  long load(Scalar k) {
+  public long load(Scalar k) {
     byte[] bytes = k.bytes();
     int even = (bytes[Field.BYTES - 1] & 1) - 1;
     int borrow = 0;
@@ -43,7 +43,7 @@ final class SignedDigits {
    * A window of w + 1 bits with its lowest one set, less 2^w. The bit that is set in the next
    * window pays that back, so the top digit has nothing taken off, and is positive.
    */
-  int digit(int index, int width) {
+  public int digit(int index, int width) {
     int bit = index * width;
     int window = (((odd[bit / 8] | (odd[bit / 8 + 1] << 8)) >> (bit % 8)) & ((2 << width) - 1)) | 1;
     return index == count(width) - 1 ? window : window - (1 << width);

@@ -2,12 +2,10 @@ package curvecall.crypto.engine.tuned;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.Scalar;
-import curvecall.crypto.curve.ephemeral.Walk;
-import curvecall.crypto.engine.Arithmetic;
 import java.math.BigInteger;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -19,23 +17,24 @@ import java.util.concurrent.ConcurrentHashMap;
  * not 0, and smaller than n in magnitude. The last sum is the scalar, which is not 0 modulo n. That
  * leaves the last difference, so the last addition is one that can also double.
  */
-public final class TunedGroup implements Arithmetic {
-  private static final int WIDTH = 5;
+public class TunedGroup implements Group {
+  protected static final int WIDTH = 5;
 
-  /** Only read once built, so simultaneous calls share them and the processor's cache. */
+  /**
+   * Never changed once built, so simultaneous calls can share them, in the processor's cache too.
+   */
   private static final Map<Curve, OddMultiples[]> GENERATOR_TABLES = new ConcurrentHashMap<>();
 
   private final Curve curve;
-  private final Field field;
-  private final PointFormulas formulas;
-  private final PointCodec codec;
+  protected final Field field;
+  protected final PointFormulas formulas;
+  protected final PointCodec codec;
   private final TableBuilder builder;
   private final SignedDigits digits;
-  private final OddMultiples multiples = new OddMultiples(WIDTH);
-  private final OddMultiples narrowMultiples = new OddMultiples(PAPER_WIDTH);
-  private final Point sum = new Point();
+  protected final OddMultiples multiples = new OddMultiples(WIDTH);
+  protected final Point sum = new Point();
   private final Point term = new Point();
-  private final OddMultiples[] generatorTables;
+  protected final OddMultiples[] generatorTables;
 
   public TunedGroup(Curve curve) {
     this.curve = curve;
@@ -90,7 +89,7 @@ public final class TunedGroup implements Arithmetic {
   }
 
   /** From the top digit down: w doublings, then one addition. */
-  private void sumByWindows(Scalar k, byte[] point, OddMultiples table, int width)
+  protected final void sumByWindows(Scalar k, byte[] point, OddMultiples table, int width)
       throws BadInputException {
     codec.decode(sum, point);
     builder.fill(table, sum);
@@ -113,7 +112,7 @@ public final class TunedGroup implements Arithmetic {
   }
 
   /** From the lowest digit up, with a table for each: no doublings at all. */
-  private void sumFromTables(Scalar k, OddMultiples[] tables) {
+  protected final void sumFromTables(Scalar k, OddMultiples[] tables) {
     long negated = digits.load(k);
     field.setOne(term.z);
     field.setOne(sum.z);
@@ -143,49 +142,5 @@ public final class TunedGroup implements Arithmetic {
       codec.makeAffine(base);
     }
     return tables;
-  }
-
-  @Override
-  public byte[] multiplyByPaperWindow(Scalar k, byte[] point) throws BadInputException {
-    sumByWindows(k, point, narrowMultiples, PAPER_WIDTH);
-    return codec.encode(sum);
-  }
-
-  @Override
-  public Optional<byte[]> sumOfProducts(Scalar ofBase, Scalar ofPoint, byte[] point)
-      throws BadInputException {
-    Point first = new Point();
-    sumFromTables(ofBase, generatorTables);
-    first.set(sum);
-    sumByWindows(ofPoint, point, multiples, WIDTH);
-    formulas.addOrDouble(sum, first);
-    return field.isZero(sum.z.clone()) == 0 ? Optional.of(codec.encode(sum)) : Optional.empty();
-  }
-
-  @Override
-  public Walk walk(byte[] point) throws BadInputException {
-    Point step = new Point();
-    Point position = new Point();
-    codec.decode(step, point);
-    formulas.twice(step);
-    position.set(step);
-    formulas.twice(position);
-    return new Walk() {
-      @Override
-      public void add() {
-        formulas.add(position, step);
-      }
-
-      @Override
-      public void twice() {
-        formulas.twice(position);
-      }
-
-      @Override
-      public byte[] position() {
-        sum.set(position);
-        return codec.encode(sum);
-      }
-    };
   }
 }

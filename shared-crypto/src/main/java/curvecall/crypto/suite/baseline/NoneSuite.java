@@ -2,42 +2,35 @@ package curvecall.crypto.suite.baseline;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
-import curvecall.crypto.curve.Group;
-import curvecall.crypto.engine.Engine;
-import curvecall.crypto.suite.DescribedSuite;
+import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Promise;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
-import java.security.SecureRandom;
+import curvecall.crypto.suite.Warmup;
+import java.util.List;
 
 /** No protection: the baseline that shows what the link and the testbed cost. */
-public final class NoneSuite extends DescribedSuite {
-
+public final class NoneSuite extends Suite {
   public NoneSuite(SuiteOptions options) throws BadInputException {
-    super(options.name(), "Plain RTP, as a baseline. Protects nothing.", Promise.NOTHING);
+    super(
+        options.name(),
+        CurveUse.NEVER,
+        Description.of("Plain RTP, as a baseline. Protects nothing.", Promise.NOTHING, List.of()));
   }
 
   @Override
-  public int warmupPackets(Engine engine) {
-    return 0;
+  public KeyExchange keyExchange() {
+    return new NoKeyExchange((header, seq, payload) -> payload, (header, seq, payload) -> payload);
   }
 
   @Override
-  public boolean usesCurve() {
-    return false;
+  public Warmup warmup() {
+    return engine -> 0;
   }
 
   @Override
   public int sealedLength(Curve curve, int plainLength) {
     return plainLength;
-  }
-
-  @Override
-  public Offer offer(Group group, SecureRandom random) {
-    return Offer.of(new byte[0], (answered, context) -> (header, seq, payload) -> payload);
-  }
-
-  @Override
-  public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random) {
-    return new Answer(new byte[0], (header, seq, payload) -> payload);
   }
 }

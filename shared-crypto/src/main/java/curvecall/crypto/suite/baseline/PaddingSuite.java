@@ -2,16 +2,17 @@ package curvecall.crypto.suite.baseline;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
-import curvecall.crypto.curve.Group;
-import curvecall.crypto.engine.Engine;
-import curvecall.crypto.suite.DescribedSuite;
+import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Promise;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
-import java.security.SecureRandom;
+import curvecall.crypto.suite.Warmup;
 import java.util.Arrays;
+import java.util.List;
 
-/** Zeros after the payload: the control that tells what a suite's bytes cost from its work. */
-public final class PaddingSuite extends DescribedSuite {
+/** Appends zeros, to measure what a suite's extra bytes cost without its computation. */
+public final class PaddingSuite extends Suite {
   /** What the standard ECIES adds to 160 bytes on a 256-bit curve. */
   private static final int STANDARD_BYTES = 145;
 
@@ -24,35 +25,29 @@ public final class PaddingSuite extends DescribedSuite {
   private PaddingSuite(int bytes, String name) {
     super(
         name,
-        "Plain RTP with %d more bytes, as a control for size.".formatted(bytes),
-        Promise.NOTHING);
+        CurveUse.NEVER,
+        Description.of(
+            "Plain RTP with %d more bytes, as a control for size.".formatted(bytes),
+            Promise.NOTHING,
+            List.of()));
     this.bytes = bytes;
   }
 
   @Override
-  public boolean usesCurve() {
-    return false;
+  public KeyExchange keyExchange() {
+    return new NoKeyExchange(
+        (header, seq, payload) -> Arrays.copyOf(payload, payload.length + bytes),
+        (header, seq, padded) -> strip(padded));
   }
 
   @Override
-  public int warmupPackets(Engine engine) {
-    return 2000;
+  public Warmup warmup() {
+    return engine -> 2000;
   }
 
   @Override
   public int sealedLength(Curve curve, int plainLength) {
     return plainLength + bytes;
-  }
-
-  @Override
-  public Offer offer(Group group, SecureRandom random) {
-    return Offer.of(new byte[0], (answered, context) -> (header, seq, padded) -> strip(padded));
-  }
-
-  @Override
-  public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random) {
-    return new Answer(
-        new byte[0], (header, seq, payload) -> Arrays.copyOf(payload, payload.length + bytes));
   }
 
   private byte[] strip(byte[] padded) throws BadInputException {

@@ -6,7 +6,6 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.PointForm;
 import curvecall.crypto.curve.Scalar;
-import curvecall.crypto.protection.Suites;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -26,7 +25,7 @@ public final class Ecies {
   private final MessageCipher cipher;
   private final Mac mac;
 
-  // Used again for each message, so that a call gives the collector next to nothing to do.
+  // Reused for every message, to keep garbage collection out of a call's timings.
   private final KeyParameter macKey;
   private final byte[] tag;
   private final byte[] param2Bits = new byte[Long.BYTES];
@@ -46,15 +45,6 @@ public final class Ecies {
     tag = new byte[mac.getMacSize()];
   }
 
-  /** With the options of a suite's spelling, such as {@code ecies:point=compressed}. */
-  public static Ecies spelled(String suite, Group group) throws BadInputException {
-    if (!(Suites.named(suite) instanceof EciesSuite ecies)) {
-      throw new BadInputException("only ecies works outside a call, not " + suite);
-    }
-    ecies.check(group.curve());
-    return ecies.on(group);
-  }
-
   /** Encrypts with no shared parameters, under an ephemeral key of its own. */
   public byte[] encrypt(byte[] recipient, byte[] plain, SecureRandom random)
       throws BadInputException {
@@ -66,9 +56,7 @@ public final class Ecies {
     return open(decapsulate(key, encodedPoint(cryptogram)), new byte[0], new byte[0], cryptogram);
   }
 
-  /**
-   * An ephemeral public key U, also as it is sent, and the point that it shares with the recipient.
-   */
+  /** The sender's one-time public key U, its form on the wire, and the shared point. */
   record Encapsulation(byte[] ephemeralPoint, byte[] encodedPoint, byte[] sharedPoint) {}
 
   Group.FixedPoint recipient(byte[] point) throws BadInputException {
@@ -80,7 +68,7 @@ public final class Ecies {
     return new Encapsulation(point, points.encode(point), recipient.multiply(ephemeral));
   }
 
-  /** Checks the cryptogram's length, which costs nothing, and takes U from it. */
+  /** Returns U. Checks the length first, so that a malformed message costs no arithmetic. */
   byte[] encodedPoint(byte[] cryptogram) throws BadInputException {
     if (!cipher.couldGive(cryptogram.length - pointBytes - options.tagBytes())) {
       throw new BadInputException(

@@ -4,8 +4,8 @@ import org.bouncycastle.crypto.Digest;
 import org.bouncycastle.util.Pack;
 
 /**
- * From a key agreement to a message's keys. Each of the standards' functions hashes a counter with
- * the input; Bouncy Castle's classes for them would copy that input for every packet.
+ * Derives a message's keys from the shared point. Every standard KDF hashes a counter with its
+ * input. Bouncy Castle's classes are not used, as they would copy that input for every packet.
  */
 final class EciesKdf {
   private final EciesOptions options;

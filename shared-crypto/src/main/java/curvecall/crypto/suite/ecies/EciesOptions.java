@@ -3,7 +3,7 @@ package curvecall.crypto.suite.ecies;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.PointForm;
-import curvecall.crypto.suite.Suite;
+import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.SuiteOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ record EciesOptions(
     NIST_800_56
   }
 
-  /** What goes with the shared secret: U before it, U's x before it, U as Param #1, or nothing. */
+  /** The KDF's input, in order. U is the sender's public key, and XU its x coordinate. */
   enum KdfInput {
     U_SECRET,
     XU_SECRET,
@@ -110,7 +110,7 @@ record EciesOptions(
     return input == KdfInput.U_SECRET || input == KdfInput.XU_SECRET;
   }
 
-  List<String> weaknesses() {
+  List<String> weaknesses(String suite) {
     List<String> found = new ArrayList<>();
     if ((input == KdfInput.SECRET || input == KdfInput.XU_SECRET) && !secretIsWholePoint()) {
       found.add("is malleable: nothing binds the sign of U, so -U opens too");
@@ -128,7 +128,8 @@ record EciesOptions(
     if (cipher.blockBytes == Long.BYTES) {
       found.add("uses " + SuiteOptions.label(cipher) + ", an obsolete cipher with 64-bit blocks");
     }
-    Suite.weaknessOfTag(tagBytes).ifPresent(found::add);
+    found.replaceAll(weakness -> suite + " " + weakness);
+    found.addAll(Description.weaknessesOfTag(suite, tagBytes));
     return found;
   }
 }

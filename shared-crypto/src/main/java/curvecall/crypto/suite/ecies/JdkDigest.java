@@ -1,8 +1,8 @@
 package curvecall.crypto.suite.ecies;
 
+import curvecall.crypto.suite.primitives.Jdk;
 import java.security.DigestException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import org.bouncycastle.crypto.ExtendedDigest;
 
 /**
@@ -15,11 +15,7 @@ final class JdkDigest implements ExtendedDigest {
 
   JdkDigest(String name, int blockBytes) {
     this.blockBytes = blockBytes;
-    try {
-      digest = MessageDigest.getInstance(name);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    digest = Jdk.must(() -> MessageDigest.getInstance(name));
   }
 
   @Override

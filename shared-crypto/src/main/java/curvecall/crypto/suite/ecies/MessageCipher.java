@@ -17,8 +17,8 @@ import org.bouncycastle.crypto.params.ParametersWithIV;
 import org.bouncycastle.util.Bytes;
 
 /**
- * A cipher whose key serves one message, which makes its zero IV safe. CBC pads by PKCS#7. One
- * instance belongs to one thread, and keeps its buffers from message to message.
+ * A cipher whose key encrypts one message only, which makes its zero IV safe. CBC pads by PKCS#7.
+ * It reuses its buffers, and so is not thread-safe.
  */
 final class MessageCipher {
   /** XOR takes a key as long as the message. */

@@ -16,12 +16,12 @@ import org.bouncycastle.crypto.params.AsymmetricKeyParameter;
  * Bouncy Castle's single-shot HPKE (RFC 9180) with HKDF-SHA-256 and AES-128-GCM. A message is the
  * encapsulated key, then the ciphertext.
  */
-public final class Hpke {
+final class Hpke {
   private static final int TAG_BYTES = 16;
   private static final byte[] PSK_ID = "curvecall".getBytes(US_ASCII);
 
-  /** Spelled as the option is. */
-  public enum Kem {
+  /** The values of the option {@code kem}. */
+  enum Kem {
     P256(HPKE.kem_P256_SHA256, 65, 65),
     X25519(HPKE.kem_X25519_SHA256, 32, 32),
     ML_KEM_768(HPKE.kem_ML_KEM_768, 1184, 1088),
@@ -54,16 +54,16 @@ public final class Hpke {
     this.pskId = pskId;
   }
 
-  public static Hpke inBaseMode(Kem kem) {
+  static Hpke inBaseMode(Kem kem) {
     return new Hpke(kem, HPKE.mode_base, null, null);
   }
 
-  public static Hpke inPskMode(Kem kem, byte[] psk) {
+  static Hpke inPskMode(Kem kem, byte[] psk) {
     return new Hpke(kem, HPKE.mode_psk, psk, PSK_ID);
   }
 
   /** For making, writing and reading keys. */
-  public HPKE keys() {
+  HPKE keys() {
     return hpke;
   }
 
@@ -89,7 +89,7 @@ public final class Hpke {
     }
   }
 
-  public byte[] open(AsymmetricCipherKeyPair own, byte[] info, byte[] associated, byte[] sealed)
+  byte[] open(AsymmetricCipherKeyPair own, byte[] info, byte[] associated, byte[] sealed)
       throws BadInputException {
     if (sealed.length < kem.sealedLength(0)) {
       throw PacketCipher.rejection();

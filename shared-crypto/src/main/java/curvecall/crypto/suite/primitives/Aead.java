@@ -2,7 +2,7 @@ package curvecall.crypto.suite.primitives;
 
 import curvecall.crypto.BadInputException;
 
-/** Authenticated encryption under one key. The caller sees to it that no nonce seals twice. */
+/** Authenticated encryption under one key. The caller must never seal twice with one nonce. */
 public interface Aead {
   int NONCE_BYTES = 12;
 

@@ -25,7 +25,7 @@ import org.bouncycastle.util.Pack;
  * wrapped for the receiver, and the sender's signature over the plaintext and the wrapped key. The
  * signature also covers the call's secret, or anyone could test a guess at the plaintext.
  */
-final class RsaHybrid implements PacketCipher {
+public final class RsaHybrid implements PacketCipher {
   private static final int BLOCK_BYTES = 16;
   private static final int AES_KEY_BYTES = 16;
   private static final IvParameterSpec ZERO_IV = new IvParameterSpec(new byte[BLOCK_BYTES]);
@@ -41,7 +41,7 @@ final class RsaHybrid implements PacketCipher {
   private final Cipher unpadded = Jdk.must(() -> Cipher.getInstance("AES/CBC/NoPadding"));
   private final Signature signature = Jdk.must(() -> Signature.getInstance("SHA512withRSA"));
 
-  RsaHybrid(RSAPrivateKey own, RSAPublicKey peer, byte[] callSecret, SecureRandom random) {
+  public RsaHybrid(RSAPrivateKey own, RSAPublicKey peer, byte[] callSecret, SecureRandom random) {
     this.own = own;
     this.peer = peer;
     this.callSecret = callSecret;
@@ -69,7 +69,7 @@ final class RsaHybrid implements PacketCipher {
         });
   }
 
-  /** Whatever is wrong with either padding, the signature is still checked. */
+  /** Checks the signature even after bad RSA or CBC padding, so as not to be a padding oracle. */
   @Override
   public byte[] open(byte[] header, long seq, byte[] sealed) throws BadInputException {
     int length = sealed.length - 2 * rsaBytes;
@@ -111,7 +111,7 @@ final class RsaHybrid implements PacketCipher {
     signature.update(wrapped);
   }
 
-  /** Its length, or 0 if it is malformed. */
+  /** The padding's length, or 0 if it is malformed. */
   private static int padding(byte[] blocks) {
     try {
       return new PKCS7Padding()

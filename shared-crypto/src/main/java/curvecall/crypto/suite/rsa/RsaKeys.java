@@ -22,14 +22,14 @@ public final class RsaKeys {
   private RsaKeys() {}
 
   /**
-   * The JDK's generator finds a prime before it asks whether that is large enough, and so throws
-   * many away. At 15,360 bits each costs a minute.
+   * The JDK's generator is not used, because it discards many primes as too small after finding
+   * them, and at 15,360 bits each takes a minute.
    */
-  public static RSAPrivateKey generate(int bits, SecureRandom random) {
+  static RSAPrivateKey generate(int bits, SecureRandom random) {
     return fromPrimes(prime(bits / 2, random), prime(bits / 2, random));
   }
 
-  static RSAPrivateKey fromPrimes(BigInteger p, BigInteger q) {
+  public static RSAPrivateKey fromPrimes(BigInteger p, BigInteger q) {
     BigInteger p1 = p.subtract(ONE);
     BigInteger q1 = q.subtract(ONE);
     BigInteger d = E.modInverse(p1.multiply(q1));
@@ -38,7 +38,7 @@ public final class RsaKeys {
     return (RSAPrivateKey) Jdk.must(() -> KeyFactory.getInstance("RSA").generatePrivate(numbers));
   }
 
-  static byte[] encodePublic(RSAPrivateKey key) {
+  public static byte[] encodePublic(RSAPrivateKey key) {
     return BigIntegers.asUnsignedByteArray(key.getModulus());
   }
 
@@ -53,7 +53,7 @@ public final class RsaKeys {
   }
 
   /** With the top two bits set, a product of two has its full length. */
-  static BigInteger prime(int bits, SecureRandom random) {
+  public static BigInteger prime(int bits, SecureRandom random) {
     while (true) {
       BigInteger p =
           new BigInteger(bits, random).setBit(bits - 1).setBit(bits - 2).nextProbablePrime();

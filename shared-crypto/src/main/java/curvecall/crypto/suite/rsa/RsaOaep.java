@@ -29,7 +29,7 @@ final class RsaOaep {
     return Jdk.must(() -> run(Cipher.ENCRYPT_MODE, secret));
   }
 
-  /** Bad padding gives a random secret, so that it fails where a wrong secret would. */
+  /** Bad padding gives a random secret, so that it cannot be told from a wrong secret. */
   byte[] unwrap(byte[] wrapped, int secretBytes) {
     byte[] standIn = new byte[secretBytes];
     random.nextBytes(standIn);

@@ -16,8 +16,8 @@ import java.util.Map;
  * RFC 9605 under one key. The counter is the extended sequence number, so a receiver knows which
  * SFrame header to expect and parses none. The RTP header is the metadata.
  */
-public final class Sframe implements PacketCipher {
-  /** In each half of the first byte: three bits hold a length less one, not the number itself. */
+final class Sframe implements PacketCipher {
+  /** Set in a half of the first byte if its other three bits are a length less one, not a value. */
   private static final int EXTENDED = 8;
 
   private final long keyId;
@@ -25,7 +25,7 @@ public final class Sframe implements PacketCipher {
   private final Aead aead;
   private final SaltedNonce nonce;
 
-  public Sframe(SframeCipher cipher, long keyId, byte[] baseKey) {
+  Sframe(SframeCipher cipher, long keyId, byte[] baseKey) {
     this.keyId = keyId;
     this.baseKey = baseKey;
     aead = cipher.aead(derive(cipher, "SFrame 1.0 Secret key ", cipher.keyBytes));
@@ -34,7 +34,7 @@ public final class Sframe implements PacketCipher {
   }
 
   /** Section 4.3. Both numbers are unsigned. */
-  public static byte[] header(long keyId, long counter) {
+  static byte[] header(long keyId, long counter) {
     ByteBuffer header = ByteBuffer.allocate(1 + extraBytes(keyId) + extraBytes(counter));
     header.put((byte) (halfByte(keyId) << 4 | halfByte(counter)));
     putExtraBytes(header, keyId);

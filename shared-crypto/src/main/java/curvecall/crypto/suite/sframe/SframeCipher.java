@@ -1,20 +1,20 @@
 package curvecall.crypto.suite.sframe;
 
 import curvecall.crypto.suite.primitives.Aead;
-import curvecall.crypto.suite.primitives.JdkAesGcm;
+import curvecall.crypto.suite.primitives.JdkAead;
 import org.bouncycastle.crypto.Digest;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.digests.SHA512Digest;
 
 /** The cipher suites of RFC 9605's section 4.5. */
-public enum SframeCipher {
+enum SframeCipher {
   AES_128_CTR_HMAC_SHA256_80(1, 48, 10),
   AES_128_CTR_HMAC_SHA256_64(2, 48, 8),
   AES_128_CTR_HMAC_SHA256_32(3, 48, 4),
-  AES_128_GCM_SHA256_128(4, 16, JdkAesGcm.TAG_BYTES),
-  AES_256_GCM_SHA512_128(5, 32, JdkAesGcm.TAG_BYTES);
+  AES_128_GCM_SHA256_128(4, 16, JdkAead.TAG_BYTES),
+  AES_256_GCM_SHA512_128(5, 32, JdkAead.TAG_BYTES);
 
-  public final int id;
+  final int id;
   final int keyBytes;
   final int tagBytes;
 
@@ -30,7 +30,7 @@ public enum SframeCipher {
 
   Aead aead(byte[] key) {
     return switch (this) {
-      case AES_128_GCM_SHA256_128, AES_256_GCM_SHA512_128 -> new JdkAesGcm(key);
+      case AES_128_GCM_SHA256_128, AES_256_GCM_SHA512_128 -> JdkAead.aesGcm(key);
       default -> new SframeCtrHmac(key, tagBytes);
     };
   }

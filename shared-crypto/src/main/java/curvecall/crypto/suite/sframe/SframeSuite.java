@@ -1,40 +1,35 @@
 package curvecall.crypto.suite.sframe;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.PacketCipher;
-import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.symmetric.SymmetricSuite;
-import java.util.List;
 
 /** SFrame on each packet's payload, under key ID 0. */
 public final class SframeSuite extends SymmetricSuite {
   private static final long KEY_ID = 0;
 
-  /** The header grows with the counter. A call of 1,000 packets a second gets here in 49 days. */
+  /** The header grows with the counter, which reaches this after 49 days at 1,000 packets/s. */
   private static final long LAST_COUNTER = 0xffff_ffffL;
 
   private final SframeCipher cipher;
 
   public SframeSuite(SuiteOptions options) throws BadInputException {
-    this(options.choice("cipher", SframeCipher.AES_128_GCM_SHA256_128), options);
+    this(options.choice("cipher", SframeCipher.AES_128_GCM_SHA256_128), options.name());
   }
 
-  private SframeSuite(SframeCipher cipher, SuiteOptions options) throws BadInputException {
+  private SframeSuite(SframeCipher cipher, String name) {
     super(
-        options.name(),
+        name,
         "SFrame (RFC 9605) on each packet, with " + SuiteOptions.label(cipher) + ".",
-        Sframe.header(KEY_ID, LAST_COUNTER).length + cipher.tagBytes);
+        Sframe.header(KEY_ID, LAST_COUNTER).length + cipher.tagBytes,
+        Description.weaknessesOfTag(name, cipher.tagBytes));
     this.cipher = cipher;
   }
 
   @Override
   protected PacketCipher keyed(byte[] callSecret) {
     return new Sframe(cipher, KEY_ID, callSecret);
-  }
-
-  @Override
-  public List<String> weaknesses() {
-    return Suite.weaknessOfTag(cipher.tagBytes).map(each -> name() + " " + each).stream().toList();
   }
 }

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 
 /** RFC 3711's AES_CM_128_HMAC_SHA1_80. The extended sequence number is its packet index. */
-public final class SrtpCm implements PacketCipher {
+final class SrtpCm implements PacketCipher {
   static final int SALT_BYTES = 14;
   static final int TAG_BYTES = 10;
 
@@ -19,7 +19,7 @@ public final class SrtpCm implements PacketCipher {
   private final SaltedNonce counter;
   private final ByteBuffer rollovers = ByteBuffer.allocate(Integer.BYTES);
 
-  public SrtpCm(SrtpMaster master) {
+  SrtpCm(SrtpMaster master) {
     this.master = master;
     aes = new JdkAesCtr(master.cipherKey());
     hmac = new TruncatedHmac("HmacSHA1", master.authenticationKey(), TAG_BYTES);

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Map;
 
 /** SRTP's master key and salt, and RFC 3711's section 4.3 with a key derivation rate of 0. */
-public record SrtpMaster(byte[] key, byte[] salt) {
+record SrtpMaster(byte[] key, byte[] salt) {
   static final int KEY_BYTES = 16;
 
   private static final int LABEL_AT = 7;
@@ -16,19 +16,19 @@ public record SrtpMaster(byte[] key, byte[] salt) {
         Arrays.copyOfRange(callSecret, KEY_BYTES, KEY_BYTES + saltBytes));
   }
 
-  public byte[] cipherKey() {
+  byte[] cipherKey() {
     return derive(0, KEY_BYTES);
   }
 
-  public byte[] authenticationKey() {
+  byte[] authenticationKey() {
     return derive(1, 20);
   }
 
-  public byte[] sessionSalt() {
+  byte[] sessionSalt() {
     return derive(2, salt.length);
   }
 
-  public Map<String, byte[]> secrets() {
+  Map<String, byte[]> secrets() {
     return Map.of("master_key", key, "master_salt", salt);
   }
 

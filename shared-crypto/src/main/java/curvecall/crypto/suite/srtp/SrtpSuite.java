@@ -4,15 +4,17 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.symmetric.SymmetricSuite;
+import java.util.List;
 
-/** SRTP as most calls have it. */
+/** SRTP with its default cipher, AES_CM_128_HMAC_SHA1_80. */
 public final class SrtpSuite extends SymmetricSuite {
 
   public SrtpSuite(SuiteOptions options) throws BadInputException {
     super(
         options.name(),
         "SRTP (RFC 3711): AES-128 in counter mode, HMAC-SHA-1 cut to 80 bits.",
-        SrtpCm.TAG_BYTES);
+        SrtpCm.TAG_BYTES,
+        List.of());
   }
 
   @Override

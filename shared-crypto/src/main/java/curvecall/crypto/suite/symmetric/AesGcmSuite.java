@@ -1,48 +1,27 @@
 package curvecall.crypto.suite.symmetric;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.SuiteOptions;
-import curvecall.crypto.suite.primitives.Hkdf;
-import curvecall.crypto.suite.primitives.JdkAesGcm;
-import org.bouncycastle.crypto.digests.SHA256Digest;
+import curvecall.crypto.suite.primitives.Aead;
+import curvecall.crypto.suite.primitives.JdkAead;
 
-/** The EW256357 paper's AES baseline, in the framing of {@link SrtpGcm}. */
-public final class AesGcmSuite extends SymmetricSuite {
+/** The AES baseline of the EW256357 paper. */
+public final class AesGcmSuite extends AeadSuite {
   private enum Cipher {
-    AES_128(16),
-    AES_256(32);
-
-    final int keyBytes;
-
-    Cipher(int keyBytes) {
-      this.keyBytes = keyBytes;
-    }
+    AES_128,
+    AES_256
   }
-
-  private final Cipher cipher;
 
   public AesGcmSuite(SuiteOptions options) throws BadInputException {
-    this(options.choice("cipher", Cipher.AES_128), options);
+    this(options.choice("cipher", Cipher.AES_128) == Cipher.AES_128 ? 128 : 256, options.name());
   }
 
-  private AesGcmSuite(Cipher cipher, SuiteOptions options) throws BadInputException {
-    super(
-        options.name(),
-        "AES-%d-GCM with one key for the call.".formatted(8 * cipher.keyBytes),
-        JdkAesGcm.TAG_BYTES);
-    this.cipher = cipher;
+  private AesGcmSuite(int keyBits, String name) {
+    super(name, "AES-%d-GCM with one key for the call.".formatted(keyBits), keyBits / 8);
   }
 
   @Override
-  protected PacketCipher keyed(byte[] callSecret) {
-    return new SrtpGcm(
-        derive(callSecret, "key", cipher.keyBytes), derive(callSecret, "salt", SrtpGcm.SALT_BYTES));
-  }
-
-  private static byte[] derive(byte[] callSecret, String label, int length) {
-    return Hkdf.derive(new SHA256Digest(), callSecret, label.getBytes(US_ASCII), length);
+  Aead aead(byte[] key) {
+    return JdkAead.aesGcm(key);
   }
 }

@@ -3,87 +3,58 @@ package curvecall.crypto.suite.symmetric;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Group;
-import curvecall.crypto.engine.Engine;
-import curvecall.crypto.suite.DescribedSuite;
+import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Promise;
-import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.PacketCipher;
-import curvecall.crypto.suite.primitives.EphemeralKey;
+import curvecall.crypto.suite.Suite;
+import curvecall.crypto.suite.Warmup;
+import curvecall.crypto.suite.primitives.EcdhKeyPair;
 import java.security.SecureRandom;
+import java.util.List;
 
-/** A suite that uses the curve once, for the handshake's ECDHE, and AES from then on. */
-public abstract class SymmetricSuite extends DescribedSuite {
-  /**
-   * Only the JIT's last tier uses the processor's AES, GHASH and SHA instructions, and a method
-   * gets there after 15,000 calls or so. A voice call would need five minutes for that.
-   */
-  private static final int HOT_PACKETS = 90_000;
-
-  private static final int LONGEST_WARMUP_PAYLOAD = 1400;
-  private static final int HEADER_BYTES = 12;
-
+/**
+ * A suite that uses the curve once, for ECDH in the handshake, and a symmetric cipher after that.
+ */
+public abstract class SymmetricSuite extends Suite {
   private final int overhead;
 
-  public SymmetricSuite(String name, String description, int overhead) {
-    super(name, description, Promise.UNDER_A_SHARED_KEY);
+  /** The overhead is the most bytes that sealing adds to a payload. */
+  protected SymmetricSuite(String name, String summary, int overhead, List<String> weaknesses) {
+    super(
+        name, CurveUse.HANDSHAKE, Description.of(summary, Promise.UNDER_A_SHARED_KEY, weaknesses));
     this.overhead = overhead;
   }
 
+  /** Derives the packets' keys from the secret that the two ends agreed. */
   protected abstract PacketCipher keyed(byte[] callSecret);
 
   @Override
-  public final int sealedLength(Curve curve, int plainLength) {
-    return plainLength + overhead;
-  }
-
-  @Override
-  public final boolean usesCurve() {
-    return true;
-  }
-
-  @Override
-  public final boolean packetsUseCurve() {
-    return false;
-  }
-
-  @Override
-  public final int warmupPackets(Engine engine) {
-    return 6000;
-  }
-
-  /**
-   * Many keys and every length, because the JVM throws compiled code away when it meets a branch
-   * that it has not seen taken. The handshakes warm the curve, as ECIES's packets do.
-   */
-  @Override
-  public final void warmUp(Curve curve, Engine engine, SecureRandom random)
-      throws BadInputException {
-    Group group = engine.group(curve);
-    int calls = engine.warmupPackets() / 4;
-    byte[] header = new byte[HEADER_BYTES];
-    long seq = 0;
-    for (int call = 0; call < calls; call++) {
-      Offer offer = offer(group, random);
-      Answer answer = answer(group, offer.keyMaterial(), header, random);
-      Opener opener = offer.accept(answer.keyMaterial(), header);
-      for (int i = 0; i < HOT_PACKETS / calls; i++, seq++) {
-        byte[] payload = new byte[(int) (seq % LONGEST_WARMUP_PAYLOAD)];
-        opener.open(header, seq, answer.sealer().seal(header, seq, payload));
+  public KeyExchange keyExchange() {
+    return new KeyExchange() {
+      @Override
+      public Offer offer(Group group, SecureRandom random) {
+        EcdhKeyPair key = EcdhKeyPair.generate(group, random);
+        return new Offer(
+            key.publicPoint(), (answered, context) -> keyed(key.callSecret(answered, context)));
       }
-    }
+
+      @Override
+      public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
+          throws BadInputException {
+        EcdhKeyPair key = EcdhKeyPair.generate(group, random);
+        return new Answer(key.publicPoint(), keyed(key.callSecret(offered, context)));
+      }
+    };
   }
 
   @Override
-  public final Offer offer(Group group, SecureRandom random) {
-    EphemeralKey key = EphemeralKey.generate(group, random);
-    return Offer.of(
-        key.publicPoint(), (answered, context) -> keyed(key.callSecret(answered, context)));
+  public Warmup warmup() {
+    return new SymmetricWarmup(keyExchange());
   }
 
   @Override
-  public final Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
-      throws BadInputException {
-    EphemeralKey key = EphemeralKey.generate(group, random);
-    return new Answer(key.publicPoint(), keyed(key.callSecret(offered, context)));
+  public int sealedLength(Curve curve, int plainLength) {
+    return plainLength + overhead;
   }
 }

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves.Derived;
-import curvecall.crypto.curve.ephemeral.EphemeralCurves.Search;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -19,8 +18,8 @@ import org.junit.jupiter.api.Test;
 
 class EphemeralCurvesTest {
   @Property(tries = 10, seed = "1")
-  void bothSearchesFindTheSameSoundCurve(@ForAll byte[] seed, @ForAll boolean twistSecure) {
-    Derived derived = EphemeralCurves.derive(seed, twistSecure, Search.PLAIN);
+  void aSeedGivesASoundCurve(@ForAll byte[] seed, @ForAll boolean twistSecure) {
+    Derived derived = EphemeralCurves.derive(seed, twistSecure, EphemeralCurves::sieve);
     Curve curve = EphemeralCurves.derive(seed, twistSecure);
     assertEquals(derived.curve(), curve);
     assertEquals(twistSecure ? "ephemeral-twist" : "ephemeral", curve.name());

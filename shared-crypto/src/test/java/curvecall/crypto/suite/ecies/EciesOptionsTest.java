@@ -149,7 +149,7 @@ class EciesOptionsTest {
     Group group = Engine.BC_CUSTOM.group(curve);
     Supplier<Scalar> scalars = Scalar.source(curve, Vectors.seeded(1));
     Scalar key = scalars.get();
-    Ecies ours = Ecies.spelled("ecies:" + options, group);
+    Ecies ours = Vectors.ecies("ecies:" + options, group);
     Ecies.Encapsulation ephemeral =
         ours.encapsulate(ours.recipient(group.multiplyBase(key)), scalars.get());
     byte[] wire = ours.seal(ephemeral, PARAM1, PARAM2, PLAIN);
@@ -232,7 +232,7 @@ class EciesOptionsTest {
   void theKdfTakesWhatTheOptionsSay(String input, String secret) throws Exception {
     Group group = Engine.TUNED.group(Curves.named("P-256"));
     Ecies ecies =
-        Ecies.spelled(
+        Vectors.ecies(
             "ecies:cipher=xor:tag=12:kdf-input=%s:secret=%s".formatted(input, secret), group);
     var key =
         ecies.encapsulate(
@@ -270,7 +270,7 @@ class EciesOptionsTest {
     Curve curve = CurvePem.decode(ECNamedCurveTable.getOID("secp160r1"), "secp160r1");
     Group group = Engine.GENERIC.group(curve);
     Ecies ecies =
-        Ecies.spelled(
+        Vectors.ecies(
             "ecies:hash=sha1:kdf=x963:kdf-input=secret:mac=hmac-sha1:cipher=xor:point=compressed",
             group);
     Scalar recipient = Vectors.scalar(curve, new BigInteger(1, Vectors.bytes(v, "dV")));
@@ -298,7 +298,7 @@ class EciesOptionsTest {
   })
   void cryptogramsHaveThePapersSizes(int bits, int of16, int of1024) throws Exception {
     Curve curve = Curves.named("brainpoolP" + bits + "r1");
-    Ecies ecies = Ecies.spelled("ecies", Engine.GENERIC.group(curve));
+    Ecies ecies = Vectors.ecies("ecies", Engine.GENERIC.group(curve));
     assertEquals(of16, ecies.encrypt(curve.generator(), new byte[16], Vectors.seeded(1)).length);
     assertEquals(
         of1024, ecies.encrypt(curve.generator(), new byte[1024], Vectors.seeded(1)).length);

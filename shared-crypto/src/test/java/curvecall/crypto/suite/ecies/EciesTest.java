@@ -36,7 +36,7 @@ class EciesTest {
   void givesTheKnownAnswers(Engine engine) throws Exception {
     Curve curve = Curves.named("EW256357");
     Group group = engine.group(curve);
-    Ecies ecies = Ecies.spelled("ecies", group);
+    Ecies ecies = Vectors.ecies("ecies", group);
     JsonNode vectors = Vectors.load("ew256357.json").get("ecies");
     assertEquals(9, vectors.size());
     for (JsonNode v : vectors) {
@@ -63,7 +63,7 @@ class EciesTest {
       throws Exception {
     Curve curve = Curves.named(name);
     Group group = engine.group(curve);
-    Ecies ecies = Ecies.spelled("ecies", group);
+    Ecies ecies = Vectors.ecies("ecies", group);
     SecureRandom random = Vectors.seeded(2);
     Supplier<Scalar> scalars = Scalar.source(curve, random);
     KeyFiles.Private key = new KeyFiles.Private(curve, scalars.get());
@@ -96,7 +96,7 @@ class EciesTest {
   @CsvSource({"16, 161", "1024, 1169"})
   void hasTheSizesOfTheEciesPaper(int plain, int expected) throws Exception {
     Curve curve = Curves.named("EW256357");
-    Ecies ecies = Ecies.spelled("ecies", Engine.GENERIC.group(curve));
+    Ecies ecies = Vectors.ecies("ecies", Engine.GENERIC.group(curve));
     assertEquals(
         expected, ecies.encrypt(curve.generator(), new byte[plain], Vectors.seeded(3)).length);
   }

@@ -11,10 +11,10 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.Vectors;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Equations;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
-import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import curvecall.crypto.protection.Suites;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -35,7 +35,7 @@ class MalleabilityTest {
 
   private final Curve curve = Curves.named("cm1318");
   private final Group group = Engine.GENERIC.group(curve);
-  private final ECCurve equation = BouncyCastleGroup.bareEquation(curve);
+  private final ECCurve equation = Equations.withoutOrder(curve);
   private final Scalar key = Vectors.scalar(curve, BigInteger.valueOf(7).pow(80));
 
   MalleabilityTest() throws BadInputException {}
@@ -45,7 +45,7 @@ class MalleabilityTest {
   }
 
   private byte[] openForgery(String suite, Attack attack) throws Exception {
-    Ecies ecies = Ecies.spelled(suite, group);
+    Ecies ecies = Vectors.ecies(suite, group);
     byte[] cryptogram = ecies.encrypt(group.multiplyBase(key), PLAIN, Vectors.seeded(1));
     byte[] forged = attack.forge(cryptogram);
     assertFalse(Arrays.equals(cryptogram, forged));
@@ -56,11 +56,12 @@ class MalleabilityTest {
       Attack attack, byte[] expected, List<String> weak, List<String> sound) throws Exception {
     for (String suite : weak) {
       assertArrayEquals(expected, openForgery(suite, attack), suite);
-      assertTrue(Suites.named(suite).weaknesses().get(0).contains("malleable"), suite);
+      assertTrue(
+          Suites.named(suite).description().weaknesses().get(0).contains("malleable"), suite);
     }
     for (String suite : sound) {
       assertThrows(BadInputException.class, () -> openForgery(suite, attack), suite);
-      assertEquals(List.of(), Suites.named(suite).weaknesses());
+      assertEquals(List.of(), Suites.named(suite).description().weaknesses());
     }
   }
 

@@ -1,0 +1,2 @@
+/** Derives a new curve from a seed. */
+package curvecall.crypto.curve.ephemeral;

@@ -1,0 +1,2 @@
+/** The generic and bc-custom engines, on Bouncy Castle's arithmetic. */
+package curvecall.crypto.engine.generic;

@@ -1,0 +1,2 @@
+/** Reads and writes key files. */
+package curvecall.crypto.keys;

@@ -1,0 +1,2 @@
+/** The PEM and DER containers of curve and key files. */
+package curvecall.crypto.pem;

@@ -1,0 +1,2 @@
+/** Suites that protect nothing, to compare the others with. */
+package curvecall.crypto.suite.baseline;

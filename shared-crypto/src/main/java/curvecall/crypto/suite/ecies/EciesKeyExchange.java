@@ -1,0 +1,154 @@
+package curvecall.crypto.suite.ecies;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
+import curvecall.crypto.suite.primitives.EcdhKeyPair;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Supplier;
+
+/**
+ * Packets are encrypted to the client's key, which anyone who saw it could also do. So the ends
+ * agree a secret by ECDH, and Param #2 binds it to each packet, with the header and sequence
+ * number.
+ */
+record EciesKeyExchange(EciesOptions options, int packetsPerKey) implements KeyExchange {
+  @Override
+  public Offer offer(Group group, SecureRandom random) {
+    EcdhKeyPair key = EcdhKeyPair.generate(group, random);
+    return new Offer(
+        key.publicPoint(),
+        (answered, context) ->
+            new PacketOpener(
+                new Ecies(group, options), key.secret(), key.callSecret(answered, context)));
+  }
+
+  @Override
+  public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
+      throws BadInputException {
+    Ecies ecies = new Ecies(group, options);
+    Group.FixedPoint client = ecies.recipient(offered);
+    EcdhKeyPair key = EcdhKeyPair.generate(group, random);
+    byte[] secret = key.callSecret(offered, context);
+    Supplier<Scalar> scalars = Scalar.source(group.curve(), random);
+    return new Answer(
+        key.publicPoint(),
+        new PacketSealer(ecies, () -> ecies.encapsulate(client, scalars.get()), secret));
+  }
+
+  private final class PacketSealer implements Sealer {
+    private final Queue<Ecies.Encapsulation> prepared = new ArrayDeque<>();
+    private final Ecies ecies;
+    private final Supplier<Ecies.Encapsulation> fresh;
+    private final SharedParameters parameters;
+    private Ecies.Encapsulation current;
+    private long keysGiven;
+
+    PacketSealer(Ecies ecies, Supplier<Ecies.Encapsulation> fresh, byte[] secret) {
+      this.ecies = ecies;
+      this.fresh = fresh;
+      this.parameters = new SharedParameters(secret);
+    }
+
+    @Override
+    public byte[] seal(byte[] header, long seq, byte[] payload) {
+      // Each entry is removed as it is used, so no key serves more packets than rekey allows.
+      Ecies.Encapsulation key = prepared.isEmpty() ? forNextPacket() : prepared.remove();
+      return ecies.seal(key, parameters.first(seq), parameters.second(header, seq), payload);
+    }
+
+    @Override
+    public boolean prepareOne(int packets) {
+      return prepared.size() < packets && prepared.add(forNextPacket());
+    }
+
+    private Ecies.Encapsulation forNextPacket() {
+      if (keysGiven++ % packetsPerKey == 0) {
+        current = fresh.get();
+      }
+      return current;
+    }
+  }
+
+  /** Every packet carries its U, so whichever of a key's packets arrives first can agree it. */
+  private final class PacketOpener implements Opener {
+    private final Deque<Ecies.Encapsulation> remembered = new ArrayDeque<>();
+    private final Ecies ecies;
+    private final Scalar privateKey;
+    private final SharedParameters parameters;
+
+    PacketOpener(Ecies ecies, Scalar privateKey, byte[] secret) {
+      this.ecies = ecies;
+      this.privateKey = privateKey;
+      this.parameters = new SharedParameters(secret);
+    }
+
+    @Override
+    public byte[] open(byte[] header, long seq, byte[] cryptogram) throws BadInputException {
+      byte[] point = ecies.encodedPoint(cryptogram);
+      Ecies.Encapsulation known = packetsPerKey == 1 ? null : recall(point);
+      Ecies.Encapsulation key = known == null ? ecies.decapsulate(privateKey, point) : known;
+      byte[] plain =
+          ecies.open(key, parameters.first(seq), parameters.second(header, seq), cryptogram);
+      // Remember a key only after a packet has opened, so that forgeries cannot evict real keys.
+      if (known == null && packetsPerKey > 1) {
+        remembered.addFirst(key);
+        if (remembered.size() > EciesSuite.REMEMBERED_KEYS) {
+          remembered.removeLast();
+        }
+      }
+      return plain;
+    }
+
+    private Ecies.Encapsulation recall(byte[] point) {
+      for (Ecies.Encapsulation key : remembered) {
+        if (Arrays.equals(key.encodedPoint(), point)) {
+          return key;
+        }
+      }
+      return null;
+    }
+
+    @Override
+    public Map<String, byte[]> secrets() {
+      return Map.of(
+          "private_key", privateKey.bytes().clone(), "call_secret", parameters.secret.clone());
+    }
+  }
+
+  /** The KDF's Param #1 and the MAC's Param #2, in reused buffers. */
+  private final class SharedParameters {
+    private final byte[] secret;
+    private final ByteBuffer first = ByteBuffer.allocate(packetsPerKey == 1 ? 0 : Long.BYTES);
+    private ByteBuffer second = ByteBuffer.allocate(0);
+
+    SharedParameters(byte[] secret) {
+      this.secret = secret;
+    }
+
+    /** Where packets share a key agreement, the sequence number gives each its own keys. */
+    byte[] first(long seq) {
+      return packetsPerKey == 1 ? first.array() : first.putLong(0, seq).array();
+    }
+
+    /** Outside DHAES mode the header's length is added, to show where the MAC's ciphertext ends. */
+    byte[] second(byte[] header, long seq) {
+      int length =
+          header.length + Long.BYTES + secret.length + (options.dhaes() ? 0 : Integer.BYTES);
+      if (second.capacity() != length) {
+        second = ByteBuffer.allocate(length);
+      }
+      second.clear().put(header).putLong(seq).put(secret);
+      return (options.dhaes() ? second : second.putInt(header.length)).array();
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** ECIES, with the options of its standards. */
+package curvecall.crypto.suite.ecies;

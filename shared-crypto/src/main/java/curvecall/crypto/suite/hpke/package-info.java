@@ -1,0 +1,2 @@
+/** HPKE (RFC 9180). */
+package curvecall.crypto.suite.hpke;

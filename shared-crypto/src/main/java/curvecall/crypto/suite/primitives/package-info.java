@@ -1,0 +1,2 @@
+/** Ciphers, MACs and key derivation that several families of suites share. */
+package curvecall.crypto.suite.primitives;

@@ -1,0 +1,2 @@
+/** SFrame (RFC 9605). */
+package curvecall.crypto.suite.sframe;

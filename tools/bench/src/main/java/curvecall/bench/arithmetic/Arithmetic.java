@@ -1,0 +1,42 @@
+package curvecall.bench.arithmetic;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import java.util.Optional;
+
+/** The operations beyond {@link Group} that the benchmarks time. */
+public interface Arithmetic extends Group {
+  /** The window of the EW256357 paper's Table 1. */
+  int PAPER_WIDTH = 4;
+
+  /** Extends the engine's own group, so that the inherited operations are the code of a call. */
+  static Arithmetic of(Engine engine, Curve curve) {
+    Group group = engine.group(curve);
+    return switch (engine) {
+      case TUNED -> new TunedArithmetic(curve);
+      case BC_CUSTOM, GENERIC -> new BouncyCastleArithmetic((BouncyCastleGroup) group);
+    };
+  }
+
+  byte[] multiplyByPaperWindow(Scalar k, byte[] point) throws BadInputException;
+
+  /** ofBase G + ofPoint P, for ECDSA's verification. Empty for the point at infinity. */
+  Optional<byte[]> sumOfProducts(Scalar ofBase, Scalar ofPoint, byte[] point)
+      throws BadInputException;
+
+  /** Starts at 4P and adds 2P, so that neither point has the cheap z of 1. */
+  Walk walk(byte[] point) throws BadInputException;
+
+  /** Single steps in the engine's own coordinates, with no conversion to affine. */
+  interface Walk {
+    void add();
+
+    void twice();
+
+    byte[] position();
+  }
+}

@@ -1,0 +1,2 @@
+/** Curve arithmetic that only benchmarks use. */
+package curvecall.bench.arithmetic;

@@ -1,0 +1,2 @@
+/** The benchmark commands, and their ways of timing. */
+package curvecall.bench;

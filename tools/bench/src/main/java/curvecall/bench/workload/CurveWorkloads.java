@@ -1,0 +1,68 @@
+package curvecall.bench.workload;
+
+import curvecall.bench.arithmetic.Arithmetic;
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.engine.Engine;
+import java.math.BigInteger;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The operations on one of our engines. Each validates its point and converts its result to affine.
+ */
+final class CurveWorkloads {
+  private CurveWorkloads() {}
+
+  static Workload workload(String operation, Curve curve, Engine engine) throws BadInputException {
+    Arithmetic group = Arithmetic.of(engine, curve);
+    return workload(operation, group, group);
+  }
+
+  /** The inputs come from {@code maker}, because a slow group would take too long to make them. */
+  static Workload workload(String operation, Arithmetic group, Arithmetic maker)
+      throws BadInputException {
+    SecureRandom random = new SecureRandom();
+    Curve curve = group.curve();
+    Supplier<Scalar> fresh = Scalar.source(curve, random);
+    List<Scalar> scalars = Stream.generate(fresh).limit(Workload.INPUTS).toList();
+    List<byte[]> points =
+        Stream.generate(fresh).limit(Workload.INPUTS).map(maker::multiplyBase).toList();
+    Arithmetic.Walk walk = group.walk(points.get(0));
+    Ecdsa ecdsa = new Ecdsa(group, random);
+    BigInteger key = new BigInteger(curve.n().bitLength() - 1, random).add(BigInteger.ONE);
+    byte[] message = new byte[32];
+    return switch (operation) {
+      case "add" ->
+          i -> {
+            walk.add();
+            return walk;
+          };
+      case "double" ->
+          i -> {
+            walk.twice();
+            return walk;
+          };
+      case "multiply" -> i -> group.multiply(scalars.get(i), points.get(i));
+      case "multiply-base" -> i -> group.multiplyBase(scalars.get(i));
+      case "fixed-window" -> i -> group.multiplyByPaperWindow(scalars.get(i), points.get(i));
+      case "ecdhe" ->
+          i -> {
+            Scalar own = fresh.get();
+            return List.of(group.multiplyBase(own), group.multiply(own, points.get(i)));
+          };
+      case "ecdsa-sign" -> i -> ecdsa.sign(key, message);
+      case "ecdsa-verify" -> {
+        byte[] publicKey = group.multiplyBase(ecdsa.scalar(key));
+        Ecdsa signer = new Ecdsa(maker, random);
+        List<Ecdsa.Signature> signatures =
+            Stream.generate(() -> signer.sign(key, message)).limit(Workload.INPUTS).toList();
+        yield i -> ecdsa.verify(publicKey, message, signatures.get(i));
+      }
+      default -> throw new IllegalArgumentException(operation);
+    };
+  }
+}

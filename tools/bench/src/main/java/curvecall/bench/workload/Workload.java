@@ -1,0 +1,55 @@
+package curvecall.bench.workload;
+
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Set;
+
+/** One operation of one implementation, ready to run again and again. */
+public interface Workload {
+  List<String> OPERATIONS =
+      List.of(
+          "add",
+          "double",
+          "multiply",
+          "multiply-base",
+          "fixed-window",
+          "ecdhe",
+          "ecdsa-sign",
+          "ecdsa-verify",
+          "seal",
+          "open");
+
+  Set<String> ON_PACKETS = Set.of("seal", "open");
+
+  /** The number of different inputs, so that the branch predictor cannot learn one scalar. */
+  int INPUTS = 64;
+
+  /** {@code input} is below INPUTS. Returns something that depends on the work. */
+  Object run(int input) throws Exception;
+
+  /** Only an operation on packets reads the suite. */
+  static Workload of(String operation, String suite, String curve, String engine, int bytes)
+      throws Exception {
+    if (!ON_PACKETS.contains(operation)) {
+      return engine.equals(Peers.SUN_EC)
+          ? Peers.sunEc(operation, Curves.resolve(curve))
+          : CurveWorkloads.workload(operation, Curves.resolve(curve), Engine.named(engine));
+    }
+    if (engine.equals(Peers.BC_STOCK)) {
+      return Peers.stockEcies(operation, Curves.resolve(curve), bytes);
+    }
+    Protection protection = PacketWorkloads.protection(Suites.named(suite), curve, engine);
+    return engine.equals(Peers.JITSI)
+        ? JitsiSrtp.workload(
+            operation, suite, protection.bothEnds(new SecureRandom()).opener().secrets(), bytes)
+        : PacketWorkloads.workload(operation, protection, bytes);
+  }
+
+  static List<Integer> lengths(String operation) {
+    return ON_PACKETS.contains(operation) ? List.of(160, 1024) : List.of(0);
+  }
+}
