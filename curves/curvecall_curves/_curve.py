@@ -30,6 +30,10 @@ class Curve:
     def field_order(self) -> int:
         return 1 << self.field_bits if self.binary else self.p
 
+    def signed(self, value: int) -> int:
+        """Writes a value just under p as the small negative number that it equals."""
+        return value - self.p if (self.p - value) ** 2 < self.p else value
+
 
 @dataclass(frozen=True)
 class EdwardsCurve:

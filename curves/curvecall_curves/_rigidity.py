@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Rigidity(NamedTuple):
     claim: str
     source: str
-    derive_options: str | None = None  # with which `curve derive` checks the claim
+    derive_options: str | None = None  # the options of `curve derive` that check the claim
 
 
 _EW_PAPER = "Sen, Dantu and Morozov, section 7.2 and Table 3"

@@ -4,8 +4,8 @@ import subprocess
 import brute_force as slow
 import pytest
 
-from curvecall_curves._checkpoint import Checkpoint
 from curvecall_curves._curve import Curve, EdwardsCurve
+from curvecall_curves._derivation import Checkpoint
 from curvecall_curves._errors import LabFailure, LabInputError
 from curvecall_curves._recipes import complete, derive_cm, ew_search, nums_search, run_search
 

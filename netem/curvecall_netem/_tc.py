@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TypedDict
 
 from pydantic import BaseModel
 
 from ._errors import LinkError
 from ._link import Link
-from ._shape import Shape, header_bytes
+from ._shape import Shape
 from ._system import Network
 
 _NETEM_HANDLE = "10:"
@@ -32,6 +33,18 @@ class LinkCounts(BaseModel, frozen=True):
     late_max_ms: float | None = None  # the longest that it held a packet too long, or paused
 
 
+class DirectionCounts(TypedDict):
+    packets: int
+    dropped: int
+    queue_dropped: int | None  # None where netem cannot tell it from random loss
+
+
+class NetemCounts(TypedDict):
+    seeded: bool
+    down: DirectionCounts
+    up: DirectionCounts
+
+
 def check_netem(network: Network, client: str, server: str) -> None:
     """Tries a real qdisc, and says what is missing if that fails."""
     delay = Shape(delay_ms=1)
@@ -49,7 +62,7 @@ def check_netem(network: Network, client: str, server: str) -> None:
 @contextmanager
 def shaping(
     network: Network, link: Link, client: str, server: str, seed: int
-) -> Iterator[Callable[[], LinkCounts]]:
+) -> Iterator[Callable[[], NetemCounts]]:
     """Yields a function that reads the counts so far."""
     down, up = network.device_toward(client), network.device_toward(server)
     if down == up:
@@ -60,12 +73,8 @@ def shaping(
         seeded = _seed(network, down, link.down, 2 * seed) and _seed(
             network, up, link.up, 2 * seed + 1
         )
-        yield lambda: LinkCounts(
-            header_bytes=header_bytes(ipv6=False),
-            shaper="netem",
-            seeded=seeded,
-            down=_counts(network, down, link.down),
-            up=_counts(network, up, link.up),
+        yield lambda: NetemCounts(
+            seeded=seeded, down=_counts(network, down, link.down), up=_counts(network, up, link.up)
         )
 
 
@@ -100,10 +109,10 @@ def _seed(network: Network, device: str, shape: Shape, seed: int) -> bool:
     return f"seed {seed}" in network.run("tc", "qdisc", "show", "dev", device)
 
 
-def _counts(network: Network, device: str, shape: Shape) -> Counts:
+def _counts(network: Network, device: str, shape: Shape) -> DirectionCounts:
     qdiscs = network.json("tc", "-statistics", "qdisc", "show", "dev", device)
     netem = next(qdisc for qdisc in qdiscs if qdisc["handle"] == _NETEM_HANDLE)
     packets = netem["packets"] + netem["drops"] + netem["qlen"]
     # netem keeps one counter for both kinds of drop.
     queue_dropped = netem["drops"] if not shape.loss else 0 if packets <= shape.limit else None
-    return Counts(packets=packets, dropped=netem["drops"], queue_dropped=queue_dropped)
+    return DirectionCounts(packets=packets, dropped=netem["drops"], queue_dropped=queue_dropped)

@@ -12,9 +12,9 @@ from curvecall._execution.testbed import local_testbed
 from curvecall._studies.calibrate.checks import DELAY, LOSS, read, read_rate
 from curvecall._studies.calibrate.probing import probers
 from curvecall._studies.calibrate.trains import Train, delay_train, rate_train
-from curvecall_netem._expected import simulate
-from curvecall_netem._link import Profile
+from curvecall_netem import Profile
 from curvecall_netem._parse import parse_netem
+from curvecall_netem.reference_model import simulate
 
 
 def through(actual, train):

@@ -4,11 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from curvecall_curves._audit import audit as audit_curve
-from curvecall_curves._factoring import DEFAULT_FACTOR_SECONDS
-from curvecall_curves._findings import CRITERIA, Audit
-from curvecall_curves._gp import require_gp
-from curvecall_curves._rigidity import RIGIDITY, Rigidity
+import curvecall_curves as lab
+from curvecall_curves import CRITERIA, DEFAULT_FACTOR_SECONDS, RIGIDITY, Audit, Rigidity
 
 from ..._common.console import print_json, print_table, progress, say
 from ..._experiment.curves import read_curves, refuse_ephemeral
@@ -29,7 +26,7 @@ def audit(
     json: o.Json = False,
 ) -> int:
     """Check curves' claims and the SafeCurves criteria, side by side. Needs PARI/GP."""
-    require_gp()
+    lab.require_gp()
     curves = [curve for each in spelled for curve in read_curves(each)]
     refuse_ephemeral(curves)
     names = [curve.name for curve in curves]
@@ -38,7 +35,7 @@ def audit(
     with progress(len(curves)) as begin:
         for curve in curves:
             begin(curve.name)
-            audits.append(audit_curve(to_lab(curve), factor_seconds))
+            audits.append(lab.audit(to_lab(curve), factor_seconds))
     if json:
         print_json(list(map(_entry, names, audits, cited)))
     else:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from curvecall_netem._expected import Trace, frame_bits, saturated_rate_bps, simulate
-from curvecall_netem._shape import Shape
+from curvecall_netem import Shape
+from curvecall_netem.reference_model import Trace, frame_bits, saturated_rate_bps, simulate
 
 from .trains import Train
 

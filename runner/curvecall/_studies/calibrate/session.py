@@ -5,9 +5,8 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from curvecall_netem._expected import Floats, simulate
-from curvecall_netem._link import Link
-from curvecall_netem._shape import Shape
+from curvecall_netem import Link, Shape
+from curvecall_netem.reference_model import Floats, simulate
 
 from ..._common.console import progress, say
 from ..._common.errors import Failure

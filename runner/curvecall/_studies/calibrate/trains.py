@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from curvecall_netem._expected import frame_bits
-from curvecall_netem._shape import Shape
+from curvecall_netem import Shape
+from curvecall_netem.reference_model import frame_bits
 
 MAX_PROBED_RATE_BPS = 200e6  # above it, the host would be the bottleneck
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curvecall_analysis import ResultsError
-from curvecall_curves._errors import LabFailure
-from curvecall_netem._errors import LinkError
+from curvecall_curves import LabFailure
+from curvecall_netem import LinkError
 
 from ..._common.console import say
 from ..._common.errors import BadInput, Failure

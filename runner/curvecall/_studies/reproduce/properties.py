@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from curvecall_curves._audit import audit
-from curvecall_curves._curve import Curve
-from curvecall_curves._errors import LabInputError
-from curvecall_curves._findings import Audit
-from curvecall_curves._gp import require_gp
-from curvecall_curves._recipes import ew_search, nums_search, run_search
-from curvecall_curves._rigidity import RIGIDITY
+from curvecall_curves import (
+    RIGIDITY,
+    Audit,
+    Curve,
+    LabInputError,
+    audit,
+    ew_search,
+    nums_search,
+    require_gp,
+    run_search,
+)
 
 from ..._common.console import say
 from ..._jvm.catalogue import catalogue
