@@ -10,40 +10,9 @@ import java.util.stream.Stream;
 
 /** The implementations of curve arithmetic, fastest first. */
 public enum Engine {
-  TUNED("tuned", true, 3000) {
-    @Override
-    public boolean supports(Curve curve) {
-      return TunedGroup.supports(curve);
-    }
-
-    @Override
-    Group create(Curve curve) {
-      return new TunedGroup(curve);
-    }
-  },
-  BC_CUSTOM("bc-custom", false, 600) {
-    @Override
-    public boolean supports(Curve curve) {
-      return BouncyCastleGroup.customArithmetic(curve).isPresent();
-    }
-
-    @Override
-    Group create(Curve curve) {
-      return new BouncyCastleGroup(
-          curve, BouncyCastleGroup.customArithmetic(curve).orElseThrow().getCurve());
-    }
-  },
-  GENERIC("generic", false, 300) {
-    @Override
-    public boolean supports(Curve curve) {
-      return true;
-    }
-
-    @Override
-    Group create(Curve curve) {
-      return new BouncyCastleGroup(curve, Equations.withOrder(curve));
-    }
-  };
+  TUNED("tuned", true, 3000),
+  BC_CUSTOM("bc-custom", false, 600),
+  GENERIC("generic", false, 300);
 
   private final String label;
   private final boolean constantTime;
@@ -79,14 +48,24 @@ public enum Engine {
     return warmupPackets;
   }
 
-  public abstract boolean supports(Curve curve);
-
-  abstract Group create(Curve curve);
+  public boolean supports(Curve curve) {
+    return switch (this) {
+      case TUNED -> TunedGroup.supports(curve);
+      case BC_CUSTOM -> BouncyCastleGroup.customArithmetic(curve).isPresent();
+      case GENERIC -> true;
+    };
+  }
 
   public Group group(Curve curve) {
     if (!supports(curve)) {
       throw new IllegalArgumentException(curve.name() + " has no " + label + " engine");
     }
-    return create(curve);
+    return switch (this) {
+      case TUNED -> new TunedGroup(curve);
+      case BC_CUSTOM ->
+          new BouncyCastleGroup(
+              curve, BouncyCastleGroup.customArithmetic(curve).orElseThrow().getCurve());
+      case GENERIC -> new BouncyCastleGroup(curve, Equations.withOrder(curve));
+    };
   }
 }

@@ -21,31 +21,30 @@ record EphemeralTimes(String curve, List<Double> plainMs, List<Double> sieveMs) 
   }
 
   private static List<EphemeralTimes> run(int from, int to) {
-    EphemeralTimes ordinary = empty(false);
-    EphemeralTimes twistSecure = empty(true);
+    List<EphemeralTimes> both =
+        EphemeralCurves.NAMES.stream()
+            .map(name -> new EphemeralTimes(name, new ArrayList<>(), new ArrayList<>()))
+            .toList();
     for (int index = from; index < to; index++) {
-      ordinary.add(index, false);
-      twistSecure.add(index, true);
+      for (EphemeralTimes times : both) {
+        times.add(index);
+      }
     }
-    return List.of(ordinary, twistSecure);
+    return both;
   }
 
-  private static EphemeralTimes empty(boolean twistSecure) {
-    return new EphemeralTimes(
-        EphemeralCurves.name(twistSecure), new ArrayList<>(), new ArrayList<>());
-  }
-
-  private void add(int index, boolean twistSecure) {
+  private void add(int index) {
     byte[] seed = ByteBuffer.allocate(SEED_BYTES).putInt(SEED_BYTES - Integer.BYTES, index).array();
     boolean plainFirst = index % 2 == 0;
-    Derived first = time(seed, twistSecure, plainFirst);
-    Derived second = time(seed, twistSecure, !plainFirst);
+    Derived first = time(seed, plainFirst);
+    Derived second = time(seed, !plainFirst);
     if (!first.equals(second)) {
       throw new IllegalStateException("the searches disagree on seed " + index);
     }
   }
 
-  private Derived time(byte[] seed, boolean twistSecure, boolean plain) {
+  private Derived time(byte[] seed, boolean plain) {
+    boolean twistSecure = curve.equals(EphemeralCurves.TWIST_SECURE_NAME);
     long startNs = System.nanoTime();
     Derived derived =
         EphemeralCurves.derive(

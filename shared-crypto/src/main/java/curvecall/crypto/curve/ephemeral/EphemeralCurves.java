@@ -13,7 +13,7 @@ import java.util.function.Function;
  * time taken depends on them.
  */
 public final class EphemeralCurves {
-  public static final String NAME = "ephemeral";
+  private static final String NAME = "ephemeral";
   public static final String TWIST_SECURE_NAME = "ephemeral-twist";
   public static final List<String> NAMES = List.of(NAME, TWIST_SECURE_NAME);
 
@@ -32,7 +32,7 @@ public final class EphemeralCurves {
 
   private EphemeralCurves() {}
 
-  public static String name(boolean twistSecure) {
+  static String name(boolean twistSecure) {
     return twistSecure ? TWIST_SECURE_NAME : NAME;
   }
 

@@ -16,6 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * difference of their multiples of P is 0 modulo n. Before the last addition both are odd, hence
  * not 0, and smaller than n in magnitude. The last sum is the scalar, which is not 0 modulo n. That
  * leaves the last difference, so the last addition is one that can also double.
+ *
+ * <p>The protected members are for the benchmarks' subclass.
  */
 public class TunedGroup implements Group {
   protected static final int WIDTH = 5;
