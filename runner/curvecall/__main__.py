@@ -8,8 +8,8 @@ from typing import NoReturn
 import typer
 
 from curvecall_analysis import ResultsError
-from curvecall_curves._errors import LabFailure, LabInputError
-from curvecall_netem._errors import LinkError
+from curvecall_curves import LabFailure, LabInputError
+from curvecall_netem import LinkError
 
 from ._cli import app
 from ._common.console import say

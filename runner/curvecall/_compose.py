@@ -5,7 +5,6 @@ owner of the project folder. Only the link, which writes nothing, stays root.
 """
 
 import os
-import secrets
 import socket
 import sys
 import tempfile
@@ -17,22 +16,21 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from curvecall_netem._system import Network
+from curvecall_analysis.format.settings import Settings
+from curvecall_netem import Network
 
 from .__main__ import exit_status, run_command
 from ._cli.summary import conclude
 from ._common.address import DEFAULT_PORT, Endpoint
-from ._common.call_key import KEY_BYTES
+from ._common.call_key import new_key
 from ._common.errors import BadInput, Failure
-from ._execution.agents.link import LocalLink, Router
+from ._execution.agents.link import LocalLinkAgent, Router
 from ._execution.agents.remote import RemoteLink, RemoteServer, Session, connect
 from ._execution.agents.service import endpoint_of, listen, serve_as_link, serve_as_server, sessions
-from ._execution.folder import refuse_if_taken
 from ._execution.resume import folder_in_resume_variable
-from ._execution.run import carry_out, resume
+from ._execution.run import resume, run_experiment
 from ._execution.testbed import Testbed, open_testbed, remote_testbed
-from ._experiment.loading import Experiment, load_experiment, load_settings
-from ._experiment.plan import make_plan
+from ._experiment.loading import load_experiment, setting
 
 _SHARED = Path("/run/curvecall")  # a volume that only these services see
 _LAST_RESULTS = _SHARED / "last-results"
@@ -58,7 +56,7 @@ def link() -> None:
             for end in (channel.socket.getsockname(), channel.socket.getpeername())
         )
         router = Router(Network(()), client, socket.gethostbyname("server"), translates=True)
-        serve_as_link(channel, LocalLink(own, router))
+        serve_as_link(channel, LocalLinkAgent(own, router))
 
 
 def client() -> None:
@@ -69,18 +67,13 @@ def client() -> None:
         to_server, to_link = (_reach(stack, host, key) for host in ("server", "link-front"))
         if to_server is None or to_link is None:
             raise Failure(f"the {'link' if to_server else 'server'} service is not running")
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         opener = partial(_open_testbed, to_server, to_link)
-        if folder := folder_in_resume_variable():
-            key_file = load_settings({"key_file": None}).key_file
-            failure = resume(folder, key_file, scratch, opener)
+        if unfinished := folder_in_resume_variable():
+            folder, failure = resume(unfinished, setting("key_file"), opener)
         else:
             experiment = load_experiment(None, {})
             _refuse_if_outside_project(experiment.out)
-            refuse_if_taken(experiment.out)
-            plan = make_plan(experiment, scratch)
-            with opener(experiment, plan.any_shaped, scratch) as testbed:
-                folder, failure = carry_out(plan, testbed)
+            folder, failure = run_experiment(experiment, opener)
         last_results.write(str(folder))
     if failure:
         conclude(folder, failure)  # Compose starts the analysis only after a success
@@ -94,11 +87,11 @@ def analysis() -> None:
 
 @contextmanager
 def _open_testbed(
-    to_server: Session, to_link: Session, experiment: Experiment, any_shaped: bool, scratch: Path
+    to_server: Session, to_link: Session, experiment: Settings, any_shaped: bool
 ) -> Iterator[Testbed]:
     with ExitStack() as stack:
         if experiment.server:
-            testbed = stack.enter_context(open_testbed(experiment, any_shaped, scratch))
+            testbed = stack.enter_context(open_testbed(experiment, any_shaped))
         else:
             agents = RemoteServer(to_server), RemoteLink(to_link)
             testbed = remote_testbed(*agents, experiment.shaper, any_shaped, real_path=False)
@@ -133,7 +126,7 @@ def _shared_key() -> bytes:
     """The first service to get here makes it. Each run's call key is derived from it afresh."""
     file = _SHARED / "key"
     with tempfile.NamedTemporaryFile(dir=_SHARED, buffering=0) as draft:
-        draft.write(secrets.token_bytes(KEY_BYTES))
+        draft.write(new_key())
         with suppress(FileExistsError):
             file.hardlink_to(draft.name)
     return file.read_bytes()

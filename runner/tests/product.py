@@ -1,17 +1,21 @@
 """Runs the real command, and reads what it leaves."""
 
 import csv
+import io
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 import wave
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
+
+from curvecall.__main__ import run_command
 
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = str(ROOT / "curvecall")
@@ -58,6 +62,19 @@ def curvecall(*arguments, status=0, env=None, enter=(), **options):
     )
     assert status in (done.returncode, None), done.stderr
     return done
+
+
+def in_process(*arguments, status=0, env=None, cwd=None):
+    """Like `curvecall`, but in this process, which saves starting Python and Java's catalogue."""
+    stdout, stderr = io.StringIO(), io.StringIO()
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(stdout), redirect_stderr(stderr):
+        patch.setattr(signal, "signal", lambda *_: None)
+        patch.chdir(cwd or Path.cwd())
+        for name, value in (env or {}).items():
+            patch.setenv(name, str(value))
+        returncode = run_command([*map(str, arguments)])
+    assert status in (returncode, None), stderr.getvalue()
+    return subprocess.CompletedProcess(arguments, returncode, stdout.getvalue(), stderr.getvalue())
 
 
 def start(*arguments, env=None, enter=()):

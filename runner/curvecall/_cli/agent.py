@@ -1,18 +1,17 @@
 """agent: the far host of `run --server`."""
 
-import secrets
 import socket
 from typing import Annotated
 
 import typer
 
 from .._common.address import DEFAULT_PORT, resolve_address
-from .._common.call_key import KEY_BYTES, VARIABLE, given_key
+from .._common.call_key import VARIABLE, given_key, new_key
 from .._common.console import say
 from .._common.installation import COMMAND
 from .._execution.agents.service import endpoint_of, listen, serve_as_server, sessions
 from .._execution.host import this_host
-from .._experiment.loading import load_settings
+from .._experiment.loading import setting
 from . import options as o
 
 
@@ -28,8 +27,8 @@ def agent(
     key_file: o.KeyFile = None,
 ) -> None:
     """Be the server of another host's `run --server`, until Ctrl-C."""
-    given = given_key(load_settings({"key_file": key_file}).key_file)
-    key = given or secrets.token_bytes(KEY_BYTES)
+    given = given_key(setting("key_file", key_file))
+    key = given or new_key()
     this_host()  # fails now, and not in someone's run, if Java does not work
     with listen(resolve_address(address)) as listener:
         own = endpoint_of(listener.getsockname())
@@ -41,8 +40,8 @@ def agent(
             else own
         )
         say(f"Listening on {own}. On the client's host, run:")
-        setting = f"{VARIABLE}={'<the same key>' if given else key.hex()}"
-        print(f"{setting} {COMMAND} run --server {reachable}", flush=True)
+        variable = f"{VARIABLE}={'<the same key>' if given else key.hex()}"
+        print(f"{variable} {COMMAND} run --server {reachable}", flush=True)
         for channel in sessions(listener, key):
             say("A run has begun.")
             serve_as_server(channel)

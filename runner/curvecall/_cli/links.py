@@ -1,19 +1,18 @@
 """link list and link calibrate."""
 
 import json as json_text
-import tempfile
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from curvecall_netem._link import Profile
+from curvecall_netem import Profile
 
 from .._common.console import print_json, print_table, say
 from .._execution.folder import folder_for_plots, refuse_if_taken
 from .._execution.testbed import local_testbed
 from .._experiment.links import all_profiles, resolve_links, warn_about
-from .._experiment.loading import experiment_file, load_settings
+from .._experiment.loading import experiment_file, load_settings, setting
 from . import options as o
 
 link = typer.Typer(help="The link profiles.")
@@ -84,7 +83,7 @@ def calibrate(
     """Send probes through links, and compare what they did with what was asked."""
     flags = {"shaper": shaper, "seed": seed} | ({"link": names} if names else {})
     experiment = load_settings(flags, experiment_file(file))
-    out = load_settings({"out": out}).out  # a file's `out` is for its run
+    out = setting("out", out)  # a file's `out` is for its run
     links = resolve_links(
         experiment.link if names else list(all_profiles(experiment.links)), experiment.links
     )
@@ -95,8 +94,7 @@ def calibrate(
 
     any_shaped = any(each.shapes for each in links.values())
     with (
-        tempfile.TemporaryDirectory(prefix="curvecall") as scratch,
-        local_testbed(experiment.shaper, any_shaped, Path(scratch)) as testbed,
+        local_testbed(experiment.shaper, any_shaped) as testbed,
         folder_for_plots(out) as folder,
     ):
         choice = testbed.choice

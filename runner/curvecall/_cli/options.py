@@ -1,90 +1,61 @@
-"""The options that several commands share. Their defaults and limits are the experiment's."""
+"""Makes the flags of the settings from their declarations."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
 from typing import Annotated, Any
 
 import typer
 
-from .._experiment.loading import Experiment
+from curvecall_analysis.format.settings import SETTINGS, Settings, default_of, flag_of, settings_of
 
 
-def _setting(name: str, metavar: str, text: str) -> Any:
-    default = Experiment.model_fields[name].default
-    shown = ",".join(default) if isinstance(default, list) else default
-    return typer.Option(f"--{name}", metavar=metavar, help=f"{text}  [default: {shown}]")
+def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds a flag for each of the command's settings, unless it has a parameter of that name.
+
+    The command finds their values in its context's `params`, as None where none was given.
+    """
+    own = signature(command).parameters
+    flags = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=_annotation(name))
+        for name in settings_of(command.__name__)
+        if name not in own
+    ]
+
+    @wraps(command)
+    def with_flags(**values: object) -> None:
+        command(**{name: values[name] for name in own})
+
+    flags += [each.replace(kind=Parameter.KEYWORD_ONLY) for each in own.values()]
+    with_flags.__signature__ = signature(command).replace(parameters=flags)  # type: ignore[attr-defined]
+    return with_flags
+
+
+def _annotation(name: str) -> object:
+    declared: Any = Settings.model_fields[name].annotation
+    # A choice is taken as text, so that `choose` can forgive its spelling and suggest the nearest.
+    return Annotated[(str if isinstance(default_of(name), str) else declared) | None, _option(name)]
+
+
+def _option(name: str) -> Any:
+    setting, default = SETTINGS[name], default_of(name)
+    if isinstance(default, bool):
+        return typer.Option(f"{flag_of(name)}/{flag_of(name, negated=True)}", help=setting.help)
+    shown = setting.default_in_help or (",".join(default) if isinstance(default, list) else default)
+    text = setting.help if shown is None else f"{setting.help}  [default: {shown}]".lstrip()
+    return typer.Option(flag_of(name), metavar=setting.metavar, help=text)
 
 
 Names = list[str] | None
 
-Curves = Annotated[Names, _setting("curve", "A,B", "Names (see `curve list`) or curve files.")]
-Suites = Annotated[Names, _setting("suite", "A,B", "See `suite list`.")]
-Engines = Annotated[
-    Names,
-    typer.Option(
-        "--engine",
-        metavar="A,B",
-        help="See `curve list`; best gives each curve its fastest.  "
-        "[default: the fastest that all the curves have]",
-    ),
-]
-Media = Annotated[Names, _setting("media", "A,B", "The samples, or files of your own.")]
-Codec = Annotated[str | None, _setting("codec", "NAME", "For audio: pcmu, pcma, l16 or opus.")]
-Ptime = Annotated[
-    float | None,
-    typer.Option(metavar="MS", help="Of audio in a packet.  [default: 20; for l16, what fits]"),
-]
-Links = Annotated[Names, _setting("link", "A,B", "Profiles (see `link list`) or netem strings.")]
-Shaper = Annotated[
-    str | None, _setting("shaper", "NAME", "netem, relay, or auto for netem if it can run.")
-]
-Duration = Annotated[float | None, _setting("duration", "SECONDS", "Of each call.")]
-Repeats = Annotated[int | None, _setting("repeats", "N", "Trials of each arm.")]
-Seed = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="For the trials' order and the link.  [default: random]"),
-]
-Mtu = Annotated[int | None, _setting("mtu", "BYTES", "The longest UDP payload.")]
-Control = Annotated[
-    bool | None,
-    typer.Option(
-        "--control/--no-control", help="Run the first arm twice, to show the noise floor."
-    ),
-]
-Margin = Annotated[float | None, _setting("margin", "MS", "Times this close are equivalent.")]
-Playout = Annotated[
-    float | None, _setting("playout", "MS", "The buffer that a late packet misses.")
-]
-Pcap = Annotated[
-    bool | None, typer.Option("--pcap/--no-pcap", help="Also write wire.pcap for each trial.")
-]
-Keylog = Annotated[
-    bool | None,
-    typer.Option("--keylog/--no-keylog", help="Also write each trial's capture and secret keys."),
-]
-Precompute = Annotated[
-    bool | None,
-    typer.Option(
-        "--precompute/--no-precompute", help="Prepare ephemeral keys while the sender is idle."
-    ),
-]
-Warmup = Annotated[
-    bool | None,
-    typer.Option("--warmup/--no-warmup", help="Without it, calls start sooner but time the JIT."),
-]
-Plots = Annotated[
-    bool | None,
-    typer.Option("--plots/--no-plots", help="Without them, the report has verdicts and tables."),
-]
-AllowWeak = Annotated[
-    bool | None,
-    typer.Option(
-        "--allow-weak/--no-allow-weak", help="Accept a valid but insecure curve or suite."
-    ),
-]
-Out = Annotated[
-    str | None, typer.Option(metavar="DIR", help="[default: a new folder under results/]")
-]
-KeyFile = Annotated[
-    str | None,
-    typer.Option(metavar="FILE", help="Holds the call key, in hex.  [default: $CALL_KEY]"),
-]
+# For commands that take a setting or two, and no experiment.
+Curves = Annotated[Names, _option("curve")]
+Suites = Annotated[Names, _option("suite")]
+Engines = Annotated[Names, _option("engine")]
+Shaper = Annotated[str | None, _option("shaper")]
+Seed = Annotated[int | None, _option("seed")]
+AllowWeak = Annotated[bool | None, _option("allow_weak")]
+Out = Annotated[str | None, _option("out")]
+KeyFile = Annotated[str | None, _option("key_file")]
+
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -8,14 +8,15 @@ from pydantic import BaseModel, Field, IPvAnyAddress
 from .errors import BadInput
 
 DEFAULT_PORT = 7357
+LOOPBACK = "127.0.0.1"
 
 
 class Endpoint(BaseModel, frozen=True, extra="forbid"):
     host: IPvAnyAddress
     port: int = Field(ge=0, le=65535)
 
-    def for_java(self) -> dict[str, object]:
-        return self.model_dump(mode="json")
+    def at_port(self, port: int | None) -> "Endpoint":
+        return Endpoint(host=self.host, port=port)
 
     def __str__(self) -> str:
         return (

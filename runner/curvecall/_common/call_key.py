@@ -2,13 +2,19 @@
 
 import os
 import re
+import secrets
 from pathlib import Path
 
 from .errors import BadInput
 from .files import read_text
 
 KEY_BYTES = 32
+NO_KEY = bytes(KEY_BYTES)  # on loopback, `serve` and `call` need none
 VARIABLE = "CALL_KEY"
+
+
+def new_key() -> bytes:
+    return secrets.token_bytes(KEY_BYTES)
 
 
 def given_key(file: str | None) -> bytes | None:

@@ -1,8 +1,13 @@
 """The two ways to fail, and the message for a name that we do not know."""
 
 import difflib
+import errno
 import re
 from collections.abc import Iterable, Mapping
+from typing import Literal
+
+# The failures that the runner treats specially. Java and agents send these beside their message.
+FailureCode = Literal["no_answer", "disk_full", "other"]
 
 
 class BadInput(Exception):
@@ -11,6 +16,16 @@ class BadInput(Exception):
 
 class Failure(Exception):
     """A trial or a check failed: exit 1."""
+
+    def __init__(self, message: str, code: FailureCode = "other") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def code_of(error: BaseException) -> FailureCode:
+    if isinstance(error, Failure):
+        return error.code
+    return "disk_full" if isinstance(error, OSError) and error.errno == errno.ENOSPC else "other"
 
 
 def choose(kind: str, spelled: str, names: Iterable[str], aliases: Mapping[str, str] = {}) -> str:

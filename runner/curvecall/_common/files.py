@@ -1,5 +1,8 @@
 """Reading the user's files, with a one-line reason when that fails."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,3 +31,9 @@ def read_text(path: Path, kind: str) -> str:
         return read_bytes(path, kind, MAX_FILE_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise BadInput(f"{kind} {path} is not UTF-8 text: save it as UTF-8") from None
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="curvecall") as name:
+        yield Path(name)

@@ -1,142 +1,137 @@
-"""One trial: fresh processes, one call, and its logs in a folder."""
+"""The one driver of calls, for `run`, `serve`, `call` and `capacity`.
 
-import base64
-import json
-from collections.abc import Mapping
+A trial is prepared, which starts and warms up its processes. Then its calls are started, which
+gives a handle to wait on. Last it is collected, which stops the processes and gathers their logs.
+Trials share nothing here, so several can be under way at once.
+"""
+
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Self
 
-from curvecall_analysis.format.manifest import HostLoad
+from curvecall_analysis.format import files
+from curvecall_analysis.format.records import ClientRecord
 
+from .._common.address import Endpoint
 from .._common.errors import Failure
-from .._jvm.catalogue import Protection
+from .._jvm.events import CallStarted, Done, Forwarded
+from .._jvm.orders import CallsOrder, ClientOrder, ForwardOrder
 from .._jvm.process import JavaProcess
-from .._media.opus import decode_received
-from .agents.orders import LinkAgent, LinkOrder, ServerAgent, ServerOrder
-from .host import host_load
+from .._media.formats import make_playable
+from .agents.interface import LinkRequest, RunningLink, RunningServer, ServerRequest
+from .agents.server import LocalServer
 from .testbed import Testbed
 
-# How long each end bears silence, beyond two of the link's round trips.
-CLIENT_PATIENCE_MS = 10_000
-SERVER_PATIENCE_MS = 5_000
-# How long the client waits for stragglers, beyond the link's longest delay.
-LINGER_MS = 250
-LINGER_ON_A_REAL_PATH_MS = 1_000
 
-# A saturated arm may take many times its duration, and is still worth measuring.
-_SLOWEST_CALL = 50
-_SPARE_S = 120
+@dataclass(frozen=True)
+class Calls:
+    """The handle of calls that have been started."""
 
+    _client: JavaProcess
 
-def client_settings(
-    call_key: bytes,
-    protection: Protection,
-    media_name: str,
-    folder: Path,
-    *,
-    pcap: bool,
-    keylog: bool,
-    warmup: bool,
-    patience_ms: float,
-    linger_ms: float,
-    forward: bool = False,
-) -> dict[str, object]:
-    return {
-        "call_key": base64.b64encode(call_key).decode(),
-        "protection": protection.model_dump(),
-        "media": media_name,
-        "patience_ms": round(patience_ms),
-        "linger_ms": round(linger_ms),
-        "pcap": pcap or keylog,
-        "keylog": keylog,
-        "warmup": warmup,
-        "forward": forward,
-        "folder": folder.resolve().as_uri(),
-    }
+    def await_answer(self) -> CallStarted:
+        return self._client.expect(CallStarted, timeout_s=None)
 
+    def forward_to(self, addresses: list[Endpoint]) -> int:
+        """Lets the stream begin, and waits for its end. Returns the packets not passed on."""
+        self._client.send(ForwardOrder(addresses=addresses))
+        return self._client.expect(Forwarded, timeout_s=None).dropped
 
-def client_summary(folder: Path) -> dict[str, Any]:
-    """Raises if the call brought nothing."""
-    summary: dict[str, Any] = json.loads((folder / "client.json").read_bytes())
-    if not summary["packets_opened"]:
-        raise Failure(f"none of the {summary['packets_announced']} packets sent was received")
-    return summary
+    def wait(self, timeout_s: float | None = None) -> None:
+        self._client.expect(Done, timeout_s)
 
 
 @dataclass
-class Outcome:
-    call_id: str = ""
-    load: HostLoad | None = None  # of this host, during the call
+class TrialProcesses:
+    """Leaving its `with` block collects the trial, however the block ends."""
+
+    testbed: Testbed
+    folder: Path  # where the server's and the link's logs are collected
+    address: Endpoint | None = None  # what the client calls; given if the server is not ours
     java_options: dict[str, list[str]] = field(default_factory=dict)  # by process
     warnings: list[str] = field(default_factory=list)
+    server: RunningServer | None = None
+    _client: JavaProcess | None = None
+    _running: ExitStack = field(default_factory=ExitStack)
+
+    def prepare(
+        self,
+        server: ServerRequest | None = None,
+        link: LinkRequest | None = None,
+        client: ClientOrder | None = None,
+    ) -> None:
+        """Starts the parts that are given, and waits until all have warmed up."""
+        # They stop in reverse order, and the last failure is the one reported. A dead server or
+        # link explains a client's failure better than the client can.
+        if server:
+            self.server = self.testbed.server.start(server)
+            self._running.callback(self._stop_server, self.server)
+        if link:
+            running_link = self.testbed.link.start(link)
+            self._running.callback(self._stop_link, running_link)
+        if client:
+            enter, flags = self.testbed.ends.enter_client, self.testbed.client_flags
+            self._client = JavaProcess("client", client, enter, flags=flags)
+            self._running.enter_context(self._client)
+        if self.server:
+            self.address = self.server.await_ready()
+        if link and self.address:
+            self.address = running_link.connect(self.address)
+        if self._client:
+            self._client.await_ready()
+            self.java_options["client"] = self._client.options
+
+    def start(self, folders: Sequence[Path], ramp_s: float = 0) -> Calls:
+        """Starts one call for each folder, which takes the client's logs, and returns at once."""
+        assert self._client
+        assert self.address
+        order = CallsOrder(server=self.address, folders=folders, ramp_ms=round(1000 * ramp_s))
+        self._client.send(order)
+        return Calls(self._client)
+
+    @property
+    def local_server(self) -> JavaProcess:
+        """For its events, which only a server on this host gives."""
+        assert isinstance(self.server, LocalServer)
+        return self.server.process
+
+    def collect(self) -> None:
+        """Raises if the server or the link had failed."""
+        self._running.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.collect()
+
+    def _stop_server(self, server: RunningServer) -> None:
+        self.java_options["server"] = server.stop(self.folder)
+
+    def _stop_link(self, link: RunningLink) -> None:
+        report = link.stop()
+        if report.counts:
+            (self.folder / files.LINK).write_text(report.counts.model_dump_json(indent=2) + "\n")
+        if report.warning:
+            self.warnings.append(report.warning)
+        if report.java_options:
+            self.java_options["relay"] = report.java_options
 
 
-def decode_or_warn(folder: Path, stream: Mapping[str, Any]) -> list[str]:
-    """The timings are whole even if what arrived cannot be made playable."""
+def read_client_record(folder: Path) -> ClientRecord:
+    """Raises if the call brought nothing."""
+    record = ClientRecord.model_validate_json((folder / files.CLIENT).read_bytes())
+    if not record.packets_opened:
+        raise Failure(f"none of the {record.packets_announced} packets sent was received")
+    return record
+
+
+def make_playable_or_warn(folder: Path, record: ClientRecord) -> list[str]:
+    """Only a warning, as the call's timings are whole even if what arrived cannot be played."""
     try:
-        decode_received(folder, stream)
+        make_playable(folder, record.stream)
     except (Failure, OSError) as error:
-        return [f"there is no received.wav: {error}"]
+        return [f"there is no {files.RECEIVED_AUDIO}: {error}"]
     return []
-
-
-def run_trial(
-    testbed: Testbed,
-    server: ServerOrder,
-    link: LinkOrder,
-    folder: Path,
-    *,
-    pcap: bool,
-    keylog: bool,
-) -> Outcome:
-    folder.mkdir()
-    outcome = Outcome()
-    linger_ms = LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
-    # The three warm up side by side. If several fail, the last to stop is the one heard:
-    # a dead server or link explains the client's failure better than the client can.
-    with ExitStack() as running:
-        running.callback(_stop_server, testbed.server, folder, outcome)
-        running.callback(_stop_link, testbed.link, folder, outcome)
-        testbed.link.start(link)
-        settings = client_settings(
-            testbed.server.call_key,
-            server.protection,
-            server.media_name,
-            folder,
-            pcap=pcap,
-            keylog=keylog,
-            warmup=server.warmup,
-            patience_ms=CLIENT_PATIENCE_MS + 2 * link.link.longest_round_trip_ms,
-            linger_ms=linger_ms + link.link.down.longest_ms(server.mtu),
-        )
-        client = running.enter_context(JavaProcess("client", settings, testbed.ends.enter_client))
-        address = testbed.server.start(server)
-        if link.link.shapes:
-            address = testbed.link.connect(address)
-        client.await_ready()
-        duration_s = server.format.ticks / server.format.clock_rate
-        with host_load() as loads:
-            client.send(address.for_java())
-            client.expect("done", _SPARE_S + _SLOWEST_CALL * duration_s)
-    summary = client_summary(folder)
-    outcome.call_id, outcome.load = summary["call_id"], next(iter(loads), None)
-    outcome.java_options["client"] = client.options
-    outcome.warnings += decode_or_warn(folder, summary["stream"])
-    return outcome
-
-
-def _stop_server(server: ServerAgent, folder: Path, outcome: Outcome) -> None:
-    if java_options := server.stop(folder):
-        outcome.java_options["server"] = java_options
-
-
-def _stop_link(link: LinkAgent, folder: Path, outcome: Outcome) -> None:
-    report = link.stop()
-    if report.counts:
-        (folder / "link.json").write_text(report.counts.model_dump_json(indent=2) + "\n")
-    if report.warning:
-        outcome.warnings.append(report.warning)
-    if report.java_options:
-        outcome.java_options["relay"] = report.java_options

@@ -1,4 +1,4 @@
-"""Makes a results folder, and keeps its manifest current."""
+"""Claims a new results folder, so that results are never overwritten."""
 
 import fcntl
 import json
@@ -9,34 +9,21 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from curvecall_analysis.format.manifest import Manifest
+from curvecall_analysis.format import files
 
 from .._common.errors import BadInput
 from .host import this_host
 
-_OURS = (
-    "manifest.json",
-    "trials",
-    "summary.csv",
-    "summary.tex",
-    "comparisons.csv",
-    "trials.csv",
-    "report.html",
-    "plots",
-    "timing.json",
-    "ephemeral.json",
-    "claims.json",
-    "capacity.json",
-)
+_RESULTS = (*files.OF_A_RUN, "timing.json", "ephemeral.json", "claims.json", "capacity.json")
 
 
 def refuse_if_taken(out: str | Path | None) -> None:
-    if out is not None and any(Path(out, name).exists() for name in _OURS):
+    if out is not None and any(Path(out, name).exists() for name in _RESULTS):
         raise BadInput(f"{out} already holds results, which are never overwritten")
 
 
-def claim_folder(out: str | Path | None, first: str = "trials") -> Path:
-    """Making the subfolder or file `first` is the claim: of two runs at once, only one succeeds."""
+def claim_folder(out: str | Path | None, first: str = files.TRIALS) -> Path:
+    """Claims it by creating `first` in it. If two runs try at once, only one can do that."""
     refuse_if_taken(out)
     try:
         folder = _new_folder() if out is None else Path(out)
@@ -53,11 +40,11 @@ def claim_folder(out: str | Path | None, first: str = "trials") -> Path:
 @contextmanager
 def folder_for_plots(out: str | Path | None) -> Iterator[Path]:
     """For a command that writes only at its end: if it fails before that, it leaves nothing."""
-    folder = claim_folder(out, first="plots")
+    folder = claim_folder(out, first=files.PLOTS)
     try:
         yield folder
     except BaseException:
-        if not any((folder / "plots").iterdir()):
+        if not any((folder / files.PLOTS).iterdir()):
             release_folder(folder)
         raise
 
@@ -76,9 +63,9 @@ def file_for_figures(out: str | Path | None, name: str) -> Iterator[Path]:
 
 def release_folder(folder: Path) -> None:
     """Gives up a claim of our own that holds nothing worth keeping."""
-    for name in ("trials", "plots"):
+    for name in (files.TRIALS, files.PLOTS):
         shutil.rmtree(folder / name, ignore_errors=True)
-    (folder / "manifest.json").unlink(missing_ok=True)
+    (folder / files.MANIFEST).unlink(missing_ok=True)
     _remove_if_empty(folder)
 
 
@@ -114,18 +101,11 @@ def writing_to(folder: Path) -> Iterator[None]:
         yield
 
 
-def save_figures(file: Path, rows: Sequence[object]) -> None:
-    """With the host that they were measured on, beside them."""
-    file.write_text(json.dumps(rows, indent=2) + "\n")
-    file.with_name("host.json").write_text(this_host().model_dump_json(indent=2) + "\n")
-
-
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def save_manifest(folder: Path, manifest: Manifest) -> None:
-    """By renaming, so that a kill or a full disk leaves the last whole one."""
-    draft = folder / "manifest.json.new"
-    draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    draft.replace(folder / "manifest.json")
+def save_figures(file: Path, rows: Sequence[object]) -> None:
+    """Also writes host.json beside them, which describes where they were measured."""
+    file.write_text(json.dumps(rows, indent=2) + "\n")
+    file.with_name("host.json").write_text(this_host().model_dump_json(indent=2) + "\n")

@@ -16,8 +16,8 @@ from pathlib import Path
 from curvecall_analysis.format.manifest import Host, HostLoad
 
 from .._jvm.catalogue import catalogue
+from .._jvm.launch import check_java
 from .._jvm.options import options_from_environment
-from .._jvm.process import check_java
 
 
 @cache

@@ -4,6 +4,7 @@ import json
 from itertools import count
 from pathlib import Path
 
+from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import open_folder
 from curvecall_analysis.format.manifest import Arm, Attempt, Manifest
 
@@ -13,11 +14,11 @@ from .._experiment.links import resolve_links
 from .._experiment.loading import Experiment, variable
 from .._experiment.plan import Plan
 from .._jvm.catalogue import Protection, catalogue
-from .._media import prepare_media
+from .._media.prepare import prepare_media
 
 
 def folder_in_resume_variable() -> Path | None:
-    """A variable is easily forgotten, and must not keep new runs from starting in silence."""
+    """Always says what it does: a forgotten variable must not silently block new runs."""
     if not (name := variable("resume")):
         return None
     if all(trial.state == "done" for trial in open_folder(Path(name)).manifest.trials):
@@ -50,15 +51,15 @@ def refuse_if_changed(before: Manifest, now: Manifest) -> None:
 
 
 def set_aside_unfinished(manifest: Manifest, folder: Path) -> None:
-    """An unfinished trial's logs and its reason are kept, out of the way of its next try."""
+    """Moves each unfinished trial's logs aside and records why it stopped, before its next try."""
     for trial in manifest.trials:
-        logs, kept = folder / "trials" / trial.id, None
+        logs, kept = files.trial_folder(folder, trial.id), None
         if trial.state == "done" or (trial.state == "pending" and not logs.exists()):
             continue
         if logs.exists():
-            places = (f"unfinished/{trial.id}.{n}" for n in count(1))
+            places = (f"{files.UNFINISHED}/{trial.id}.{n}" for n in count(1))
             kept = next(place for place in places if not (folder / place).exists())
-            (folder / "unfinished").mkdir(exist_ok=True)
+            (folder / files.UNFINISHED).mkdir(exist_ok=True)
             logs.rename(folder / kept)
         # A killed run leaves logs for a trial that its manifest still calls pending.
         state = "interrupted" if trial.state == "pending" else trial.state

@@ -1,70 +1,146 @@
-"""Keeps the manifest of `serve` current as its calls start and end."""
+"""The server's end of calls by hand, for `serve`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from curvecall_analysis.format.manifest import Manifest, Trial
+from curvecall_analysis.format import files
+from curvecall_analysis.format.folder import save_manifest
+from curvecall_analysis.format.manifest import Arm, Manifest
+from curvecall_analysis.format.records import ServerRecord
 
+from .._common.address import Endpoint
+from .._common.call_key import NO_KEY, VARIABLE, given_key, new_key
 from .._common.console import say
-from .._experiment.protections import Cipher
-from .by_hand import record_start
-from .folder import save_manifest
+from .._common.errors import BadInput, Failure
+from .._common.files import scratch_folder
+from .._experiment.loading import Experiment
+from .._jvm.catalogue import Protection
+from .._jvm.events import CallAnswered, CallEnded, Event, Finished
+from .._jvm.launch import MANY_CALLS_FLAGS
+from .._live.source import prepare_sources
+from .._media.prepare import announce_conversions, prepare_media
+from .._media.prepared import Prepared, under_one_mtu
+from .agents.server import LocalServerAgent
+from .driver import TrialProcesses
+from .folder import claim_folder
+from .manifests import manifest_by_hand, protections_by_hand, record_start
+from .requests import server_request, store_offers
+from .testbed import Testbed
+
+
+def serve(
+    experiment: Experiment,
+    address: Endpoint,
+    sources: list[str],
+    max_calls: int,
+    total_calls: int | None,
+) -> None:
+    key = given_key(experiment.key_file)
+    if key is None and not address.host.is_loopback:
+        raise BadInput(
+            "without a call key, serve listens on loopback only; "
+            f"give both ends one, such as {VARIABLE}={new_key().hex()}"
+        )
+    protections = protections_by_hand(experiment)
+    with scratch_folder() as scratch:
+        media = _prepare(experiment, sources, list(protections), scratch)
+        folder = claim_folder(experiment.out)
+        manifest = manifest_by_hand("serve", experiment, protections.values(), address)
+        manifest.media = {name: each.record for name, each in media.items()}
+        save_manifest(folder, manifest)
+        agent = LocalServerAgent(
+            key or NO_KEY,
+            address,
+            flags=MANY_CALLS_FLAGS,
+            calls_folder=folder / files.TRIALS,
+            captures={name: each.capture for name, each in media.items()},
+        )
+        testbed = Testbed(agent)
+        offers = [o for each in media.items() for o in store_offers(testbed, *each).values()]
+        request = server_request(experiment, offers, None, max_calls, total_calls)
+        log = _CallLog(folder, manifest, list(protections.values()))
+        try:
+            with TrialProcesses(testbed, folder) as processes:
+                try:
+                    processes.prepare(request)
+                    manifest.java_options["server"] = processes.local_server.options
+                    say(f"Serving {', '.join(media)} on {processes.address}. Results: {folder}")
+                    announce_conversions(media)
+                    if not log.follow(processes.local_server.events(timeout_s=None)):
+                        raise Failure("the server ended early")
+                except KeyboardInterrupt:
+                    log.stopping = True
+                    if processes.server:
+                        log.follow(processes.local_server.stop())
+        except Failure:
+            if not log.stopping:  # Ctrl-C may find it starting or warming up
+                raise
+    save_manifest(folder, manifest)
+    if log.source_failure:
+        raise Failure(f"{log.source_failure}; the call was to last {experiment.duration:g} s")
+    if log.failures and not log.stopping:
+        calls = "1 call" if log.failures == 1 else f"{log.failures} calls"
+        raise Failure(f"{calls} failed here; the manifest says why")
+
+
+def _prepare(
+    experiment: Experiment, sources: list[str], protections: list[Protection], scratch: Path
+) -> dict[str, Prepared]:
+    prepare_live = partial(prepare_sources, sources, experiment, protections, scratch)
+    if sources and "media" not in experiment.model_fields_set:
+        return prepare_live()
+    prepare_files = partial(prepare_media, experiment, protections, scratch, by_label=True)
+    live, recorded = under_one_mtu([prepare_live, prepare_files])
+    if both := live.keys() & recorded.keys():
+        raise BadInput(f"--source and --media would both be offered as {min(both)}")
+    return live | recorded
 
 
 @dataclass
-class ServedCalls:
+class _CallLog:
+    """Keeps the manifest current as calls start and end."""
+
     folder: Path
     manifest: Manifest
-    ciphers: list[Cipher]
+    arms: list[Arm]
     stopping: bool = False
     source_failure: str | None = None
     failures: int = 0
 
-    def follow(self, events: Iterable[tuple[str, Any]]) -> bool:
+    def follow(self, events: Iterable[Event]) -> bool:
         """Returns whether the server has said that its last call is over."""
-        for event, call in events:
-            if event == "finished":
-                return True
-            if event in ("started", "call"):
-                trial = self._trial_of(call)
-                if event == "call":
-                    self._record_end(trial, call)
-                self._save()
+        for event in events:
+            match event:
+                case Finished():
+                    return True
+                case CallAnswered(call_id=call_id, suite=suite, curve=curve, media=media):
+                    arm = next(a for a in self.arms if (a.suite, a.curve) == (suite, curve))
+                    record_start(self.manifest, arm, media, call_id, call_id)
+                case CallEnded(summary=record):
+                    self._record_end(record)
+                case _:
+                    continue
+            try:
+                save_manifest(self.folder, self.manifest)
+            except OSError as error:  # the calls go on, and the next event tries again
+                say(f"warning: the manifest could not be written: {error}")
         return False
 
-    def _save(self) -> None:
-        """The calls go on if it fails, and the next event tries again."""
-        try:
-            save_manifest(self.folder, self.manifest)
-        except OSError as error:
-            say(f"warning: the manifest could not be written: {error}")
-
-    def _trial_of(self, call: dict[str, Any]) -> Trial:
-        call_id = call["call_id"]
-        for trial in reversed(self.manifest.trials):
-            if trial.call_id == call_id:
-                return trial
-        cipher = next(each for each in self.ciphers if _ran(each, call))
-        return record_start(self.manifest, cipher, call["media"], call_id, call_id)
-
-    def _record_end(self, trial: Trial, summary: dict[str, Any]) -> None:
-        if summary["completed"]:
+    def _record_end(self, record: ServerRecord) -> None:
+        trial = next(t for t in reversed(self.manifest.trials) if t.call_id == record.call_id)
+        if record.completed:
             trial.state = "done"
-        elif summary["source_failure"]:
-            self.source_failure = f"the source {summary['source_failure']}"
+        elif record.source_failure:
+            self.source_failure = f"the source {record.source_failure}"
             trial.state, trial.error = "failed", self.source_failure
-        elif summary["failure"]:
+        elif record.failure:
             self.failures += 1
-            trial.state, trial.error = "failed", f"server: {summary['failure']}"
+            trial.state, trial.error = "failed", f"server: {record.failure}"
         elif not self.stopping:
             trial.state, trial.error = "failed", "the client left before the end"
-        line = f"Call {trial.call_id}: sent {summary['packets_sent']} packets"
-        if refused := summary["packets_refused"]:
-            line += f", of which this host refused {refused} ({summary['last_refusal']})"
+        line = f"Call {trial.call_id}: sent {record.packets_sent} packets"
+        if record.packets_refused:
+            line += f", of which this host refused {record.packets_refused} ({record.last_refusal})"
         say(line if trial.state == "done" else f"{line}; {trial.error or 'interrupted'}")
-
-
-def _ran(cipher: Cipher, summary: dict[str, Any]) -> bool:
-    return (cipher.suite.name, cipher.curve_name) == (summary["suite"], summary["curve"])

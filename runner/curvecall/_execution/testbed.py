@@ -1,31 +1,26 @@
 """Where a run's trials take place, and which shaper they get."""
 
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 from curvecall_analysis.format.manifest import ShaperUsed
-from curvecall_analysis.format.settings import Shaper
-from curvecall_netem._errors import LinkError
-from curvecall_netem._namespaces import CLIENT_ADDRESS, SERVER_ADDRESS, three_namespaces
+from curvecall_analysis.format.settings import Settings, Shaper
+from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS, LinkError, three_namespaces
 
-from .._common.address import Endpoint, split_address
-from .._common.call_key import KEY_BYTES, VARIABLE, given_key
+from .._common.address import LOOPBACK, Endpoint, split_address
+from .._common.call_key import VARIABLE, given_key, new_key
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
-from .._experiment.loading import Experiment
-from .agents.link import LocalLink, Router
-from .agents.orders import LinkAgent, ServerAgent
+from .._jvm.launch import MEASURED_FLAGS
+from .agents.interface import LinkAgent, ServerAgent
+from .agents.link import LocalLinkAgent, Router
 from .agents.remote import RemoteServer, connect
-from .agents.server import LocalServer
-
-LOOPBACK = "127.0.0.1"
+from .agents.server import LocalServerAgent
 
 
 @dataclass(frozen=True)
-class Choice:
+class ShaperChoice:
     shaper: ShaperUsed
     reason: str
 
@@ -40,33 +35,42 @@ class Ends:
     enter_server: tuple[str, ...] = ()
 
 
+_UNSHAPED = ShaperChoice("none", "No link of this run is shaped.")
+_ON_LOOPBACK = Ends()
+_RELAY_ON_LOOPBACK = LocalLinkAgent(LOOPBACK)
+
+
 @dataclass(frozen=True)
 class Testbed:
     server: ServerAgent
-    link: LinkAgent
-    choice: Choice
-    ends: Ends = field(default_factory=Ends)
+    link: LinkAgent = _RELAY_ON_LOOPBACK
+    choice: ShaperChoice = _UNSHAPED
+    ends: Ends = _ON_LOOPBACK
     real_path: bool = False
-    resume_command: str = f"{COMMAND} run --resume {{}}"  # for a results folder
+    client_flags: tuple[str, ...] = MEASURED_FLAGS
+    resume_command: str = f"{COMMAND} run --resume {{}}"  # to be filled with a results folder
 
 
-TestbedOpener = Callable[[Experiment, bool, Path], AbstractContextManager[Testbed]]
+# Takes the experiment, and whether any of its links is shaped.
+TestbedOpener = Callable[[Settings, bool], AbstractContextManager[Testbed]]
 
 
 def needs_netem_check(asked: Shaper, any_shaped: bool) -> bool:
     return asked == "netem" or (asked == "auto" and any_shaped)
 
 
-def choose_shaper(asked: Shaper, any_shaped: bool, netem_obstacle: str | None) -> Choice:
+def choose_shaper(asked: Shaper, any_shaped: bool, netem_obstacle: str | None) -> ShaperChoice:
     if asked == "netem" and netem_obstacle:
         raise BadInput(f"--shaper netem cannot run: {netem_obstacle}. --shaper relay needs nothing")
     if not any_shaped:
-        return Choice("none", "No link of this run is shaped.")
+        return _UNSHAPED
     if asked == "relay":
-        return Choice("relay", "The relay was asked for.")
+        return ShaperChoice("relay", "The relay was asked for.")
     if netem_obstacle:
-        return Choice("relay", f"netem cannot run: {netem_obstacle}.")
-    return Choice("netem", "netem was asked for." if asked == "netem" else "netem can run here.")
+        return ShaperChoice("relay", f"netem cannot run: {netem_obstacle}.")
+    return ShaperChoice(
+        "netem", "netem was asked for." if asked == "netem" else "netem can run here."
+    )
 
 
 def remote_testbed(
@@ -88,24 +92,22 @@ def two_host_testbed(
             f"--server needs the key that the agent printed, in {VARIABLE} or --key-file"
         )
     with connect(host, port, key) as session:
-        link = LocalLink("::1" if session.peer.version == 6 else LOOPBACK)
+        link = LocalLinkAgent("::1" if session.peer.version == 6 else LOOPBACK)
         yield remote_testbed(RemoteServer(session), link, asked, any_shaped, real_path=True)
 
 
-def open_testbed(
-    experiment: Experiment, any_shaped: bool, scratch: Path
-) -> AbstractContextManager[Testbed]:
+def open_testbed(experiment: Settings, any_shaped: bool) -> AbstractContextManager[Testbed]:
     if experiment.server:
         return two_host_testbed(
             experiment.server, experiment.key_file, experiment.shaper, any_shaped
         )
-    return local_testbed(experiment.shaper, any_shaped, scratch)
+    return local_testbed(experiment.shaper, any_shaped)
 
 
 @contextmanager
-def local_testbed(asked: Shaper, any_shaped: bool, scratch: Path) -> Iterator[Testbed]:
+def local_testbed(asked: Shaper, any_shaped: bool) -> Iterator[Testbed]:
     """In namespaces of its own if netem runs, and otherwise on loopback."""
-    call_key = secrets.token_bytes(KEY_BYTES)
+    call_key = new_key()
     obstacle = None
     with ExitStack() as namespaces:
         if needs_netem_check(asked, any_shaped):
@@ -115,14 +117,13 @@ def local_testbed(asked: Shaper, any_shaped: bool, scratch: Path) -> Iterator[Te
                 obstacle = str(error)
             else:
                 router = Router(spaces.link, CLIENT_ADDRESS, SERVER_ADDRESS, translates=False)
-                link = LocalLink(LOOPBACK, router)
+                link = LocalLinkAgent(LOOPBACK, router)
                 obstacle = link.netem_obstacle()
         choice = choose_shaper(asked, any_shaped, obstacle)
         if choice.shaper == "netem":
             listen = Endpoint(host=SERVER_ADDRESS, port=0)
-            server = LocalServer(call_key, listen, scratch, spaces.server.enter)
+            server = LocalServerAgent(call_key, listen, spaces.server.enter)
             ends = Ends(CLIENT_ADDRESS, SERVER_ADDRESS, spaces.client.enter, spaces.server.enter)
             yield Testbed(server, link, choice, ends)
             return
-    server = LocalServer(call_key, Endpoint(host=LOOPBACK, port=0), scratch)
-    yield Testbed(server, LocalLink(LOOPBACK), choice)
+    yield Testbed(LocalServerAgent(call_key, Endpoint(host=LOOPBACK, port=0)), choice=choice)

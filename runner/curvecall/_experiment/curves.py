@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from .._common.errors import BadInput, choose
 from .._common.files import MAX_FILE_BYTES, read_bytes
 from .._jvm.catalogue import FILE_KEYS, Curve, admit, catalogue
-from .._jvm.process import run_jar
+from .._jvm.launch import run_jar
 
 
 def read_curves(spelled: str) -> list[Curve]:

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from curvecall_netem._errors import LinkError
-from curvecall_netem._link import Link, Profile, built_in_profiles
-from curvecall_netem._parse import starts_like_netem
+from curvecall_netem import Link, LinkError, Profile, built_in_profiles, starts_like_netem
 
 from .._common.console import say
 from .._common.errors import BadInput, choose

@@ -7,35 +7,39 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from pydantic import (
+from pydantic import Field, (
     BaseModel,
     ValidationError,
     field_validator,
 )
 
-from curvecall_analysis.format.settings import Settings, Shaper
-from curvecall_netem._link import Profile
+from curvecall_analysis.format.settings import SETTINGS, Settings, Shaper, default_of, flag_of
+from curvecall_netem import Profile
 
 from .._common.errors import BadInput, choose
 from .._common.files import read_text
 from .._common.installation import SAMPLES
+from .._jvm.catalogue import catalogue
 
-MIN_MTU = 300  # the longest refusal
 REAL_PATH = "real-path"  # the link to another host, with nothing added
-
-
-_LISTS = ("curve", "suite", "engine", "media", "link", "op")
 
 
 class Experiment(Settings, frozen=True):
     """The settings, with the checks that need Java or the link profiles."""
 
-    links: dict[str, Profile] = {}
+    links: dict[str, Profile] = Field(default={})
 
     @field_validator("shaper", mode="before")
     @classmethod
     def _however_spelled(cls, spelled: object) -> str:
         return choose("shaper", str(spelled), get_args(Shaper))
+
+    @field_validator("mtu")
+    @classmethod
+    def _holds_every_control_message(cls, mtu: int) -> int:
+        if mtu < (least := catalogue().min_mtu):
+            raise ValueError(f"input should be greater than or equal to {least}")
+        return mtu
 
     @property
     def share(self) -> tuple[int, int]:
@@ -46,8 +50,12 @@ class Experiment(Settings, frozen=True):
 
 def load_experiment(file: Path | None, flags: Mapping[str, object]) -> Experiment:
     """For a whole run, which has every setting."""
-    every = dict.fromkeys(Experiment.model_fields.keys() - {"links"})
-    return load_settings(every | dict(flags), experiment_file(file))
+    return load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file))
+
+
+def setting(name: str, flag: object = None) -> Any:
+    """One setting, from its flag or its variable, for a command that reads no experiment file."""
+    return getattr(load_settings({name: flag}), name)
 
 
 def experiment_file(given: Path | None = None) -> Path | None:
@@ -63,13 +71,13 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Expe
 
     The command's other settings keep their defaults, whatever the environment and the file say.
     """
-    own = [name for name in Experiment.model_fields if name in flags]
+    own = [name for name in SETTINGS if name in flags]
     in_file = _read_file(file) if file else {}
     values = {name: value for name, value in in_file.items() if name in (*own, "links")}
     origins = {name: f"{name} in {file}" for name in values}
     for name in own:
         if (flag := flags[name]) not in (None, [], ()):
-            values[name], origins[name] = _listed(name, flag, Path()), f"--{name.replace('_', '-')}"
+            values[name], origins[name] = _listed(name, flag, Path()), flag_of(name)
         elif variable(name):
             values[name] = _listed(name, variable(name), Path())
             origins[name] = f"{name.upper()} in the environment"
@@ -107,8 +115,8 @@ def _read_file(file: Path) -> dict[str, Any]:
         }
     elif "links" in values:
         raise BadInput(f"links in {file} defines profiles, as [links.NAME]; did you mean link?")
-    for name in ("out", "key_file"):
-        if isinstance(values.get(name), str):
+    for name, declared in SETTINGS.items():
+        if declared.is_path and isinstance(values.get(name), str):
             values[name] = str(file.parent / Path(values[name]).expanduser())
     return {name: _listed(name, value, file.parent) for name, value in values.items()}
 
@@ -128,14 +136,14 @@ def _with_known_keys(table: dict[str, Any], model: type[BaseModel], where: str) 
 
 def _listed(name: str, value: object, folder: Path) -> object:
     """Splits a list setting at its commas. Media and curve files are found from the folder."""
-    if name not in _LISTS:
+    if name in Settings.model_fields and not isinstance(default_of(name), list):
         return value
     items: list[str] = []
     for entry in value if isinstance(value, list | tuple) else [value]:
         if not isinstance(entry, str):
             return value  # for the model to refuse
         whole = name in ("media", "curve") and os.path.isfile(folder / entry)  # noqa: PTH113
-        # In a link, a comma between digits is a decimal one, which the parser will name.
+        # In a link, a comma between digits is a decimal comma. The link's parser reports it.
         separator = r"(?<!\d),|,(?!\d(?!g))" if name == "link" else ","
         items += (
             [entry]

@@ -2,7 +2,7 @@
 
 import random
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
 
@@ -11,11 +11,11 @@ from curvecall_netem._link import Link
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection
-from .._media import prepare_media, refuse_oversize
+from .._media.prepare import prepare_media, refuse_oversize
 from .._media.prepared import Prepared
 from .links import resolve_links
 from .loading import Experiment
-from .protections import choose_ciphers
+from .protections import arm_on, choose_protections
 
 MAX_ARMS = 500
 
@@ -41,18 +41,19 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     """Every check of the user's input happens here, before anything starts."""
     refuse_oversize(experiment.media)
     links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
-    ciphers = choose_ciphers(experiment)
+    protections = choose_protections(experiment)
+    chosen = [(arm, protection) for protection, arm in protections.items()]
     if experiment.control:
-        ciphers.append(replace(ciphers[0], control=True))
-    count = len(ciphers) * len(experiment.media) * len(links)
+        chosen.append((chosen[0][0].model_copy(update={"control": True}), chosen[0][1]))
+    count = len(chosen) * len(experiment.media) * len(links)
     if count > MAX_ARMS:
         raise BadInput(f"the lists multiply into {count} arms, and the limit is {MAX_ARMS}")
-    media = prepare_media(experiment, [cipher.protection for cipher in ciphers], scratch)
+    media = prepare_media(experiment, list(protections), scratch)
     if (blocks := experiment.repeats * len(media) * len(links)) < experiment.share[1]:
         raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
     arms = {
-        cipher.arm(medium, link): cipher.protection
-        for medium, link, cipher in product(media, links, ciphers)
+        arm_on(arm, medium, link): protection
+        for medium, link, (arm, protection) in product(media, links, chosen)
     }
     return Plan(experiment, media, links, arms)
 
@@ -75,10 +76,10 @@ def schedule(arms: list[Arm], repeats: int, seed: int) -> list[Trial]:
 
 
 def share_of(trials: list[Trial], index: int, shards: int) -> list[Trial]:
-    """Whole blocks, so that their trials pair.
+    """One shard's trials. It gets whole blocks, since trials are compared within a block.
 
-    The repeats of one medium and link are dealt out before the next one's. In the order of running,
-    one host could get all the audio and another all the video.
+    The blocks are dealt out one medium and link at a time. Dealing them in the order of running
+    could give one host all the audio and another all the video.
     """
     per_repeat = trials[-1].block // trials[-1].repeat
     blocks = sorted(range(trials[-1].block), key=lambda block: block % per_repeat)

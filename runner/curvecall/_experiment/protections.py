@@ -1,62 +1,48 @@
-"""The combinations of curve, suite and engine that an experiment asks for."""
-
-from dataclasses import dataclass
+"""The protections that an experiment asks for: each a suite, with its curve and engine."""
 
 from curvecall_analysis.format.manifest import Arm, CurveParameters
+from curvecall_analysis.format.settings import Settings
 
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
 from .curves import flat, usable_curves
-from .loading import Experiment
 
 
-@dataclass(frozen=True)
-class Cipher:
-    spelled: str  # the suite, as the user wrote it
-    suite: Suite
-    curve: Curve | None
-    engine: str
-    control: bool = False
-
-    @property
-    def curve_name(self) -> str:
-        """The curve that runs, which may be the suite's own."""
-        if self.curve:
-            return self.curve.name
-        return self.suite.library.curve if self.suite.library else catalogue().unused
-
-    @property
-    def protection(self) -> Protection:
-        curve = self.curve.reference if self.curve else catalogue().unused
-        return Protection(suite=self.suite.name, curve=curve, engine=self.engine)
-
-    def arm(self, media: str, link: str) -> Arm:
-        curve, library = self.curve, self.suite.library
-        cipher = [curve.name, self.spelled, self.engine] if curve else [self.spelled]
-        return Arm(
-            label="/".join([*cipher, media, link, *(["control"] if self.control else [])]),
-            control=self.control,
-            curve=self.curve_name,
-            suite=self.spelled,
-            engine=library.engine if library else self.engine,
-            library=library.name if library else None,
-            media=media,
-            link=link,
-            constant_time=catalogue().constant_time(self.engine),
-            curve_parameters=CurveParameters(**flat(curve)) if curve and curve.from_file else None,
-            weak=self.suite.weak or bool(curve and curve.weak),
-            warnings=(*(curve.warnings if curve else ()), *self.suite.warnings),
-        )
-
-
-def choose_ciphers(experiment: Experiment) -> list[Cipher]:
-    """Every combination, once. A suite that uses no curve makes one."""
-    suites = {spelled: catalogue().suite(spelled) for spelled in experiment.suite}
-    admit(suites.values(), allow_weak=experiment.allow_weak)
-    curves = usable_curves(experiment.curve, allow_weak=experiment.allow_weak)
-    pairs = catalogue().curve_engine_pairs(curves, experiment.engine)
-    ciphers: dict[Protection, Cipher] = {}
+def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[Protection, Arm]:
+    """Every combination, once. Each comes with its arm, which `arm_on` gives media and a link."""
+    suites = {spelled: catalogue().suite(spelled) for spelled in settings.suite}
+    admit(suites.values(), allow_weak=settings.allow_weak)
+    curves = usable_curves(settings.curve, allow_weak=settings.allow_weak)
+    pairs = catalogue().curve_engine_pairs(curves, settings.engine)
+    unused = catalogue().unused
+    chosen: dict[Protection, Arm] = {}
     for spelled, suite in suites.items():
-        for curve, engine in pairs if suite.uses_curve else [(None, catalogue().unused)]:
-            cipher = Cipher(spelled, suite, curve, engine)
-            ciphers.setdefault(cipher.protection, cipher)
-    return list(ciphers.values())
+        for curve, engine in pairs if suite.uses_curve else [(None, unused)]:
+            chosen.setdefault(
+                Protection(
+                    suite=suite.name, curve=curve.reference if curve else unused, engine=engine
+                ),
+                _arm(spelled if as_spelled else suite.name, suite, curve, engine),
+            )
+    return chosen
+
+
+def arm_on(arm: Arm, media: str, link: str) -> Arm:
+    label = "/".join([arm.label, media, link, *(["control"] if arm.control else [])])
+    return arm.model_copy(update={"label": label, "media": media, "link": link})
+
+
+def _arm(name: str, suite: Suite, curve: Curve | None, engine: str) -> Arm:
+    library = suite.library
+    return Arm(
+        label=f"{curve.name}/{name}/{engine}" if curve else name,
+        curve=curve.name if curve else library.curve if library else catalogue().unused,
+        suite=name,
+        engine=library.engine if library else engine,
+        library=library.name if library else None,
+        media="",
+        link="",
+        constant_time=catalogue().constant_time(engine),
+        curve_parameters=CurveParameters(**flat(curve)) if curve and curve.from_file else None,
+        weak=suite.weak or bool(curve and curve.weak),
+        warnings=(*(curve.warnings if curve else ()), *suite.warnings),
+    )

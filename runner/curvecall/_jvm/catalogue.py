@@ -1,4 +1,4 @@
-"""The curves, suites and engines. Java defines them, and we ask."""
+"""The curves, suites and engines. Java defines them, and this module asks Java for them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from .._common.console import say
 from .._common.errors import BadInput, choose
-from .process import ask_tool
+from .launch import ask_tool
 
 BEST = "best"
 FILE_KEYS = {"name", "p", "a", "b", "n", "h", "gx", "gy", "field"}
@@ -96,7 +96,7 @@ class Catalogue(BaseModel, frozen=True):
     ephemeral_curves: list[str]
     suites: list[Suite]
     engines: list[Engine]  # fastest first
-    audio_codecs: list[str]
+    min_mtu: int
     unused: str  # stands for the curve and engine of a suite that has none
     jpeg_side_unit: int
     jpeg_max_side: int
@@ -140,17 +140,3 @@ class Catalogue(BaseModel, frozen=True):
 @cache
 def catalogue() -> Catalogue:
     return Catalogue(**ask_tool("catalogue"))
-
-
-class Datagrams(BaseModel, frozen=True):
-    handshake: int
-    packets: dict[int, int]  # by the payload's length
-
-
-def longest_datagrams(
-    media: str, payloads: Iterable[int], protections: Iterable[Protection]
-) -> Datagrams:
-    """Under any of the protections, in a call for the media of that name."""
-    names = [name for each in protections for name in (each.suite, each.curve, each.engine)]
-    lengths = (f"--payload={payload}" for payload in payloads)
-    return Datagrams(**ask_tool("fit", f"--media={media}", *lengths, *names))

@@ -1,14 +1,20 @@
 """What each Java process is told. Java reads the same fields into records, and refuses others."""
 
+from base64 import b64encode
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field, PlainSerializer
+from pydantic import BaseModel, Field, JsonValue, PlainSerializer
+
+from .._common.address import Endpoint
+from .catalogue import Protection
 
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]
+_Key = Annotated[bytes, PlainSerializer(lambda key: b64encode(key).decode()), Field(repr=False)]
 
 
-class Order(BaseModel, frozen=True, extra="forbid", ser_json_bytes="base64"):
+class Order(BaseModel, frozen=True, extra="forbid"):
     pass
 
 
@@ -24,3 +30,80 @@ class MediaFormat(Order, frozen=True):
     @property
     def unit_ms(self) -> float:
         return 1000 * self.ticks_per_unit / self.clock_rate
+
+
+class Offer(Order, frozen=True):
+    """One medium under one protection, as a caller can ask for it."""
+
+    protection: Protection
+    media: str
+    format: MediaFormat
+    packets: _Uri
+    max_payload: int
+    capture: tuple[str, ...] = ()  # the command that gives live media
+
+
+class ServerOrder(Order, frozen=True):
+    listen: Endpoint
+    call_key: _Key
+    offers: list[Offer]
+    precompute: bool
+    warmup: bool
+    max_calls: int  # at once
+    total_calls: int | None
+    patience_ms: int
+    folder: _Uri  # each call's logs go into a folder under it, named by the call's id
+
+
+class ClientOrder(Order, frozen=True):
+    call_key: _Key
+    protection: Protection
+    media: str
+    patience_ms: int
+    linger_ms: int
+    pcap: bool
+    keylog: bool
+    warmup: bool
+    forward: bool  # if so, each call holds its stream back until it has a ForwardOrder
+
+
+class CallsOrder(Order, frozen=True):
+    """One call for each folder. They start one after another, over the ramp."""
+
+    server: Endpoint
+    folders: Sequence[_Uri]
+    ramp_ms: int
+
+
+class ForwardOrder(Order, frozen=True):
+    addresses: list[Endpoint]
+
+
+class RelayOrder(Order, frozen=True):
+    listen_host: str
+    down: dict[str, JsonValue]  # from Shape.for_relay
+    up: dict[str, JsonValue]
+    seed: int
+    warmup: bool
+
+
+class ConnectOrder(Order, Endpoint, frozen=True):
+    """Tells the relay where the server is."""
+
+
+class ProberOrder(Order, frozen=True):
+    listen_host: str
+
+
+class ProbeTrain(Order, frozen=True):
+    count: int
+    gap_ns: int
+    bytes: int
+
+
+class ProbeOrder(Order, frozen=True):
+    """One of the three."""
+
+    greet: Endpoint | None = None
+    send: ProbeTrain | None = None
+    collect: int | None = None  # how long to wait for the last probes, in milliseconds

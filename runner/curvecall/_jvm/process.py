@@ -1,105 +1,133 @@
-"""Starts our jars: the tools for one answer, and the measured processes for one call."""
+"""A measured Java process: the server, the client, the relay or a prober."""
 
-import json
 import os
 import queue
-import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, TypeVar
 
-from .._common.console import say
-from .._common.errors import BadInput, Failure
-from .._common.installation import JARS
-from .options import (
-    OLDEST_JAVA,
-    refuse_old_java,
-    refuse_unusable_options,
-    without_echo,
-    without_secrets,
-)
+from .._common.errors import Failure
+from .events import Event, Failed, Launched, Ready, parse_event
+from .launch import MEASURED_FLAGS, java_command, java_environment
+from .options import without_echo, without_secrets
+from .orders import Order
 
-# A small heap that is touched in advance keeps the collector's pauses short.
-MEASURED_FLAGS = (
-    "-XX:+UseSerialGC",
-    "-Xms64m",
-    "-Xmx64m",
-    "-XX:+AlwaysPreTouch",
-    "-XX:MaxDirectMemorySize=128m",
-    "-XX:-UseDynamicNumberOfCompilerThreads",
-    "-XX:-UseFPUForSpilling",  # wide arithmetic spills often, and the stack is the quicker place
-    "-XX:+ExitOnOutOfMemoryError",
-)
-MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx1g")  # the heap grows only as calls need it
-_QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-# The JVM's own warnings would otherwise go to stdout, among our JSON.
-_COMMON_FLAGS = ("-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr")
-
-READY_TIMEOUT_S = 300  # warming up P-521 on a slow, busy host
+_READY_TIMEOUT_S = 300  # long enough to warm up P-521 on a slow, busy host
 _STOP_TIMEOUT_S = 10
 
+_Event = TypeVar("_Event", bound=Event)
 
-def java_command(jar: str, flags: Sequence[str], main_class: str | None = None) -> list[str]:
-    home = os.environ.get("JAVA_HOME")
-    java = shutil.which(Path(home, "bin", "java") if home else "java")
-    if not java:
-        raise BadInput(
-            f"JAVA_HOME is {home}, which has no bin/java: correct it or unset it"
-            if home
-            else f"no java found on the PATH: install Java {OLDEST_JAVA} or later"
+
+class JavaProcess:
+    """Takes orders and gives events. It stops when its input closes, even if we are killed."""
+
+    def __init__(
+        self,
+        jar: str,
+        first_order: Order,
+        enter: Sequence[str] = (),
+        main_class: str | None = None,
+        flags: Sequence[str] = MEASURED_FLAGS,
+    ) -> None:
+        """`enter` is a command prefix that enters a network namespace."""
+        self._name = "link" if jar == "netem" else jar
+        self.options: list[str] = []  # as the JVM reports them, once it is ready
+        command = java_command(jar, flags, main_class)
+        self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        self._lines: queue.Queue[str | None] = queue.Queue()
+        self._process = subprocess.Popen(
+            [*enter, *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            encoding="utf-8",
+            env=java_environment(),
+            start_new_session=True,  # Ctrl-C comes to us, and we stop the processes in order
         )
-    if not (JARS / f"{jar}.jar").exists():
-        raise BadInput(f"{jar}.jar is not built: start with ./curvecall, which builds it")
-    path = str(JARS / f"{jar}.jar")
-    entry = ["-cp", path, main_class] if main_class else ["-jar", path]
-    return [*_checked((java, *_COMMON_FLAGS, *flags)), *entry]
+        self._failed: Failed | None = None
+        threading.Thread(target=self._read_lines, daemon=True).start()
+        self.send(first_order)
 
+    def send(self, order: Order) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # the next wait for an event says why it died
+            print(order.model_dump_json(), file=self._process.stdin, flush=True)
 
-@cache
-def _checked(command: tuple[str, ...]) -> tuple[str, ...]:
-    refuse_unusable_options(command)
-    return command
+    def events(self, timeout_s: float | None = _READY_TIMEOUT_S) -> Iterator[Event]:
+        """Gives events until the process ends, and then raises if it had failed."""
+        while True:
+            try:
+                line = self._lines.get(timeout=timeout_s)
+            except queue.Empty:
+                raise Failure(f"the {self._name} did not answer in {timeout_s:.0f} s") from None
+            if line is None:
+                self._lines.put(None)
+                self._await_exit()
+                return
+            if isinstance(event := parse_event(line), Failed):
+                self._failed = event
+            yield event
 
+    def expect(self, kind: type[_Event], timeout_s: float | None = _READY_TIMEOUT_S) -> _Event:
+        """Skips to the next event of that kind."""
+        for event in self.events(timeout_s):
+            if isinstance(event, kind):
+                return event
+        raise Failure(f"the {self._name} ended early")
 
-def check_java() -> None:
-    """Refuses now what would make every measured process fail."""
-    java_command("tools", MEASURED_FLAGS)
+    def await_ready(self) -> Ready:
+        """Waits for the end of the warm-up."""
+        self.options = without_secrets(self.expect(Launched).java_options)
+        ready = self.expect(Ready)
+        _give_compilers_only_idle_time(self._process.pid)
+        return ready
 
+    def stop(self) -> Iterator[Event]:
+        """Tells the process to stop, and gives the events that have not been read."""
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.close()
+        return self.events(_STOP_TIMEOUT_S)
 
-def _environment() -> dict[str, str]:
-    """The JVM encodes file names by the locale."""
-    return os.environ | {"LC_ALL": "C.UTF-8"}
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, *exception: object) -> None:
+        try:
+            with suppress(Failure):
+                list(self.stop())
+        finally:
+            self._process.kill()
+            self._process.wait()
+            self._errors.close()
 
-def run_jar(
-    jar: str, *arguments: str, stdin: bytes = b"", flags: Sequence[str] = _QUICK_START_FLAGS
-) -> bytes:
-    command = java_command(jar, flags)
-    done = subprocess.run(
-        [*command, *arguments],
-        input=stdin,
-        capture_output=True,
-        env=_environment(),
-    )
-    message = without_echo(done.stderr.decode(errors="replace"))
-    if done.returncode == 1:
-        refuse_old_java(command[0])
-    if done.returncode:
-        raise BadInput(message.splitlines()[-1]) if done.returncode == 2 else Failure(message)
-    for line in message.splitlines():
-        if line.startswith("warning: "):
-            say(line)
-    return done.stdout
+    def _await_exit(self) -> None:
+        try:
+            status = self._process.wait(_STOP_TIMEOUT_S)
+        except subprocess.TimeoutExpired:
+            raise Failure(f"the {self._name} did not end in {_STOP_TIMEOUT_S} s") from None
+        if status < 0:
+            raise Failure(f"the {self._name} was killed by signal {-status}")
+        if self._failed:
+            raise Failure(f"{self._name}: {self._failed.message}", self._failed.code)
+        if status:  # the JVM itself failed, as when it runs out of memory
+            self._errors.seek(0)
+            last_line = without_echo(self._errors.read()).rpartition("\n")[2]
+            raise Failure(f"{self._name}: {last_line or f'exit status {status}'}")
 
-
-def ask_tool(*arguments: str) -> Any:
-    return json.loads(run_jar("tools", *arguments))
+    def _read_lines(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                # A JVM option may print lines of its own, and a kill may cut the last one short.
+                if line.startswith('{"') and line.endswith("\n"):
+                    self._lines.put(line)
+        self._lines.put(None)
 
 
 def _give_compilers_only_idle_time(pid: int) -> None:
@@ -110,116 +138,3 @@ def _give_compilers_only_idle_time(pid: int) -> None:
             with suppress(OSError):  # the thread has ended, or a sandbox forbids the call
                 if "CompilerThre" in name.read_text():
                     os.sched_setscheduler(int(name.parent.name), os.SCHED_IDLE, os.sched_param(0))
-
-
-class JavaProcess:
-    """Takes lines of JSON, gives events, and stops when its input closes, even if we are killed."""
-
-    def __init__(
-        self,
-        jar: str,
-        settings: Mapping[str, object],
-        enter: Sequence[str] = (),
-        main_class: str | None = None,
-        flags: Sequence[str] = MEASURED_FLAGS,
-    ) -> None:
-        self._name = "link" if jar == "netem" else jar
-        self.options: list[str] = []  # as the JVM reports them, once it is ready
-        command = java_command(jar, flags, main_class)
-        self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        self._events: queue.Queue[str] = queue.Queue()
-        self._process = subprocess.Popen(
-            [*enter, *command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            encoding="utf-8",
-            env=_environment(),
-            start_new_session=True,  # Ctrl-C comes to us, and we stop the processes in order
-        )
-        threading.Thread(target=self._read_events, daemon=True).start()
-        self.send(settings)
-
-    def send(self, order: Mapping[str, object]) -> None:
-        assert self._process.stdin
-        with suppress(BrokenPipeError):  # the next wait says why it died
-            print(json.dumps(order), file=self._process.stdin, flush=True)
-
-    def events(self, timeout_s: float | None = READY_TIMEOUT_S) -> Iterator[tuple[str, Any]]:
-        """Each event's name and details, until the process ends. Raises then if it had failed."""
-        while True:
-            try:
-                line = self._events.get(timeout=timeout_s)
-            except queue.Empty:
-                raise Failure(f"the {self._name} did not answer in {timeout_s:.0f} s") from None
-            if not line:
-                self._events.put(line)
-                self._finish()
-                return
-            # A JVM option may print a line of its own at any time.
-            if line.startswith('{"'):
-                told = json.loads(line)
-                yield told["event"], told["details"]
-
-    def expect(self, event: str, timeout_s: float | None = READY_TIMEOUT_S) -> Any:
-        """The details of the next event of that name."""
-        for name, details in self.events(timeout_s):
-            if name == event:
-                return details
-        raise Failure(f"the {self._name} ended early")
-
-    def await_ready(self) -> Any:
-        """Waits for the end of the warm-up."""
-        self.options = without_secrets(self.expect("java_options"))
-        details = self.expect("ready")
-        _give_compilers_only_idle_time(self._process.pid)
-        return details
-
-    def _finish(self) -> None:
-        """Waits for the process to end, and raises its last words if it failed."""
-        try:
-            status = self._process.wait(_STOP_TIMEOUT_S)
-        except subprocess.TimeoutExpired:
-            raise Failure(f"the {self._name} did not end in {_STOP_TIMEOUT_S} s") from None
-        if status < 0:
-            raise Failure(f"the {self._name} was killed by signal {-status}")
-        if status:
-            self._errors.seek(0)
-            last_words = without_echo(self._errors.read()).rpartition("\n")[2]
-            raise Failure(f"{self._name}: {last_words or f'exit status {status}'}")
-
-    def last_events(self) -> Iterator[tuple[str, Any]]:
-        """Tells the process to stop, and gives the events that have not been read."""
-        self._close_input()
-        return self.events(_STOP_TIMEOUT_S)
-
-    def stop(self) -> None:
-        self._close_input()
-        self._finish()
-
-    def close(self) -> None:
-        try:
-            with suppress(Failure):
-                self.stop()
-        finally:
-            self._process.kill()
-            self._process.wait()
-            self._errors.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def _close_input(self) -> None:
-        assert self._process.stdin
-        with suppress(BrokenPipeError):
-            self._process.stdin.close()
-
-    def _read_events(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as lines:
-            for line in lines:
-                self._events.put(line)
-        self._events.put("")

@@ -4,21 +4,20 @@ import shlex
 import socket
 import sys
 import time
-from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from .._common.address import Endpoint, resolve_address
+from curvecall_analysis.format.records import Stream
+
+from .._common.address import LOOPBACK, Endpoint, resolve_address
 from .._common.console import say
 from .._common.errors import BadInput, Failure
-from .._jvm.process import JavaProcess
 from .gstreamer import Pipeline, require_gstreamer, split_description
 
 _JITTER_BUFFER_MS = 200
 _UNATTENDED_WAIT_S = 3
 _MAX_WAIT_S = 3600
-_LOOPBACK = "127.0.0.1"
 _SOCKET_BUFFER_BYTES = 4 << 20
 _DECODERS = {
     "pcmu": "rtppcmudepay ! mulawdec",
@@ -27,8 +26,6 @@ _DECODERS = {
     "opus": "rtpopusdepay ! opusdec plc=true",
     "jpeg": "rtpjpegdepay ! jpegdec",
 }
-
-Stream = Mapping[str, Any]  # as in client.json
 
 
 class Players:
@@ -51,18 +48,13 @@ class Players:
     def wanted(self) -> bool:
         return self._play or self._forward is not None
 
-    def attend(self, client: JavaProcess, folder: Path) -> None:
-        """From the server's answer to the end of the stream."""
-        if not self.wanted:
-            return
-        stream = client.expect("stream", timeout_s=None)
+    def get_ready(self, stream: Stream, folder: Path) -> list[Endpoint]:
+        """Returns where the players listen, once they do."""
         addresses = [self._start_player(stream)] if self._play else []
         if self._forward:
             addresses.append(self._forward)
             self._await_user(_write_sdp(stream, self._forward, folder))
-        client.send({"addresses": [address.for_java() for address in addresses]})
-        if dropped := client.expect("forwarded", timeout_s=None)["dropped"]:
-            say(f"warning: {dropped} opened packets could not be passed on")
+        return addresses
 
     def finish(self) -> None:
         """Raises if the player had failed."""
@@ -72,15 +64,15 @@ class Players:
     def _start_player(self, stream: Stream) -> Endpoint:
         kind = _kind(stream)
         caps = (
-            f"application/x-rtp,media={kind},encoding-name={stream['codec'].upper()},"
-            f"clock-rate={stream['clock_rate']},payload={stream['payload_type']}"
-        ) + (f",channels={stream['channels']}" if stream["codec"] == "l16" else "")
+            f"application/x-rtp,media={kind},encoding-name={stream.codec.upper()},"
+            f"clock-rate={stream.clock_rate},payload={stream.payload_type}"
+        ) + (f",channels={stream.channels}" if stream.codec == "l16" else "")
         convert = "videoconvert" if kind == "video" else "audioconvert ! audioresample"
         elements = (
-            f"udpsrc name=call address={_LOOPBACK} port=0 reuse=false caps={caps} "
+            f"udpsrc name=call address={LOOPBACK} port=0 reuse=false caps={caps} "
             f"buffer-size={_SOCKET_BUFFER_BYTES} ! "
             f"rtpjitterbuffer latency={_JITTER_BUFFER_MS} do-lost=true ! "
-            f"{_DECODERS[stream['codec']]} ! {convert} !"
+            f"{_DECODERS[stream.codec]} ! {convert} !"
         )
         sink = self._sink or [f"auto{kind}sink"]
         player = self._player = self._running.enter_context(
@@ -90,7 +82,7 @@ class Players:
         player.await_saying("New clock")
         if reason := player.missing_device():
             raise BadInput(f"GStreamer finds no {kind} output ({reason}); name one with --sink")
-        return Endpoint(host=_LOOPBACK, port=port)
+        return Endpoint(host=LOOPBACK, port=port)
 
     def _await_user(self, sdp: Path) -> None:
         ffplay = shlex.join(["ffplay", "-protocol_whitelist", "file,udp,rtp", str(sdp)])
@@ -113,7 +105,7 @@ class Players:
 def _forward_address(text: str) -> Endpoint:
     address = resolve_address(text, default_port=0)
     if not address.port:
-        raise BadInput(f"--forward needs a port, as in {_LOOPBACK}:5004, not {text!r}")
+        raise BadInput(f"--forward needs a port, as in {LOOPBACK}:5004, not {text!r}")
     family = socket.AF_INET6 if address.host.version == 6 else socket.AF_INET
     try:
         with socket.socket(family, socket.SOCK_DGRAM) as route:
@@ -126,20 +118,20 @@ def _forward_address(text: str) -> Endpoint:
 
 
 def _kind(stream: Stream) -> str:
-    return "video" if stream["codec"] == "jpeg" else "audio"
+    return "video" if stream.codec == "jpeg" else "audio"
 
 
 def _write_sdp(stream: Stream, to: Endpoint, folder: Path) -> Path:
     """By renaming, so that a script which waits for the file never reads half of it."""
-    kind, number, host = _kind(stream), stream["payload_type"], f"IN IP{to.host.version} {to.host}"
-    opus, encoding = stream["codec"] == "opus", f"{stream['codec'].upper()}/{stream['clock_rate']}"
+    kind, number, host = _kind(stream), stream.payload_type, f"IN IP{to.host.version} {to.host}"
+    opus, encoding = stream.codec == "opus", f"{stream.codec.upper()}/{stream.clock_rate}"
     if kind == "audio":
-        encoding += f"/{2 if opus else stream['channels']}"  # RFC 7587: always 2
-    lines = ["v=0", f"o=- {stream['ssrc']} 1 {host}", "s=curvecall", f"c={host}", "t=0 0"]
+        encoding += f"/{2 if opus else stream.channels}"  # RFC 7587: always 2
+    lines = ["v=0", f"o=- {stream.ssrc} 1 {host}", "s=curvecall", f"c={host}", "t=0 0"]
     lines += [f"m={kind} {to.port} RTP/AVP {number}", f"a=rtpmap:{number} {encoding}"]
     if opus:
-        lines.append(f"a=fmtp:{number} sprop-stereo={stream['channels'] - 1}")
-    units_per_s = stream["clock_rate"] / stream["ticks_per_unit"]
+        lines.append(f"a=fmtp:{number} sprop-stereo={stream.channels - 1}")
+    units_per_s = stream.clock_rate / stream.ticks_per_unit
     lines.append(
         f"a=ptime:{1000 / units_per_s:.3g}" if kind == "audio" else f"a=framerate:{units_per_s:.4g}"
     )

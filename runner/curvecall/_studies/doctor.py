@@ -5,18 +5,17 @@ import platform
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from curvecall_curves import _search
+import curvecall_curves
 
 from .._common.errors import BadInput, Failure
 from .._execution.testbed import local_testbed
 from .._jvm.catalogue import catalogue
-from .._jvm.process import check_java
+from .._jvm.launch import check_java
 
 _WANTED_BUFFER_BYTES = 4 << 20
 _QUICK_CLOCKS = ("tsc", "kvm-clock", "arch_sys_counter", "hyperv_clocksource_tsc_page")
@@ -47,7 +46,7 @@ def examine() -> Iterator[Finding]:
     for program, (name, cost, packages) in _OPTIONAL_PROGRAMS.items():
         path = shutil.which(program)
         yield _advice(name, bool(path), path or "", f"not found: {cost}. On Debian: {packages}")
-    cores = _search.cores()
+    cores = curvecall_curves.cores()
     yield _advice("cores", cores > 1, str(cores), "one: the two ends of a call delay each other")
     load = os.getloadavg()[0]
     yield _advice(
@@ -102,10 +101,7 @@ def _ffmpeg() -> Iterator[Finding]:
 
 
 def _netem() -> Finding:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        local_testbed("auto", True, Path(scratch)) as bed,
-    ):
+    with local_testbed("auto", True) as bed:
         choice = bed.choice
     instead = f"{choice.reason} The relay shapes links instead, which takes some CPU."
     return _advice("netem", choice.shaper == "netem", choice.reason, instead)

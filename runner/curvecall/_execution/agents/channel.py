@@ -13,7 +13,7 @@ from typing import Any
 
 from ..._common.errors import Failure
 
-_BANNER = b"curvecall agent 1\n"
+_BANNER = b"curvecall agent 2\n"
 _NONCE_BYTES = _TAG_BYTES = 32
 _MAX_FRAME_BYTES = 1 << 20
 _MAX_FILE_BYTES = 16 << 30
@@ -44,7 +44,7 @@ class Channel:
         self._send_frame(b"")
         self._receive_frame(0)
         self._proof_deadline = None
-        _notice_a_vanished_peer(connection)
+        _enable_keepalive(connection)
 
     def send(self, message: object) -> None:
         self._send_frame(json.dumps(message).encode())
@@ -106,8 +106,8 @@ class Channel:
         return bytes(data)
 
 
-def _notice_a_vanished_peer(connection: socket.socket) -> None:
-    """A session is silent during a call. The probes also keep a NAT's mapping alive."""
+def _enable_keepalive(connection: socket.socket) -> None:
+    """Finds a vanished peer, and keeps a NAT's mapping, while a call leaves the session idle."""
     connection.settimeout(None)
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)

@@ -1,128 +1,143 @@
-"""Puts netem or the relay between client and server, one trial at a time."""
+"""Puts netem or the relay between a client and a server, on this host."""
 
 import ipaddress
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Any
 
-from curvecall_netem._errors import LinkError
-from curvecall_netem._forward import forwarding
-from curvecall_netem._shape import header_bytes
-from curvecall_netem._system import Network
-from curvecall_netem._tc import LinkCounts, check_netem, remove_shaping, shaping
+from curvecall_analysis.format.records import ShaperRecord
+from curvecall_netem import (
+    LinkError,
+    Network,
+    check_netem,
+    forwarding,
+    header_bytes,
+    remove_shaping,
+    shaping,
+)
 
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
+from ..._jvm.events import Counts, Listening
+from ..._jvm.orders import ConnectOrder, RelayOrder
 from ..._jvm.process import JavaProcess
-from .orders import LinkOrder, LinkReport
+from .interface import LinkReport, LinkRequest, RunningLink
 
 
-@dataclass(frozen=True)
+@dataclass
 class Router:
-    """A namespace of ours that stands between the two addresses, where tc may run."""
+    """A namespace of ours between the two addresses, where tc may run. It shapes one link."""
 
     network: Network
     client: str
     server: str
     translates: bool  # False if the two ends already route through it
+    still_shaped: bool = False  # the last trial's netem could not be removed
 
 
-class LocalLink:
-    def __init__(self, listen_host: str, router: Router | None = None) -> None:
-        self._listen = ipaddress.ip_address(listen_host)
-        self._ipv6 = self._listen.version == 6
-        self._router = router
-        self._undo = ExitStack()
-        self._order: LinkOrder | None = None
-        self._relay: JavaProcess | None = None
-        self._counts: Callable[[], LinkCounts] | None = None
-        self._leftovers = False
+@dataclass(frozen=True)
+class LocalLinkAgent:
+    listen_host: str
+    router: Router | None = None
 
     def netem_obstacle(self) -> str | None:
-        router = self._router
-        if router is None:
+        if (router := self.router) is None:
             return "the path to another host cannot pass through our network namespaces"
         try:
             check_netem(router.network, router.client, router.server)
             if router.translates:
-                with forwarding(router.network, str(self._listen), router.server, 9):
+                with forwarding(router.network, self.listen_host, router.server, 9):
                     pass
         except LinkError as error:
             return str(error)
         return None
 
-    def start(self, order: LinkOrder) -> None:
-        self._remove_leftovers()
-        if not order.link.shapes:
-            return
-        self._order = order
-        if not order.netem:
-            settings = {
-                "listen_host": str(self._listen),
-                "down": order.link.down.for_relay(self._ipv6),
-                "up": order.link.up.for_relay(self._ipv6),
-                "seed": order.seed,
-                "warmup": order.warmup,
-            }
-            self._relay = self._undo.enter_context(JavaProcess("netem", settings))
-
-    def connect(self, server: Endpoint) -> Endpoint:
-        if self._relay:
-            return self._connect_relay(self._relay, server)
-        if self._order is None or self._router is None:
-            raise Failure("the link was not started, or cannot run netem")
-        try:
-            return self._connect_netem(self._order, self._router, server)
-        except LinkError as error:
-            raise Failure(f"netem: {error}") from None
-
-    def stop(self) -> LinkReport:
-        read_counts, relay = self._counts, self._relay
-        self._counts = self._relay = self._order = None
-        counts = warning = None
-        try:
-            with self._undo:
-                counts = read_counts() if read_counts else None
-        except LinkError as error:
-            self._leftovers = True
-            warning = f"netem could not be read or removed after the call ({error})"
-        options = relay.options if relay else None
-        return LinkReport(counts=counts, warning=warning, java_options=options)
-
-    def _remove_leftovers(self) -> None:
-        if self._leftovers and (router := self._router):
+    def start(self, request: LinkRequest) -> RunningLink:
+        if (router := self.router) and router.still_shaped:
             try:
                 remove_shaping(router.network, router.client, router.server)
             except LinkError as error:
                 raise Failure(f"netem still shapes the link of an earlier trial: {error}") from None
-        self._leftovers = False
+            router.still_shaped = False
+        if not request.link.shapes:
+            return _Unshaped()
+        if not request.netem:
+            return _Relay(request, self.listen_host)
+        if router is None:
+            raise Failure("this link cannot run netem")
+        return _Netem(request, self.listen_host, router)
 
-    def _connect_relay(self, relay: JavaProcess, server: Endpoint) -> Endpoint:
-        def counts() -> LinkCounts:
-            relay.stop()
-            told = relay.expect("counts")
-            return LinkCounts(
-                shaper="relay",
-                seeded=True,
-                header_bytes=header_bytes(self._ipv6),
-                down=told["down"],
-                up=told["up"],
-                **told["faults"],
+
+class _Unshaped:
+    def connect(self, server: Endpoint) -> Endpoint:
+        return server
+
+    def stop(self) -> LinkReport:
+        return LinkReport()
+
+
+class _Relay:
+    def __init__(self, request: LinkRequest, host: str) -> None:
+        self._host, self._ipv6 = host, ipaddress.ip_address(host).version == 6
+        self._connected = False
+        order = RelayOrder(
+            listen_host=host,
+            down=request.link.down.for_relay(self._ipv6),
+            up=request.link.up.for_relay(self._ipv6),
+            seed=request.seed,
+            warmup=request.warmup,
+        )
+        self._process = JavaProcess("netem", order)
+
+    def connect(self, server: Endpoint) -> Endpoint:
+        self._process.await_ready()
+        self._process.send(ConnectOrder(host=server.host, port=server.port))
+        port = self._process.expect(Listening).port
+        self._connected = True
+        return Endpoint(host=self._host, port=port)
+
+    def stop(self) -> LinkReport:
+        with self._process as relay:
+            if not self._connected:
+                return LinkReport()
+            (counts,) = [event for event in relay.stop() if isinstance(event, Counts)]
+        record = ShaperRecord(
+            shaper="relay", seeded=True, header_bytes=header_bytes(self._ipv6), **dict(counts)
+        )
+        return LinkReport(counts=record, java_options=relay.options)
+
+
+class _Netem:
+    def __init__(self, request: LinkRequest, host: str, router: Router) -> None:
+        self._request, self._host, self._router = request, host, router
+        self._undo = ExitStack()
+        self._read_counts: Callable[[], Any] | None = None
+
+    def connect(self, server: Endpoint) -> Endpoint:
+        request, router = self._request, self._router
+        try:
+            self._read_counts = self._undo.enter_context(
+                shaping(router.network, request.link, router.client, router.server, request.seed)
             )
+            if not router.translates:
+                return server
+            port = self._undo.enter_context(
+                forwarding(router.network, self._host, str(server.host), server.port)
+            )
+        except LinkError as error:
+            raise Failure(f"netem: {error}") from None
+        return Endpoint(host=self._host, port=port)
 
-        relay.await_ready()
-        relay.send(server.for_java())
-        port = relay.expect("listening")["port"]
-        self._counts = counts
-        return Endpoint(host=self._listen, port=port)
-
-    def _connect_netem(self, order: LinkOrder, router: Router, server: Endpoint) -> Endpoint:
-        self._counts = self._undo.enter_context(
-            shaping(router.network, order.link, router.client, router.server, order.seed)
-        )
-        if not router.translates:
-            return server
-        port = self._undo.enter_context(
-            forwarding(router.network, str(self._listen), str(server.host), server.port)
-        )
-        return Endpoint(host=self._listen, port=port)
+    def stop(self) -> LinkReport:
+        counts = warning = None
+        try:
+            with self._undo:
+                if self._read_counts:
+                    counts = ShaperRecord(
+                        shaper="netem", header_bytes=header_bytes(ipv6=False), **self._read_counts()
+                    )
+        except LinkError as error:
+            self._router.still_shaped = True
+            warning = f"netem could not be read or removed after the call ({error})"
+        return LinkReport(counts=counts, warning=warning)

@@ -1,18 +1,22 @@
-"""The runner's stand-ins for agents on other hosts or in other containers."""
+"""Agents on other hosts or in other containers, as the runner sees them.
+
+Each runs one trial at a time, and so is also the handle of what it has started.
+"""
 
 import ipaddress
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Host
 
 from ..._common.address import Endpoint
 from ..._common.errors import BadInput, Failure
 from .channel import Channel, Disconnected
-from .orders import SERVER_LOGS, LinkOrder, LinkReport, ServerOrder
+from .interface import LinkReport, LinkRequest, ServerRequest
 
 _CONNECT_TIMEOUT_S = 10
 
@@ -54,7 +58,7 @@ class Session:
             raise Disconnected(self._broken) from None
         self._broken = None
         if "error" in answer:
-            raise Failure(answer["error"])
+            raise Failure(answer["error"], answer.get("code", "other"))
         return answer["result"]
 
 
@@ -66,20 +70,23 @@ class RemoteServer:
     def host(self) -> Host:
         return Host(**self._session.ask("host"))
 
-    def store(self, file: Path) -> str:
-        return str(self._session.ask("store", file=file))
+    def store(self, packets: Path) -> str:
+        return str(self._session.ask("store", file=packets))
 
-    def start(self, order: ServerOrder) -> Endpoint:
-        self._session.ask("start", order.model_dump(mode="json"))
-        # UDP goes where our TCP went: behind a port forward, the agent does not know where that is.
+    def start(self, request: ServerRequest) -> Self:
+        self._session.ask("start", request.model_dump(mode="json"))
+        return self
+
+    def await_ready(self) -> Endpoint:
+        self._session.ask("await_ready")
+        # UDP goes where our TCP went. An agent behind a port forward does not know that address.
         return Endpoint(host=self._session.peer, port=self._session.peer_port)
 
-    def stop(self, logs: Path) -> list[str] | None:
+    def stop(self, logs: Path) -> list[str]:
         try:
-            java_options: list[str] | None = self._session.ask("stop")
-            return java_options
+            return list(self._session.ask("stop"))
         finally:
-            for name in SERVER_LOGS:
+            for name in files.OF_THE_SERVER:
                 if self._session.ask("log", name):
                     self._session.channel.receive_file(logs / name)
 
@@ -92,8 +99,9 @@ class RemoteLink:
         obstacle: str | None = self._session.ask("netem_obstacle")
         return obstacle
 
-    def start(self, order: LinkOrder) -> None:
-        self._session.ask("start", order.model_dump(mode="json"))
+    def start(self, request: LinkRequest) -> Self:
+        self._session.ask("start", request.model_dump(mode="json"))
+        return self
 
     def connect(self, server: Endpoint) -> Endpoint:
         return Endpoint(**self._session.ask("connect", server.model_dump(mode="json")))

@@ -1,111 +1,89 @@
-"""Runs the server's process, one trial at a time."""
+"""Starts and stops server processes on this host."""
 
-import base64
 import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Host
 
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
-from ..._jvm.catalogue import Protection
-from ..._jvm.orders import MediaFormat
+from ..._common.files import scratch_folder
+from ..._jvm.events import CallEnded
+from ..._jvm.launch import MEASURED_FLAGS
+from ..._jvm.orders import Offer, ServerOrder
 from ..._jvm.process import JavaProcess
 from ..host import this_host
-from .orders import SERVER_LOGS, ServerOrder
-
-MAX_CALLS = 500  # at once: each has its own threads and files at both ends
+from .interface import ServerRequest
 
 
-def server_settings(
-    listen: Endpoint,
-    call_key: bytes,
-    protections: Sequence[Protection],
-    media: Sequence[tuple[str, Path, MediaFormat, Sequence[str]]],
-    mtu: int,
-    patience_ms: int,
-    folder: Path,
-    *,
-    precompute: bool,
-    warmup: bool,
-    max_calls: int = 1,
-    total_calls: int | None = None,
-) -> dict[str, object]:
-    return {
-        "listen": listen.for_java(),
-        "call_key": base64.b64encode(call_key).decode(),
-        "protections": [protection.model_dump() for protection in protections],
-        "media": [
-            {
-                "name": name,
-                "file": file.resolve().as_uri(),
-                "format": media_format.model_dump(),
-                "capture": capture,
-            }
-            for name, file, media_format, capture in media
-        ],
-        "precompute": precompute,
-        "warmup": warmup,
-        "mtu": mtu,
-        "max_calls": max_calls,
-        "total_calls": total_calls,
-        "patience_ms": patience_ms,
-        "folder": folder.resolve().as_uri(),
-    }
+@dataclass
+class LocalServerAgent:
+    """Paths and commands come only from whoever makes the agent, and never from a request."""
 
-
-class LocalServer:
-    def __init__(
-        self, call_key: bytes, listen: Endpoint, scratch: Path, enter: Sequence[str] = ()
-    ) -> None:
-        self.call_key = call_key
-        self._listen = listen
-        self._calls = scratch / "calls"
-        self._enter = enter
-        self._media: dict[str, Path] = {}
-        self._process: JavaProcess | None = None
+    call_key: bytes
+    listen: Endpoint
+    enter: Sequence[str] = ()
+    flags: Sequence[str] = MEASURED_FLAGS
+    calls_folder: Path | None = None  # if set, the calls' logs stay there
+    captures: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by live medium
+    _stored: dict[str, Path] = field(default_factory=dict)
 
     def host(self) -> Host:
         return this_host()
 
-    def store(self, file: Path) -> str:
-        with file.open("rb") as stream:
-            media_id = hashlib.file_digest(stream, "sha256").hexdigest()
-        self._media[media_id] = file
-        return media_id
+    def store(self, packets: Path) -> str:
+        with packets.open("rb") as stream:
+            packets_id = hashlib.file_digest(stream, "sha256").hexdigest()
+        self._stored[packets_id] = packets
+        return packets_id
 
-    def start(self, order: ServerOrder) -> Endpoint:
-        if self._process or order.media_id not in self._media:
-            raise Failure("the server is already running, or was not given that medium")
-        # With no command to capture it: an agent never takes a live source.
-        media = [(order.media_name, self._media[order.media_id], order.format, ())]
-        settings = server_settings(
-            self._listen,
-            self.call_key,
-            [order.protection],
-            media,
-            order.mtu,
-            order.patience_ms,
-            self._calls,
-            precompute=order.precompute,
-            warmup=order.warmup,
-        )
-        self._process = JavaProcess("server", settings, self._enter)
-        return Endpoint(host=self._listen.host, port=self._process.await_ready()["port"])
+    def start(self, request: ServerRequest) -> "LocalServer":
+        if any(offer.packets_id not in self._stored for offer in request.offers):
+            raise Failure("the server was not given that medium")
+        offers = [
+            Offer(
+                **offer.model_dump(exclude={"packets_id"}),
+                packets=self._stored[offer.packets_id],
+                capture=self.captures.get(offer.media, ()),
+            )
+            for offer in request.offers
+        ]
+        with ExitStack() as undo:
+            temporary = undo.enter_context(scratch_folder())
+            order = ServerOrder(
+                **request.model_dump(exclude={"offers"}),
+                listen=self.listen,
+                call_key=self.call_key,
+                offers=offers,
+                folder=self.calls_folder or temporary,
+            )
+            process = undo.enter_context(JavaProcess("server", order, self.enter, flags=self.flags))
+            return LocalServer(process, self.listen, temporary, undo.pop_all())
 
-    def stop(self, logs: Path) -> list[str] | None:
-        process, self._process = self._process, None
-        if process is None:
-            return None
-        try:
-            with process:
-                for event, details in process.last_events():
-                    if event == "call" and details["failure"]:
-                        raise Failure(f"server: {details['failure']}")
-            return process.options
-        finally:
-            for name in SERVER_LOGS:
-                for log in self._calls.glob(f"*/{name}"):
-                    shutil.move(log, logs / name)
+
+@dataclass(frozen=True)
+class LocalServer:
+    process: JavaProcess
+    _listen: Endpoint
+    _temporary: Path
+    _undo: ExitStack
+
+    def await_ready(self) -> Endpoint:
+        return self._listen.at_port(self.process.await_ready().port)
+
+    def stop(self, logs: Path) -> list[str]:
+        with self._undo:
+            try:
+                for event in list(self.process.stop()):
+                    if isinstance(event, CallEnded) and event.failure_code:
+                        raise Failure(f"server: {event.summary.failure}", event.failure_code)
+            finally:
+                for name in files.OF_THE_SERVER:
+                    for log in self._temporary.glob(f"*/{name}"):
+                        shutil.move(log, logs / name)
+        return self.process.options

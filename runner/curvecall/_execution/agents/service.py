@@ -1,4 +1,4 @@
-"""An agent's listening side: admits one runner at a time, and carries out its orders."""
+"""An agent's listening side: admits one runner at a time, and answers its requests."""
 
 import ipaddress
 import queue
@@ -9,18 +9,42 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from curvecall_analysis.format import files
+
 from ..._common.address import Endpoint
-from ..._common.errors import BadInput, Failure
+from ..._common.errors import BadInput, Failure, code_of
+from ..._common.files import scratch_folder
 from .channel import Channel, Disconnected
-from .link import LocalLink
-from .orders import SERVER_LOGS, LinkOrder, ServerOrder
-from .server import LocalServer
+from .interface import LinkAgent, LinkRequest, RunningLink, RunningServer, ServerRequest
+from .server import LocalServerAgent
 
 _MAX_UNPROVEN_CONNECTIONS = 64
+
+_Running = TypeVar("_Running")
+
+
+class _OneAtATime(Generic[_Running]):
+    """What a session has started and not yet stopped."""
+
+    _running: _Running | None = None
+
+    def start(self, start: Callable[[], _Running]) -> None:
+        if self._running:
+            raise Failure("the agent is already running a trial")
+        self._running = start()
+
+    def get(self) -> _Running:
+        if not self._running:
+            raise Failure("the agent has started nothing")
+        return self._running
+
+    def take(self) -> _Running:
+        running, self._running = self.get(), None
+        return running
 
 
 class _Handler(NamedTuple):
@@ -43,7 +67,7 @@ def listen(address: Endpoint) -> socket.socket:
 def sessions(
     listener: socket.socket, key: bytes, timeout_s: float | None = None
 ) -> Iterator[Channel]:
-    """Each runner that proves the key. Others are told so while one is being served."""
+    """Gives a channel to each runner that proves the key, or tells it that the agent is busy."""
     admitted: queue.Queue[Channel] = queue.Queue()
     busy = threading.Lock()
     unproven = threading.Semaphore(_MAX_UNPROVEN_CONNECTIONS)
@@ -87,42 +111,44 @@ def endpoint_of(address: tuple[Any, ...]) -> Endpoint:
 
 
 def serve_as_server(channel: Channel) -> None:
-    with tempfile.TemporaryDirectory(prefix="curvecall-agent") as name:
-        scratch = Path(name)
-        # One port number for TCP and UDP, so that one firewall rule serves both.
-        server = LocalServer(channel.call_key, endpoint_of(channel.socket.getsockname()), scratch)
+    # One port number for TCP and UDP, so that one firewall rule serves both.
+    agent = LocalServerAgent(channel.call_key, endpoint_of(channel.socket.getsockname()))
+    server = _OneAtATime[RunningServer]()
+    with scratch_folder() as scratch:
 
         def store(_: object) -> str:
-            file = Path(tempfile.mkdtemp(dir=scratch), "media")
+            file = Path(tempfile.mkdtemp(dir=scratch), "packets")
             channel.receive_file(file)
-            return server.store(file)
+            return agent.store(file)
 
         def log(wanted: object) -> Path | None:
             file = scratch / str(wanted)
-            return file if wanted in SERVER_LOGS and file.exists() else None
+            return file if wanted in files.OF_THE_SERVER and file.exists() else None
 
         handlers = {
-            "host": _Handler(lambda _: server.host()),
+            "host": _Handler(lambda _: agent.host()),
             "store": _Handler(store),
-            "start": _Handler(server.start, ServerOrder),
-            "stop": _Handler(lambda _: server.stop(scratch)),
+            "start": _Handler(lambda r: server.start(lambda: agent.start(r)), ServerRequest),
+            "await_ready": _Handler(lambda _: server.get().await_ready()),
+            "stop": _Handler(lambda _: server.take().stop(scratch)),
             "log": _Handler(log),
         }
-        _obey(channel, handlers)
+        _answer_requests(channel, handlers)
 
 
-def serve_as_link(channel: Channel, link: LocalLink) -> None:
+def serve_as_link(channel: Channel, agent: LinkAgent) -> None:
+    link = _OneAtATime[RunningLink]()
     handlers = {
-        "netem_obstacle": _Handler(lambda _: link.netem_obstacle()),
-        "start": _Handler(link.start, LinkOrder),
-        "connect": _Handler(link.connect, Endpoint),
-        "stop": _Handler(lambda _: link.stop()),
+        "netem_obstacle": _Handler(lambda _: agent.netem_obstacle()),
+        "start": _Handler(lambda r: link.start(lambda: agent.start(r)), LinkRequest),
+        "connect": _Handler(lambda server: link.get().connect(server), Endpoint),
+        "stop": _Handler(lambda _: link.take().stop()),
     }
-    _obey(channel, handlers)
+    _answer_requests(channel, handlers)
 
 
-def _obey(channel: Channel, handlers: dict[str, _Handler]) -> None:
-    """Until the runner leaves. A file that a handler returns is handed over, and removed."""
+def _answer_requests(channel: Channel, handlers: dict[str, _Handler]) -> None:
+    """Goes on until the runner leaves. A file that a handler returns is sent, then removed."""
     try:
         channel.send({"result": None})
         while True:
@@ -134,7 +160,7 @@ def _obey(channel: Channel, handlers: dict[str, _Handler]) -> None:
                 channel.send({"error": "the agent does not take that order"})
             else:
                 _run_handler(channel, handler, order)
-    except (Disconnected, ValueError):  # the latter: a failed upload left its frames unread
+    except (Disconnected, ValueError):  # ValueError: a failed upload left frames that are not JSON
         pass
     finally:
         with suppress(Failure):
@@ -147,15 +173,15 @@ def _run_handler(channel: Channel, handler: _Handler, order: object) -> None:
     except Disconnected:
         raise
     except (BadInput, Failure, OSError) as error:
-        channel.send({"error": str(error)})
+        channel.send({"error": str(error), "code": code_of(error)})
     except Exception as error:
         traceback.print_exc()
         channel.send({"error": f"a bug in the agent: {error!r}; its own output has the traceback"})
     else:
-        _hand_over(channel, result)
+        _send_result(channel, result)
 
 
-def _hand_over(channel: Channel, result: object) -> None:
+def _send_result(channel: Channel, result: object) -> None:
     if isinstance(result, Path):
         channel.send({"result": True})
         channel.send_file(result)

@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from curvecall_netem._expected import Trace
-from curvecall_netem._link import Link
+from curvecall_netem import Link
+from curvecall_netem.reference_model import Trace
 
 from ..._common.address import Endpoint
 from ..._common.console import say
 from ..._common.errors import Failure
-from ..._execution.agents.orders import LinkOrder
-from ..._execution.driver import LINGER_MS
+from ..._execution.agents.interface import LinkRequest, RunningLink
+from ..._execution.requests import LINGER_MS
 from ..._execution.testbed import Testbed
+from ..._jvm.events import Collected, Greeted, Sent
+from ..._jvm.orders import ProbeOrder, ProberOrder
 from ..._jvm.process import JavaProcess
 from .trains import Train
 
@@ -37,20 +39,18 @@ class Probers:
 
     @contextmanager
     def through(self, link: Link, seed: int) -> Iterator[None]:
-        with ExitStack() as undo:
-            address = self.server_address
-            undo.callback(self._stop_link)
-            netem = self.testbed.choice.shaper == "netem"
-            self.testbed.link.start(LinkOrder(link=link, netem=netem, seed=seed))
-            if link.shapes:
-                address = self.testbed.link.connect(address)
-            self.client.send({"greet": address.for_java()})
-            if not self.client.expect("greeted"):
+        netem = self.testbed.choice.shaper == "netem"
+        running = self.testbed.link.start(LinkRequest(link=link, netem=netem, seed=seed))
+        try:
+            self.client.send(ProbeOrder(greet=running.connect(self.server_address)))
+            if not self.client.expect(Greeted).answered:
                 raise Failure("nothing got there and back in 40 s")
             yield
+        finally:
+            self._stop(running)
 
-    def _stop_link(self) -> None:
-        report = self.testbed.link.stop()
+    def _stop(self, link: RunningLink) -> None:
+        report = link.stop()
         if report.warning:
             say(f"warning: {report.warning}")
         counts = report.counts
@@ -63,14 +63,16 @@ class Probers:
         )
         trace = None
         for _ in range(_TRIES):
-            sender.send(train.order())
-            sent_ns = np.array(sender.expect("sent", timeout_s=None), dtype=np.int64)
-            receiver.send({"collect": round(LINGER_MS + longest_delay_ms + 1000 / train.pps)})
-            collected = receiver.expect("collected", timeout_s=None)
+            sender.send(ProbeOrder(send=train.order()))
+            sent_ns = np.array(sender.expect(Sent, timeout_s=None).sent_ns, dtype=np.int64)
+            receiver.send(
+                ProbeOrder(collect=round(LINGER_MS + longest_delay_ms + 1000 / train.pps))
+            )
+            collected = receiver.expect(Collected, timeout_s=None)
             # Probes that the receiver's own socket dropped would pass for the link's loss.
-            before, self.overflowed[direction] = self.overflowed[direction], collected["overflowed"]
-            if collected["overflowed"] == before:
-                seq, arrival_ns = np.array(collected["arrivals"], dtype=np.int64).reshape(-1, 2).T
+            before, self.overflowed[direction] = self.overflowed[direction], collected.overflowed
+            if collected.overflowed == before:
+                seq, arrival_ns = np.array(collected.arrivals, dtype=np.int64).reshape(-1, 2).T
                 trace = Trace((sent_ns - sent_ns[0]) / 1e6, seq, (arrival_ns - sent_ns[0]) / 1e6)
                 if not train.timed or _kept_time(trace, train):
                     break
@@ -90,11 +92,13 @@ def probers(testbed: Testbed) -> Iterator[Probers]:
     ends = testbed.ends
     with (
         JavaProcess(
-            "netem", {"listen_host": ends.client}, ends.enter_client, _MAIN_CLASS
+            "netem", ProberOrder(listen_host=ends.client), ends.enter_client, _MAIN_CLASS
         ) as client,
         JavaProcess(
-            "netem", {"listen_host": ends.server}, ends.enter_server, _MAIN_CLASS
+            "netem", ProberOrder(listen_host=ends.server), ends.enter_server, _MAIN_CLASS
         ) as server,
     ):
         client.await_ready()
-        yield Probers(testbed, client, server, Endpoint(host=ends.server, **server.await_ready()))
+        yield Probers(
+            testbed, client, server, Endpoint(host=ends.server, port=server.await_ready().port)
+        )

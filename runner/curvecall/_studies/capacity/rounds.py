@@ -1,105 +1,85 @@
 """One server process and one client process, which make round after round of calls."""
 
 import os
-import secrets
 import shutil
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
-from curvecall_analysis.concurrent_calls import measure_crowd
+from curvecall_analysis import ResultsError
+from curvecall_analysis.concurrent_calls import measure_concurrent_calls
 
-from ..._common.address import Endpoint
-from ..._common.call_key import KEY_BYTES
+from ..._common.address import LOOPBACK, Endpoint
+from ..._common.call_key import new_key
 from ..._common.errors import Failure
-from ..._execution.agents.server import MAX_CALLS, server_settings
-from ..._execution.driver import CLIENT_PATIENCE_MS, LINGER_MS, SERVER_PATIENCE_MS, client_settings
-from ..._execution.testbed import LOOPBACK
+from ..._execution.agents.interface import MAX_CALLS
+from ..._execution.agents.server import LocalServerAgent
+from ..._execution.driver import TrialProcesses
+from ..._execution.requests import client_order, server_request, store_offers
+from ..._execution.testbed import Testbed
 from ..._experiment.loading import Experiment
 from ..._jvm.catalogue import Protection
-from ..._jvm.process import MANY_CALLS_FLAGS, JavaProcess
+from ..._jvm.events import CallEnded
+from ..._jvm.launch import MANY_CALLS_FLAGS
 from ..._media.prepared import Prepared
 from .search import Round
 
 RAMP_S = 2  # the calls start over this time, and so last this much longer than what is measured
 
 _SLOWEST_ROUND = 10
-# Near full load, the backlog of one collection takes long to clear, so they must be rare.
+# Near full load, the packets that queue during a garbage collection take long to clear.
+# A large young generation makes collections rare.
 _FLAGS = (*MANY_CALLS_FLAGS, "-Xms512m", "-Xmn400m")
 
 
 class Rounds:
-    """The stream is the experiment's duration and the ramp."""
+    """The audio must last for the experiment's duration and the ramp."""
 
     def __init__(
-        self, experiment: Experiment, protection: Protection, stream: Prepared, scratch: Path
+        self, experiment: Experiment, protection: Protection, audio: Prepared, scratch: Path
     ) -> None:
-        self._experiment, self._protection, self._stream = experiment, protection, stream
-        self._served, self._callers = scratch / "served", scratch / "callers"
-        self._running = ExitStack()
-        self._ends: tuple[JavaProcess, JavaProcess, Endpoint] | None = None
+        self._duration_s, self._logs = experiment.duration, scratch / "round"
+        self._served = self._logs / "served"
+        listen = Endpoint(host=LOOPBACK, port=0)
+        agent = LocalServerAgent(new_key(), listen, flags=_FLAGS, calls_folder=self._served)
+        self._testbed = Testbed(agent, client_flags=_FLAGS)
+        offer = store_offers(self._testbed, "audio", audio)[protection]
+        # Twice the limit, as the last round's calls may still be ending.
+        self._server = server_request(experiment, [offer], max_calls=2 * MAX_CALLS)
+        self._client = client_order(experiment, self._testbed, protection, "audio")
+        self._processes: TrialProcesses | None = None
 
-    def __enter__(self) -> Self:
-        return self
+    def close(self) -> None:
+        if self._processes:
+            with suppress(Failure):  # the round that it spoiled has said so
+                self._processes.collect()
+        self._processes = None
 
-    def __exit__(self, *exception: object) -> None:
-        self._running.close()
-
-    def try_calls(self, calls: int) -> Round:
-        server, client, address = self._ends = self._ends or self._start()
-        for folder in (self._served, self._callers):
-            shutil.rmtree(folder, ignore_errors=True)
-        order = {"server": address.for_java(), "calls": calls, "ramp_ms": 1000 * RAMP_S}
-        client.send(order | {"folder": self._callers.as_uri()})
+    def try_calls(self, count: int) -> Round:
+        processes = self._processes or self._prepare()
+        shutil.rmtree(self._logs, ignore_errors=True)
+        folders = [self._logs / str(number) for number in range(count)]
+        for folder in folders:
+            folder.mkdir(parents=True)
         try:
-            client.expect("done", _SLOWEST_ROUND * (self._experiment.duration + RAMP_S))
-            if not all([server.expect("call")["completed"] for _ in range(calls)]):  # noqa: C419
-                return Round(calls, None, "the server gave up a call")
-        except Failure as error:
-            self._running.close()
-            self._ends = None
-            return Round(calls, None, str(error))
-        crowd = measure_crowd(self._callers, self._served)
-        if crowd.seconds < self._experiment.duration / 2:
-            return Round(calls, None, "the calls were too slow to start")
-        note = f"{crowd.lost} of {crowd.packets} packets lost in {crowd.seconds:.1f} s"
-        return Round(calls, crowd.delay_p99_ms, note)
+            processes.start(folders, RAMP_S).wait(_SLOWEST_ROUND * (self._duration_s + RAMP_S))
+            ended = [processes.local_server.expect(CallEnded) for _ in folders]
+            if not all(call.summary.completed for call in ended):
+                return Round(count, None, "the server gave up a call")
+            calls = measure_concurrent_calls(folders, self._served)
+        except (Failure, ResultsError) as error:
+            self.close()
+            return Round(count, None, str(error))
+        if calls.seconds < self._duration_s / 2:
+            return Round(count, None, "the calls were too slow to start")
+        note = f"{calls.lost} of {calls.packets} packets lost in {calls.seconds:.1f} s"
+        return Round(count, calls.delay_p99_ms, note)
 
-    def _start(self) -> tuple[JavaProcess, JavaProcess, Endpoint]:
-        key, listen = secrets.token_bytes(KEY_BYTES), Endpoint(host=LOOPBACK, port=0)
-        serving = server_settings(
-            listen,
-            key,
-            [self._protection],
-            [("audio", self._stream.file, self._stream.format, ())],
-            self._experiment.mtu,
-            SERVER_PATIENCE_MS,
-            self._served,
-            precompute=False,
-            warmup=self._experiment.warmup,
-            max_calls=2 * MAX_CALLS,  # the last round's threads may still be ending
-        )
-        calling = client_settings(
-            key,
-            self._protection,
-            "audio",
-            self._callers,
-            pcap=False,
-            keylog=False,
-            warmup=self._experiment.warmup,
-            patience_ms=CLIENT_PATIENCE_MS,
-            linger_ms=LINGER_MS,
-        )
+    def _prepare(self) -> TrialProcesses:
         # Both ends inherit this: a thread that wakes then lets the running one finish its packet.
         if sys.platform == "linux":
             with suppress(OSError):  # a sandbox may forbid it
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-        start = self._running.enter_context
-        server = start(JavaProcess("server", serving, flags=_FLAGS))
-        client = start(
-            JavaProcess("client", calling, main_class="curvecall.client.Crowd", flags=_FLAGS)
-        )
-        address = listen.model_copy(update=server.await_ready())
-        client.await_ready()
-        return server, client, address
+        self._processes = TrialProcesses(self._testbed, self._logs)
+        self._processes.prepare(self._server, client=self._client)
+        return self._processes

@@ -27,7 +27,8 @@ def search(try_calls: Callable[[int], Round], most: int) -> tuple[int, list[Roun
 
     def holds(calls: int) -> bool:
         rounds.append(first := try_calls(calls))
-        # One stall of the host must not decide, so a near miss is outvoted by two passes.
+        # A round that misses narrowly may have met a stall of the host. It is run twice more,
+        # and passes if both of those do.
         if not first.passed and first.delay_p99_ms and first.delay_p99_ms < _HOPELESS_MS:
             rounds.append(second := try_calls(calls))
             if second.passed:

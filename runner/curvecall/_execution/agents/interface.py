@@ -1,0 +1,85 @@
+"""What an agent can be asked. A request holds names and numbers, never a command or a path."""
+
+from pathlib import Path
+from typing import Protocol
+
+from pydantic import BaseModel, Field
+
+from curvecall_analysis.format.manifest import Host
+from curvecall_analysis.format.records import ShaperRecord
+from curvecall_analysis.format.settings import MAX_MTU
+from curvecall_netem import Link
+
+from ..._common.address import Endpoint
+from ..._jvm.catalogue import Protection
+from ..._jvm.orders import MediaFormat
+
+MAX_CALLS = 500  # at once: each has its own threads and files at both ends
+
+
+class StoredOffer(BaseModel, frozen=True, extra="forbid"):
+    protection: Protection
+    media: str = Field(max_length=4096)
+    format: MediaFormat
+    packets_id: str = Field(pattern=r"^[0-9a-f]{64}$")  # from ServerAgent.store
+    max_payload: int = Field(ge=0, le=MAX_MTU)
+
+
+class ServerRequest(BaseModel, frozen=True, extra="forbid"):
+    offers: list[StoredOffer]
+    precompute: bool
+    warmup: bool
+    patience_ms: int = Field(ge=1, le=120_000)
+    max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)
+    total_calls: int | None = None
+
+
+class LinkRequest(BaseModel, frozen=True, extra="forbid"):
+    link: Link
+    netem: bool
+    warmup: bool = True
+    seed: int = Field(ge=0, lt=2**31)
+
+
+class LinkReport(BaseModel, frozen=True):
+    counts: ShaperRecord | None = None  # None if it never connected, or they could not be read
+    warning: str | None = None
+    java_options: list[str] | None = None  # the relay's
+
+
+class RunningServer(Protocol):
+    def await_ready(self) -> Endpoint:
+        """Waits for the end of the warm-up, and says where the server listens."""
+
+    def stop(self, logs: Path) -> list[str]:
+        """Moves the call's logs into the folder, and returns the options that the JVM ran with.
+
+        If the server had failed, it raises after moving the logs.
+        """
+
+
+class RunningLink(Protocol):
+    def connect(self, server: Endpoint) -> Endpoint:
+        """Returns the address that the client must call."""
+
+    def stop(self) -> LinkReport:
+        """Raises if the relay had failed."""
+
+
+class ServerAgent(Protocol):
+    call_key: bytes
+
+    def host(self) -> Host: ...
+
+    def store(self, packets: Path) -> str:
+        """Takes a file of prepared packets, and returns its id."""
+
+    def start(self, request: ServerRequest) -> RunningServer:
+        """Returns at once, so that a trial's processes warm up side by side."""
+
+
+class LinkAgent(Protocol):
+    def netem_obstacle(self) -> str | None: ...
+
+    def start(self, request: LinkRequest) -> RunningLink:
+        """Returns at once. For an unshaped link it only makes sure that nothing shapes it."""

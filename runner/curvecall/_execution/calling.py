@@ -1,0 +1,76 @@
+"""The client's end of a call by hand, for `call`."""
+
+from curvecall_analysis.format import files
+from curvecall_analysis.format.folder import save_manifest
+
+from .._common.address import Endpoint
+from .._common.call_key import NO_KEY, given_key
+from .._common.console import say
+from .._common.errors import BadInput, Failure
+from .._common.installation import COMMAND
+from .._experiment.loading import Experiment
+from .._live.players import Players
+from .._media.formats import record_of
+from .agents.server import LocalServerAgent
+from .driver import TrialProcesses, make_playable_or_warn, read_client_record
+from .folder import claim_folder, release_folder
+from .manifests import manifest_by_hand, protections_by_hand, record_start
+from .requests import client_order
+from .testbed import Testbed
+
+
+def call(experiment: Experiment, server: Endpoint, media: str, players: Players) -> None:
+    protections = protections_by_hand(experiment)
+    if len(protections) > 1:
+        raise BadInput("a call takes one curve and one suite")
+    ((protection, arm),) = protections.items()
+    key = given_key(experiment.key_file) or NO_KEY
+    # The server is already running, so its agent serves only to hold the key.
+    testbed = Testbed(LocalServerAgent(key, server), real_path=True)
+    order = client_order(experiment, testbed, protection, media, forward=players.wanted)
+    folder = claim_folder(experiment.out)
+    manifest = manifest_by_hand("call", experiment, [arm], server)
+    save_manifest(folder, manifest)
+    logs = files.trial_folder(folder, "001")
+    logs.mkdir()
+    try:
+        with players, TrialProcesses(testbed, logs, server) as processes:
+            processes.prepare(client=order)
+            calls = processes.start([logs])
+            started = calls.await_answer()
+            manifest.java_options |= processes.java_options
+            manifest.media[media] = record_of(started.stream)
+            trial = record_start(manifest, arm, media, logs.name, started.call_id)
+            save_manifest(folder, manifest)
+            if players.wanted and (
+                dropped := calls.forward_to(players.get_ready(started.stream, folder))
+            ):
+                say(f"warning: {dropped} opened packets could not be passed on")
+            calls.wait()
+        record = read_client_record(logs)
+    except (BadInput, KeyboardInterrupt) as error:
+        # BadInput here is a player that would not start, so no stream was asked for.
+        if isinstance(error, BadInput) or not manifest.trials:
+            release_folder(folder)
+        else:
+            say(f"Interrupted. What had arrived is in {logs}")
+        raise
+    except Failure as error:
+        if manifest.trials:
+            trial.state, trial.error = "failed", str(error)
+            save_manifest(folder, manifest)
+        else:
+            release_folder(folder)  # there was no call, so the same --out may be tried again
+        hint = " (a wrong call key gets no answer either)" if error.code == "no_answer" else ""
+        raise Failure(f"the call to {server} failed: {error}{hint}") from None
+    trial.state = "done"
+    save_manifest(folder, manifest)
+    trial.warnings = make_playable_or_warn(logs, record)
+    if record.ended_early:
+        trial.warnings.append("the stream ended early; the server says why")
+    save_manifest(folder, manifest)
+    print(f"Opened {record.packets_opened} of {record.packets_announced} packets into {logs}")
+    for warning in trial.warnings:
+        say(f"warning: {warning}")
+    players.finish()
+    say(f"For delay and jitter: {COMMAND} analyze {folder} SERVERS-FOLDER")

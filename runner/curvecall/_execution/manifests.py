@@ -1,0 +1,112 @@
+"""A new manifest: for a run, or for one end of calls by hand, which `analyze` later merges."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from curvecall_analysis.format.manifest import Arm, LinkRecord, Manifest, Trial
+from curvecall_analysis.format.settings import SETTINGS, settings_of
+
+from .._common.address import Endpoint
+from .._common.errors import BadInput
+from .._common.installation import COMMAND
+from .._experiment.loading import REAL_PATH, Experiment
+from .._experiment.plan import Plan
+from .._experiment.protections import arm_on, choose_protections
+from .._jvm.catalogue import Protection
+from .._media.ffmpeg import ffmpeg_version
+from .folder import now
+from .host import this_host
+from .testbed import Testbed
+
+
+def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
+    experiment, host, shaper = plan.experiment, this_host(), testbed.choice.shaper
+    settings = _recorded(experiment, "run", "links")
+    for name in ("curve", "engine"):
+        used = [getattr(arm, name) for arm in plan.arms if arm.chosen_curve]
+        settings[name] = list(dict.fromkeys(used))
+    return Manifest(
+        command=COMMAND,
+        created=now(),
+        experiment=settings,
+        seed=experiment.seed,
+        versions=host.versions | {"ffmpeg": ffmpeg_version()},
+        cpu=host.cpu,
+        client_host=host,
+        server_host=testbed.server.host(),
+        real_path=testbed.real_path,
+        shaper=shaper,
+        shaper_note=testbed.choice.reason,
+        media={name: media.record for name, media in plan.media.items()},
+        links={
+            name: LinkRecord(
+                down=str(link.down),
+                up=str(link.up),
+                in_order=link.in_order,
+                rate_bps=link.down.rate_bps,
+                shaper=shaper if link.shapes else "none",
+            )
+            for name, link in plan.links.items()
+        },
+        arms=list(plan.arms),
+        trials=plan.trials,
+    )
+
+
+def protections_by_hand(experiment: Experiment) -> dict[Protection, Arm]:
+    if len(experiment.engine) > 1:
+        raise BadInput("one end of a call runs one engine")
+    # The two ends' results must name an arm alike, however each user spelled its suite.
+    return choose_protections(experiment, as_spelled=False)
+
+
+def manifest_by_hand(
+    end: Literal["serve", "call"], experiment: Experiment, arms: Iterable[Arm], server: Endpoint
+) -> Manifest:
+    host, real_path = this_host(), not server.host.is_loopback
+    settings = _recorded(experiment, end)
+    if not any(arm.chosen_curve for arm in arms):
+        del settings["curve"], settings["engine"]
+    unshaped = LinkRecord(down="", up="", in_order=True, shaper="none")
+    return Manifest(
+        written_by=end,
+        command=COMMAND,
+        created=now(),
+        experiment=settings,
+        seed=0,
+        versions=host.versions,
+        cpu=host.cpu,
+        client_host=host if end == "call" else None,
+        server_host=host if end == "serve" else None,
+        real_path=real_path,
+        shaper="none",
+        shaper_note="A call by hand is not shaped.",
+        media={},
+        links={REAL_PATH if real_path else "ideal": unshaped},
+        arms=[],
+        trials=[],
+    )
+
+
+def record_start(manifest: Manifest, arm: Arm, media: str, trial_id: str, call_id: str) -> Trial:
+    """Adds a call by hand. It counts as interrupted until its end is recorded."""
+    arm = arm_on(arm, media, next(iter(manifest.links)))
+    if arm not in manifest.arms:
+        manifest.arms.append(arm)
+    number = len(manifest.trials) + 1
+    trial = Trial(
+        id=trial_id,
+        arm=arm.label,
+        block=number,
+        repeat=number,
+        link_seed=0,
+        state="interrupted",
+        call_id=call_id,
+    )
+    manifest.trials.append(trial)
+    return trial
+
+
+def _recorded(experiment: Experiment, command: str, *also: str) -> dict[str, Any]:
+    names = {name for name in settings_of(command) if SETTINGS[name].recorded}
+    return experiment.model_dump(mode="json", include={*names, *also})

@@ -1,0 +1,79 @@
+"""Turns an experiment's settings into what the driver asks of each end."""
+
+from collections.abc import Iterable
+
+from curvecall_analysis.format.settings import Settings
+from curvecall_netem import Link
+
+from .._jvm.catalogue import Protection
+from .._jvm.orders import ClientOrder
+from .._media.prepared import Prepared
+from .agents.interface import ServerRequest, StoredOffer
+from .testbed import Testbed
+
+# How long each end waits for a silent peer, beyond two of the link's round trips.
+_CLIENT_PATIENCE_MS = 10_000
+_SERVER_PATIENCE_MS = 5_000
+# How long the client waits for the last packets, beyond the link's longest delay.
+LINGER_MS = 250
+_LINGER_ON_A_REAL_PATH_MS = 1_000
+
+
+def store_offers(testbed: Testbed, name: str, medium: Prepared) -> dict[Protection, StoredOffer]:
+    """Gives the medium's packets to the server's agent. Callers will ask for it by `name`."""
+    packets = medium.packets
+    ids = {file: testbed.server.store(file) for file in {each.file for each in packets.values()}}
+    return {
+        protection: StoredOffer(
+            protection=protection,
+            media=name,
+            format=medium.format,
+            packets_id=ids[each.file],
+            max_payload=each.max_payload,
+        )
+        for protection, each in packets.items()
+    }
+
+
+def server_request(
+    settings: Settings,
+    offers: Iterable[StoredOffer],
+    link: Link | None = None,
+    max_calls: int = 1,
+    total_calls: int | None = None,
+) -> ServerRequest:
+    return ServerRequest(
+        offers=list(offers),
+        precompute=settings.precompute,
+        warmup=settings.warmup,
+        patience_ms=_patience_ms(_SERVER_PATIENCE_MS, link),
+        max_calls=max_calls,
+        total_calls=total_calls,
+    )
+
+
+def client_order(
+    settings: Settings,
+    testbed: Testbed,
+    protection: Protection,
+    media: str,
+    link: Link | None = None,
+    *,
+    forward: bool = False,
+) -> ClientOrder:
+    linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
+    return ClientOrder(
+        call_key=testbed.server.call_key,
+        protection=protection,
+        media=media,
+        patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, link),
+        linger_ms=round(linger_ms + (link.down.longest_ms(settings.mtu) if link else 0)),
+        pcap=settings.pcap or settings.keylog,
+        keylog=settings.keylog,
+        warmup=settings.warmup,
+        forward=forward,
+    )
+
+
+def _patience_ms(least_ms: int, link: Link | None) -> int:
+    return round(least_ms + (2 * link.longest_round_trip_ms if link else 0))

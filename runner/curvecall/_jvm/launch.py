@@ -1,0 +1,93 @@
+"""The command line of each of our jars, and one-off questions to the tools' jar."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .._common.console import say
+from .._common.errors import BadInput, Failure
+from .._common.installation import JARS
+from .options import (
+    OLDEST_JAVA,
+    refuse_old_java,
+    refuse_unusable_options,
+    without_echo,
+)
+
+# A small heap that is touched in advance keeps the collector's pauses short.
+MEASURED_FLAGS = (
+    "-XX:+UseSerialGC",
+    "-Xms64m",
+    "-Xmx64m",
+    "-XX:+AlwaysPreTouch",
+    "-XX:MaxDirectMemorySize=128m",
+    "-XX:-UseDynamicNumberOfCompilerThreads",
+    "-XX:-UseFPUForSpilling",  # wide arithmetic spills often, and the stack is the quicker place
+    "-XX:+ExitOnOutOfMemoryError",
+)
+MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx1g")  # the heap grows only as calls need it
+_QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+# The JVM's own warnings would otherwise go to stdout, among our JSON.
+_COMMON_FLAGS = ("-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr")
+
+
+def java_command(jar: str, flags: Sequence[str], main_class: str | None = None) -> list[str]:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which(Path(home, "bin", "java") if home else "java")
+    if not java:
+        raise BadInput(
+            f"JAVA_HOME is {home}, which has no bin/java: correct it or unset it"
+            if home
+            else f"no java found on the PATH: install Java {OLDEST_JAVA} or later"
+        )
+    if not (JARS / f"{jar}.jar").exists():
+        raise BadInput(f"{jar}.jar is not built: start with ./curvecall, which builds it")
+    path = str(JARS / f"{jar}.jar")
+    entry = ["-cp", path, main_class] if main_class else ["-jar", path]
+    return [*_checked((java, *_COMMON_FLAGS, *flags)), *entry]
+
+
+@cache
+def _checked(command: tuple[str, ...]) -> tuple[str, ...]:
+    refuse_unusable_options(command)
+    return command
+
+
+def check_java() -> None:
+    """Refuses now what would make every measured process fail."""
+    java_command("tools", MEASURED_FLAGS)
+
+
+def java_environment() -> dict[str, str]:
+    """The JVM encodes file names by the locale."""
+    return os.environ | {"LC_ALL": "C.UTF-8"}
+
+
+def run_jar(
+    jar: str, *arguments: str, stdin: bytes = b"", flags: Sequence[str] = _QUICK_START_FLAGS
+) -> bytes:
+    command = java_command(jar, flags)
+    done = subprocess.run(
+        [*command, *arguments],
+        input=stdin,
+        capture_output=True,
+        env=java_environment(),
+    )
+    message = without_echo(done.stderr.decode(errors="replace"))
+    if done.returncode == 1:
+        refuse_old_java(command[0])
+    if done.returncode:
+        raise BadInput(message.splitlines()[-1]) if done.returncode == 2 else Failure(message)
+    for line in message.splitlines():
+        if line.startswith("warning: "):
+            say(line)
+    return done.stdout
+
+
+def ask_tool(*arguments: str) -> Any:
+    return json.loads(run_jar("tools", *arguments))
