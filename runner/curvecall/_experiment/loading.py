@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from pydantic import Field, (
+from pydantic import (
     BaseModel,
+    Field,
     ValidationError,
     field_validator,
 )
