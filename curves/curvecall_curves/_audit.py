@@ -17,7 +17,7 @@ _SHOWN_IN_FULL = 10**9
 
 
 def audit(curve: Curve, factor_seconds: int = DEFAULT_FACTOR_SECONDS) -> Audit:
-    """Takes any numbers at all. A check that rests on a failed one stays unknown."""
+    """Accepts invalid curves too. A check that depends on a failed one stays unknown."""
     found = Audit()
     large_enough = curve.p >= (4 if curve.binary else MIN_PRIME)
     fits = large_enough and curve.field_bits <= MAX_FIELD_BITS
@@ -68,21 +68,21 @@ def _check_group(found: Audit, gp: Gp, curve: Curve, count_seconds: int) -> bool
     else:
         found.leave_open("n_prime", "too large for the field")
 
-    on_curve = killed_by_n = False
+    on_curve = ng_is_identity = False
     if _in_field(curve, curve.gx, curve.gy):
-        on_curve, killed_by_n = gp.ask(
+        on_curve, ng_is_identity = gp.ask(
             "point_facts", *_equation(curve), curve.gx, curve.gy, n if possible else 1
         )
     found.settle("base_point", on_curve, "" if on_curve else "not on the curve")
 
-    if n_is_prime and killed_by_n and n > 2 * reach:
+    if n_is_prime and ng_is_identity and n > 2 * reach:
         # n divides the order, and Hasse's interval is too short for two multiples of it.
         found.order = (q + 1 + reach) // n * n
     else:
         found.order = gp.ask("count_within", *_equation(curve), count_seconds) or None
 
     claimed = n * curve.h
-    if on_curve and not killed_by_n:
+    if on_curve and not ng_is_identity:
         found.settle("order", False, "nG is not the identity")
     elif not possible or abs(claimed - q - 1) > reach or found.order not in (None, claimed):
         found.settle("order", False, "the curve does not have hn points")
@@ -176,7 +176,7 @@ def _check_discriminant(found: Audit, factors: Factors) -> None:
 
 
 def _check_embedding_degree(found: Audit, q: int, n: int, factors: Factors) -> None:
-    """The degree is the order of q modulo n. Unfactored, n - 1 gives only a multiple of it."""
+    """The degree is the order of q modulo n. Without all factors of n - 1, we find a multiple."""
     multiple = found.embedding_degree or n - 1
     for prime in factors.primes:
         while multiple % prime == 0 and pow(q, multiple // prime, n) == 1:

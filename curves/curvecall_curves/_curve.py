@@ -1,4 +1,4 @@
-"""Curves as plain records. Nothing here vouches for their numbers."""
+"""Curves as plain records. Their numbers are not validated."""
 
 from dataclasses import dataclass
 

@@ -19,8 +19,8 @@ class ToFactor:
 
 @dataclass(frozen=True)
 class Factors:
-    primes: dict[int, int]  # each proven, with its exponent
-    rest: int  # 1, or a composite that shares none of them
+    primes: dict[int, int]  # proven primes, with their exponents
+    rest: int  # 1, or a composite that none of them divides
 
     @property
     def complete(self) -> bool:
@@ -28,7 +28,7 @@ class Factors:
 
 
 def factor_all(tasks: list[ToFactor], seconds: int) -> list[Factors]:
-    """Works on all at once, so the limit holds for the lot."""
+    """Factors the numbers in parallel, so `seconds` limits the whole call."""
     with ExitStack() as stack:
         workers = [stack.enter_context(start_gp()) for _ in tasks]
         for gp, task in zip(workers, tasks, strict=True):

@@ -58,7 +58,7 @@ class Audit:
 
     @property
     def failures(self) -> list[str]:
-        """The failed checks that are more than advice."""
+        """The failed checks that are not advisory."""
         return [
             name
             for name, check in self.checks.items()

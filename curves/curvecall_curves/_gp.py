@@ -36,9 +36,9 @@ class Gp:
         return self._answers.fileno()
 
     def send(self, function: str, *arguments: int) -> None:
-        # The format refuses anything but an integer.
+        # The hex format raises on anything but an integer, so no text can reach GP.
         spelled = ",".join(f"{argument:#x}" for argument in arguments)
-        with suppress(BrokenPipeError):  # `receive` has the reason
+        with suppress(BrokenPipeError):  # `receive` reports why GP ended
             self._questions.write(f'print("{_ANSWER}",{function}({spelled}))\n')
             self._questions.flush()
 
@@ -75,8 +75,8 @@ def start_gp() -> Iterator[Gp]:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        process_group=0,  # Ctrl-C is for us
-        # A busy GP does not see its input close, as it would if we were killed outright.
+        process_group=0,  # so that Ctrl-C reaches only us
+        # Have the kernel end GP if we are killed: while busy, it would not see its input close.
         preexec_fn=partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, signal.SIGKILL)
         if sys.platform == "linux"
         else None,

@@ -13,7 +13,7 @@ from ._search import first_hit
 MIN_NUMS_BITS = 8
 MAX_DISCRIMINANT = 10**7  # the class polynomial grows about as fast as the discriminant
 _EDWARDS_COFACTOR = 4
-_CM_FIRST_X = 2  # the article's choice, which also singles out its curve
+_CM_FIRST_X = 2  # the article's base point has x = 2, and that picks its curve among equals
 
 
 @dataclass(frozen=True)

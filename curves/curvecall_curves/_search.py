@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ._gp import Gp, start_gp
 
-# Most candidates take a millisecond and a few a full count, so small batches keep all cores busy.
+# Most candidates take a millisecond and a few take seconds, so small batches keep all cores busy.
 _BATCH = 16
 
 
@@ -20,7 +20,7 @@ class Hit(NamedTuple):
 def first_hit(
     function: str, p: int, first: int, last: int, on_progress: Callable[[int], None]
 ) -> Hit | None:
-    """Tells `on_progress` the candidate below which all are ruled out, whenever that moves."""
+    """Calls `on_progress` with the lowest candidate that is not yet ruled out."""
     starts = iter(range(first, last + 1, _BATCH))
     running: dict[Gp, int] = {}
     finished: dict[int, list[int]] = {}

@@ -26,7 +26,7 @@ class Link(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def longest_round_trip_ms(self) -> float:
-        """Queues aside."""
+        """Without any time spent in queues."""
         return self.down.unclipped_delays_ms[-1] + self.up.unclipped_delays_ms[-1]
 
     def warning(self) -> str | None:
@@ -67,7 +67,7 @@ class Profile(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True)
             return shape
         if shape.reorder:
             raise LinkError("in_order is true, but 'reorder' is set")
-        # A rate is netem's only way to keep the order, and this one costs no time.
+        # netem keeps packets in order only under a rate, and this one is too high to delay them.
         return shape.model_copy(update={"rate_bps": MAX_RATE_BPS})
 
 

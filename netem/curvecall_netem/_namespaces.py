@@ -1,7 +1,7 @@
 """Three throw-away network namespaces in a row: client, link, server.
 
-They have no names. Each is held by a process that reads a pipe from us, so the kernel
-removes them however we end. Without root they sit in a user namespace of their own.
+Each lives only as long as a process that reads a pipe from us, so the kernel removes them even
+if we are killed. Without root, they are made inside a new user namespace.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Reads a netem string. What it does not understand it refuses, naming the word."""
+"""Reads a netem string. A refusal names the word that was not understood."""
 
 import re
 from collections import deque
@@ -16,7 +16,7 @@ KEYWORDS = (
 )  # fmt: skip
 
 _SYNONYMS = {"latency": "delay", "drop": "loss"}
-# tc takes any start of a keyword, and tries them in this order.
+# tc takes any prefix of a keyword, and tries them in this order.
 _TC_KEYWORDS = (
     "limit", "latency", "delay", "loss", "drop", "ecn", "reorder", "corrupt", "gap", "duplicate",
     "distribution", "rate", "slot", "seed", "packetoverhead", "cellsize", "celloverhead",
@@ -76,9 +76,9 @@ def parse_netem(text: str) -> Shape:
 
 
 def _options_in(text: str) -> list[str]:
-    # A backslash continues a line. After netem a # starts a comment; before, it is a prompt.
+    # After "netem", drop comments and the counts of `tc -s`. Before it, a # is a shell's prompt.
     before, netem, after = text.lower().partition("netem")
-    after = re.sub(r"\s(#.*|sent \d+ bytes.*|backlog \d.*)", "", after)  # and `tc -s` adds counts
+    after = re.sub(r"\s(#.*|sent \d+ bytes.*|backlog \d.*)", "", after)
     words = (before + netem + after).replace("\\", " ").split()
     if words[:1] == ["netem"]:
         return words[1:]
@@ -96,7 +96,7 @@ def _options_in(text: str) -> list[str]:
 
 
 def _options_of_qdisc(words: deque[str]) -> list[str]:
-    """Drops the words that say where the qdisc hangs, since a run makes its own devices."""
+    """Drops the words that say where the qdisc is attached, since a run makes its own devices."""
     verb = _completed(words[0], _TC_VERBS) if words else "show"
     if verb and verb not in ("add", "change", "replace"):
         raise LinkError(f"'tc qdisc {verb}' sets no link: give an add, change or replace")
@@ -193,7 +193,7 @@ class _Words:
         return bool(self.left and self.left[0] == word and self.left.popleft())
 
     def skip_zero(self, units: Mapping[str, float], wanted: str) -> None:
-        """For an optional number that we support only where it changes nothing."""
+        """Skips an optional number, which we support only if it is 0."""
         if self.number_is_next():
             self.quantity(units, wanted, most=0)
 

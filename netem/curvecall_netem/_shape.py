@@ -6,13 +6,13 @@ from pydantic import BaseModel, Field, JsonValue
 
 from ._jitter import Distribution, quantiles
 
-# netem's own default of 1,000 counts packets that are only being delayed, and so drops
-# from a long, busy link that nobody asked to be lossy.
 UNCHECKED_BYTES = 6  # the sender's MAC address, where a flipped bit goes unnoticed
+# The limit counts packets that are only being delayed, so netem's default of 1,000 would make
+# a long, busy link lose packets.
 DEFAULT_LIMIT = 50_000
 MAX_DELAY_MS = 10_000
 MAX_JITTER_MS = 2_000  # the kernel keeps it in 32 bits of nanoseconds
-MIN_RATE_BPS = 16_000  # room for a call's probes
+MIN_RATE_BPS = 16_000  # enough to carry a call's clock probes
 MAX_RATE_BPS = 100 * 10**9
 _TC_TIME_UNIT_MS = 0.001
 
@@ -61,7 +61,7 @@ class Shape(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def unclipped_delays_ms(self) -> list[float]:
-        """Equally likely, ascending."""
+        """Equally likely delays, in ascending order. Some may be negative."""
         return [self.delay_ms + self.jitter_ms * q for q in quantiles(self.distribution)]
 
     def longest_ms(self, payload_bytes: int) -> float:
@@ -70,8 +70,8 @@ class Shape(BaseModel, frozen=True, extra="forbid"):
         return self.unclipped_delays_ms[-1] + (1000 * bits / self.rate_bps if self.rate_bps else 0)
 
     def words(self) -> list[str]:
-        """The netem arguments, made from the parsed values alone."""
-        # tc cuts times to whole microseconds, and refuses a distribution or reordering on a 0.
+        """netem's arguments, built from parsed values so that no user's text reaches tc."""
+        # tc cuts times to whole microseconds, and refuses a distribution or reordering with 0.
         return self._words(shortest_ms=_TC_TIME_UNIT_MS)
 
     def _words(self, shortest_ms: float) -> list[str]:

@@ -10,7 +10,7 @@ from ._errors import LinkError
 
 
 def admin_environment() -> dict[str, str]:
-    """Untranslated messages, and the folders that an ordinary user's PATH lacks."""
+    """Asks for messages in English, and adds the folders that an ordinary user's PATH lacks."""
     return os.environ | {"LC_ALL": "C", "PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}
 
 
@@ -39,5 +39,5 @@ class Network:
         return json.loads(self.run(program, "-json", *arguments))
 
     def device_toward(self, address: str) -> str:
-        """By route, because Docker numbers a container's interfaces in no fixed order."""
+        """Asks the routing table, as Docker numbers a container's interfaces in no fixed order."""
         return str(self.json("ip", "route", "get", address)[0]["dev"])

@@ -79,7 +79,7 @@ def shaping(
 
 
 def remove_shaping(network: Network, client: str, server: str) -> None:
-    """Removes what `shaping` could not. Raises if it is still there."""
+    """Removes the qdiscs that `shaping` failed to remove, or raises LinkError."""
     for device in map(network.device_toward, (client, server)):
         if "prio" in network.run("tc", "qdisc", "show", "dev", device, "root"):
             network.run("tc", "qdisc", "del", "dev", device, "root")
@@ -101,7 +101,7 @@ def _netem(device: str, shape: Shape) -> list[str]:
 
 
 def _seed(network: Network, device: str, shape: Shape, seed: int) -> bool:
-    """An old tc refuses the word and an old kernel ignores it, so read it back."""
+    """An old tc refuses `seed` and an old kernel ignores it, so check that it was set."""
     try:
         network.run("tc", "qdisc", "change", *_netem(device, shape), "seed", str(seed))
     except LinkError:
@@ -113,6 +113,6 @@ def _counts(network: Network, device: str, shape: Shape) -> DirectionCounts:
     qdiscs = network.json("tc", "-statistics", "qdisc", "show", "dev", device)
     netem = next(qdisc for qdisc in qdiscs if qdisc["handle"] == _NETEM_HANDLE)
     packets = netem["packets"] + netem["drops"] + netem["qlen"]
-    # netem keeps one counter for both kinds of drop.
+    # netem keeps one counter for random loss and for a full queue.
     queue_dropped = netem["drops"] if not shape.loss else 0 if packets <= shape.limit else None
     return DirectionCounts(packets=packets, dropped=netem["drops"], queue_dropped=queue_dropped)

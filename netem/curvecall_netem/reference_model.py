@@ -1,7 +1,7 @@
-"""What netem's definition makes of a train of probes, as the yardstick for either shaper.
+"""A model of what a link should do to probes, by netem's definition, to check a shaper against.
 
-A shape's numbers alone will not do: with a rate, jitter holds later packets back, so the delay
-that was asked for depends on how closely the probes follow each other.
+A shape's numbers are not enough for that. With a rate, a delayed packet holds back those behind
+it, so the right delay depends on how closely the probes follow each other.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Trace:
-    """When each probe left; and which came, and when, in the order of arrival."""
+    """`sent_ms` has every probe. The other two have those that arrived, in order of arrival."""
 
     sent_ms: Floats
     seq: Ints
@@ -35,7 +35,7 @@ def frame_bits(payload_bytes: int) -> int:
 def simulate(
     shape: Shape, sent_ms: Floats, payload_bytes: int, chance: np.random.Generator
 ) -> Trace:
-    """For a train that stays within the shape's queue limit."""
+    """Assumes that the probes never fill the shape's queue."""
 
     def happens(percent: float, count: int) -> NDArray[np.bool_]:
         return chance.random(count) < percent / 100
@@ -43,7 +43,7 @@ def simulate(
     count, model = len(sent_ms), shape.loss_model
     loss = np.where(_bad_states(shape, count, chance), model.loss_when_bad, model.loss_when_good)
     lost, duplicated = chance.random(count) < loss / 100, happens(shape.duplicate, count)
-    # A loss cancels a duplication, and a copy runs the risk of loss afresh, in the next state.
+    # As in netem, a loss cancels a duplication, and the copy may be lost in the next state.
     copied = duplicated & ~lost & (chance.random(count) >= np.roll(loss, -1) / 100)
     seq = np.repeat(np.arange(count), (~lost | duplicated).astype(int) + copied)
 
@@ -65,9 +65,8 @@ def saturated_rate_bps(shape: Shape, payload_bytes: int) -> float:
     assert shape.rate_bps
     bits = frame_bits(payload_bytes)
     by_limit = shape.limit * bits / (shape.delay_ms / 1000 + bits / shape.rate_bps)
-    return min(shape.rate_bps, by_limit) * (
-        1 - shape.corrupt / 100 * _share_detected(payload_bytes)
-    )
+    intact = 1 - shape.corrupt / 100 * _share_detected(payload_bytes)
+    return min(shape.rate_bps, by_limit) * intact
 
 
 def _share_detected(payload_bytes: int) -> float:

@@ -1,4 +1,4 @@
-\\ Facts about a curve. With binary set, integers stand for polynomials over GF(2), bit by bit.
+\\ Facts about a curve. If is_binary, integers stand for polynomials over GF(2), bit by bit.
 
 bits_polynomial(bits) = Mod(1, 2) * Pol(binary(bits));
 
@@ -27,7 +27,7 @@ point_facts(is_binary, p, a, b, x, y, n) =
   if(ellisoncurve(E, G), [1, ellmul(E, G, n) == [0]], [0, 0]);
 }
 
-\\ 0 if the time runs out.
+\\ The number of points, or 0 if the time runs out.
 count_within(is_binary, p, a, b, seconds) =
 {
   my(count = alarm(seconds, ellcard(curve_of(is_binary, p, a, b))));

@@ -1,6 +1,6 @@
 \\ Complex multiplication by a discriminant D < 0.
 
-\\ The orders of the curves over GF(p) that have it: p + 1 - t, where 4p = t^2 - D v^2.
+\\ The orders of the curves over GF(p) with this discriminant: p + 1 - t, where 4p = t^2 - D v^2.
 cm_orders(p, D) =
 {
   my(solutions = qfbsolve(Qfb(1, 0, -D), 4 * p, 3));
@@ -26,7 +26,7 @@ equations_with(j, k) =
   [[a, lift(b)] | b <- Vec(polrootsmod(27 * j * 'x^2 - 4 * a^3 * (1728 - j), p))];
 }
 
-\\ The equations with n h points, from the first try that has any.
+\\ The equations with n h points, from the first k that gives any.
 cm_equations(p, D, n, h) =
 {
   my(invariants = Vec(polrootsmod(polclass(D), p)));

@@ -1,7 +1,6 @@
-\\ Factoring that stops in time.
+\\ Factoring with a time limit.
 
-\\ Divides m by the primes that GP has been told of or has met, and by those under 2^24, which
-\\ it does not remember.
+\\ Divides m by the primes in GP's table (see addprimes), and by all those under 2^24.
 \\ Gives [pairs of a proven prime and its exponent, the rest of m].
 known_factors(m) =
 {
@@ -12,7 +11,7 @@ known_factors(m) =
   [Vec(found), rest];
 }
 
-\\ The same after at most so many seconds of work. With up_to_squares, a square rest will do.
+\\ The same, after factoring for at most `seconds`. With up_to_squares, the rest may be a square.
 factor_within(m, seconds, up_to_squares, hints[..]) =
 {
   addprimes(select(isprime, hints));

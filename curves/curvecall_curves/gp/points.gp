@@ -2,8 +2,8 @@
 
 smaller_root(square) = my(root = lift(sqrt(square))); min(root, square.mod - root);
 
-\\ The smallest x from first_x whose smaller root has order n. From 1 on a curve of prime order,
-\\ that is Algorithm 1 of the EW256357 paper.
+\\ The smallest x from first_x whose smaller root has order n. With first_x = 1 and h = 1,
+\\ this is Algorithm 1 of the EW256357 paper.
 base_point(p, a, b, n, h, first_x) =
 {
   my(E = ellinit([a, b], p), cubic = 'x^3 + Mod(a, p) * 'x + b);

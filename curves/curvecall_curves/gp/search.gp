@@ -35,7 +35,7 @@ edwards_model(p, d) = ellinit([0, 2 * (d - 1), 0, (d + 1)^2, 0], p);
 search_edwards(p, first, last) =
 {
   for(d = first, last,
-    \\ Otherwise 8 divides both orders, which ellsea would find out only by a full count.
+    \\ For these d, 8 divides both orders, which ellsea would find only by a full count.
     if(kronecker(d, p) != 1 || kronecker(d + 1, p) != -1, next);
     my(order = twist_secure_order(edwards_model(p, d), 4));
     if(order && order < p + 1, return([d, order])));

@@ -1,4 +1,4 @@
-"""bench."""
+"""The command `bench`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,15 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
+from curvecall_analysis.format.files import PLOTS
+
 from .._common.console import print_json, print_table, say
 from .._common.errors import BadInput, Failure
 from .._execution.folder import file_for_figures, folder_for_plots, save_figures
 from .._experiment.curves import refuse_ephemeral, usable_curves
 from .._experiment.loading import load_settings, split_list
 from .._jvm.catalogue import admit, catalogue
-from .._studies.bench import ephemeral as ephemeral_times
-from .._studies.bench import timing as timing_check
 from .._studies.bench.cases import Case, marked, select_cases
+from .._studies.bench.ephemeral import time_derivations
+from .._studies.bench.timing import OPERATIONS, THRESHOLD, check_timing
 from . import options as o
 
 _TIMING_RUNS = 200_000
@@ -55,30 +57,20 @@ def bench(
     flags |= {} if ephemeral else {"curve": curve, "engine": engine}
     flags |= {} if ephemeral or timing else {"suite": suite}
     given = load_settings(flags)
-    out = given.out
     if ephemeral:
         if curve or engine or op or timing:
             raise BadInput("--ephemeral takes no --curve, --engine, --op or --timing")
-        _time_ephemeral(quick, json, out)
+        _time_ephemeral(quick, json, given.out)
         return
     curves = usable_curves(given.curve, allow_weak=given.allow_weak)
     refuse_ephemeral(curves)
-    ops = split_list("op", op) or (timing_check.OPERATIONS if timing else [])
+    ops = split_list("op", op) or (OPERATIONS if timing else [])
     spellings = given.suite if "suite" in given.model_fields_set else []
     suites = [catalogue().suite(spelled) for spelled in spellings]
     admit(suites, allow_weak=given.allow_weak)
-    cases = select_cases(
-        curves,
-        given.engine,
-        ops,
-        suites,
-        with_peers=peers and not timing,
-    )
+    cases = select_cases(curves, given.engine, ops, suites, with_peers=peers and not timing)
     references = {each.name: each.reference for each in curves}
-    if timing:
-        _check_timing(cases, references, quick, json, out)
-    else:
-        _measure(cases, references, quick, json, out)
+    (_check_timing if timing else _measure)(cases, references, quick, json, given.out)
 
 
 def _measure(
@@ -90,81 +82,64 @@ def _measure(
 
     with folder_for_plots(out) as folder:
         results = measure(cases, references, QUICK if quick else FULL)
-    _keep(folder / "bench.json", results, json)
+    _save(folder / "bench.json", results, json)
     if not json:
-        print_table(
-            ["operation", "suite", "curve", "engine", "µs", "±", "bytes allocated"],
-            (
-                [
-                    marked(r.operation, r.weak),
-                    r.suite or "-",
-                    r.curve,
-                    r.engine,
-                    f"{r.mean_us:.3f}",
-                    f"{r.error_us:.3f}",
-                    "-" if r.allocated_bytes is None else f"{r.allocated_bytes:,.0f}",
-                ]
-                for r in results
-            ),
-            text_columns=4,
+        headings = ["operation", "suite", "curve", "engine", "µs", "±", "bytes allocated"]
+        rows = (
+            [
+                *(marked(r.operation, r.weak), r.suite or "-", r.curve, r.engine),
+                *(f"{n:.3f}" for n in (r.mean_us, r.error_us)),
+                "-" if r.allocated_bytes is None else f"{r.allocated_bytes:,.0f}",
+            ]
+            for r in results
         )
-    plot(results, folder / "plots" / "bench")
-    say(f"Plot: {folder / 'plots' / 'bench.png'}")
+        print_table(headings, rows, text_columns=4)
+    plot(results, folder / PLOTS / "bench")
+    say(f"Plot: {folder / PLOTS / 'bench.png'}")
 
 
 def _check_timing(
     cases: list[Case], references: dict[str, str], quick: bool, json: bool, out: str | None
 ) -> None:
-    if any(
-        c.op not in timing_check.OPERATIONS or catalogue().constant_time(c.engine) is None
-        for c in cases
-    ):
-        raise BadInput(f"--timing checks {' and '.join(timing_check.OPERATIONS)}, and no peers")
+    if any(c.op not in OPERATIONS or catalogue().constant_time(c.engine) is None for c in cases):
+        raise BadInput(f"--timing checks {' and '.join(OPERATIONS)}, and no peers")
     with file_for_figures(out, "timing.json") as file:
-        found = timing_check.check_timing(
-            cases, references, _QUICK_TIMING_RUNS if quick else _TIMING_RUNS
-        )
-    _keep(file, found, json)
+        found = check_timing(cases, references, _QUICK_TIMING_RUNS if quick else _TIMING_RUNS)
+    _save(file, found, json)
     say(f"Figures: {file}")
     if not json:
-        print_table(
-            ["operation", "curve", "engine", "leak", "fixed µs", "random µs", "t"],
-            (
-                [
-                    *(marked(each.op, each.weak), each.curve, each.engine),
-                    "FOUND" if each.leaks else "none found",
-                    *(f"{n:.1f}" for n in (each.fixed_mean_us, each.random_mean_us, each.t)),
-                ]
-                for each in found
-            ),
-            text_columns=4,
+        headings = ["operation", "curve", "engine", "leak", "fixed µs", "random µs", "t"]
+        rows = (
+            [
+                *(marked(each.op, each.weak), each.curve, each.engine),
+                "FOUND" if each.leaks else "none found",
+                *(f"{n:.1f}" for n in (each.fixed_mean_us, each.random_mean_us, each.t)),
+            ]
+            for each in found
         )
+        print_table(headings, rows, text_columns=4)
     if any(each.leaks and each.constant_time for each in found):
-        raise Failure(
-            f"|t| reached {timing_check.THRESHOLD} on an engine that claims constant time"
-        )
+        raise Failure(f"|t| reached {THRESHOLD} on an engine that claims constant time")
 
 
 def _time_ephemeral(quick: bool, json: bool, out: str | None) -> None:
     with file_for_figures(out, "ephemeral.json") as file:
-        times = ephemeral_times.time_derivations(_QUICK_SEEDS if quick else _SEEDS)
-    _keep(file, times, json)
+        times = time_derivations(_QUICK_SEEDS if quick else _SEEDS)
+    _save(file, times, json)
     say(f"Figures: {file}")
     if not json:
-        print_table(
-            ["curve", "seeds", "plain median ms", "sieve median ms", "plain / sieve"],
-            (
-                [
-                    *(each.curve, str(each.seeds)),
-                    *(f"{n:.1f}" for n in (each.plain_median_ms, each.sieve_median_ms, each.ratio)),
-                ]
-                for each in times
-            ),
-            text_columns=1,
+        headings = ["curve", "seeds", "plain median ms", "sieve median ms", "plain / sieve"]
+        rows = (
+            [
+                *(each.curve, str(each.seeds)),
+                *(f"{n:.1f}" for n in (each.plain_median_ms, each.sieve_median_ms, each.ratio)),
+            ]
+            for each in times
         )
+        print_table(headings, rows, text_columns=1)
 
 
-def _keep(file: Path, records: list[Any], also_print: bool) -> None:
+def _save(file: Path, records: list[Any], also_print: bool) -> None:
     rows = [asdict(record) for record in records]
     save_figures(file, rows)
     if also_print:

@@ -1,4 +1,4 @@
-"""keygen, encrypt and decrypt."""
+"""The commands `keygen`, `encrypt` and `decrypt`."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""curve and suite: what there is to choose from."""
+"""The commands `curve list`, `curve show` and `suite list`."""
 
 from typing import Annotated
 
@@ -9,6 +9,7 @@ from .._common.errors import BadInput
 from .._experiment.curves import flat, the_only, usable_curves
 from .._jvm.catalogue import catalogue
 from .._jvm.process import ask_tool
+from .._studies.curve_lab import NUMBERS
 from . import options as o
 
 curve = typer.Typer(help="The curves.")
@@ -61,7 +62,7 @@ def show(
         left, right = ("y^2", "ax") if chosen.field == "prime" else ("y^2 + xy", "ax^2")
         print(f"{chosen.name}: {left} = x^3 + {right} + b, over a {chosen.field} field of", end=" ")
         print(f"{chosen.bits} bits")
-        for key in ("p", "a", "b", "n", "h", "gx", "gy"):
+        for key in NUMBERS:
             print(f"{key:>2} = 0x{getattr(chosen, key)}")
 
 

@@ -1,16 +1,18 @@
-"""reproduce."""
+"""The command `reproduce`."""
 
 from functools import partial
 from typing import Annotated
 
 import typer
 
+from curvecall_analysis.format.files import PLOTS, REPORT
+
 from .._common.console import print_json, print_table, say
 from .._common.errors import Failure, choose
 from .._execution.folder import claim_folder
 from .._execution.host import this_host
 from .._experiment.loading import load_settings
-from .._studies.reproduce.effort import FULL, QUICK
+from .._studies.reproduce.sampling import FULL, QUICK
 from . import options as o
 
 
@@ -28,26 +30,26 @@ def reproduce(
     out: o.Out = None,
 ) -> None:
     """Rerun what the papers claim, and report which claims hold here."""
-    # Imported late: they take a second, which the other commands should not wait for.
-    from .._studies.reproduce.page import VERDICTS, rows_of, tally, write_report
+    # Imported late, as scipy and matplotlib take a second.
     from .._studies.reproduce.parts import PARTS, run_parts
+    from .._studies.reproduce.report import VERDICTS, rows_of, tally, write_report
 
     known = {part.name: part for part in PARTS}
     names = dict.fromkeys(choose("part", spelled, known) for spelled in parts or known)
-    effort = QUICK if quick else FULL
-    this_host()  # needs Java, whose absence should leave no folder behind
-    folder = claim_folder(load_settings({"out": out}).out, first="plots")
-    save = partial(write_report, folder, effort)
+    sampling = QUICK if quick else FULL
+    this_host()  # fails if there is no Java, before a folder is made
+    folder = claim_folder(load_settings({"out": out}).out, first=PLOTS)
+    save = partial(write_report, folder, sampling)
     try:
-        outcomes = run_parts([known[name] for name in names], effort, folder, save)
+        outcomes = run_parts([known[name] for name in names], sampling, folder, save)
     except KeyboardInterrupt:
-        say(f"Interrupted. {folder / 'report.html'} has the claims that were finished.")
+        say(f"Interrupted. {folder / REPORT} has the claims that were finished.")
         raise
     if json:
         print_json(rows_of(outcomes))
     else:
         rows = [[outcome.part.name, *map(str, tally(outcome))] for outcome in outcomes]
         print_table(["part", *VERDICTS], rows, text_columns=1)
-    (say if json else print)(f"\nReport: {folder / 'report.html'}")
+    (say if json else print)(f"\nReport: {folder / REPORT}")
     if failed := [outcome for outcome in outcomes if outcome.unfinished]:
         raise Failure("; ".join(f"{each.part.name}: {each.unfinished}" for each in failed))

@@ -1,4 +1,4 @@
-"""curve audit."""
+"""The command `curve audit`."""
 
 from typing import Annotated, Any
 

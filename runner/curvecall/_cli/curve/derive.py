@@ -1,4 +1,4 @@
-"""curve derive."""
+"""The command `curve derive`."""
 
 from pathlib import Path
 from typing import Annotated

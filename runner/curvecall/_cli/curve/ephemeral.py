@@ -1,4 +1,4 @@
-"""curve ephemeral."""
+"""The command `curve ephemeral`."""
 
 import secrets
 from typing import Annotated
@@ -8,10 +8,10 @@ import typer
 from ..._common.console import print_json
 from ..._common.errors import BadInput
 from ..._jvm.process import ask_tool
+from ..._studies.curve_lab import NUMBERS
 from .. import options as o
 
 _RANDOM_SEED_BYTES = 32
-_PARAMETERS = ("name", "p", "a", "b", "n", "h", "gx", "gy")
 
 
 def ephemeral(
@@ -27,7 +27,7 @@ def ephemeral(
     """Derive the ephemeral curve of a seed."""
     seed_hex = secrets.token_hex(_RANDOM_SEED_BYTES) if seed is None else _parse(seed).hex()
     (answer,) = ask_tool("ephemeral", *(["--twist"] if twist else []), seed_hex)
-    curve = {key: answer["curve"][key] for key in _PARAMETERS}
+    curve = {key: answer["curve"][key] for key in ("name", *NUMBERS)}
     curve |= {"discriminant": answer["discriminant"], "seed": seed_hex}
     if json:
         print_json(curve)

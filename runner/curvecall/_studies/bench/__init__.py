@@ -1,1 +1,1 @@
-"""Times the curves' operations with JMH, beside code that is not ours."""
+"""Times the curves' operations with JMH, beside those of other libraries (the peers)."""

@@ -1,9 +1,10 @@
-"""Which operation runs on which suite, curve and engine."""
+"""Chooses the cases to time: an operation on a suite, a curve and an engine."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+
+from pydantic import BaseModel
 
 from ..._common.errors import BadInput, choose
 from ..._jvm.catalogue import BEST, Curve, Suite, catalogue
@@ -30,6 +31,11 @@ class Case:
         return marked(", ".join([self.suite, *details] if self.suite else details), self.weak)
 
 
+class _Available(BaseModel):
+    cases: list[Case]
+    peers: list[str]
+
+
 def marked(name: str, weak: bool) -> str:
     return f"{name} (insecure)" if weak else name
 
@@ -42,13 +48,14 @@ def select_cases(
     *,
     with_peers: bool,
 ) -> list[Case]:
-    """With no engine named, each curve runs on all of its own. A named peer excludes the rest.
+    """With no engine named, each curve runs on all its engines. Naming a peer drops the others.
 
-    Naming an engine leaves out the suites that have none, unless they are named too.
+    Naming an engine drops the suites that use no engine, unless they are named too.
     """
     flags = dict.fromkeys(f"--suite={suite.name}" for suite in suites or catalogue().suites)
-    known = json.loads(run_jar("bench", "cases", *flags, *(curve.reference for curve in chosen)))
-    every = [Case(**case | {"bytes": case["bytes"] or None}) for case in known["cases"]]
+    answer = run_jar("bench", "cases", *flags, *(curve.reference for curve in chosen))
+    known = _Available.model_validate_json(answer)
+    every = [replace(case, bytes=case.bytes or None) for case in known.cases]
     all_ops = list(dict.fromkeys(case.op for case in every))
     packet_ops = list(dict.fromkeys(case.op for case in every if case.suite))
     wanted_ops = [choose("operation", op, all_ops) for op in ops]
@@ -62,7 +69,7 @@ def select_cases(
             for op in openssl.operations(c.name)
         ]
 
-    all_peers = [*known["peers"], openssl.NAME]
+    all_peers = [*known.peers, openssl.NAME]
     unused = catalogue().unused
     valid = [*(engine.name for engine in catalogue().engines), BEST, *all_peers]
     named = [choose("engine", engine, valid) for engine in engines]

@@ -1,11 +1,17 @@
-"""How long does an ephemeral curve take to make, with and without the sieve?"""
+"""Times the derivation of ephemeral curves, with and without the sieve."""
 
-import json
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from ..._common.console import progress
-from ..._jvm.process import MEASURED_FLAGS, run_jar
+from .jar import ask_bench
+
+
+class _SeedTimes(NamedTuple):
+    curve: str
+    plain_ms: list[float]
+    sieve_ms: list[float]
 
 
 @dataclass(frozen=True)
@@ -20,11 +26,10 @@ class DerivationTimes:
 
 
 def time_derivations(seeds: int) -> list[DerivationTimes]:
-    """Warm times for `ephemeral`, then `ephemeral-twist`: the same seeds, in one JVM."""
+    """Times `ephemeral` and then `ephemeral-twist`, on the same seeds, in one warm JVM."""
     with progress(1) as begin:
         begin(f"ephemeral curves from {seeds} seeds")
-        answer = run_jar("bench", "ephemeral", str(seeds), flags=MEASURED_FLAGS)
-    return [_summarize(**times) for times in json.loads(answer)]
+        return [_summarize(*times) for times in ask_bench(list[_SeedTimes], "ephemeral", seeds)]
 
 
 def _summarize(curve: str, plain_ms: list[float], sieve_ms: list[float]) -> DerivationTimes:

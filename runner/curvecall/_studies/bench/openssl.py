@@ -1,4 +1,4 @@
-"""`openssl speed`, as a peer."""
+"""Times OpenSSL with `openssl speed`."""
 
 import subprocess
 
@@ -12,7 +12,7 @@ _CURVES = {
     "B-571": "b571",
     "K-571": "k571",
 }
-# The algorithm, and the tag and field of its operations a second in the machine-readable output.
+# OpenSSL's algorithm, and the line and field of its output that give operations a second.
 _OPERATIONS = {
     "multiply": ("ecdh", "+F5", 3),
     "ecdsa-sign": ("ecdsa", "+F4", 3),
@@ -26,7 +26,7 @@ def operations(curve: str) -> list[str]:
 
 def one_second_us(op: str, curve: str) -> float:
     algorithm, tag, field = _OPERATIONS[op]
-    # By the wall clock, as JMH counts.
+    # -elapsed uses the wall clock, as JMH does.
     command = ["openssl", "speed", "-mr", "-elapsed", "-seconds", "1", algorithm + _CURVES[curve]]
     done = subprocess.run(command, capture_output=True, text=True)
     for line in done.stdout.splitlines():

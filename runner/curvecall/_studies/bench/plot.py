@@ -12,7 +12,7 @@ from .measure import Result
 
 _ROW_INCHES = 0.23
 _PANEL_INCHES = 0.9
-_LINEAR_RANGE = 100  # beyond it, the short bars would vanish
+_LINEAR_RANGE = 100  # beyond this ratio, short bars need a log scale
 
 
 def plot(results: Sequence[Result], path_without_suffix: Path) -> None:

@@ -1,16 +1,22 @@
-"""Does the time of a multiplication depend on the scalar?"""
+"""Checks whether the time of a multiplication depends on the scalar."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..._common.console import progress
 from ..._jvm.catalogue import catalogue
-from ..._jvm.process import MEASURED_FLAGS, run_jar
 from .cases import Case
+from .jar import ask_bench
 
 OPERATIONS = ["multiply", "multiply-base"]
-THRESHOLD = 4.5
+THRESHOLD = 4.5  # of the t statistic, for fixed against random scalars
+
+
+class _Figures(NamedTuple):
+    t: float
+    fixed_mean_us: float
+    random_mean_us: float
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,9 @@ def check_timing(cases: Sequence[Case], references: Mapping[str, str], runs: int
         for case in cases:
             names = (case.op, case.curve, case.engine)
             begin(" ".join(names))
-            order = (case.op, references[case.curve], case.engine, str(runs))
-            verdict = json.loads(run_jar("bench", "timing", *order, flags=MEASURED_FLAGS))
+            curve = references[case.curve]
+            figures = ask_bench(_Figures, "timing", case.op, curve, case.engine, runs)
             claim = catalogue().constant_time(case.engine)
-            leaks = abs(verdict["t"]) >= THRESHOLD
-            found.append(Leakage(*names, claim, runs, **verdict, leaks=leaks, weak=case.weak))
+            leaks = abs(figures.t) >= THRESHOLD
+            found.append(Leakage(*names, claim, runs, *figures, leaks, case.weak))
     return found

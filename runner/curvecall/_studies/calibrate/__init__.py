@@ -1,1 +1,1 @@
-"""Sends probes through links, and sets what was measured beside what was asked."""
+"""Sends probes through links, and compares what was measured with what was asked."""

@@ -1,4 +1,4 @@
-"""Each quantity: how it is read from a trace, what was asked, and how far off it may be."""
+"""Reads each quantity from a trace, and takes its tolerance from simulations of the link."""
 
 import math
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class _Quantity:
     name: str
     unit: str
     read: Callable[[Trace], float]  # NaN if the trace cannot tell
-    allowance: float  # for the host, on top of what chance explains
+    allowance: float  # for the host's noise, beyond the link's own randomness
 
 
 def _median_delay(trace: Trace) -> float:
@@ -64,7 +64,7 @@ def _burst_length(trace: Trace) -> float:
 
 
 def _reordering(trace: Trace) -> float:
-    """As in RFC 4737: the share that came after a later one."""
+    """As in RFC 4737: the share that arrived after a probe that was sent later."""
     late = np.count_nonzero(trace.seq < np.maximum.accumulate(trace.seq))
     return float(100 * late / len(trace.seq)) if len(trace.seq) else math.nan
 
@@ -88,7 +88,7 @@ LOSS = (
 def read(
     quantities: tuple[_Quantity, ...], shape: Shape, train: Train, trace: Trace
 ) -> list[Reading]:
-    """Leaves out the burst length where this shape and train could fail to show one."""
+    """Leaves out the burst length if any simulation had too few bursts to measure it."""
     chance = np.random.default_rng(0)
     simulated = (simulate(shape, trace.sent_ms, train.bytes, chance) for _ in range(_SIMULATIONS))
     values = np.array([[each.read(other) for each in quantities] for other in simulated]).T
@@ -107,7 +107,7 @@ def read(
 
 
 def read_rate(shape: Shape, train: Train, trace: Trace) -> Reading:
-    """From the slope of the later arrivals, when the queue has built up and not yet run dry."""
+    """Fits a line to the arrivals from after the queue has filled until before it empties."""
     arrivals = trace.arrival_ms[len(trace.seq) // 3 : -max(1, len(trace.seq) // 10)]
     measured = None
     if len(arrivals) > 2:
@@ -115,7 +115,7 @@ def read_rate(shape: Shape, train: Train, trace: Trace) -> Reading:
             np.polyfit(np.arange(len(arrivals)), arrivals, 1)[0]
         )
     asked = saturated_rate_bps(shape, train.bytes) / 1000
-    # Corruption thins the arrivals by chance.
+    # Corrupted probes are lost at random, which adds noise to the rate.
     by_chance = math.sqrt(shape.corrupt / 100 / max(len(arrivals), 1))
     tolerance = asked * (_RATE_TOLERANCE + _STANDARD_DEVIATIONS * by_chance)
     return Reading("rate", "kbit/s", asked, measured, tolerance, train.pps)

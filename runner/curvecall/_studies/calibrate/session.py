@@ -16,7 +16,7 @@ from .probing import Direction, Probers, probers
 from .trains import Train, delay_train, loss_train, rate_train
 
 _UNSHAPED = Link(down=Shape(), up=Shape())
-_CURVES_POOLED = 40
+_SIMULATIONS = 40  # pooled, to plot the delays that were asked
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Calibration:
 def calibrate(
     testbed: Testbed, links: Mapping[str, Link], pps: float, seconds: float, seed: int
 ) -> tuple[list[Calibration], list[str]]:
-    """Also returns the links that could not be probed. The way up is probed where it differs."""
+    """Also returns the names of the links that could not be probed."""
     ways = {name: _ways(link) for name, link in links.items()}
     trains = {delay_train(shape, pps, seconds) for each in ways.values() for shape in each.values()}
     calibrations, dead = [], []
@@ -51,7 +51,7 @@ def calibrate(
                     for direction, shape in ways[name].items():
                         train = delay_train(shape, pps, seconds)
                         found.append(_one_way(ends, name, direction, shape, train, own_ms[train]))
-                calibrations += found  # only now is it known that the relay dropped none itself
+                calibrations += found  # `through` has raised if the relay itself dropped probes
             except Failure as error:
                 say(f"link {name!r} could not be probed: {error}")
                 dead.append(name)
@@ -59,6 +59,7 @@ def calibrate(
 
 
 def _ways(link: Link) -> dict[Direction, Shape]:
+    """The way up is probed only if it differs from the way down."""
     return {"down": link.down} if link.up == link.down else {"down": link.down, "up": link.up}
 
 
@@ -74,11 +75,6 @@ def _one_way(
     if overload := rate_train(shape):
         readings.append(read_rate(shape, overload, ends.trace(direction, overload, longest_ms)))
     chance = np.random.default_rng(0)
-    asked = [simulate(shape, trace.sent_ms, paced.bytes, chance) for _ in range(_CURVES_POOLED)]
-    return Calibration(
-        name,
-        direction,
-        readings,
-        np.concatenate([each.delays_ms for each in asked]),
-        trace.delays_ms,
-    )
+    asked = [simulate(shape, trace.sent_ms, paced.bytes, chance) for _ in range(_SIMULATIONS)]
+    asked_ms = np.concatenate([each.delays_ms for each in asked])
+    return Calibration(name, direction, readings, asked_ms, trace.delays_ms)

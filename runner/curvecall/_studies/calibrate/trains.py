@@ -1,4 +1,4 @@
-"""The three trains of probes that a direction of a link gets."""
+"""The trains of evenly spaced probes that measure a link's delay, loss and rate."""
 
 from dataclasses import dataclass, replace
 
@@ -39,7 +39,7 @@ def loss_train(shape: Shape, seconds: float) -> Train:
 
 def rate_train(shape: Shape) -> Train | None:
     """More than the link can carry, in probes small enough that their headers count."""
-    # Packets that skip the queue also skip the rate.
+    # Reordered packets bypass the rate limit, so the rate cannot be measured.
     if not shape.rate_bps or shape.rate_bps > MAX_PROBED_RATE_BPS or shape.reorder:
         return None
     surviving = max(0.2, 1 - shape.loss_model.mean_percent / 100)
@@ -52,7 +52,7 @@ def rate_train(shape: Shape) -> Train | None:
 
 
 def _within_capacity(shape: Shape, pps: float, seconds: float, size: int) -> Train:
-    """At most half of the rate and of the queue, so that neither drops a probe."""
+    """Uses at most half of the link's rate and queue, so that neither drops a probe."""
     by_rate = (shape.rate_bps or float("inf")) / frame_bits(size)
     by_limit = 1000 * shape.limit / max(shape.unclipped_delays_ms[-1], 1)
     copies = 1 + shape.duplicate / 100

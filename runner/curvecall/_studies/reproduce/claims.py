@@ -63,12 +63,12 @@ SAME = Range(1 / 1.1, 1.1)
 
 
 def about(ratio: float) -> Range:
-    """For the size of a ratio, which another machine and another language will shift."""
+    """A wide range, since the size of a ratio varies with the machine and the language."""
     return Range(ratio / 1.25, ratio * 1.25)
 
 
 def mean_ratio(ratios: Sequence[float], note: str = "") -> Estimate:
-    """Of independent samples: the geometric mean, with Student's 95% interval."""
+    """The geometric mean of independent samples, with Student's 95% interval."""
     logs = [math.log(ratio) for ratio in ratios]
     mean = fmean(logs)
     if len(logs) < 2:
@@ -82,7 +82,7 @@ def estimated(
 ) -> Claim:
     verdict, rule = holds.judge(found.interval), f"the interval lies {holds}"
     note = found.note
-    # A tie leaves a direction open, but can still rule out the size that was published.
+    # An interval too wide for a verdict may still exclude the published figure.
     if verdict == "inconclusive" and found.interval and isinstance(published, float | int):
         low, high = found.interval
         if not low <= published <= high:

@@ -1,8 +1,9 @@
-"""The parts, one for each paper, and the run through them."""
+"""Lists the parts, one for each paper, and runs them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from curvecall_analysis import ResultsError
 from curvecall_curves import LabFailure
@@ -10,16 +11,15 @@ from curvecall_netem import LinkError
 
 from ..._common.console import say
 from ..._common.errors import BadInput, Failure
-from . import cm1318, ecies, ephemeral, ew256357, nums
 from .claims import Claim
-from .effort import Effort
+from .papers import cm1318, ecies, ephemeral, ew256357, nums
+from .sampling import Sampling
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     name: str
     paper: str
-    claims: Callable[[Effort, Path], Iterator[Claim]]
+    claims: Callable[[Sampling, Path], Iterator[Claim]]
     caveat: str
 
 
@@ -73,15 +73,15 @@ class Outcome:
 
 
 def run_parts(
-    parts: Sequence[Part], effort: Effort, out: Path, save: Callable[[Sequence[Outcome]], None]
+    parts: Sequence[Part], sampling: Sampling, out: Path, save: Callable[[Sequence[Outcome]], None]
 ) -> list[Outcome]:
     """Saves after each part, however it ends. One that fails does not stop the next."""
     outcomes = [Outcome(part) for part in parts]
     for outcome in outcomes:
         say(f"{outcome.part.name}: {outcome.part.paper}")
-        outcome.unfinished = "it was interrupted"  # unless we hear otherwise
+        outcome.unfinished = "it was interrupted"  # stays if Ctrl-C comes
         try:
-            for claim in outcome.part.claims(effort, out):
+            for claim in outcome.part.claims(sampling, out):
                 outcome.claims.append(claim)
             outcome.unfinished = None
         except (BadInput, Failure, LabFailure, LinkError, ResultsError) as error:

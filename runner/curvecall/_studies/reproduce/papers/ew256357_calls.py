@@ -7,17 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from curvecall_analysis._library import Frames, load
+from curvecall_analysis import Frames, load
 from curvecall_analysis.analyze import analyze
+from curvecall_analysis.format.files import REPORT
 from curvecall_analysis.format.manifest import Arm
 
-from ..._common.errors import Failure
-from ..._execution.run import carry_out
-from ..._execution.testbed import open_testbed
-from ..._experiment.loading import Experiment
-from ..._experiment.plan import make_plan
-from .claims import LESS, SAME, Claim, Estimate, Range, estimated, mean_ratio, unmeasured
-from .effort import Effort
+from ...._common.errors import Failure
+from ...._execution.run import carry_out
+from ...._execution.testbed import open_testbed
+from ...._experiment.loading import Experiment
+from ...._experiment.plan import make_plan
+from ..claims import LESS, SAME, Claim, Estimate, Range, estimated, mean_ratio, unmeasured
+from ..sampling import Sampling
 
 _NEGLIGIBLE = Range(-1.5, 1.5)  # ms: a hundredth of what ITU-T G.114 allows
 
@@ -31,7 +32,7 @@ _FIGURES = (
     (5, "video", "jitter_ms", "has less jitter than P-256", -0.04, Range(high=0)),
 )
 
-# Curve, suite and engine. No engine is tuned for B-571, and AES uses its curve only to start.
+# B-571 has no tuned engine, and AES uses its curve only in the handshake.
 _AES = ("P-256", "aes-gcm", "tuned")
 _GENERIC = ("P-256", "ecies", "generic")
 _TUNED = ("P-256", "ecies", "tuned")
@@ -44,18 +45,18 @@ _RATES = (
 )
 
 
-def delay_and_jitter(engine: str, effort: Effort, out: Path) -> Iterator[Claim]:
+def delay_and_jitter(engine: str, sampling: Sampling, out: Path) -> Iterator[Claim]:
     folder = out / f"calls-{engine}"
     settings = {
         "curve": ["P-256", "EW256357"],
         "engine": [engine],
-        "repeats": effort.repeats,
-        "duration": effort.duration_s,
+        "repeats": sampling.repeats,
+        "duration": sampling.duration_s,
         "out": str(folder),
     }
     frames = _call(settings)
     for claim in judge_differences(f"Figures 2 to 5, on {engine}", frames):
-        yield replace(claim, report=f"{folder.name}/report.html")
+        yield replace(claim, report=f"{folder.name}/{REPORT}")
 
 
 def judge_differences(source: str, frames: Frames) -> Iterator[Claim]:
@@ -78,50 +79,50 @@ def judge_differences(source: str, frames: Frames) -> Iterator[Claim]:
         yield estimated(source, claim, published, found, holds, "ms")
 
 
-def data_rate(effort: Effort, out: Path) -> Iterator[Claim]:
+def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
     folder = out / "calls-data-rate"
     settings = {
         "curve": ["P-256", "B-571"],
         "suite": ["aes-gcm", "ecies"],
         "engine": ["best", "generic"],
         "media": ["video"],
-        "repeats": effort.rate_repeats,
-        "duration": effort.rate_duration_s,
+        "repeats": sampling.rate_repeats,
+        "duration": sampling.rate_duration_s,
         "out": str(folder),
     }
     wanted = (_AES, _GENERIC, _TUNED, _LARGE)
     frames = _call(settings, lambda arm: (arm.curve, arm.suite, arm.engine) in wanted)
     arms = frames.summary.set_index("arm")[["curve", "suite", "engine"]]
-    kbps: dict[tuple[str, ...], dict[int, float]] = {cipher: {} for cipher in wanted}
+    kbps: dict[tuple[str, ...], dict[int, float]] = {protection: {} for protection in wanted}
     for trial in frames.trials.to_dict("records"):
         sent = pd.read_csv(folder / "trials" / trial["trial"] / "sent.csv")
         opened = frames.packets[frames.packets["trial"] == trial["trial"]]
         kbps[tuple(arms.loc[trial["arm"]])][trial["block"]] = delivered_kbps(sent, opened)
-    source = f"Figure 1, over the first {effort.rate_duration_s:g} s of video"
-    for claim, cipher, rival, holds in _RATES:
+    source = f"Figure 1, over the first {sampling.rate_duration_s:g} s of video"
+    for claim, protection, other, holds in _RATES:
         published = "nearly the same" if holds is SAME else "lower"
-        blocks = sorted(kbps[cipher].keys() & kbps[rival].keys())
-        pairs = pd.DataFrame([(kbps[cipher][block], kbps[rival][block]) for block in blocks])
+        blocks = sorted(kbps[protection].keys() & kbps[other].keys())
+        pairs = pd.DataFrame([(kbps[protection][block], kbps[other][block]) for block in blocks])
         if pairs.empty:
             yield unmeasured(source, claim, published, "No pair of calls succeeded.")
             continue
         note = f"{pairs[0].mean():.0f} against {pairs[1].mean():.0f} kbit/s"
         found = mean_ratio((pairs[0] / pairs[1]).tolist(), note)
         judged = estimated(source, claim, published, found, holds)
-        yield replace(judged, report=f"{folder.name}/report.html")
+        yield replace(judged, report=f"{folder.name}/{REPORT}")
 
 
 def delivered_kbps(sent: pd.DataFrame, opened: pd.DataFrame) -> float:
     """The video that was opened, over the time from when the first frame was due to the last open.
 
-    The rate on the wire would not do: it goes by the media's clock, so a larger key raises it.
+    The rate on the wire would mislead: it follows the media's clock, so a larger key raises it.
     """
     delivered_bytes = sent.loc[sent["seq"].isin(opened["seq"]), "plain_bytes"].sum()
     return float(8 * delivered_bytes / (opened["media_ms"] + opened["delay_ms"]).max())
 
 
 def _call(settings: Mapping[str, object], wanted: Callable[[Arm], bool] = lambda _: True) -> Frames:
-    experiment = Experiment.model_validate(settings)  # the environment has no say
+    experiment = Experiment.model_validate(settings)  # ignores environment variables
     with tempfile.TemporaryDirectory(prefix="curvecall") as scratch:
         plan = make_plan(experiment, Path(scratch))
         plan = replace(plan, arms={arm: how for arm, how in plan.arms.items() if wanted(arm)})

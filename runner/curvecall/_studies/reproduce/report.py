@@ -1,4 +1,4 @@
-"""claims.json, and report.html: one file that needs no network."""
+"""Writes claims.json, and a report.html that holds its own images."""
 
 import base64
 import json
@@ -11,12 +11,14 @@ from typing import Any, NamedTuple, get_args
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from curvecall_analysis.format.files import PLOTS, REPORT
+
 from ..._execution.folder import now
 from ..._execution.host import this_host
 from .claims import Claim, Value, Verdict
-from .effort import Effort
 from .parts import Outcome
 from .plot import draw_ratios
+from .sampling import Sampling
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
@@ -52,7 +54,7 @@ def shown(value: Value | None) -> str:
             return ", ".join(f"{each:g}" for each in value)
 
 
-def write_report(folder: Path, effort: Effort, outcomes: Sequence[Outcome]) -> None:
+def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) -> None:
     _replace(folder / "claims.json", json.dumps(rows_of(outcomes), indent=2) + "\n")
     environment = Environment(
         # The second has the style sheet.
@@ -67,18 +69,18 @@ def write_report(folder: Path, effort: Effort, outcomes: Sequence[Outcome]) -> N
         outcomes=outcomes,
         sections={outcome.part.name: _sections(outcome, folder) for outcome in outcomes},
         verdicts=VERDICTS,
-        effort=effort,
+        sampling=sampling,
         host=this_host(),
         written=now(),
     )
-    _replace(folder / "report.html", page)
+    _replace(folder / REPORT, page)
 
 
 def _sections(outcome: Outcome, folder: Path) -> list[_Section]:
     sections: list[_Section] = []
     for source, group in groupby(outcome.claims, lambda claim: claim.source):
         claims = list(group)
-        png = folder / "plots" / f"{outcome.part.name}-{len(sections) + 1}.png"
+        png = folder / PLOTS / f"{outcome.part.name}-{len(sections) + 1}.png"
         drawn = png.exists() or draw_ratios(claims, png.with_suffix(""))
         image = base64.b64encode(png.read_bytes()).decode() if drawn else None
         sections.append(_Section(source, claims, image))
@@ -86,7 +88,7 @@ def _sections(outcome: Outcome, folder: Path) -> list[_Section]:
 
 
 def _replace(file: Path, text: str) -> None:
-    """By renaming, so that an interruption leaves the last whole one."""
+    """Renames a draft, so that an interruption cannot leave half a file."""
     draft = file.with_suffix(".new")
     draft.write_text(text, encoding="utf-8", errors="replace")
     draft.replace(file)

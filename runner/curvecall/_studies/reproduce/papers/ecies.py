@@ -1,21 +1,20 @@
 """Gayoso Martínez, Hernández Encinas and Queiruga Dios: ECIES on Brainpool, and against RSA."""
 
-import json
 from collections.abc import Iterator, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
-from ..._common.console import say
-from ..._jvm.process import run_jar
-from .claims import LESS, MORE, SAME, Claim, about, estimated, exact
-from .effort import Effort
-from .race import Entrant, Race, ask_bench, race
+from ...._common.console import say
+from ...bench.jar import ask_bench
+from ..claims import LESS, MORE, SAME, Claim, about, estimated, exact
+from ..interleaved import PaperCase, Timings, order, time_cases
+from ..sampling import Sampling
 
 _LENGTHS = (16, 32, 64, 128, 256, 512, 1024)
 _TIMED = 1024
 _OPS = {"seal": "encryption", "open": "decryption"}
 
-# By the curve's bits, for each of the lengths.
+# The cryptogram's bytes, and then its expansion, by the curve's bits and for each length.
 _TABLE_7 = {
     160: [137, 153, 185, 249, 377, 633, 1145],
     192: [145, 161, 193, 257, 385, 641, 1153],
@@ -44,7 +43,7 @@ _TABLE_9 = {
     384: (40.95, 39.75),
     512: (81.70, 82.84),
 }
-# By RSA's bits: the curve's of equal strength, then the bytes of ECIES and of RSA-AES.
+# By RSA's bits: the bits of a curve as strong, then the bytes of ECIES and of RSA-AES.
 _TABLE_11 = {
     1024: (160, [1145, 1296]),
     2048: (224, [1161, 1552]),
@@ -52,7 +51,7 @@ _TABLE_11 = {
     7680: (384, [1201, 2960]),
     15360: (512, [1233, 4880]),
 }
-# The ms of ECIES over those of RSA-AES, to encrypt and to decrypt, and what the text makes of it.
+# ECIES's time over RSA-AES's, to encrypt and to decrypt, and what the paper concludes.
 _TABLE_12 = {
     1024: ((7.41 / 1.81, 7.36 / 1.81), "is slower than", MORE),
     2048: ((13.73 / 6.42, 13.31 / 6.53), "is slower than", MORE),
@@ -62,12 +61,13 @@ _TABLE_12 = {
 }
 
 
-def claims(effort: Effort, _: Path) -> Iterator[Claim]:
-    rsa_sizes = [bits for bits in _TABLE_11 if bits <= effort.most_rsa_bits]
+def claims(sampling: Sampling, _: Path) -> Iterator[Claim]:
+    rsa_sizes = [bits for bits in _TABLE_11 if bits <= sampling.most_rsa_bits]
     primes = {str(bits): _rsa_primes(bits) for bits in rsa_sizes}
     to_seal = [_ecies("seal", bits, length) for bits in _TABLE_7 for length in _LENGTHS]
     to_seal += [_rsa("seal", bits) for bits in rsa_sizes]
-    sealed = dict(zip(to_seal, ask_bench(["sizes"], to_seal, primes), strict=True))
+    sizes = ask_bench(list[int], "sizes", stdin=order(to_seal, primes))
+    sealed = dict(zip(to_seal, sizes, strict=True))
     yield from _tables_7_and_8(sealed)
     for bits in rsa_sizes:
         curve_bits, published = _TABLE_11[bits]
@@ -75,19 +75,19 @@ def claims(effort: Effort, _: Path) -> Iterator[Claim]:
         found = [sealed[_ecies("seal", curve_bits)], sealed[_rsa("seal", bits)]]
         yield exact("Table 11", claim, published, found, "bytes")
 
-    entrants = [_ecies(op, bits) for op in _OPS for bits in _TABLE_9]
-    entrants += [_rsa(op, bits) for op in _OPS for bits in rsa_sizes]
-    times = race("Tables 9 and 12", entrants, effort, primes)
+    cases = [_ecies(op, bits) for op in _OPS for bits in _TABLE_9]
+    cases += [_rsa(op, bits) for op in _OPS for bits in rsa_sizes]
+    times = time_cases("Tables 9 and 12", cases, sampling, primes)
     yield from _table_9(times)
     for bits in rsa_sizes:
         (curve_bits, _sizes), (ratios, relation, holds) = _TABLE_11[bits], _TABLE_12[bits]
         for (op, name), published_ratio in zip(_OPS.items(), ratios, strict=True):
             claim = f"ECIES {name} at {curve_bits} bits {relation} RSA-AES at {bits}"
-            measured = times.ratio(times.of(*_ecies(op, curve_bits)), times.of(*_rsa(op, bits)))
+            measured = times.ratio(_ecies(op, curve_bits), _rsa(op, bits))
             yield estimated("Table 12", claim, published_ratio, measured, holds)
 
 
-def _tables_7_and_8(sealed: Mapping[Entrant, int]) -> Iterator[Claim]:
+def _tables_7_and_8(sealed: Mapping[PaperCase, int]) -> Iterator[Claim]:
     sizes = {bits: [sealed[_ecies("seal", bits, n)] for n in _LENGTHS] for bits in _TABLE_7}
     of_what = f"{', '.join(map(str, _LENGTHS))} bytes"
     for bits, published in _TABLE_7.items():
@@ -101,28 +101,27 @@ def _tables_7_and_8(sealed: Mapping[Entrant, int]) -> Iterator[Claim]:
         yield exact("Table 8", f"The expansion of {of_what} at {bits} bits", factors, found)
 
 
-def _table_9(times: Race) -> Iterator[Claim]:
+def _table_9(times: Timings) -> Iterator[Claim]:
     for bits, (seal_ms, open_ms) in _TABLE_9.items():
         claim = f"Decryption takes practically the time of encryption at {bits} bits"
-        found = times.ratio(times.of(*_ecies("open", bits)), times.of(*_ecies("seal", bits)))
+        found = times.ratio(_ecies("open", bits), _ecies("seal", bits))
         yield estimated("Table 9", claim, open_ms / seal_ms, found, SAME)
     for column, (op, name) in enumerate(_OPS.items()):
         for bits in sorted(_TABLE_9.keys() - {256}):
             published = _TABLE_9[bits][column] / _TABLE_9[256][column]
-            found = times.ratio(times.of(*_ecies(op, bits)), times.of(*_ecies(op, 256)))
+            found = times.ratio(_ecies(op, bits), _ecies(op, 256))
             claim = f"The cost of {name} at {bits} bits against 256"
             yield estimated("Table 9", claim, published, found, about(published))
 
 
-def _ecies(op: str, bits: int, length: int = _TIMED) -> Entrant:
-    return Entrant(op, f"brainpoolP{bits}r1", "generic", length)
+def _ecies(op: str, bits: int, length: int = _TIMED) -> PaperCase:
+    return PaperCase(op, f"brainpoolP{bits}r1", "generic", length)
 
 
-def _rsa(op: str, bits: int) -> Entrant:
-    return Entrant(op, str(bits), "rsa", _TIMED)
+def _rsa(op: str, bits: int) -> PaperCase:
+    return PaperCase(op, str(bits), "rsa", _TIMED)
 
 
 def _rsa_primes(bits: int) -> list[str]:
     say(f"making an RSA key of {bits} bits")
-    # Without the quick start's flags, which would keep the JIT from its best code.
-    return list(json.loads(run_jar("bench", "rsa-primes", str(bits), flags=())))
+    return ask_bench(list[str], "rsa-primes", bits, flags=())  # not timed, so no flags

@@ -10,8 +10,6 @@ from product import curvecall, need, refusal
 from scipy import stats
 
 from curvecall._common.errors import Failure
-from curvecall._studies.reproduce import properties as _properties
-from curvecall._studies.reproduce.calls import delivered_kbps, judge_differences
 from curvecall._studies.reproduce.claims import (
     LESS,
     MORE,
@@ -21,10 +19,12 @@ from curvecall._studies.reproduce.claims import (
     exact,
     mean_ratio,
 )
-from curvecall._studies.reproduce.effort import QUICK
-from curvecall._studies.reproduce.page import write_report
+from curvecall._studies.reproduce.interleaved import median_ratio
+from curvecall._studies.reproduce.papers import properties
+from curvecall._studies.reproduce.papers.ew256357_calls import delivered_kbps, judge_differences
 from curvecall._studies.reproduce.parts import PARTS, Part, run_parts
-from curvecall._studies.reproduce.race import Race
+from curvecall._studies.reproduce.report import write_report
+from curvecall._studies.reproduce.sampling import QUICK
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_ties_are_rarely_decided_though_jvms_differ_and_the_host_is_noisy():
                 host * random.lognormal(0, 0.03, (3, 1)) * random.lognormal(0, 0.02, (3, 9))
                 for _ in range(2)
             )
-            yield LESS.judge(Race({}).ratio(true_ratio * ours, theirs).interval)
+            yield LESS.judge(median_ratio(true_ratio * ours, theirs).interval)
 
     assert list(verdicts(1)).count("inconclusive") > 370
     assert list(verdicts(0.75)).count("confirmed") > 380
@@ -78,7 +78,7 @@ def test_ties_are_rarely_decided_though_jvms_differ_and_the_host_is_noisy():
 
 def test_the_times_in_a_note_give_its_ratio():
     ours, theirs = np.array([[10.0, 10, 20]] * 2), np.array([[10.0, 20, 20]] * 2)
-    found = Race({}).ratio(ours, theirs)
+    found = median_ratio(ours, theirs)
     shown = [float(each.removesuffix(" µs")) for each in found.note.split(" against ")]
     assert shown[0] / shown[1] == found.value == 1
 
@@ -121,22 +121,22 @@ def test_the_data_rate_counts_what_was_opened_and_when():
 
 def test_table_3_follows_the_curve_that_is_audited(monkeypatch):
     need("gp")
-    always_p256 = _properties._audit("P-256")
-    monkeypatch.setattr(_properties, "_audit", lambda _: always_p256)
-    failed = [each.claim for each in _properties.table_3(QUICK) if each.verdict == "not confirmed"]
+    always_p256 = properties._audit("P-256")
+    monkeypatch.setattr(properties, "_audit", lambda _: always_p256)
+    failed = [each.claim for each in properties.table_3(QUICK) if each.verdict == "not confirmed"]
     assert failed == ["EW256357: has a twist of prime order"]
 
 
 def test_without_pari_the_properties_say_how_to_install_it(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    claims = [*_properties.table_3(replace(QUICK, searches=True)), *_properties.nums_parameters()]
+    claims = [*properties.table_3(replace(QUICK, searches=True)), *properties.nums_parameters()]
     assert {claim.verdict for claim in claims} == {"inconclusive"}
     assert "apt-get install pari-gp" in claims[0].note
 
 
 def test_what_was_finished_outlives_a_failure_and_an_interruption(tmp_path):
     def part(name, ending):
-        def claims(effort, out):
+        def claims(sampling, out):
             yield estimated("Table 1", name, 0.5, mean_ratio([0.5, 0.51, 0.52]), LESS)
             raise ending
 

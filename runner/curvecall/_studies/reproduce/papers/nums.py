@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from .claims import LESS, SAME, Claim, about, estimated
-from .effort import Effort
+from ..claims import LESS, SAME, Claim, about, estimated
+from ..interleaved import PaperCase, time_cases
+from ..sampling import Sampling
 from .properties import nums_parameters
-from .race import Entrant, race
 
 _OPS = {
     "multiply-base": "fixed-base multiplication",
@@ -17,57 +17,55 @@ _WEIERSTRASS = ("numsp256d1", "tuned")
 _EDWARDS = ("numsp256t1", "edwards")
 _P256 = ("P-256", "tuned")
 
-# In thousands of cycles, for each of the operations. P-256's is Gueron and Krasnov's.
+# In thousands of cycles. The slides take P-256's figure from Gueron and Krasnov.
 _CYCLES = {
-    name: dict(zip(_OPS, cycles, strict=True))
-    for name, cycles in {
-        "numsp256d1": (107, 270, 379),
-        "numsp256t1": (82, 216, 300),
-        "numsp384d1": (252, 714, 968),
-        "numsp512d1": (488, 1504, 1993),
-    }.items()
+    "numsp256d1": {"multiply-base": 107, "multiply": 270, "ecdhe": 379},
+    "numsp256t1": {"multiply-base": 82, "multiply": 216, "ecdhe": 300},
+    "numsp384d1": {"multiply-base": 252, "multiply": 714, "ecdhe": 968},
+    "numsp512d1": {"multiply-base": 488, "multiply": 1504, "ecdhe": 1993},
 }
 _P256_ECDHE_CYCLES = 490
 
 
-def claims(effort: Effort, _: Path) -> Iterator[Claim]:
+def claims(sampling: Sampling, _: Path) -> Iterator[Claim]:
     yield from nums_parameters()
-    yield from _at_256_bits(effort)
-    yield from _larger_fields(effort)
+    yield from _at_256_bits(sampling)
+    yield from _larger_fields(sampling)
 
 
-def _at_256_bits(effort: Effort) -> Iterator[Claim]:
+def _at_256_bits(sampling: Sampling) -> Iterator[Claim]:
     source = "The slides of benchmarks, on the tuned field"
-    entrants = [Entrant(op, *form) for op in _OPS for form in (_WEIERSTRASS, _EDWARDS)]
-    times = race(source, [*entrants, Entrant("ecdhe", *_P256)], effort)
+    cases = [PaperCase(op, *form) for op in _OPS for form in (_WEIERSTRASS, _EDWARDS)]
+    times = time_cases(source, [*cases, PaperCase("ecdhe", *_P256)], sampling)
     for op, name in _OPS.items():
         published = _CYCLES[_EDWARDS[0]][op] / _CYCLES[_WEIERSTRASS[0]][op]
-        found = times.ratio(times.of(op, *_EDWARDS), times.of(op, *_WEIERSTRASS))
+        found = times.ratio(PaperCase(op, *_EDWARDS), PaperCase(op, *_WEIERSTRASS))
         claim = f"Edwards is faster than Weierstrass in {name}"
         yield estimated(source, claim, published, found, LESS)
     for form in (_WEIERSTRASS, _EDWARDS):
-        curve, ecdhe = form[0], times.of("ecdhe", *form)
+        curve, ecdhe = form[0], PaperCase("ecdhe", *form)
         fixed, variable, both = _CYCLES[curve].values()
-        found = times.ratio(ecdhe, times.of("ecdhe", *_P256))
+        found = times.ratio(ecdhe, PaperCase("ecdhe", *_P256))
         claim = f"ECDHE is faster on {curve} than on P-256"
         yield estimated(source, claim, both / _P256_ECDHE_CYCLES, found, LESS)
-        found = times.ratio(times.of("multiply-base", *form), times.of("multiply", *form))
+        found = times.ratio(PaperCase("multiply-base", *form), PaperCase("multiply", *form))
         claim = f"On {curve}, a fixed base is faster than a variable one"
         yield estimated(source, claim, fixed / variable, found, LESS)
         claim = f"On {curve}, a fixed base's time over a variable one's is near the slides'"
         yield estimated(source, claim, fixed / variable, found, about(fixed / variable))
-        found = times.ratio(ecdhe, times.of("multiply-base+multiply", *form))
+        found = times.ratio(ecdhe, PaperCase("multiply-base+multiply", *form))
         claim = f"On {curve}, ECDHE costs one multiplication of each kind"
         yield estimated(source, claim, both / (fixed + variable), found, SAME)
 
 
-def _larger_fields(effort: Effort) -> Iterator[Claim]:
+def _larger_fields(sampling: Sampling) -> Iterator[Claim]:
     source = "The slides of benchmarks, on generic"
     base, *larger = curves = [name for name in _CYCLES if name.endswith("d1")]
-    times = race(source, [Entrant(op, name, "generic") for op in _OPS for name in curves], effort)
+    cases = [PaperCase(op, name, "generic") for op in _OPS for name in curves]
+    times = time_cases(source, cases, sampling)
     for curve in larger:
         for op, name in _OPS.items():
             published = _CYCLES[curve][op] / _CYCLES[base][op]
-            found = times.ratio(times.of(op, curve, "generic"), times.of(op, base, "generic"))
+            found = times.ratio(PaperCase(op, curve, "generic"), PaperCase(op, base, "generic"))
             claim = f"The cost of {name} on {curve} against {base}"
             yield estimated(source, claim, published, found, about(published))
