@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TypedDict
 
-from pydantic import BaseModel
-
 from ._errors import LinkError
 from ._link import Link
 from ._shape import Shape
@@ -14,35 +12,16 @@ from ._system import Network
 _NETEM_HANDLE = "10:"
 
 
-class Counts(BaseModel, frozen=True):
+class _DirectionCounts(TypedDict):
     packets: int
     dropped: int
     queue_dropped: int | None  # None where netem cannot tell it from random loss
 
 
-class LinkCounts(BaseModel, frozen=True):
-    shaper: str
+class _Counts(TypedDict):
     seeded: bool
-    header_bytes: int | None = None  # which the rate counted beside each UDP payload
-    down: Counts
-    up: Counts
-    # The relay's own faults.
-    overflowed: int = 0  # came from the server faster than it could read them
-    overflowed_up: int = 0  # the same, from the client
-    refused: int = 0  # its host would not send them
-    late_max_ms: float | None = None  # the longest that it held a packet too long, or paused
-
-
-class DirectionCounts(TypedDict):
-    packets: int
-    dropped: int
-    queue_dropped: int | None  # None where netem cannot tell it from random loss
-
-
-class NetemCounts(TypedDict):
-    seeded: bool
-    down: DirectionCounts
-    up: DirectionCounts
+    down: _DirectionCounts
+    up: _DirectionCounts
 
 
 def check_netem(network: Network, client: str, server: str) -> None:
@@ -62,7 +41,7 @@ def check_netem(network: Network, client: str, server: str) -> None:
 @contextmanager
 def shaping(
     network: Network, link: Link, client: str, server: str, seed: int
-) -> Iterator[Callable[[], NetemCounts]]:
+) -> Iterator[Callable[[], _Counts]]:
     """Yields a function that reads the counts so far."""
     down, up = network.device_toward(client), network.device_toward(server)
     if down == up:
@@ -73,7 +52,7 @@ def shaping(
         seeded = _seed(network, down, link.down, 2 * seed) and _seed(
             network, up, link.up, 2 * seed + 1
         )
-        yield lambda: NetemCounts(
+        yield lambda: _Counts(
             seeded=seeded, down=_counts(network, down, link.down), up=_counts(network, up, link.up)
         )
 
@@ -109,10 +88,10 @@ def _seed(network: Network, device: str, shape: Shape, seed: int) -> bool:
     return f"seed {seed}" in network.run("tc", "qdisc", "show", "dev", device)
 
 
-def _counts(network: Network, device: str, shape: Shape) -> DirectionCounts:
+def _counts(network: Network, device: str, shape: Shape) -> _DirectionCounts:
     qdiscs = network.json("tc", "-statistics", "qdisc", "show", "dev", device)
     netem = next(qdisc for qdisc in qdiscs if qdisc["handle"] == _NETEM_HANDLE)
     packets = netem["packets"] + netem["drops"] + netem["qlen"]
     # netem keeps one counter for random loss and for a full queue.
     queue_dropped = netem["drops"] if not shape.loss else 0 if packets <= shape.limit else None
-    return DirectionCounts(packets=packets, dropped=netem["drops"], queue_dropped=queue_dropped)
+    return _DirectionCounts(packets=packets, dropped=netem["drops"], queue_dropped=queue_dropped)

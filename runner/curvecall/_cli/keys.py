@@ -12,7 +12,7 @@ from .._common.console import say
 from .._common.errors import BadInput
 from .._common.files import MAX_FILE_BYTES, read_bytes, read_limited
 from .._experiment.curves import the_only, usable_curves
-from .._jvm.process import ask_tool, run_jar
+from .._jvm.launch import ask_tool, run_jar
 from . import options as o
 
 # The tag covers the whole message, so all of it is held in memory.

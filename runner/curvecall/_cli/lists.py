@@ -8,7 +8,7 @@ from .._common.console import print_json, print_table, say
 from .._common.errors import BadInput
 from .._experiment.curves import flat, the_only, usable_curves
 from .._jvm.catalogue import catalogue
-from .._jvm.process import ask_tool
+from .._jvm.launch import ask_tool
 from .._studies.curve_lab import NUMBERS
 from . import options as o
 

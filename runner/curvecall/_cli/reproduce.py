@@ -11,7 +11,7 @@ from .._common.console import print_json, print_table, say
 from .._common.errors import Failure, choose
 from .._execution.folder import claim_folder
 from .._execution.host import this_host
-from .._experiment.loading import load_settings
+from .._experiment.loading import setting
 from .._studies.reproduce.sampling import FULL, QUICK
 from . import options as o
 
@@ -38,7 +38,7 @@ def reproduce(
     names = dict.fromkeys(choose("part", spelled, known) for spelled in parts or known)
     sampling = QUICK if quick else FULL
     this_host()  # fails if there is no Java, before a folder is made
-    folder = claim_folder(load_settings({"out": out}).out, first=PLOTS)
+    folder = claim_folder(setting("out", out), first=PLOTS)
     save = partial(write_report, folder, sampling)
     try:
         outcomes = run_parts([known[name] for name in names], sampling, folder, save)

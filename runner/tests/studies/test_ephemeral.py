@@ -8,7 +8,7 @@ from statistics import median
 import pytest
 from product import ROOT, curvecall, need, refusal
 
-from curvecall._jvm.process import ask_tool
+from curvecall._jvm.launch import ask_tool
 
 TABLE = ROOT / "shared-crypto/src/main/resources/curvecall/crypto/curve/ephemeral/discriminants.txt"
 NUMBERS = ["p", "a", "b", "n", "h", "gx", "gy"]

@@ -7,7 +7,7 @@ import typer
 
 from ..._common.console import print_json
 from ..._common.errors import BadInput
-from ..._jvm.process import ask_tool
+from ..._jvm.launch import ask_tool
 from ..._studies.curve_lab import NUMBERS
 from .. import options as o
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from ..._common.errors import BadInput, choose
 from ..._jvm.catalogue import BEST, Curve, Suite, catalogue
-from ..._jvm.process import run_jar
+from ..._jvm.launch import run_jar
 from . import openssl
 
 

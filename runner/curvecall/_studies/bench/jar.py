@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from ..._jvm.process import MEASURED_FLAGS, run_jar
+from ..._jvm.launch import MEASURED_FLAGS, run_jar
 
 _T = TypeVar("_T")
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from ..._common.console import progress
 from ..._jvm.catalogue import catalogue
-from ..._jvm.process import MEASURED_FLAGS
+from ..._jvm.launch import MEASURED_FLAGS
 from . import openssl
 from .cases import Case
 from .jar import ask_bench

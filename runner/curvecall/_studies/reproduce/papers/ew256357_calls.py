@@ -1,6 +1,5 @@
 """Figures 1 to 5 of the EW256357 paper, from real calls."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +12,8 @@ from curvecall_analysis.format.files import REPORT
 from curvecall_analysis.format.manifest import Arm
 
 from ...._common.errors import Failure
-from ...._execution.run import carry_out
-from ...._execution.testbed import open_testbed
+from ...._execution.run import run_experiment
 from ...._experiment.loading import Experiment
-from ...._experiment.plan import make_plan
 from ..claims import LESS, SAME, Claim, Estimate, Range, estimated, mean_ratio, unmeasured
 from ..sampling import Sampling
 
@@ -123,11 +120,7 @@ def delivered_kbps(sent: pd.DataFrame, opened: pd.DataFrame) -> float:
 
 def _call(settings: Mapping[str, object], wanted: Callable[[Arm], bool] = lambda _: True) -> Frames:
     experiment = Experiment.model_validate(settings)  # ignores environment variables
-    with tempfile.TemporaryDirectory(prefix="curvecall") as scratch:
-        plan = make_plan(experiment, Path(scratch))
-        plan = replace(plan, arms={arm: how for arm, how in plan.arms.items() if wanted(arm)})
-        with open_testbed(experiment, plan.any_shaped, Path(scratch)) as testbed:
-            folder, failure = carry_out(plan, testbed)
+    folder, failure = run_experiment(experiment, only=wanted)
     analyze([folder], folder)
     frames = load(folder)
     if frames.trials.empty:
