@@ -77,6 +77,11 @@ def in_process(*arguments, status=0, env=None, cwd=None):
     return subprocess.CompletedProcess(arguments, returncode, stdout.getvalue(), stderr.getvalue())
 
 
+def quickest(*arguments, **options):
+    """Variables such as JAVA_TOOL_OPTIONS are read once, so they need a process of their own."""
+    return (in_process if options.keys() <= {"status", "cwd"} else curvecall)(*arguments, **options)
+
+
 def start(*arguments, env=None, enter=()):
     return subprocess.Popen(
         [*enter, LAUNCHER, *map(str, arguments)],
@@ -88,7 +93,7 @@ def start(*arguments, env=None, enter=()):
 
 
 def refusal(*arguments, **options):
-    done = curvecall(*arguments, status=2, **options)
+    done = quickest(*arguments, status=2, **options)
     assert len(done.stderr.splitlines()) == 1, done.stderr
     assert not done.stdout
     return done.stderr
@@ -170,7 +175,7 @@ class Results:
 
 def run(folder, *arguments, **options):
     out = folder / "out"
-    done = curvecall("run", *arguments, "--out", out, **options)
+    done = quickest("run", *arguments, "--out", out, **options)
     results = Results(out)
     results.stdout, results.stderr = done.stdout, done.stderr
     return results

@@ -10,13 +10,14 @@ import pytest
 from flood import COOKIE, HELLO, LOOPBACK, REFUSE, TAG_BYTES, flood, serving, signed
 
 from curvecall._common.errors import Failure
-from curvecall._execution.agents import channel as _channel
+from curvecall._execution.agents import channel
 from curvecall._execution.agents.channel import Channel, Disconnected
 from curvecall._execution.agents.service import sessions
 
 KEY, WRONG_KEY = b"k" * 32, b"w" * 32
 
 
+@pytest.mark.slow
 def test_a_flood_takes_nothing_from_a_call_and_draws_only_cookies(tmp_path):
     figures = flood(tmp_path, 3, "--no-warmup")
     # A busy host may fill the socket's buffer, which the client must then own up to.
@@ -33,6 +34,7 @@ def test_a_flood_takes_nothing_from_a_call_and_draws_only_cookies(tmp_path):
     assert [each["answers"] for name, each in figures.items() if " to the " in name] == [0] * 5
 
 
+@pytest.mark.slow
 def test_the_server_looks_at_a_point_only_after_the_tag_and_the_cookie(tmp_path):
     def hello(nonce, cookie, key):
         fields = (b"P-256", b"ecies", b"audio", b"\4" + bytes(64))  # not on the curve
@@ -82,8 +84,8 @@ def test_an_agent_admits_only_the_right_key_however_the_runner_insists():
 def test_a_stranger_cannot_hold_an_agent_by_sending_its_proof_slowly(monkeypatch):
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        theirs.sendall(b"curvecall agent 1\n" + bytes(100))
+        theirs.sendall(b"curvecall agent 2\n" + bytes(100))
         seconds = itertools.count(step=6)  # each read is in time, but not all of them together
-        monkeypatch.setattr(_channel, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
-        with pytest.raises(_channel.Disconnected, match="too long"):
-            _channel.Channel(ours, bytes(32), is_agent=True)
+        monkeypatch.setattr(channel, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
+        with pytest.raises(Disconnected, match="too long"):
+            Channel(ours, bytes(32), is_agent=True)

@@ -6,10 +6,9 @@ import shutil
 import subprocess
 from pathlib import PurePosixPath
 
-import pytest
 from product import ROOT, need
 
-from curvecall._experiment.loading import Experiment
+from curvecall_analysis.format.settings import SETTINGS
 
 
 def services(*options, **environment):
@@ -24,11 +23,9 @@ def services(*options, **environment):
     ]
 
 
-@pytest.mark.parametrize(
-    "name", sorted({"experiment", "resume", *Experiment.model_fields} - {"links"})
-)
-def test_every_setting_reaches_the_client(name):
-    assert services(**{name.upper(): "a b"})["client"]["environment"][name.upper()] == "a b"
+def test_every_setting_reaches_the_client():
+    variables = {name.upper(): f"a {name}" for name in ("experiment", "resume", *SETTINGS)}
+    assert services(**variables)["client"]["environment"].items() >= variables.items()
 
 
 def test_a_line_in_dot_env_swaps_the_curve(tmp_path):

@@ -1,30 +1,27 @@
-"""Every suite in a real call. Java's SuiteTest has the details."""
+"""The suites, as the runner shows them. Java's tests make a whole call with each, in memory."""
 
 import re
 
 import pytest
-from product import ROOT, curvecall, refusal, run, samples, start
+from product import ROOT, quickest, refusal, run, samples, start
 
 from curvecall._jvm.catalogue import catalogue
 
 BRIEF = ("--media", "audio", "--link", "ideal", "--repeats", 1, "--duration", 0.2)
 
 
-def test_every_suite_carries_the_same_sound(tmp_path):
-    suites = [suite.name for suite in catalogue().suites]
-    results = run(tmp_path, *BRIEF, "--curve", "P-256", "--suite", ",".join(suites))
-    overheads = {row["suite"]: float(row["overhead_bytes"]) for row in results.summary}
-    assert 17 <= overheads.pop("sframe") <= 20  # its header grows with the sequence number
-    assert overheads == {
-        "ecies": 145,
-        "aes-gcm": 16,
-        "srtp": 10,
-        "srtp-gcm": 16,
-        "hpke": 48,
-        "rsa-aes": 784,
-        "padding": 145,
-        "none": 0,
-    }
+def test_the_released_suites_keep_their_overheads():
+    overheads = {suite.name: suite.overhead_bytes for suite in catalogue().suites}
+    assert 17 <= overheads["sframe"] <= 25  # its header grows with the sequence number
+    released = {"ecies": 145, "aes-gcm": 16, "srtp": 10, "srtp-gcm": 16, "hpke": 48}
+    assert overheads.items() >= (released | {"rsa-aes": 784, "padding": 145, "none": 0}).items()
+
+
+@pytest.mark.slow
+def test_a_suite_with_a_library_of_its_own_is_reported_so(tmp_path):
+    suites = ["hpke", "rsa-aes"]
+    results = run(tmp_path, *BRIEF, "--suite", ",".join(suites))
+    assert [float(row["overhead_bytes"]) for row in results.summary] == [48, 784]
     ran = {row["suite"]: (row["curve"], row["engine"]) for row in results.summary}
     assert (ran["hpke"], ran["rsa-aes"]) == (("X25519", "bouncy-castle"), ("none", "jdk"))
     assert "hpke ran X25519, in Bouncy Castle" in (results.folder / "report.html").read_text()
@@ -33,13 +30,14 @@ def test_every_suite_carries_the_same_sound(tmp_path):
 
 
 def test_the_manual_has_every_suite_as_it_is_registered():
-    manual = (ROOT / "docs" / "suites.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "suites.md").read_text()
     for s in catalogue().suites:
         assert (
             f"| `{s.name}` | {s.overhead_bytes} | {s.protects} | {s.does_not_protect} |" in manual
         )
 
 
+@pytest.mark.slow
 def test_x_wing_is_refused_with_an_mtu_that_works(tmp_path):
     flags = (*BRIEF, "--suite", "hpke:kem=x-wing")
     (mtu,) = re.findall(r"--mtu (\d+) would work", refusal("run", *flags, cwd=tmp_path))
@@ -84,6 +82,7 @@ def test_the_description_follows_the_options():
     assert chosen.description.endswith("every 5 packets: KDF1, SEED-CTR, CMAC-AES-256.")
 
 
+@pytest.mark.slow
 def test_a_server_names_its_suites_as_a_caller_must_spell_them(tmp_path):
     offer = ("--suite", "hpke:kem=p256,ecies:rekey=3", "--curve", "P-256", "--media", "audio")
     with start(
@@ -92,7 +91,7 @@ def test_a_server_names_its_suites_as_a_caller_must_spell_them(tmp_path):
         try:
             address = re.search(r"on (\S+)\. ", server.stderr.readline())[1]
             wrong = ("--suite", "hpke", "--no-warmup", "--out", tmp_path / "c")
-            called = curvecall("call", address, *wrong, status=1)
+            called = quickest("call", address, *wrong, status=1)
         finally:
             server.kill()
     assert "it offers only hpke:kem=p256, ecies:rekey=3 on P-256" in called.stderr

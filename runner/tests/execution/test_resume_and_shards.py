@@ -11,6 +11,7 @@ from product import (
     Results,
     curvecall,
     private_mounts,
+    quickest,
     refusal,
     rows,
     start,
@@ -24,6 +25,7 @@ def states(folder):
     return [trial["state"] for trial in Results(folder).manifest["trials"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_resume_runs_just_the_rest(tmp_path, ending):
     out, talk = tmp_path / "out", shutil.copy(SPEECH, tmp_path / "talk.wav")
@@ -38,7 +40,7 @@ def test_resume_runs_just_the_rest(tmp_path, ending):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         process.send_signal(ending)
         process.send_signal(signal.SIGCONT)
-    curvecall("analyze", out)
+    quickest("analyze", out)
     assert Results(out).summary[0]["trials"] == "1"
     (first,) = out.glob("trials/001*/received.csv")
     before = first.read_bytes()
@@ -48,7 +50,7 @@ def test_resume_runs_just_the_rest(tmp_path, ending):
     shutil.copy(SPEECH, talk)
     assert "--repeats" in refusal("run", "--resume", out, "--repeats", 3)
 
-    assert "1/1" in curvecall("run", "--resume", out).stderr
+    assert "1/1" in quickest("run", "--resume", out).stderr
     assert (states(out), Results(out).summary[0]["packets_received"]) == (["done"] * 2, "200")
     assert first.read_bytes() == before
     (attempt,) = Results(out).manifest["trials"][1]["earlier_attempts"]
@@ -56,6 +58,7 @@ def test_resume_runs_just_the_rest(tmp_path, ending):
     assert (out / attempt["logs"] / "received.csv").exists()
 
 
+@pytest.mark.slow
 def test_resuming_keeps_and_counts_the_reason_of_a_failure(tmp_path):
     curvecall("run", *PLAIN, "--duration", 0.1, "--repeats", 1, "--out", tmp_path)
     manifest = Results(tmp_path).manifest
@@ -70,6 +73,7 @@ def test_resuming_keeps_and_counts_the_reason_of_a_failure(tmp_path):
     assert "unset it" in refusal("run", env={"RESUME": str(tmp_path)})
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_loses_no_finished_trial(tmp_path):
     private = private_mounts()
     # A trial's capture and frames take about 230 kB.
@@ -89,6 +93,7 @@ def test_a_full_disk_stops_the_run_and_loses_no_finished_trial(tmp_path):
     assert Results(tmp_path).summary[0]["trials"] == "4"
 
 
+@pytest.mark.slow
 def test_shards_run_at_once_and_merge_into_the_whole(tmp_path):
     flags = (
         "--suite",
@@ -108,7 +113,7 @@ def test_shards_run_at_once_and_merge_into_the_whole(tmp_path):
         assert process.returncode == 0, errors
     blocks = [[trial["block"] for trial in Results(shard).manifest["trials"]] for shard in shards]
     assert blocks == [[1, 1, 3, 3], [2, 2]]
-    curvecall("analyze", *shards, "--out", tmp_path / "all")
+    quickest("analyze", *shards, "--out", tmp_path / "all")
     assert {row["pairs"] for row in rows(tmp_path / "all" / "comparisons.csv")} == {"3"}
     assert "not in the figures: 2/2" in (shards[0] / "report.html").read_text()
 
@@ -117,7 +122,7 @@ def test_shards_run_at_once_and_merge_into_the_whole(tmp_path):
         manifest[end]["cpu"] = "Other CPU"
     manifest["versions"]["java"] = "99"
     (shards[1] / "manifest.json").write_text(json.dumps(manifest))
-    done = curvecall("analyze", *shards, "--out", tmp_path / "apart")
+    done = quickest("analyze", *shards, "--out", tmp_path / "apart")
     assert "different versions of java." in done.stderr
     summary = rows(tmp_path / "apart" / "summary.csv")
     assert [(row["trials"], "Other CPU" in row["arm"]) for row in summary] == [("2", False)] * 2 + [

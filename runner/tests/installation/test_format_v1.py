@@ -6,7 +6,7 @@ The results are of `run experiment.toml`, less the plots and the report. The key
 import shutil
 
 import pytest
-from product import ROOT, Results, curvecall, rows
+from product import ROOT, Results, curvecall, quickest, rows
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
@@ -16,7 +16,7 @@ V1 = ROOT / "runner" / "tests" / "fixtures" / "v1"
 
 def test_the_results_give_the_figures_that_they_gave_then(tmp_path):
     old = shutil.copytree(V1 / "results", tmp_path / "old")
-    curvecall("analyze", old, "--out", tmp_path / "new")
+    quickest("analyze", old, "--out", tmp_path / "new")
     then, now = rows(old / "summary.csv"), rows(tmp_path / "new" / "summary.csv")
     assert [row["trials"] for row in then] == ["2"] * 4
     for old_row, new_row in zip(then, now, strict=True):
@@ -35,6 +35,7 @@ def test_the_experiment_gives_the_same_arms_links_and_order(tmp_path):
     assert (str(link.down), str(link.up)) == (recorded["down"], recorded["up"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("afresh", [False, True])
 def test_the_key_opens_the_old_cryptogram_and_a_new_one(afresh):
     message, sealed = (V1 / "message.txt").read_bytes(), (V1 / "message.sealed").read_bytes()

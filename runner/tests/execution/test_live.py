@@ -17,10 +17,10 @@ from product import (
     CLIP,
     LAUNCHER,
     Results,
-    curvecall,
     ffmpeg,
     mjpeg_hashes,
     need,
+    quickest,
     refusal,
     rows,
     samples,
@@ -30,6 +30,7 @@ from product import (
 )
 
 from curvecall._live.players import Players
+from curvecall_analysis.format.records import Stream
 
 PLAIN = ("--suite", "none")
 TONE = "audiotestsrc is-live=true freq=1000 volume=0.5"
@@ -87,6 +88,7 @@ def call_into_both_players(tmp_path, address, media, sink, *ffmpeg_output):
     return out / "trials" / "001"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("codec", ["pcmu", "l16", "opus"])
 def test_both_players_hear_the_samples_that_arrived(tmp_path, codec):
     source, played, forwarded = tmp_path / "in.wav", tmp_path / "a b.raw", tmp_path / "ffmpeg.raw"
@@ -106,6 +108,7 @@ def test_both_players_hear_the_samples_that_arrived(tmp_path, codec):
     assert np.array_equal(by_ffmpeg, stored[: len(by_ffmpeg)])
 
 
+@pytest.mark.slow
 def test_both_players_see_the_pixels_that_were_sent(tmp_path):
     played, forwarded = tmp_path / "played.yuv", tmp_path / "ffmpeg.mjpeg"
     flags = (*PLAIN, "--media", "video", "--duration", 0.6, "--calls", 1)
@@ -117,13 +120,14 @@ def test_both_players_see_the_pixels_that_were_sent(tmp_path):
     assert played.read_bytes() == pixels[: 15 * 320 * 240 * 3 // 2]
 
 
+@pytest.mark.slow
 def test_live_sound_and_picture_go_through_whole_calls_that_analyze_joins(tmp_path):
     served, cipher = tmp_path / "served", ("--curve", "P-256")
     picture = "videotestsrc pattern=red ! video/x-raw,width=162,height=120,framerate=10/1"
     flags = ("--source", TONE, "--source", picture, "--codec", "opus", "--ptime", 10)
     with serving(served, *cipher, *flags, "--duration", 1, "--calls", 2) as (server, address):
         for kind in ("audio", "video"):
-            curvecall("call", address, *cipher, "--media", kind, "--out", tmp_path / kind)
+            quickest("call", address, *cipher, "--media", kind, "--out", tmp_path / kind)
         assert server.wait(120) == 0
 
     tone = np.frombuffer(samples(tmp_path / "audio/trials/001/received.wav"), "<i2")
@@ -137,19 +141,20 @@ def test_live_sound_and_picture_go_through_whole_calls_that_analyze_joins(tmp_pa
     for log in served.glob("trials/*/sent.csv"):
         assert all(int(row["due_ns"]) <= int(row["seal_start_ns"]) for row in rows(log))
 
-    curvecall("analyze", served, tmp_path / "audio", tmp_path / "video", "--out", tmp_path / "all")
+    quickest("analyze", served, tmp_path / "audio", tmp_path / "video", "--out", tmp_path / "all")
     audio, video = rows(tmp_path / "all" / "summary.csv")
     assert (audio["packets_sent"], audio["packets_received"]) == ("100", "100")
     assert float(video["loss_pct"]) == 0
 
 
+@pytest.mark.slow
 def test_a_source_that_ends_fails_the_call_and_keeps_what_came(tmp_path):
     source = (
         "audiotestsrc num-buffers=3 samplesperbuffer=4800 ! audio/x-raw,format=S16BE,rate=48000"
     )
     flags = (*PLAIN, "--source", source, "--codec", "l16")
     with serving(tmp_path / "served", *flags) as (server, address):
-        called = curvecall("call", address, *PLAIN, "--out", tmp_path / "called")
+        called = quickest("call", address, *PLAIN, "--out", tmp_path / "called")
         assert server.wait(120) == 1
         assert "the source ended after 0.30 s" in server.stderr.read()
     assert "ended early" in called.stderr
@@ -164,6 +169,7 @@ def test_the_advised_mtu_serves_sources_and_files_alike(tmp_path):
     assert f"--mtu {12 + 1200 + 480} would work" in said
 
 
+@pytest.mark.slow
 def test_without_a_terminal_the_stream_starts_by_itself(tmp_path):
     flags = (*PLAIN, "--media", "audio", "--duration", 0.2, "--calls", 1)
     with (
@@ -174,7 +180,7 @@ def test_without_a_terminal_the_stream_starts_by_itself(tmp_path):
         player.settimeout(60)
         forward = ("--forward", f"127.0.0.1:{player.getsockname()[1]}", "--wait", 0.5)
         out = ("--out", tmp_path / "called")
-        called = curvecall("call", address, *PLAIN, *forward, *out, stdin=subprocess.DEVNULL)
+        called = quickest("call", address, *PLAIN, *forward, *out, stdin=subprocess.DEVNULL)
         packets = [player.recv(2000) for _ in range(10)]
     assert "The stream starts in 0.5 s." in called.stderr
     heard = ffmpeg("-i", tmp_path / "called/trials/001/received.wav", "-f", "s16le", "-")
@@ -188,18 +194,14 @@ def test_without_a_terminal_the_stream_starts_by_itself(tmp_path):
 def test_the_wait_comes_between_the_sdp_and_the_stream(
     tmp_path, monkeypatch, terminal, wait, slept
 ):
-    stream = {"codec": "pcmu", "payload_type": 0, "clock_rate": 8000, "channels": 1}
-    client, sleeps = Mock(), []
-    client.expect.side_effect = [stream | {"ticks_per_unit": 160, "ssrc": 1}, {"dropped": 0}]
-
-    def sleep(seconds):
-        sleeps.append((seconds, (tmp_path / "stream.sdp").exists(), client.send.called))
-
-    monkeypatch.setattr(time, "sleep", sleep)
+    stream = Stream(codec="pcmu", clock_rate=8000, ticks=8000, ticks_per_unit=160)
+    sleeps = []
+    monkeypatch.setattr(
+        time, "sleep", lambda s: sleeps.append((s, (tmp_path / "stream.sdp").exists()))
+    )
     monkeypatch.setattr("sys.stdin", Mock(isatty=lambda: terminal))
-    Players(False, None, "127.0.0.1:5004", wait).attend(client, tmp_path)
-    assert sleeps == [(slept, True, False)]
-    client.send.assert_called_once()
+    (address,) = Players(False, None, "127.0.0.1:5004", wait).get_ready(stream, tmp_path)
+    assert (sleeps, str(address)) == ([(slept, True)], "127.0.0.1:5004")
 
 
 @pytest.mark.parametrize("wait", ["-1", "3601", "nan", None])
@@ -208,6 +210,7 @@ def test_a_wait_needs_forward_and_a_sane_time(tmp_path, wait):
     assert "0 to 3600 seconds" in refusal("call", "127.0.0.1:7357", *flags, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_no_child_outlives_a_killed_command(tmp_path):
     mark = f"name=mark{os.getpid()}"
 
@@ -261,6 +264,7 @@ def test_no_device_is_an_error_and_never_made_up_media(tmp_path):
         assert said in refusal("serve", "--source", source, cwd=tmp_path, env=env)
 
 
+@pytest.mark.slow
 def test_a_bad_sink_or_address_leaves_no_results(tmp_path):
     out = ("--out", tmp_path / "called")
     with serving(tmp_path / "served", *PLAIN, "--media", "audio") as (_, address):

@@ -10,16 +10,18 @@ from product import (
     Results,
     children,
     command_of,
-    curvecall,
     ffmpeg,
     need,
     need_root,
+    quickest,
     run,
     stand_in,
     start,
     wait_for,
     wait_for_media,
 )
+
+pytestmark = pytest.mark.slow
 
 SHAPED = ("--suite", "none", "--media", "audio", "--link", "delay 1ms", "--shaper", "relay")
 
@@ -96,7 +98,7 @@ def test_a_killed_server_fails_one_trial_only(tmp_path):
     assert (results.row()["trials"], results.row()["packets_sent"]) == ("1", "300")
 
     before = (tmp_path / "summary.csv").read_text()
-    curvecall("analyze", tmp_path, "--out", tmp_path / "again")
+    quickest("analyze", tmp_path, "--out", tmp_path / "again")
     assert (tmp_path / "again" / "summary.csv").read_text() == before
 
 

@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from product import Results, curvecall, start, wait_for
+from product import Results, curvecall, quickest, start, wait_for
 from synthetic_calls import make_call, only_at
 
 from curvecall._studies.capacity.search import Round, search
-from curvecall_analysis.concurrent_calls import measure_crowd
+from curvecall_analysis.concurrent_calls import measure_concurrent_calls
 
 
 @pytest.mark.parametrize("truth", [0, 1, 24, 25, 137, 499, 500])
@@ -22,19 +22,22 @@ def test_two_passes_outvote_one_stall(delays, calls):
 
 
 def test_only_the_time_with_every_call_counts_and_a_lost_packet_never_comes(tmp_path):
-    def crowd(name, *calls):
+    def measured(name, *calls):
         for index, call in enumerate(calls):
             call.write_client(tmp_path / name / "c" / str(index))
             call.write_server(tmp_path / name / "s" / call.server["call_id"])
-        return measure_crowd(tmp_path / name / "c", tmp_path / name / "s")
+        return measure_concurrent_calls(
+            list((tmp_path / name / "c").iterdir()), tmp_path / name / "s"
+        )
 
     slow_start = make_call(100, network_ms=only_at(3, 15, otherwise=2, packets=100))
-    found = crowd("a", slow_start, make_call(100, network_ms=1, start_ns=10**9))
+    found = measured("a", slow_start, make_call(100, network_ms=1, start_ns=10**9))
     assert (found.seconds, found.packets, found.delay_p99_ms) == (0.98, 100, 3.5)
-    found = crowd("b", make_call(100, lost=[7, 8]))
+    found = measured("b", make_call(100, lost=[7, 8]))
     assert (found.lost, found.delay_p99_ms) == (2, None)
 
 
+@pytest.mark.slow
 def test_capacity_makes_real_calls_at_once(tmp_path):
     flags = ("--suite", "srtp", "--curve", "P-256", "--max-calls", 3, "--duration", 1)
     (row,) = json.loads(curvecall("capacity", *flags, "--json", "--out", tmp_path).stdout)
@@ -46,6 +49,7 @@ def test_capacity_makes_real_calls_at_once(tmp_path):
     assert (tmp_path / "plots" / "capacity.png").exists()
 
 
+@pytest.mark.slow
 def test_serve_takes_calls_at_once_up_to_its_limit(tmp_path):
     flags = ("--suite", "none", "--media", "audio")
     limits = ("--max-calls", 2, "--duration", 3600, "--out", tmp_path / "s")
@@ -56,7 +60,7 @@ def test_serve_takes_calls_at_once_up_to_its_limit(tmp_path):
             callers += [start("call", address, *flags, "--out", tmp_path / n) for n in "ab"]
             logs = [tmp_path / name / "trials" / "001" / "received.csv" for name in "ab"]
             wait_for(lambda: all(log.exists() and ",ok" in log.read_text() for log in logs))
-            third = curvecall("call", address, *flags, "--out", tmp_path / "c", status=1)
+            third = quickest("call", address, *flags, "--out", tmp_path / "c", status=1)
             assert "busy" in third.stderr
             # The server stops sending to callers that vanish, long before the hour is up.
             for caller in callers:

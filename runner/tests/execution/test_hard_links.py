@@ -8,12 +8,12 @@ from product import curvecall, refusal, run, unavailable
 
 from curvecall._common.errors import BadInput
 from curvecall._execution.testbed import choose_shaper
-from curvecall_netem._errors import LinkError
-from curvecall_netem._namespaces import CLIENT_ADDRESS, SERVER_ADDRESS, three_namespaces
+from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS, LinkError, three_namespaces
 
 ONCE = ("--suite", "none", "--repeats", 1, "--seed", 1)
 
 
+@pytest.mark.slow
 def test_calls_get_through_heavy_loss_and_a_satellite_hop(tmp_path):
     links = ("--link", "loss 30%,delay 600ms,delay 1ms 5ms")
     results = run(tmp_path, *ONCE, *links, "--media", "audio", "--duration", 3)
@@ -23,6 +23,7 @@ def test_calls_get_through_heavy_loss_and_a_satellite_hop(tmp_path):
     assert "jitter above the mean delay is clipped" in results.stderr
 
 
+@pytest.mark.slow
 def test_a_long_busy_link_drops_only_when_its_queue_is_limited(tmp_path):
     fast = tmp_path / "fast.avi"
     source = ("-f", "lavfi", "-i", "color=size=24x24:rate=500,noise=alls=100:allf=t", "-t", "0.1")
@@ -46,6 +47,7 @@ def as_root():
         unavailable("needs root, to make namespaces and to give up privileges")
 
 
+@pytest.mark.slow
 def test_missing_privilege_is_told_apart_from_a_missing_module(as_root, tmp_path):
     without = ("setpriv", "--bounding-set=-net_admin,-sys_admin")
     command = ("run", *ONCE, "--media", "audio", "--duration", 0.1, "--shaper", "netem")
@@ -68,6 +70,7 @@ def test_the_shaper_that_is_named_is_the_one_that_runs():
         choose_shaper("netem", True, "no module")
 
 
+@pytest.mark.slow
 def test_interfaces_are_found_by_route_and_namespaces_leave_nothing(as_root):
     with three_namespaces() as spaces:
         assert spaces.link.device_toward(CLIENT_ADDRESS) == "client"

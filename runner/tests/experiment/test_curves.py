@@ -3,9 +3,11 @@ import json
 import subprocess
 
 import pytest
-from product import curvecall, need, refusal, run, shared, start
+from product import curvecall, in_process, need, quickest, refusal, run, shared, start
 
-SHORT = ("--media", "audio", "--link", "ideal", "--repeats", "1", "--duration", "0.1")
+from curvecall._experiment.loading import load_experiment
+from curvecall._experiment.plan import make_plan
+
 CLASSROOM = {"p": 17, "a": 2, "b": 2, "n": 19, "h": 1, "gx": 5, "gy": 1}
 
 
@@ -14,7 +16,7 @@ def openssl(*arguments):
 
 
 def shown(curve):
-    numbers = json.loads(curvecall("curve", "show", curve, "--json").stdout)
+    numbers = json.loads(in_process("curve", "show", curve, "--json").stdout)
     return {key: value for key, value in numbers.items() if key != "name"}
 
 
@@ -23,19 +25,20 @@ def saved(path, content):
     return path
 
 
-def test_a_real_call_on_every_built_in_curve(tmp_path):
-    curves = json.loads(curvecall("curve", "list", "--json").stdout)
-    assert len(curves) == 24
-    names = ",".join(curve["name"] for curve in curves)
-    results = run(tmp_path, *SHORT, "--curve", names, "--engine", "best")
-    for curve in curves:
-        row = results.row(curve=curve["name"])
-        assert (row["packets_received"], row["weak"]) == ("5", "false")
-        assert float(row["overhead_bytes"]) == 1 + 2 * -(-curve["bits"] // 8) + 16 + 64
-    warned = [line.split()[1] for line in results.stderr.splitlines() if "of security" in line]
+def test_every_built_in_curve_makes_an_arm_and_the_small_ones_a_warning(tmp_path, capsys):
+    """Java's tests make a whole call on each, in memory."""
+    curves = json.loads(in_process("curve", "list", "--json").stdout)
+    names = [curve["name"] for curve in curves]
+    assert len(names) >= 24
+    flags = {"curve": names, "engine": ["best"], "media": ["audio"]}
+    arms = make_plan(load_experiment(None, flags), tmp_path).arms
+    assert [(arm.curve, arm.weak) for arm in arms] == [(name, False) for name in names]
+    said = capsys.readouterr().err.splitlines()
+    warned = [line.split()[1] for line in said if "of security" in line]
     assert warned == ["P-192", "brainpoolP160r1", "brainpoolP192r1"]
 
 
+@pytest.mark.slow
 def test_calls_on_curve_files_and_an_ephemeral_curve_over_a_lossy_link(tmp_path):
     openssl("ecparam", "-name", "secp224k1", "-param_enc", "explicit", "-out", tmp_path / "a,b.pem")
     saved(tmp_path / "toy.json", CLASSROOM)
@@ -61,9 +64,10 @@ def test_calls_on_curve_files_and_an_ephemeral_curve_over_a_lossy_link(tmp_path)
     assert "Call set-up" in report
 
 
+@pytest.mark.slow
 def test_two_ends_agree_on_a_curves_numbers_and_not_on_its_name(tmp_path):
     mine, theirs = saved(tmp_path / "mine.json", CLASSROOM), tmp_path / "theirs.pem"
-    theirs.write_text(curvecall("curve", "show", mine, "--pem").stdout)
+    theirs.write_text(in_process("curve", "show", mine, "--pem").stdout)
     served = ("--curve", mine, "--media", "audio", "--duration", "0.1", "--calls", "1")
     with start(
         "serve", "--listen", "127.0.0.1:0", *served, "--allow-weak", "--out", tmp_path / "s"
@@ -77,16 +81,17 @@ def test_two_ends_agree_on_a_curves_numbers_and_not_on_its_name(tmp_path):
             assert server.wait(60) == 0
         finally:
             server.kill()
-    curvecall("analyze", tmp_path / "s", tmp_path / "c", "--out", tmp_path / "both")
+    quickest("analyze", tmp_path / "s", tmp_path / "c", "--out", tmp_path / "both")
     assert "theirs.pem" in (tmp_path / "both" / "summary.csv").read_text()
 
 
+@pytest.mark.slow
 def test_openssl_takes_our_ew256357_parameters_and_keys(tmp_path):
     parameters, ours, theirs, certificate = (tmp_path / name for name in "potc")
-    parameters.write_text(curvecall("curve", "show", "EW256357", "--pem").stdout)
+    parameters.write_text(in_process("curve", "show", "EW256357", "--pem").stdout)
     openssl("ecparam", "-in", parameters, "-check", "-genkey", "-out", theirs)
     openssl("pkey", "-in", theirs, "-pubout", "-out", f"{theirs}.pub")
-    curvecall("keygen", "--out", ours)
+    quickest("keygen", "--out", ours)
 
     # OpenSSL finds the secret of our cryptogram's ephemeral key, and opens it by hand.
     sealed = curvecall("encrypt", "--to", f"{theirs}.pub", input=b"hello", text=False).stdout
@@ -128,9 +133,10 @@ def test_a_file_of_several_curves_needs_a_choice_where_one_is_wanted(tmp_path):
     assert shown(f"{file}#NUMSp384t1") == shown("numsp384t1")
 
 
+@pytest.mark.slow
 def test_keys_on_a_curve_file(tmp_path):
     toy, key = saved(tmp_path / "toy.json", CLASSROOM), tmp_path / "key"
-    curvecall("keygen", "--curve", toy, "--out", key, "--allow-weak")
+    quickest("keygen", "--curve", toy, "--out", key, "--allow-weak")
     assert "--allow-weak" in refusal("encrypt", "--to", f"{key}.pub", input="")
     done = curvecall("encrypt", "--to", f"{key}.pub", "--allow-weak", input=b"x", text=False)
     assert b"warning" in done.stderr

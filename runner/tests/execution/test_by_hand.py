@@ -1,10 +1,12 @@
 import re
 
-from product import Results, curvecall, refusal, rows, start
+import pytest
+from product import Results, curvecall, quickest, refusal, rows, start
 
 KEY = {"CALL_KEY": "5a" * 32}
 
 
+@pytest.mark.slow
 def test_serve_and_call_make_two_halves_that_analyze_joins(tmp_path):
     served, called = tmp_path / "served", tmp_path / "called"
     flags = ("--curve", "P-256", "--media", "audio", "--duration", 1, "--calls", 1)
@@ -23,7 +25,7 @@ def test_serve_and_call_make_two_halves_that_analyze_joins(tmp_path):
     assert len(Results(served).manifest["trials"]) == 1
 
     assert "only a run" in refusal("run", "--resume", called)
-    curvecall("analyze", called, served, "--out", tmp_path / "both")
+    quickest("analyze", called, served, "--out", tmp_path / "both")
     (row,) = rows(tmp_path / "both" / "summary.csv")
     assert (row["curve"], row["packets_sent"], row["packets_received"]) == ("P-256", "50", "50")
     assert not any(KEY["CALL_KEY"].encode() in file.read_bytes() for file in tmp_path.rglob("*.*"))

@@ -45,6 +45,7 @@ def installed(tmp_path_factory):
     return command, home
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_default_experiment_from_any_folder(installed):
     command, home = installed
     done = command("run", "--repeats", 1, "--duration", 0.4, "--no-warmup", "--no-plots")
@@ -56,6 +57,7 @@ def test_the_wheel_runs_the_default_experiment_from_any_folder(installed):
     ]
 
 
+@pytest.mark.slow
 def test_the_version_and_shell_completion(installed):
     command, _ = installed
     assert command("--version").stdout == "curvecall 0.2.0\n"
@@ -67,6 +69,7 @@ def test_the_version_and_shell_completion(installed):
     assert command(**asked).stdout.split() == ["capacity"]
 
 
+@pytest.mark.slow
 def test_doctor_tells_what_is_missing_from_what_only_limits(installed):
     command, _ = installed
 

@@ -7,7 +7,19 @@ import statistics
 import subprocess
 
 import pytest
-from product import CLIP, PLAIN, SPEECH, ffmpeg, mjpeg_hashes, need, rows, run, samples
+from product import (
+    CLIP,
+    PLAIN,
+    SPEECH,
+    ffmpeg,
+    mjpeg_hashes,
+    need,
+    rows,
+    run,
+    samples,
+)
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

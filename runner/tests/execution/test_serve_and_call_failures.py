@@ -16,6 +16,7 @@ from product import (
     curvecall,
     need,
     need_root,
+    quickest,
     rows,
     serving,
     start,
@@ -23,7 +24,9 @@ from product import (
     wait_for_media,
 )
 
-from curvecall_netem._namespaces import SERVER_ADDRESS, three_namespaces
+from curvecall_netem import SERVER_ADDRESS, three_namespaces
+
+pytestmark = pytest.mark.slow
 
 PLAIN = ("--suite", "none")
 AUDIO = (*PLAIN, "--media", "audio")
@@ -65,7 +68,7 @@ def test_a_second_call_from_the_same_address_and_port(tmp_path):
     flags = (*AUDIO, "--duration", 0.2, "--calls", 2)
     with serving(tmp_path / "served", *flags) as (server, direct), nat(direct) as (address, _):
         for name in "ab":
-            curvecall("call", address, *PLAIN, "--out", tmp_path / name)
+            quickest("call", address, *PLAIN, "--out", tmp_path / name)
         assert server.wait(120) == 0
     assert [trial["state"] for trial in trials(tmp_path / "served")] == ["done"] * 2
 
@@ -73,7 +76,7 @@ def test_a_second_call_from_the_same_address_and_port(tmp_path):
 def test_no_more_calls_are_admitted_than_will_be_served(tmp_path):
     served = tmp_path / "served"
     with serving(served, *AUDIO, "--duration", 1, "--calls", 2) as (server, address):
-        curvecall("call", address, *PLAIN, "--out", tmp_path / "first")
+        quickest("call", address, *PLAIN, "--out", tmp_path / "first")
         callers = [start("call", address, *PLAIN, "--out", tmp_path / name) for name in "ab"]
         for caller in callers:
             caller.communicate(timeout=300)
@@ -102,7 +105,7 @@ def test_a_missing_route_costs_packets_and_no_call(tmp_path):
         for end, route in routes:
             end.run("ip", "route", "add", *route.split())
         assert (call.wait(120), both[0].wait(120)) == (0, 0)
-    done = curvecall("analyze", called, served, "--out", tmp_path / "both")
+    done = quickest("analyze", called, served, "--out", tmp_path / "both")
     (row,) = rows(tmp_path / "both" / "summary.csv")
     assert 0 < int(row["packets_received"]) < int(row["packets_sent"]) == 200
     assert "the server's host refused to send" in done.stderr
@@ -113,9 +116,9 @@ def test_a_call_whose_log_cannot_be_written_fails_alone(tmp_path):
     with serving(served, *AUDIO, "--duration", 0.2, "--calls", 2) as (server, address):
         (served / "trials").rmdir()
         (served / "trials").touch()
-        curvecall("call", address, *PLAIN, "--out", tmp_path / "a", status=1)
+        quickest("call", address, *PLAIN, "--out", tmp_path / "a", status=1)
         (served / "trials").unlink()
-        curvecall("call", address, *PLAIN, "--out", tmp_path / "b")
+        quickest("call", address, *PLAIN, "--out", tmp_path / "b")
         assert server.wait(120) == 1
     assert [trial["state"] for trial in trials(served)] == ["failed", "done"]
     assert "Not a directory" in trials(served)[0]["error"]
@@ -137,7 +140,7 @@ def test_ctrl_c_in_mid_call_leaves_the_call_in_both_manifests(tmp_path, first):
     assert "done" not in (at_server["state"], at_client["state"])
     assert (served / "trials" / at_server["id"] / "server.json").exists()
     assert (called / "trials" / at_client["id"] / "client.json").exists()
-    said = curvecall("analyze", called, served, "--out", tmp_path / "both", status=1).stderr
+    said = quickest("analyze", called, served, "--out", tmp_path / "both", status=1).stderr
     assert "is left out: it" in said
 
 

@@ -9,12 +9,12 @@ import pytest
 from hosts import SERVER_IPV6, hosts_with_nat
 from product import SPEECH, refusal, rows, run, samples, start, wait_for
 
+from curvecall._common.address import Endpoint
 from curvecall._common.errors import BadInput, Failure
-from curvecall._execution.agents.orders import Endpoint
 from curvecall._execution.agents.remote import connect
-from curvecall._execution.agents.server import LocalServer
+from curvecall._execution.agents.server import LocalServerAgent
 from curvecall._execution.agents.service import listen, serve_as_server, sessions
-from curvecall_netem._namespaces import SERVER_ADDRESS
+from curvecall_netem import SERVER_ADDRESS
 
 SHIFT_S = 1000
 AUDIO = ("--media", "audio", "--repeats", 1)
@@ -53,6 +53,7 @@ def assert_right_within_the_bound(results):
     return float(row["clock_bound_ms"])
 
 
+@pytest.mark.slow
 def test_over_ipv4_from_behind_a_nat(far, tmp_path):
     flags = ("--server", SERVER_ADDRESS, "--curve", "EW256357", "--codec", "l16", "--duration", 2)
     results = run(tmp_path, *AUDIO, *flags, **far)
@@ -65,6 +66,7 @@ def test_over_ipv4_from_behind_a_nat(far, tmp_path):
     assert not any(key in file.read_bytes() for file in tmp_path.rglob("*.*"))
 
 
+@pytest.mark.slow
 def test_over_ipv6_on_a_lopsided_path(far, tmp_path):
     file = tmp_path / "lopsided.toml"
     file.write_text('link = "lopsided"\n[links.lopsided]\ndown = "delay 30ms"\nup = "delay 2ms"')
@@ -77,6 +79,7 @@ def test_over_ipv6_on_a_lopsided_path(far, tmp_path):
     assert 16 <= assert_right_within_the_bound(results) < 26
 
 
+@pytest.mark.slow
 def test_a_narrow_link_over_ipv6_counts_its_longer_header(far, tmp_path):
     flags = ("--server", SERVER_IPV6, "--suite", "none", "--link", "rate 90kbit")
     results = run(tmp_path, *AUDIO, *flags, "--duration", 0.2, **far)
@@ -89,6 +92,7 @@ def near():
         yield process
 
 
+@pytest.mark.slow
 def test_a_wrong_or_missing_key_is_refused_before_anything_starts(near, tmp_path):
     command = ("run", *AUDIO, "--server", f"127.0.0.1:{near.port}")
     assert "keys differ" in refusal(*command, env={"CALL_KEY": "0" * 64}, cwd=tmp_path)
@@ -99,6 +103,7 @@ def test_a_wrong_or_missing_key_is_refused_before_anything_starts(near, tmp_path
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_an_agent_takes_one_run_at_a_time_and_no_paths(near):
     address = ("127.0.0.1", near.port)
     with socket.create_connection(address), connect(*address, bytes.fromhex(near.key)) as session:
@@ -110,6 +115,7 @@ def test_an_agent_takes_one_run_at_a_time_and_no_paths(near):
             pass
 
 
+@pytest.mark.slow
 def test_losing_the_agent_ends_the_run_with_the_cause(tmp_path):
     with agent("127.0.0.1:0") as process:
         flags = ("--suite", "none", "--media", "audio", "--duration", 600, "--out", tmp_path)
@@ -128,7 +134,7 @@ def test_losing_the_agent_ends_the_run_with_the_cause(tmp_path):
 
 
 def test_a_bug_in_an_agent_is_not_taken_for_a_refused_order(monkeypatch):
-    monkeypatch.setattr(LocalServer, "host", lambda _: {}["missing"])
+    monkeypatch.setattr(LocalServerAgent, "host", lambda _: {}["missing"])
     key = bytes(32)
     with listen(Endpoint(host="127.0.0.1", port=0)) as listener, ThreadPoolExecutor() as pool:
         runners = sessions(listener, key, 120)

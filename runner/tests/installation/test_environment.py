@@ -13,6 +13,7 @@ from product import (
     Results,
     curvecall,
     private_mounts,
+    quickest,
     refusal,
     rows,
     run,
@@ -24,19 +25,20 @@ BRIEF = (*PLAIN, "--media", "audio", "--duration", 0.1)
 NONSENSE = dict.fromkeys(("REPEATS", "LINK", "SHARD", "SEED", "SHAPER", "CONTROL"), "x")
 
 
+@pytest.mark.slow
 def test_serve_and_call_read_the_variables_of_their_own_flags_and_no_others(tmp_path):
     (tmp_path / "key").write_text("5a" * 32)
     env = NONSENSE | {"SUITE": "none", "MEDIA": str(CLIP), "KEY_FILE": str(tmp_path / "key")}
     with serving(tmp_path / "served", env=env | {"DURATION": "0.2"}) as (_, address):
         only_key_file = {"KEY_FILE": "", "CALL_KEY": "5a" * 32, "DURATION": "x"}
-        curvecall("call", address, env=env | only_key_file | {"OUT": str(tmp_path / "called")})
+        quickest("call", address, env=env | only_key_file | {"OUT": str(tmp_path / "called")})
     assert list(Results(tmp_path / "called").manifest["media"]) == ["clip.mjpeg"]
 
 
 def test_analyze_reads_the_variables_of_its_own_flags_and_no_others(tmp_path):
     old = shutil.copytree(ROOT / "runner/tests/fixtures/v1/results", tmp_path / "old")
     env = NONSENSE | {"OUT": str(tmp_path / "new"), "PLAYOUT": "0", "MARGIN": "1234"}
-    curvecall("analyze", old, env=env)
+    quickest("analyze", old, env=env)
     assert all(int(row["late"]) for row in rows(tmp_path / "new" / "summary.csv"))
     assert "± 1234 ms" in (tmp_path / "new" / "report.html").read_text()
     assert "PLAYOUT in the environment" in refusal("analyze", old, env={"PLAYOUT": "x"})
@@ -57,10 +59,12 @@ def test_the_other_commands_do_so_too(tmp_path, command, own, said):
     assert said in refusal(*command, env=NONSENSE | own, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_command_without_settings_reads_none():
     assert "satellite" in curvecall("link", "list", env=NONSENSE).stdout
 
 
+@pytest.mark.slow
 def test_the_manifest_has_the_options_that_each_jvm_ran_with(tmp_path):
     options = "-Xint -Dhttps.proxyPassword='hunter 2' -Ddb.pwd=hunter -Dvia=http://u:hunter@h"
     shaped = ("--suite", "none", "--media", "audio", "--link", "delay 1ms", "--shaper", "relay")
@@ -94,6 +98,7 @@ def installed(*arguments, env):
     return subprocess.run(command, env=env, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_java_8_is_told_from_a_broken_option(tmp_path):
     script = """[ "$*" = -version ] && echo 'openjdk version "1.8.0_402"' >&2 && exit
         echo "Unrecognized option: -Xlog:disable" >&2; exit 1"""
@@ -102,11 +107,13 @@ def test_java_8_is_told_from_a_broken_option(tmp_path):
     assert "needs Java 17 or later" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_java_home_without_java_is_named(tmp_path):
     done = installed("curve", "list", env={"JAVA_HOME": str(tmp_path / "absent")})
     assert (done.returncode, f"JAVA_HOME is {tmp_path / 'absent'}" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_two_kinds_of_arm_processor_are_told_apart(tmp_path):
     private = private_mounts()
     names = []

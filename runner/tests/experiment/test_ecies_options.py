@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from product import curvecall, need, refusal, run
+from product import curvecall, need, quickest, refusal, run
 
 SHORT = ("--media", "audio", "--link", "ideal", "--repeats", "1", "--duration", "0.2")
 WEAK = "ecies:cipher=xor"
@@ -26,6 +26,7 @@ def logged(tmp_path_factory):
     return run(folder, *SHORT, "--curve", "P-256", "--suite", suites, "--allow-weak", "--keylog")
 
 
+@pytest.mark.slow
 def test_the_key_log_checks_every_captured_packet_as_the_manual_says(logged, tmp_path):
     trial = logged.trial(suite="ecies:rekey=4")
     assert (trial / "keys.json").stat().st_mode & 0o077 == 0
@@ -46,6 +47,7 @@ def test_the_key_log_checks_every_captured_packet_as_the_manual_says(logged, tmp
         assert hmac.digest(stream[16:80], signed, "sha512") == tag
 
 
+@pytest.mark.slow
 def test_the_report_marks_the_weak_suite_and_the_key_log(logged):
     assert [row["weak"] for row in logged.summary] == ["false", "true"]
     report = (logged.folder / "report.html").read_text()
@@ -53,9 +55,10 @@ def test_the_report_marks_the_weak_suite_and_the_key_log(logged):
     assert "--keylog was on" in report
 
 
+@pytest.mark.slow
 def test_encrypt_and_decrypt_take_the_same_spelling_as_run(tmp_path):
     key, suite = tmp_path / "key", "ecies:hash=sha256:mac=hmac-sha256:point=compressed"
-    curvecall("keygen", "--out", key)
+    quickest("keygen", "--out", key)
     to = ("encrypt", "--to", f"{key}.pub", "--suite")
     sealed = curvecall(*to, suite, input=b"hello", text=False).stdout
     assert len(sealed) == 33 + 16 + 32

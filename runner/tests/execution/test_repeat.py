@@ -6,9 +6,12 @@ import re
 import shlex
 import subprocess
 
+import pytest
 from product import LAUNCHER, Results, refusal, run
 
 from curvecall._experiment.curves import flat, read_curves
+
+pytestmark = pytest.mark.slow
 
 EXPERIMENT = """
 curve = "it's a curve.json"

@@ -1,0 +1,56 @@
+"""The driver, with real processes."""
+
+from contextlib import ExitStack
+
+import pytest
+from product import rows
+
+from curvecall._execution.agents.interface import LinkRequest
+from curvecall._execution.driver import TrialProcesses, read_client_record
+from curvecall._execution.requests import client_order, server_request, store_offers
+from curvecall._execution.testbed import local_testbed
+from curvecall._experiment.loading import Experiment
+from curvecall._experiment.plan import make_plan
+from curvecall._jvm.events import parse_event
+
+
+@pytest.mark.slow
+def test_two_trials_run_at_once_on_one_testbed(tmp_path):
+    experiment = Experiment(
+        suite=["none", "padding"], media=["audio"], link=["delay 1ms"], duration=3, warmup=False
+    )
+    plan = make_plan(experiment, tmp_path)
+    (link,) = plan.links.values()
+    with local_testbed("relay", True) as testbed, ExitStack() as collected:
+        trials = []
+        for protection, offer in store_offers(testbed, "audio", plan.media["audio"]).items():
+            trial = collected.enter_context(TrialProcesses(testbed, tmp_path / protection.suite))
+            trial.folder.mkdir()
+            trial.prepare(
+                server_request(experiment, [offer], link),
+                LinkRequest(link=link, netem=False, warmup=False, seed=1),
+                client_order(experiment, testbed, protection, "audio", link),
+            )
+            trials.append(trial)
+        for calls in [trial.start([trial.folder]) for trial in trials]:
+            calls.wait(120)
+    assert [read_client_record(trial.folder).packets_opened for trial in trials] == [150, 150]
+    assert all((trial.folder / "link.json").exists() for trial in trials)
+    first, second = (rows(trial.folder / "sent.csv") for trial in trials)
+    assert (first[0]["wire_bytes"], second[0]["wire_bytes"]) == ("172", "317")
+    assert max(int(each[0]["due_ns"]) for each in (first, second)) < min(
+        int(each[-1]["due_ns"]) for each in (first, second)
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"event": "listening"}',
+        '{"event": "listening", "port": 1, "host": "x"}',
+        '{"event": "failed", "code": "no answer", "message": ""}',
+    ],
+)
+def test_an_event_that_is_not_as_declared_is_refused(line):
+    with pytest.raises(ValueError, match="validation error"):
+        parse_event(line)
