@@ -5,30 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 from curvecall_analysis.format.settings import MAX_MTU, Settings
 
 from .._common.errors import BadInput
-from .._common.installation import SAMPLES
-from .._jvm.catalogue import Protection, catalogue
-from .._media import opus
-from .._media.audio import audio_conversion, audio_format, audio_record, choose_codec
+from .._jvm.catalogue import Protection
+from .._jvm.orders import MediaFormat
+from .._media.audio.codec import AudioCodec
 from .._media.conversion import Conversion
-from .._media.display import ORIENTATIONS, pixel_aspect
-from .._media.prepared import Prepared, Target, under_one_mtu
-from .._media.video import prepared_video
+from .._media.formats import choose_codec
+from .._media.packet_file import steady_packets, write_packet_file
+from .._media.prepared import Packets, Prepared, Target, under_one_mtu
+from .._media.video.display import ORIENTATIONS, pixel_aspect
+from .._media.video.jpeg import JPEG
 from .gstreamer import Pipeline, launch_command, require_gstreamer, split_description
 
 _DEVICES = {"mic": "autoaudiosrc", "camera": "autovideosrc"}
-_L16_RATE = 48_000  # a whole number of samples at every packet time
+_RATE = 48_000  # unless the codec has its own; it gives whole samples at every packet time
 _USUAL_FPS = Fraction(25)
-_PCM_ENCODERS = {
-    "pcmu": "mulawenc ! rtppcmupay",
-    "pcma": "alawenc ! rtppcmapay",
-    "l16": "rtpL16pay",
-}
-_FULL_RANGE_BT601 = "1:4:0:0"  # JPEG's colours
+_WARMUP_UNITS = 100
+_WARMUP_PACKETS_PER_FRAME = 4
 _CAPTURED = "captured live by GStreamer"
 _TURNS = {  # by GStreamer's orientation tag: EXIF's number, and videoflip's direction
     "flip-rotate-0": (2, "horiz"),
@@ -45,14 +43,14 @@ Caps = dict[str, str]
 
 def prepare_sources(
     descriptions: Sequence[str],
-    experiment: Settings,
+    settings: Settings,
     protections: Sequence[Protection],
     scratch: Path,
 ) -> dict[str, Prepared]:
-    """Each under its kind. Its file is only a stand-in of the same format, for the warm-up."""
+    """Each source under its kind."""
     prepared: dict[str, Prepared] = {}
     for medium in under_one_mtu(
-        partial(_prepare, description, experiment, protections, scratch)
+        partial(_prepare, description, settings, protections, scratch)
         for description in descriptions
     ):
         kind = medium.record.kind
@@ -65,16 +63,14 @@ def prepare_sources(
 
 
 def _prepare(
-    description: str, experiment: Settings, protections: Sequence[Protection], scratch: Path
+    description: str, settings: Settings, protections: Sequence[Protection], scratch: Path
 ) -> Prepared:
     require_gstreamer("--source")
-    codec, what = choose_codec(experiment), f"the source {description!r}"
+    codec, what = choose_codec(settings), f"the source {description!r}"
     words = split_description("--source", _DEVICES.get(description.lower(), description))
     source = [*words, "!", "decodebin", "!"]
     kind, caps = _probe(what, source)
-    target = Target(
-        kind, scratch, experiment.duration, experiment.mtu, protections, experiment.ptime
-    )
+    target = Target(kind, scratch, settings, tuple(protections))
     medium, encoder = (
         _audio(description, caps, codec, target)
         if kind == "audio"
@@ -109,27 +105,14 @@ def _first_caps(what: str, elements: list[str]) -> str:
         return f"{caps}, orientation=(string){tag[1]}" if tag else caps
 
 
-def _audio(description: str, caps: Caps, codec: str, target: Target) -> tuple[Prepared, str]:
+def _audio(description: str, caps: Caps, codec: AudioCodec, target: Target) -> tuple[Prepared, str]:
     rate, channels = int(caps["rate"]), int(caps["channels"])
-    wire = audio_format(description, codec, _L16_RATE, min(channels, 2), target)
-    if codec == "opus":
-        bit_rate = opus.BITS_PER_CHANNEL_S * wire.channels
-        usual = round(bit_rate * wire.unit_ms / 8000)
-        longest = target.first_payload_that_fits([2 * usual], f"{description} as opus")
-        stand_in = opus.framed(bytes(usual))
-        encoder = (
-            f"opusenc audio-type=voice bitrate={bit_rate} bitrate-type=constrained-vbr "
-            f"frame-size={int(wire.unit_ms)} max-payload-size={longest} ! rtpopuspay"
-        )
-    else:
-        ptime_ns, stand_in = round(wire.unit_ms * 10**6), bytes(wire.clock_rate)
-        encoder = f"{_PCM_ENCODERS[codec]} min-ptime={ptime_ns} max-ptime={ptime_ns}"
-    file = target.folder / "stand-in.raw"
-    file.write_bytes(stand_in)
-    samples = f"pcm_{caps['format'].lower()}"
-    conversion = [_CAPTURED, *audio_conversion(samples, rate, channels, wire)]
+    wire = codec.wire_format(description, _RATE, min(channels, 2), target)
+    encoder, payload = codec.gst_encoder(description, wire, target)
+    steps = codec.conversion_steps(f"pcm_{caps['format'].lower()}", rate, channels, wire)
+    record = codec.record(wire, description, None, [_CAPTURED, *steps])
     # audiorate fills a device's gaps, so that counting samples keeps time.
-    return Prepared(file, wire, audio_record(wire, description, None, conversion)), (
+    return Prepared(_warmup_packets(wire, payload, 1, target), wire, record), (
         "audioconvert ! audiorate skip-to-first=true ! audioresample ! audioconvert ! "
         f"audio/x-raw,rate={wire.clock_rate},channels={wire.channels} ! "
         f"{encoder} mtu={MAX_MTU} ! rtpstreampay"
@@ -137,7 +120,7 @@ def _audio(description: str, caps: Caps, codec: str, target: Target) -> tuple[Pr
 
 
 def _video(description: str, caps: Caps, target: Target) -> tuple[Prepared, str]:
-    target.first_payload_that_fits([catalogue().jpeg_min_payload], description)
+    JPEG.check_mtu(description, target)
     fps = Fraction(caps.get("framerate", "0")) or _USUAL_FPS
     conversion, upright = Conversion([_CAPTURED]), ""
     if caps.get("interlace-mode", "progressive") != "progressive":
@@ -152,16 +135,24 @@ def _video(description: str, caps: Caps, target: Target) -> tuple[Prepared, str]
         conversion.note(ORIENTATIONS[turn[0]].words)
         if ORIENTATIONS[turn[0]].swaps_sides:
             sides, shown = sides[::-1], shown[::-1]
-    scale, unit = min(1, catalogue().jpeg_max_side / max(shown)), catalogue().jpeg_side_unit
-    width, height = (unit * max(1, round(side * scale / unit)) for side in shown)
-    conversion.note("encoded as baseline 4:2:0 JPEG")
-    if (width, height) != sides:
-        conversion.note(f"scaled from {sides[0]}x{sides[1]} to {width}x{height}")
-    size = f"{width}x{height}"
-    return prepared_video(
-        SAMPLES["video"], size, float(fps), target, description, None, conversion
-    ), (
+    encoder, size = JPEG.gst_encoder(shown, fps, conversion)
+    if size != (captured := f"{sides[0]}x{sides[1]}"):
+        conversion.note(f"scaled from {captured} to {size}")
+    wire = JPEG.wire_format(float(fps), target)
+    packets = _warmup_packets(wire, min(target.max_payloads), _WARMUP_PACKETS_PER_FRAME, target)
+    record = JPEG.record(size, float(fps), description, None, conversion.steps)
+    return Prepared(packets, wire, record), (
         f"{upright}videorate skip-to-first=true ! videoscale add-borders=false ! videoconvert ! "
-        f"video/x-raw,format=I420,colorimetry={_FULL_RANGE_BT601},width={width},height={height},"
-        f"framerate={fps.numerator}/{fps.denominator} ! jpegenc"
+        f"{encoder}"
     )
+
+
+def _warmup_packets(
+    wire: MediaFormat, length: int, burst: int, target: Target
+) -> dict[Protection, Packets]:
+    """Zeros in packets like the source's, since the sender warms up before it captures."""
+    zeros, file = target.folder / "zeros", target.folder / f"warmup-{target.name}.packets"
+    zeros.write_bytes(bytes(length))
+    units = repeat([(0, length)] * burst, _WARMUP_UNITS)
+    write_packet_file(file, steady_packets(wire, units), zeros)
+    return target.packets(lambda _: file)

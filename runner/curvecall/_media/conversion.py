@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .ffmpeg import Source, Stream, is_cover
+from .ffmpeg import Source, Track, is_cover
 
 
 @dataclass
@@ -17,17 +17,17 @@ class Conversion:
         self.steps.append(step)
         self.warnings.append(step)
 
-    def note_tracks(self, source: Source, stream: Stream) -> None:
+    def note_tracks(self, source: Source, track: Track) -> None:
         """Names the parts of the file that a player offers and the call leaves out."""
-        kind = stream["codec_type"]
+        kind = track["codec_type"]
         if len(tracks := source.tracks(kind)) > 1:
-            self.note(f"only {kind} track {tracks.index(stream) + 1} of {len(tracks)} is sent")
-        if stream is (source.video or source.audio):
+            self.note(f"only {kind} track {tracks.index(track) + 1} of {len(tracks)} is sent")
+        if track is (source.video or source.audio):
             if any(map(is_cover, source.streams)):
                 self.note("the cover picture is left out")
             if source.tracks("subtitle"):
                 self.note("the subtitles are left out")
 
-    def warn_of_errors(self, errors: list[str]) -> None:
-        if errors:
+    def warn_of_errors(self, stderr: str) -> None:
+        if stderr:
             self.warn("FFmpeg met errors in the file, so parts may be missing or patched")

@@ -4,16 +4,17 @@ import json
 import re
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from .._common.errors import BadInput
 from .headerless import headerless_options, refuse_if_unknowable
 
-Stream = dict[str, Any]
+# As ffprobe describes them. It calls a track a stream.
+Track = dict[str, Any]
 Frame = dict[str, Any]
 
 _READ_LOCAL_FILES_ONLY = ("-v", "error", "-protocol_whitelist", "file")
@@ -23,22 +24,13 @@ _FRAME_ENTRIES = (
 )
 
 
-@dataclass(frozen=True)
-class Packet:
-    start_s: float
-    duration_s: float
-
-
-def read_s(duration_s: float) -> float:
-    """A little more than the call needs, so that rounding never makes it loop early."""
-    return duration_s + 1
-
-
 class Source:
-    def __init__(self, path: Path, sha256: str, scratch: Path) -> None:
+    def __init__(self, path: Path, sha256: str, scratch: Path, duration_s: float) -> None:
         self.name = path.name
         self.sha256 = sha256
-        # Under a plain name, since FFmpeg reads meaning into "-", ":" and "%d".
+        # A little more is read than the call needs, so that rounding never makes it loop early.
+        self.limit_s = duration_s + 1
+        # FFmpeg gets a link with a plain name, since it reads meaning into "-", ":" and "%d".
         suffix = path.suffix if re.fullmatch(r"\.\w+", path.suffix) else ""
         self.path = scratch / f"source{suffix}"
         self.path.symlink_to(path.resolve())
@@ -46,7 +38,7 @@ class Source:
         listing = self._identify(suffix.lower())
         self.container: str = listing["format"]["format_name"]
         # FFmpeg would show any text file as a film of a terminal.
-        self.streams: list[Stream] = [
+        self.streams: list[Track] = [
             s for s in listing["streams"] if s.get("codec_name") not in ("ansi", "bintext")
         ]
         self.audio, self.video = _default(self.tracks("audio")), _default(self.tracks("video"))
@@ -54,7 +46,7 @@ class Source:
     def _identify(self, suffix: str) -> Any:
         entries = ("-show_streams", "-show_format")
         try:
-            listing = self._probe(*entries, *self._input())
+            listing = self.probe(*entries, *self._input())
         except BadInput:
             refuse_if_unknowable(self.name, suffix, 0)
             self._options = headerless_options(suffix, 0)
@@ -64,61 +56,53 @@ class Source:
             score = listing["format"].get("probe_score", 0)
             refuse_if_unknowable(self.name, suffix, score)
             self._options = headerless_options(suffix, score)
-        return self._probe(*entries, *self._input()) if self._options else listing
+        return self.probe(*entries, *self._input()) if self._options else listing
 
     @property
     def known_by_extension(self) -> bool:
         return bool(self._options)
 
-    def tracks(self, kind: str) -> list[Stream]:
+    def tracks(self, kind: str) -> list[Track]:
         return [s for s in self.streams if s.get("codec_type") == kind and not is_cover(s)]
 
-    def frames(self, stream: Stream, packets: int) -> tuple[list[Frame], bool]:
-        """The frames in the first packets, and whether those are all that it has."""
-        select = ("-select_streams", str(stream["index"]), "-read_intervals", f"%+#{packets}")
+    def frames(self, track: Track, packets: int) -> tuple[list[Frame], bool]:
+        """The frames in the track's first packets, and whether the track ends there."""
+        select = ("-select_streams", str(track["index"]), "-read_intervals", f"%+#{packets}")
         entries = ("-count_packets", "-show_entries", f"stream=nb_read_packets:{_FRAME_ENTRIES}")
-        listing = self._probe("-threads", "0", *select, *entries, *self._input())
+        listing = self.probe("-threads", "0", *select, *entries, *self._input())
         read = int(listing["streams"][0].get("nb_read_packets", 0))
         return list(listing.get("frames", [])), read < packets
 
-    def packets(self, stream: Stream, duration_s: float, *options: str) -> list[Packet]:
-        listing = self.measure(stream, duration_s, *options, "-f", "framecrc", "-").stdout
+    def longest_gap_s(self, track: Track) -> float:
+        """From the end of one packet of sound to the start of the next."""
+        listing = self.read(track, "-c:a", "pcm_s16le", "-f", "framecrc", "-").stdout
         found = re.search(r"^#tb 0: (\S+)", listing, re.MULTILINE)
         tick_s = float(Fraction(found[1])) if found else 0
-        rows = [row.split(",") for row in listing.splitlines() if not row.startswith("#")]
-        return [Packet(int(row[2]) * tick_s, int(row[3]) * tick_s) for row in rows]
+        rows = (row.split(",") for row in listing.splitlines() if not row.startswith("#"))
+        times = ((int(row[2]) * tick_s, int(row[3]) * tick_s) for row in rows)
+        gaps = (later - start - length for (start, length), (later, _) in pairwise(times))
+        return max(gaps, default=0)
 
-    def extract(
-        self,
-        stream: Stream,
-        duration_s: float,
-        out: Path,
-        *options: str,
-        input_options: Sequence[str] = (),
-    ) -> list[str]:
-        """Returns the errors that FFmpeg read past."""
-        done = self.measure(stream, duration_s, *options, str(out), input_options=input_options)
-        return [re.sub(r"^(\[.*? @ \w+\] )+", "", line) for line in done.stderr.splitlines()]
+    def filter_log(self, track: Track, option: str, filters: str) -> str:
+        """What measuring filters print as the track passes through them."""
+        return self.read(track, "-v", "info", "-nostats", option, filters, "-f", "null", "-").stderr
 
-    def measure(
-        self, stream: Stream, duration_s: float, *output: str, input_options: Sequence[str] = ()
+    def read(
+        self, track: Track, *output: str, input_options: Sequence[str] = ()
     ) -> subprocess.CompletedProcess[str]:
-        select = ("-map", f"0:{stream['index']}", "-t", f"{read_s(duration_s):f}")
-        # Pictures are turned by our own filters, so that every FFmpeg turns the same ones.
-        source = ("-noautorotate", *input_options, *self._input())
-        return self._run("ffmpeg", "-nostdin", "-y", *source, *select, *output)
+        """Runs FFmpeg on as much of the track as the call needs."""
+        select = ("-map", f"0:{track['index']}", "-t", f"{self.limit_s:f}")
+        # Our own filters turn pictures, as FFmpeg's versions differ in which ones they turn.
+        return self.ffmpeg("-noautorotate", *input_options, *self._input(), *select, *output)
 
-    def convert(self, *arguments: str) -> None:
-        self._run("ffmpeg", "-nostdin", "-y", *arguments)
+    def ffmpeg(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        return self._run("ffmpeg", "-nostdin", "-y", *arguments)
 
-    def probe_mjpeg(self, file: Path, entries: str) -> Any:
-        return self._probe("-show_entries", entries, "-f", "mjpeg", "-i", str(file))
+    def probe(self, *arguments: str) -> Any:
+        return json.loads(self._run("ffprobe", "-of", "json", *arguments).stdout)
 
     def _input(self) -> tuple[str, ...]:
         return (*self._options, "-i", str(self.path))
-
-    def _probe(self, *arguments: str) -> Any:
-        return json.loads(self._run("ffprobe", "-of", "json", *arguments).stdout)
 
     def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         command = [program, *_READ_LOCAL_FILES_ONLY, *arguments]
@@ -132,11 +116,11 @@ class Source:
         return done
 
 
-def is_cover(stream: Stream) -> bool:
-    return bool(stream["disposition"]["attached_pic"])
+def is_cover(track: Track) -> bool:
+    return bool(track["disposition"]["attached_pic"])
 
 
-def _default(tracks: list[Stream]) -> Stream | None:
+def _default(tracks: list[Track]) -> Track | None:
     """The track that a player starts with."""
     return max(tracks, key=lambda track: track["disposition"]["default"], default=None)
 
@@ -150,7 +134,7 @@ def has_filter(name: str) -> bool:
 
 
 def channel_layouts() -> dict[str, list[str]]:
-    """The speakers of each named layout. FFmpeg guesses the first that has a file's count."""
+    """The speakers of each named layout, in the order in which FFmpeg guesses layouts."""
     table = _ask("-layouts").partition("DECOMPOSITION")[2]
     return {name: names.split("+") for name, names in re.findall(r"(\S+) +(\S+)", table)}
 

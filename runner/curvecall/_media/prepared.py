@@ -1,18 +1,92 @@
 """What preparing a medium takes, and what it gives."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import BaseModel
+
 from curvecall_analysis.format.manifest import MediaRecord
-from curvecall_analysis.format.settings import MAX_MTU
+from curvecall_analysis.format.settings import MAX_MTU, Settings
 
 from .._common.errors import BadInput
-from .._jvm.catalogue import Protection, longest_datagrams
+from .._jvm.catalogue import Protection
 from .._jvm.orders import MediaFormat
+from .._jvm.process import ask_tool
 
 _T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Packets:
+    file: Path  # see packet_file.py; for a live source, it serves only the warm-up
+    max_payload: int  # the longest that fits the MTU once it is sealed
+
+
+@dataclass(frozen=True)
+class Prepared:
+    packets: Mapping[Protection, Packets]
+    format: MediaFormat
+    record: MediaRecord
+    capture: tuple[str, ...] = ()  # the command that gives a live source's media
+    warnings: tuple[str, ...] = ()  # those of the record's conversions that a user would not expect
+
+    def notices(self, label: str) -> list[str]:
+        """Lines for the terminal: one for all the ordinary steps, and one for each warning."""
+        steps = [step for step in self.record.conversion if step not in self.warnings]
+        lines = [f"Media {label}: {'; '.join(steps)}."] if steps else []
+        return lines + [f"warning: media {label}: {warning}" for warning in self.warnings]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The calls that a medium is prepared for."""
+
+    name: str  # by which a caller asks for the medium; it lengthens the handshake
+    folder: Path
+    settings: Settings
+    protections: tuple[Protection, ...]
+
+    @property
+    def max_payloads(self) -> list[int]:
+        return self._fit().max_payloads
+
+    def packets(self, file_for: Callable[[int], Path]) -> dict[Protection, Packets]:
+        """`file_for` takes a protection's longest payload, and gives its packet file."""
+        return {
+            protection: Packets(file_for(size), size)
+            for protection, size in zip(self.protections, self.max_payloads, strict=True)
+        }
+
+    def first_payload_that_fits(self, payloads: Sequence[int], what: str) -> int:
+        """The payloads come longest first, and must fit under every protection."""
+        mtu, handshake = self.settings.mtu, self._fit().handshake
+        fitting = [payload for payload in payloads if payload <= min(self.max_payloads)]
+        if fitting and handshake <= mtu:
+            return fitting[0]
+        needed = max(handshake, self._fit(payloads[-1]).datagram)
+        cause = "the handshake's messages" if needed == handshake else f"packets of {what}"
+        if needed > MAX_MTU:
+            raise BadInput(f"{cause} take {needed} bytes, more than any UDP datagram holds")
+        raise _MtuTooSmall(cause, mtu, needed)
+
+    def _fit(self, payload: int = 1) -> "_Fit":
+        return _ask_fit(self.name, max(self.settings.mtu, 0), payload, self.protections)
+
+
+class _Fit(BaseModel, frozen=True):
+    handshake: int  # its longest datagram, under any of the protections
+    datagram: int  # the same, for the payload that was asked about
+    max_payloads: list[int]  # under each protection
+
+
+@cache
+def _ask_fit(media: str, mtu: int, payload: int, protections: tuple[Protection, ...]) -> _Fit:
+    names = [name for each in protections for name in (each.suite, each.curve, each.engine)]
+    options = (f"--media={media}", f"--mtu={mtu}", f"--payload={payload}")
+    return _Fit(**ask_tool("fit", *options, *names))
 
 
 class _MtuTooSmall(BadInput):
@@ -22,7 +96,7 @@ class _MtuTooSmall(BadInput):
 
 
 def under_one_mtu(preparations: Iterable[Callable[[], _T]]) -> list[_T]:
-    """Runs them all, so that the --mtu which a refusal advises serves every one."""
+    """Runs them all even after one is refused, so that the advised --mtu is enough for all."""
     prepared, refusals = [], []
     for prepare in preparations:
         try:
@@ -32,41 +106,3 @@ def under_one_mtu(preparations: Iterable[Callable[[], _T]]) -> list[_T]:
     if refusals:
         raise max(refusals, key=lambda refusal: refusal.needed)
     return prepared
-
-
-@dataclass(frozen=True)
-class Prepared:
-    file: Path
-    format: MediaFormat
-    record: MediaRecord
-    capture: tuple[str, ...] = ()  # the command that gives a live source's media
-    warnings: tuple[str, ...] = ()  # those of the record's conversions that a user would not expect
-
-    def notices(self, label: str) -> list[str]:
-        """Lines for the terminal: one for the conversion, if there is any, and one a warning."""
-        steps = [step for step in self.record.conversion if step not in self.warnings]
-        lines = [f"Media {label}: {'; '.join(steps)}."] if steps else []
-        return lines + [f"warning: media {label}: {warning}" for warning in self.warnings]
-
-
-@dataclass(frozen=True)
-class Target:
-    name: str  # as a hello will have it
-    folder: Path
-    duration_s: float
-    mtu: int
-    protections: Sequence[Protection]
-    ptime_ms: float | None
-
-    def first_payload_that_fits(self, payloads: Sequence[int], what: str) -> int:
-        """The payloads come longest first, and must fit under every protection."""
-        longest = longest_datagrams(self.name, payloads, self.protections)
-        needed = max(longest.handshake, longest.packets[payloads[-1]])
-        if needed > self.mtu:
-            cause = (
-                "the handshake's messages" if needed == longest.handshake else f"packets of {what}"
-            )
-            if needed > MAX_MTU:
-                raise BadInput(f"{cause} take {needed} bytes, more than any UDP datagram holds")
-            raise _MtuTooSmall(cause, self.mtu, needed)
-        return next(payload for payload in payloads if longest.packets[payload] <= self.mtu)

@@ -17,7 +17,7 @@ import picocli.CommandLine.Command;
       WriteCurve.class,
       DescribeSuite.class,
       Fit.class,
-      CheckJpeg.class,
+      CutJpeg.class,
       Keygen.class,
       HoldsKey.class,
       Encrypt.class,

@@ -5,8 +5,8 @@ import statistics
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .conversion import Conversion
-from .ffmpeg import Frame, Source, Stream
+from ..conversion import Conversion
+from ..ffmpeg import Frame, Source, Track
 
 _MAX_FPS = 1000
 _MAX_FPS_WITH_REPEATS = 100  # a GIF's delays are hundredths of a second
@@ -22,13 +22,13 @@ class Timing:
     repeats: list[int] | None = None  # how often each frame goes; None leaves that to FFmpeg
 
 
-def first_frames(source: Source, stream: Stream, limit_s: float) -> list[Frame]:
-    """Those of the first `limit_s`, and a few more if there are."""
-    usual_s = 1 / _declared_fps(stream)
+def first_frames(source: Source, track: Track) -> list[Frame]:
+    """All the frames that the call needs, and perhaps a few more."""
+    limit_s, usual_s = source.limit_s, 1 / _declared_fps(track)
     # Counted in packets, as ffprobe cannot stop by time in a stream without timestamps.
     packets = math.ceil(limit_s / usual_s) + 2 * _MAX_REORDERED_FRAMES
     while True:
-        frames, whole = source.frames(stream, packets)
+        frames, whole = source.frames(track, packets)
         starts = _starts(frames[:-_MAX_REORDERED_FRAMES], usual_s)
         if whole or sum(abs(later - earlier) for earlier, later in pairwise(starts)) >= limit_s:
             return frames
@@ -36,9 +36,9 @@ def first_frames(source: Source, stream: Stream, limit_s: float) -> list[Frame]:
 
 
 def choose_timing(
-    stream: Stream, frames: list[Frame], limit_s: float, conversion: Conversion
+    track: Track, frames: list[Frame], limit_s: float, conversion: Conversion
 ) -> Timing:
-    declared = _declared_fps(stream)
+    declared = _declared_fps(track)
     times = _times(frames, 1 / declared, limit_s)
     if not times:
         return Timing(declared)
@@ -59,11 +59,11 @@ def choose_timing(
     return timing
 
 
-def _declared_fps(stream: Stream) -> float:
+def _declared_fps(track: Track) -> float:
     for key in ("avg_frame_rate", "r_frame_rate"):
-        frames, seconds = map(int, stream[key].split("/"))
+        frames, seconds = map(int, track[key].split("/"))
         # For a stream that has no rate, FFmpeg gives that of its clock.
-        guessed = key == "r_frame_rate" and stream["time_base"] == f"{seconds}/{frames}"
+        guessed = key == "r_frame_rate" and track["time_base"] == f"{seconds}/{frames}"
         most = _MAX_FPS_WITH_REPEATS if guessed else _MAX_FPS
         if seconds and 0 < frames / seconds <= most:
             return frames / seconds

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from .conversion import Conversion
-from .ffmpeg import Frame, Source, Stream, has_filter
+from ..conversion import Conversion
+from ..ffmpeg import Frame, Source, Track, has_filter
 from .still import Still
 
 
@@ -56,27 +56,22 @@ class Display:
 
 
 def as_displayed(
-    source: Source,
-    stream: Stream,
-    frames: list[Frame],
-    still: Still,
-    duration_s: float,
-    conversion: Conversion,
+    source: Source, track: Track, frames: list[Frame], still: Still, conversion: Conversion
 ) -> Display:
     filters: list[str] = []
     if any(frame.get("interlaced_frame") for frame in frames):
         filters.append("yadif=deint=interlaced")
         conversion.note("deinterlaced")
-    filters += _colour_filters(stream, still, conversion)
-    if _is_transparent(source, stream, duration_s):
+    filters += _colour_filters(track, still, conversion)
+    if _is_transparent(source, track):
         filters.append(_ON_WHITE)
         conversion.note("transparent parts laid on white")
-    elif any(key.lower() == "alpha_mode" for key in stream.get("tags", {})):
+    elif any(key.lower() == "alpha_mode" for key in track.get("tags", {})):
         conversion.note("its alpha channel is left out")
-    if orientation := _orientation(stream, frames, still):
+    if orientation := _orientation(track, frames, still):
         filters.append(orientation.filter)
         conversion.note(orientation.words)
-    width, _, height = stream.get("sample_aspect_ratio", "1:1").partition(":")
+    width, _, height = track.get("sample_aspect_ratio", "1:1").partition(":")
     # FFmpeg takes a lone picture's dots per inch for its pixels' shape, and viewers ignore them.
     lone = still.is_picture and len(frames) == 1
     declared = Fraction(1) if lone else Fraction(int(width), int(height) or 1)
@@ -92,8 +87,8 @@ def pixel_aspect(declared: Fraction, conversion: Conversion) -> Fraction:
     return declared
 
 
-def _orientation(stream: Stream, frames: list[Frame], still: Still) -> Orientation | None:
-    side_data = [each for part in (*frames[:1], stream) for each in part.get("side_data_list", [])]
+def _orientation(track: Track, frames: list[Frame], still: Still) -> Orientation | None:
+    side_data = [each for part in (*frames[:1], track) for each in part.get("side_data_list", [])]
     printed = next((each["displaymatrix"] for each in side_data if "displaymatrix" in each), None)
     if printed is None:
         return ORIENTATIONS.get(still.orientation)
@@ -107,27 +102,26 @@ def _orientation(stream: Stream, frames: list[Frame], still: Still) -> Orientati
     return next((each for each in ORIENTATIONS.values() if each.matrix == matrix), None)
 
 
-def _colour_filters(stream: Stream, still: Still, conversion: Conversion) -> list[str]:
+def _colour_filters(track: Track, still: Still, conversion: Conversion) -> list[str]:
     if still.cmyk:
         conversion.note("colours converted from CMYK")
-    elif (matrix := stream.get("color_space", "")).startswith(("bt709", "bt2020")):
+    elif (matrix := track.get("color_space", "")).startswith(("bt709", "bt2020")):
         conversion.note(f"colours converted from {matrix} to JPEG's BT.601")
-    if hdr := _HDR.get(stream.get("color_transfer", "")):
-        tagged = "color_primaries" in stream and "color_space" in stream
+    if hdr := _HDR.get(track.get("color_transfer", "")):
+        tagged = "color_primaries" in track and "color_space" in track
         if tagged and has_filter("zscale"):
             conversion.note(f"HDR ({hdr}) tone-mapped to standard range")
             return [_TONE_MAP]
         cause = "this FFmpeg has no zscale filter" if tagged else "it does not name its colours"
         conversion.warn(f"HDR ({hdr}) is not tone-mapped and will look pale, as {cause}")
-    elif profile := still.profile or _WIDE_GAMUTS.get(stream.get("color_primaries", "")):
+    elif profile := still.profile or _WIDE_GAMUTS.get(track.get("color_primaries", "")):
         conversion.note(f"its colour profile, {profile!r}, is not applied, so colours may differ")
     return []
 
 
-def _is_transparent(source: Source, stream: Stream, duration_s: float) -> bool:
-    if not re.match(_MAY_HAVE_ALPHA, stream.get("pix_fmt", "")):
+def _is_transparent(source: Source, track: Track) -> bool:
+    if not re.match(_MAY_HAVE_ALPHA, track.get("pix_fmt", "")):
         return False
     least_alpha = "format=rgba,alphaextract,signalstats,metadata=print:lavfi.signalstats.YMIN"
-    output = ("-v", "info", "-nostats", "-vf", least_alpha, "-f", "null", "-")
-    log = source.measure(stream, duration_s, *output).stderr
+    log = source.filter_log(track, "-vf", least_alpha)
     return any(int(alpha) < 255 for alpha in re.findall(r"signalstats\.YMIN=(\d+)", log))

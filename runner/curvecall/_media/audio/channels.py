@@ -3,9 +3,9 @@
 import math
 import re
 
-from .._jvm.orders import MediaFormat
-from .conversion import Conversion
-from .ffmpeg import Source, Stream, channel_layouts
+from ..._jvm.orders import MediaFormat
+from ..conversion import Conversion
+from ..ffmpeg import Source, Track, channel_layouts
 
 # RFC 3551, section 4.1, in FFmpeg's names. The client's WavFile undoes this order.
 _RFC_3551_ORDERS = {
@@ -26,15 +26,15 @@ _LEVELS = "astats=measure_perchannel=RMS_level:measure_overall=none"
 
 
 def channel_filters(
-    source: Source, stream: Stream, wire: MediaFormat, duration_s: float, conversion: Conversion
+    source: Source, track: Track, wire: MediaFormat, conversion: Conversion
 ) -> list[str]:
     """Empty where FFmpeg's own mix is right."""
-    channels, filters = stream["channels"], []
+    channels, filters = track["channels"], []
     if wire.channels > 2:
-        return _in_rfc_3551_order(stream, conversion)
-    if channels == wire.channels and int(stream["sample_rate"]) <= wire.clock_rate:
+        return _in_rfc_3551_order(track, conversion)
+    if channels == wire.channels and int(track["sample_rate"]) <= wire.clock_rate:
         return []
-    speakers = _speakers(stream) or _guessed_speakers(channels)
+    speakers = _speakers(track) or _guessed_speakers(channels)
     if channels > 2 and not speakers:
         every = "+".join(f"c{index}" for index in range(channels))
         filters = [f"pan=mono|c0<{every}"]
@@ -42,7 +42,7 @@ def channel_filters(
     elif "LFE" in speakers and channels > wire.channels:
         conversion.note(f"channel {speakers.index('LFE') + 1} is taken for the LFE and left out")
 
-    levels, mixed, resampled = _levels_db(source, stream, wire, duration_s, filters)
+    levels, mixed, resampled = _levels_db(source, track, wire, filters)
     heard = [index for index in range(len(levels)) if speakers[index : index + 1] != ["LFE"]]
     loudest = max(heard, key=levels.__getitem__, default=None)
     if loudest is None or levels[loudest] < _SILENT_DB:
@@ -55,7 +55,7 @@ def channel_filters(
             f"so channel {loudest + 1} is sent alone"
         )
         filters = [_pick([loudest])]
-        _, mixed, resampled = _levels_db(source, stream, wire, duration_s, filters)
+        _, mixed, resampled = _levels_db(source, track, wire, filters)
     if mixed - resampled > _FILTERED_OUT_DB:
         conversion.warn(
             f"almost all of its sound is above {wire.clock_rate // 2} Hz, "
@@ -64,8 +64,8 @@ def channel_filters(
     return filters
 
 
-def _in_rfc_3551_order(stream: Stream, conversion: Conversion) -> list[str]:
-    channels, speakers = stream["channels"], _speakers(stream)
+def _in_rfc_3551_order(track: Track, conversion: Conversion) -> list[str]:
+    channels, speakers = track["channels"], _speakers(track)
     layout = "+".join(speakers) or "not named"
     order = _RFC_3551_ORDERS.get(channels)
     if not order:
@@ -88,9 +88,9 @@ def _in_rfc_3551_order(stream: Stream, conversion: Conversion) -> list[str]:
     return [_pick([places.index(speaker) for speaker in order])]
 
 
-def _speakers(stream: Stream) -> list[str]:
+def _speakers(track: Track) -> list[str]:
     """Empty if the file does not say."""
-    layout = stream.get("channel_layout", "")
+    layout = track.get("channel_layout", "")
     listed = re.fullmatch(r"\d+ channels \((.*)\)", layout)
     return listed[1].split("+") if listed else channel_layouts().get(layout, [])
 
@@ -107,17 +107,16 @@ def _pick(indices: list[int]) -> str:
 
 
 def _levels_db(
-    source: Source, stream: Stream, wire: MediaFormat, duration_s: float, filters: list[str]
+    source: Source, track: Track, wire: MediaFormat, filters: list[str]
 ) -> tuple[list[float], float, float]:
     """The RMS level of each of the file's channels, of their mix, and of it at the wire's rate."""
     mix = f"aresample,aformat=sample_fmts=s16:channel_layouts={wire.channels}c"
     chain = [_LEVELS, *filters, mix, _LEVELS, f"aresample={wire.clock_rate}", _LEVELS]
-    output = ("-v", "info", "-nostats", "-af", ",".join(chain), "-f", "null", "-")
-    log = source.measure(stream, duration_s, *output).stderr
+    log = source.filter_log(track, "-af", ",".join(chain))
     stages: dict[int, list[float]] = {}
     for stage, level in re.findall(r"^\[Parsed_astats_(\d+) .*RMS level dB: (\S+)$", log, re.M):
         stages.setdefault(int(stage), []).append(float(level))
     if len(stages) < 3:  # too few samples to measure
         return [], 0, 0
     levels, mixed, resampled = (stages[stage] for stage in sorted(stages))
-    return levels[: stream["channels"]], max(mixed), max(resampled)
+    return levels[: track["channels"]], max(mixed), max(resampled)

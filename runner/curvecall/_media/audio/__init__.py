@@ -1,0 +1,1 @@
+"""The audio codecs, and how the sound of a file is converted for them."""

@@ -1,0 +1,169 @@
+"""What all audio codecs share: FFmpeg turns a track into samples, which the codec packetizes."""
+
+import re
+from abc import abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from curvecall_analysis.format.manifest import MediaRecord
+from curvecall_analysis.format.records import Stream
+
+from ..._common.errors import BadInput
+from ..._jvm.orders import MediaFormat
+from ..conversion import Conversion
+from ..ffmpeg import Source, Track
+from ..payload_format import PayloadFormat
+from ..prepared import Prepared, Target
+from .channels import channel_filters
+
+_MAX_WAV_BYTES = 2**32 - 128
+_USUAL_PTIME_MS = 20
+_SHORTEST_GAP_S = 0.1
+_BARE_SAMPLES = r"[suf]\d+([lb]e)?|mulaw|alaw"  # FFmpeg's names for formats without a header
+_COPY_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class AudioCodec(PayloadFormat):
+    kind = "audio"
+    ptimes_ms: ClassVar[tuple[float, ...]]
+    ptimes_in_words: ClassVar[str]
+
+    description: str
+    raw_format: str  # FFmpeg's name for the samples that `packetize` takes
+    clock_rate: int | None = None  # None keeps the source's
+    max_channels: int | None = None
+    untouched: tuple[str, ...] = ()  # FFmpeg's codecs whose samples go as they are
+    shorter_ptimes_ms: tuple[int, ...] = ()  # tried in turn if the usual one does not fit the MTU
+
+    @abstractmethod
+    def packetize(self, source: Source, samples: Path, wire: MediaFormat, target: Target) -> Path:
+        """Returns the packet file."""
+
+    @abstractmethod
+    def gst_encoder(self, name: str, wire: MediaFormat, target: Target) -> tuple[str, int]:
+        """The elements from a live source's samples to RTP, and the usual length of a payload."""
+
+    def choose_ticks(self, choices: list[float], channels: int, target: Target, what: str) -> float:
+        """How many ticks a packet holds. The choices come longest first."""
+        return choices[0]
+
+    def check_ptime(self, ptime: float | None) -> None:
+        if ptime is not None and ptime not in self.ptimes_ms:
+            valid = self.ptimes_in_words
+            raise BadInput(f"{self.name} has no ptime of {ptime:g} ms. Valid: {valid}")
+
+    def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
+        rate, channels = int(track.get("sample_rate", 0)), track.get("channels", 0)
+        if not rate or not channels:
+            raise BadInput(f"FFmpeg finds no readable sound in media file {source.name}")
+        wire = self.wire_format(source.name, rate, channels, target)
+
+        conversion = Conversion()
+        conversion.note_tracks(source, track)
+        _note_missing_header(source, track, conversion)
+        filters = _gap_filters(source, track, conversion)
+        conversion.note(*self.conversion_steps(track["codec_name"], rate, channels, wire))
+        filters += channel_filters(source, track, wire, conversion)
+
+        samples = target.folder / "audio.raw"
+        options = ["-ar", str(wire.clock_rate), "-f", self.raw_format]
+        if filters:
+            options += ["-af", ",".join(filters)]
+        if wire.channels <= 2:  # with more, -ac would remix them to FFmpeg's usual layout
+            options += ["-ac", str(wire.channels)]
+        conversion.warn_of_errors(source.read(track, *options, str(samples)).stderr)
+        if not samples.stat().st_size:
+            raise BadInput(f"media file {source.name} has no samples, or too few to resample")
+        file = self.packetize(source, samples, wire, target)
+        record = self.record(wire, source.name, source.sha256, conversion.steps)
+        return Prepared(target.packets(lambda _: file), wire, record, (), (*conversion.warnings,))
+
+    def wire_format(self, name: str, rate: int, channels: int, target: Target) -> MediaFormat:
+        """How a source of that rate and number of channels is sent."""
+        rate, channels = self.clock_rate or rate, min(channels, self.max_channels or channels)
+        duration_s, ptime_ms = target.settings.duration, target.settings.ptime
+        ticks = max(1, round(duration_s * rate))
+        if 2 * channels * ticks > _MAX_WAV_BYTES:
+            raise BadInput(f"{duration_s:g} s of {name} is over a WAV file's 4 GB limit")
+
+        what = f"{name} as {self.name}"
+        if ptime_ms is None:
+            ptimes = (_USUAL_PTIME_MS, *self.shorter_ptimes_ms)
+            choices: list[float] = [max(1, rate * ms // 1000) for ms in ptimes]
+        else:
+            # If this is not a whole number, packets differ by one sample and average to it.
+            choices, what = [rate * ptime_ms / 1000], f"{ptime_ms:g} ms of {what}"
+            if choices[0] < 1:
+                raise BadInput(f"{what} is less than one sample; choose a longer ptime")
+        return MediaFormat(
+            codec=self.name.upper(),
+            clock_rate=rate,
+            channels=channels,
+            ticks_per_unit=self.choose_ticks(choices, channels, target, what),
+            ticks=ticks,
+        )
+
+    def conversion_steps(
+        self, codec_name: str, rate: int, channels: int, wire: MediaFormat
+    ) -> list[str]:
+        steps = []
+        if rate != wire.clock_rate:
+            steps.append(f"resampled from {rate} Hz to {wire.clock_rate} Hz")
+        if channels != wire.channels:
+            mix = "mono" if wire.channels == 1 else "stereo"
+            steps.append(f"mixed from {channels} channels to {mix}")
+        if steps or codec_name not in self.untouched:
+            steps.append(f"converted from {codec_name} to {self.description}")
+        return steps
+
+    def record(
+        self, wire: MediaFormat, source: str, sha256: str | None, steps: list[str]
+    ) -> MediaRecord:
+        layout = "mono" if wire.channels == 1 else f"{wire.channels} channels"
+        return MediaRecord(
+            kind=self.kind,
+            codec=self.name,
+            clock_rate=wire.clock_rate,
+            format=f"{wire.clock_rate} Hz {layout}, {wire.unit_ms:.3g} ms packets",
+            source=source,
+            sha256=sha256,
+            conversion=tuple(steps),
+            ptime_ms=self.ptime_ms(wire),
+        )
+
+    def ptime_ms(self, stream: Stream | MediaFormat) -> float:
+        return float(f"{1000 * stream.ticks_per_unit / stream.clock_rate:.3g}")
+
+    def sdp_attributes(self, stream: Stream) -> list[str]:
+        encoding = f"{self.name.upper()}/{stream.clock_rate}/{stream.channels}"
+        return [f"rtpmap:{stream.payload_type} {encoding}", f"ptime:{self.ptime_ms(stream):g}"]
+
+
+def loop_to_length(samples: Path, length: int) -> None:
+    """Repeats the file's bytes, or cuts them, so that it has `length`."""
+    with samples.open("r+b") as file:
+        end = period = samples.stat().st_size
+        while end < length:
+            file.seek(end % period)
+            repeated = file.read(min(length - end, _COPY_BYTES))
+            file.seek(end)
+            end += file.write(repeated)
+        file.truncate(length)
+
+
+def _note_missing_header(source: Source, track: Track, conversion: Conversion) -> None:
+    taken = f"{track['codec_name']}, {track['sample_rate']} Hz mono"
+    if source.known_by_extension:
+        conversion.note(f"read as {taken}, by its extension")
+    elif re.fullmatch(_BARE_SAMPLES, source.container):
+        conversion.warn(f"it has no header, so FFmpeg guesses {taken}; save it as WAV to be sure")
+
+
+def _gap_filters(source: Source, track: Track, conversion: Conversion) -> list[str]:
+    """A recorder may leave out silence, and only the timestamps show where. WAV has none."""
+    if source.container == "wav" or source.longest_gap_s(track) <= _SHORTEST_GAP_S:
+        return []
+    conversion.note("gaps in its timestamps filled with silence")
+    return [f"aresample=async=1:min_hard_comp={_SHORTEST_GAP_S}"]

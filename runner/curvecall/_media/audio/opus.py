@@ -1,0 +1,132 @@
+"""Opus (RFC 7587), which FFmpeg encodes before a call and decodes after it."""
+
+import math
+import struct
+import subprocess
+import zlib
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+
+from curvecall_analysis.format.records import Stream
+
+from ..._common.errors import Failure
+from ..._jvm.orders import MediaFormat
+from ..ffmpeg import Source
+from ..packet_file import Span, steady_packets, write_packet_file
+from ..prepared import Target
+from .codec import AudioCodec, loop_to_length
+
+_RATE = 48_000
+_BITS_PER_CHANNEL_S = 32_000
+_STORED = struct.Struct(">IH")  # before each packet that the client stores: its tick and length
+_FIRST_PAGE, _LAST_PAGE = 2, 4
+_FULL_BAND_CONFIGS = {120: 28, 240: 29, 480: 30, 960: 31}  # by a frame's ticks: RFC 6716, 3.1
+_MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+class Opus(AudioCodec):
+    ptimes_ms = (2.5, 5, 10, 20, 40, 60)
+    ptimes_in_words = ", ".join(map(str, ptimes_ms))
+
+    def packetize(self, source: Source, samples: Path, wire: MediaFormat, target: Target) -> Path:
+        ogg, joined, listing = map(samples.with_suffix, (".ogg", ".joined", ".listing"))
+        # Looping the packets instead would click, as each depends on those before it.
+        loop_to_length(samples, 2 * wire.channels * wire.ticks)
+        raw = ("-f", self.raw_format, "-ar", str(_RATE), "-ac", str(wire.channels))
+        encoder = ("-c:a", "libopus", "-application", "voip", "-b:a", str(_bit_rate(wire)))
+        ptime = ("-frame_duration", f"{wire.unit_ms:g}")
+        source.ffmpeg(*raw, "-i", str(samples), *encoder, *ptime, str(ogg))
+        samples.unlink()
+        copy = ("-map", "0", "-c", "copy", "-f")
+        source.ffmpeg("-i", str(ogg), *copy, "data", str(joined), *copy, "framecrc", str(listing))
+        sent = islice(_listed(listing), math.ceil(wire.ticks / wire.ticks_per_unit))
+        longest = max(length for _, length in sent)
+        target.first_payload_that_fits([longest], f"{source.name} as opus")
+        packets = steady_packets(wire, ([span] for span in _listed(listing)))
+        return write_packet_file(samples.with_suffix(".packets"), packets, joined)
+
+    def gst_encoder(self, name: str, wire: MediaFormat, target: Target) -> tuple[str, int]:
+        usual = round(_bit_rate(wire) * wire.unit_ms / 8000)
+        longest = target.first_payload_that_fits([2 * usual], f"{name} as opus")
+        return (
+            f"opusenc audio-type=voice bitrate={_bit_rate(wire)} bitrate-type=constrained-vbr "
+            f"frame-size={int(wire.unit_ms)} max-payload-size={longest} ! rtpopuspay"
+        ), usual
+
+    def sdp_attributes(self, stream: Stream) -> list[str]:
+        """RFC 7587 always declares two channels, and says in a parameter whether both are used."""
+        rtpmap, ptime = super().sdp_attributes(stream.model_copy(update={"channels": 2}))
+        return [rtpmap, f"fmtp:{stream.payload_type} sprop-stereo={stream.channels - 1}", ptime]
+
+    def make_playable(self, folder: Path, stream: Stream) -> None:
+        """Writes received.opus and received.wav."""
+        stored, ogg = folder / "received.packets", folder.resolve() / "received.opus"
+        with ogg.open("xb") as file:
+            file.writelines(_ogg_pages(dict(_read_stored(stored)), stream))
+        stored.unlink()
+        decoder = ("-c:a", "libopus", "-i", f"file:{ogg}", "-bitexact")
+        command = ["ffmpeg", "-v", "error", "-nostdin", *decoder, f"file:{ogg.with_suffix('.wav')}"]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            reason = done.stderr.strip().rpartition("\n")[2]
+            raise Failure(f"FFmpeg cannot decode {ogg}: {reason}")
+
+
+OPUS = Opus(
+    name="opus",
+    description=f"Opus at {_BITS_PER_CHANNEL_S // 1000} kb/s a channel",
+    raw_format="s16le",
+    clock_rate=_RATE,
+    max_channels=2,
+    gst_decoder="rtpopusdepay ! opusdec plc=true",
+)
+
+
+def _bit_rate(wire: MediaFormat) -> int:
+    return _BITS_PER_CHANNEL_S * wire.channels
+
+
+def _listed(listing: Path) -> Iterator[Span]:
+    """Where each packet of FFmpeg's listing lies among the joined packets."""
+    offset = 0
+    with listing.open() as rows:
+        for length in (int(row.split(",")[4]) for row in rows if not row.startswith("#")):
+            yield offset, length
+            offset += length
+
+
+def _read_stored(path: Path) -> Iterator[tuple[int, bytes]]:
+    with path.open("rb") as file:
+        while header := file.read(_STORED.size):
+            tick, length = _STORED.unpack(header)
+            yield tick, file.read(length)
+
+
+def _ogg_pages(packets: Mapping[int, bytes], stream: Stream) -> Iterator[bytes]:
+    """An Ogg Opus file (RFC 7845). Its pre-skip is 0, as RTP does not carry the encoder's delay."""
+    step, ticks = round(stream.ticks_per_unit), stream.ticks
+    head = b"OpusHead" + struct.pack("<BBHIhB", 1, stream.channels, 0, _RATE, 0, 0)
+    lost = _lost_packet(step)
+    sound = (
+        (packets.get(tick) or lost, min(tick + step, ticks), _LAST_PAGE * (tick + step >= ticks))
+        for tick in range(0, ticks, step)
+    )
+    headers = [(head, 0, _FIRST_PAGE), (b"OpusTags" + bytes(8), 0, 0)]
+    for number, (packet, end_tick, flags) in enumerate(chain(headers, sound)):
+        lacing = bytes([255] * (len(packet) // 255) + [len(packet) % 255])
+        before = b"OggS" + struct.pack("<BBqII", 0, flags, end_tick, 1, number)
+        after = bytes([len(lacing)]) + lacing + packet
+        yield before + _ogg_checksum(before + bytes(4) + after) + after
+
+
+def _lost_packet(ticks: int) -> bytes:
+    """A packet of empty frames. The decoder takes them as lost, and conceals the gap."""
+    frame = min(ticks, max(_FULL_BAND_CONFIGS))
+    return bytes([_FULL_BAND_CONFIGS[frame] << 3 | 3, ticks // frame])
+
+
+def _ogg_checksum(page: bytes) -> bytes:
+    """Ogg's CRC is zlib's with the bits in the opposite order, and without its two inversions."""
+    mirrored = zlib.crc32(page.translate(_MIRRORED), 0xFFFFFFFF) ^ 0xFFFFFFFF
+    return mirrored.to_bytes(4).translate(_MIRRORED)

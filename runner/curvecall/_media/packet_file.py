@@ -1,0 +1,67 @@
+"""The file of prepared packets, which the sender plays without knowing their codec.
+
+It is big-endian: a count (i64), that many records, and then the payloads' bytes. Records may share
+bytes, so a short clip loops through a long call without being stored again.
+"""
+
+import math
+import shutil
+import struct
+from collections.abc import Iterable, Iterator
+from itertools import count, starmap
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+from .._jvm.orders import MediaFormat
+
+_COUNT = struct.Struct(">q")
+_RECORD = struct.Struct(">qq?qi")  # a Packet, with its offset from the start of the packet file
+_RECORDS_PER_READ = 4096
+
+Span = tuple[int, int]  # a payload's offset and length
+
+
+class Packet(NamedTuple):
+    due_ns: int  # from the stream's start; neighbours that are due together go as one burst
+    tick: int  # the RTP timestamp, from the stream's start
+    marker: bool
+    offset: int
+    length: int
+
+
+def write_packet_file(file: Path, packets: Iterable[Packet], payloads: Path) -> Path:
+    """Takes any schedule. The packets' offsets point into `payloads`, which is then deleted."""
+    # The final offsets depend on the number of records, so those go to a draft first.
+    with TemporaryFile(dir=file.parent) as draft, file.open("wb") as out:
+        draft.writelines(starmap(_RECORD.pack, packets))
+        start = _COUNT.size + draft.tell()
+        out.write(_COUNT.pack(draft.tell() // _RECORD.size))
+        draft.seek(0)
+        while records := draft.read(_RECORDS_PER_READ * _RECORD.size):
+            out.writelines(
+                _RECORD.pack(due_ns, tick, marker, start + offset, length)
+                for due_ns, tick, marker, offset, length in _RECORD.iter_unpack(records)
+            )
+        with payloads.open("rb") as source:
+            shutil.copyfileobj(source, out)
+    payloads.unlink()
+    return file
+
+
+def unit_ticks(wire: MediaFormat) -> Iterator[int]:
+    """When each packet of audio or frame of video starts. Halves round up, as in a live call."""
+    for unit in count():
+        if (tick := math.floor(unit * wire.ticks_per_unit + 0.5)) >= wire.ticks:
+            return
+        yield tick
+
+
+def steady_packets(
+    wire: MediaFormat, units: Iterable[list[Span]], *, mark_last: bool = False
+) -> Iterator[Packet]:
+    """Sends a unit's payloads at each of `unit_ticks`. Video marks the last packet of a frame."""
+    for tick, spans in zip(unit_ticks(wire), units, strict=False):
+        due_ns = tick * 10**9 // wire.clock_rate
+        for number, (offset, length) in enumerate(spans, 1):
+            yield Packet(due_ns, tick, mark_last and number == len(spans), offset, length)

@@ -1,0 +1,185 @@
+"""JPEG (RFC 2435). Frames that it can carry go untouched, and any others are encoded anew."""
+
+import struct
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import repeat
+from os import SEEK_CUR
+from pathlib import Path
+
+from curvecall_analysis.format.manifest import MediaRecord
+from curvecall_analysis.format.records import Stream
+
+from ..._common.errors import BadInput
+from ..._jvm.catalogue import catalogue
+from ..._jvm.orders import MediaFormat
+from ..._jvm.process import ask_tool
+from ..conversion import Conversion
+from ..ffmpeg import Frame, Source, Track
+from ..packet_file import Span, steady_packets, write_packet_file
+from ..payload_format import PayloadFormat
+from ..prepared import Prepared, Target
+from .display import Display, as_displayed
+from .still import Still, read_still
+from .timing import Timing, choose_timing, first_frames
+
+_CLOCK_RATE = 90_000
+_QUALITY = "4"
+_ENCODED = "encoded as baseline 4:2:0 JPEG"
+_FULL_RANGE_BT601 = "1:4:0:0"  # JPEG's colours, in GStreamer's notation
+_CUT = struct.Struct(">?H")  # before each payload from cut-jpeg: whether it ends a frame; length
+
+
+class Jpeg(PayloadFormat):
+    kind = "video"
+
+    def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
+        if not track.get("width") or not (frames := first_frames(source, track)):
+            raise BadInput(f"FFmpeg finds no readable picture in media file {source.name}")
+        self.check_mtu(source.name, target)
+        conversion, still = Conversion(), read_still(source.path)
+        conversion.note_tracks(source, track)
+        if still.more_pictures:
+            conversion.note("only the first of its pictures is sent")
+        timing = choose_timing(track, frames, source.limit_s, conversion)
+        display = as_displayed(source, track, frames, still, conversion)
+
+        mjpeg = target.folder / "video.mjpeg"
+        if reencoded := _copy_if_carried(source, track, still, display, mjpeg, target):
+            conversion.warn_of_errors(_encode(source, track, display, timing, mjpeg))
+            if obstacle := _cut(mjpeg, target):
+                raise BadInput(f"media file {source.name} cannot be sent, as it gives {obstacle}")
+            conversion.note(reencoded)
+
+        probe = ("-show_entries", "stream=width,height", "-f", "mjpeg", "-i", str(mjpeg))
+        size = _size(source.probe(*probe)["streams"][0])
+        mjpeg.unlink()
+        upright = _size(track, swapped=display.swaps_sides)
+        if size != upright:
+            conversion.note(f"scaled from {upright} to {size}")
+        if reencoded and len({_size(frame) for frame in frames}) > 1:
+            conversion.warn(f"its size changes midway, and every frame is stretched to {size}")
+
+        wire, files = self.wire_format(timing.fps, target), {}
+        for max_payload in set(target.max_payloads):
+            cut, file = Path(f"{mjpeg}.{max_payload}"), f"video-{max_payload}.packets"
+            packets = steady_packets(wire, _looped_frames(cut, timing.repeats), mark_last=True)
+            files[max_payload] = write_packet_file(target.folder / file, packets, cut)
+        record = self.record(size, timing.fps, source.name, source.sha256, conversion.steps)
+        return Prepared(
+            target.packets(files.__getitem__), wire, record, (), (*conversion.warnings,)
+        )
+
+    def check_mtu(self, name: str, target: Target) -> None:
+        target.first_payload_that_fits([catalogue().jpeg_min_payload], name)
+
+    def wire_format(self, fps: float, target: Target) -> MediaFormat:
+        return MediaFormat(
+            codec=self.name.upper(),
+            clock_rate=_CLOCK_RATE,
+            channels=1,
+            ticks_per_unit=_CLOCK_RATE / fps,
+            ticks=round(target.settings.duration * _CLOCK_RATE),
+        )
+
+    def record(
+        self, size: str, fps: float, source: str, sha256: str | None, steps: list[str]
+    ) -> MediaRecord:
+        return MediaRecord(
+            kind=self.kind,
+            codec=self.name,
+            clock_rate=_CLOCK_RATE,
+            format=f"{size}, {fps:.4g} frames a second",
+            source=source,
+            sha256=sha256,
+            conversion=tuple(steps),
+        )
+
+    def gst_encoder(
+        self, shown: tuple[float, float], fps: Fraction, conversion: Conversion
+    ) -> tuple[str, str]:
+        """The elements from a live source's pictures to JPEG files, and the size they ask for."""
+        scale, unit = min(1, catalogue().jpeg_max_side / max(shown)), catalogue().jpeg_side_unit
+        width, height = (unit * max(1, round(side * scale / unit)) for side in shown)
+        conversion.note(_ENCODED)
+        return (
+            f"video/x-raw,format=I420,colorimetry={_FULL_RANGE_BT601},width={width},"
+            f"height={height},framerate={fps.numerator}/{fps.denominator} ! jpegenc"
+        ), f"{width}x{height}"
+
+    def sdp_attributes(self, stream: Stream) -> list[str]:
+        fps = stream.clock_rate / stream.ticks_per_unit
+        return [f"rtpmap:{stream.payload_type} JPEG/{stream.clock_rate}", f"framerate:{fps:.4g}"]
+
+
+JPEG = Jpeg(name="jpeg", gst_decoder="rtpjpegdepay ! jpegdec")
+
+
+def _copy_if_carried(
+    source: Source, track: Track, still: Still, display: Display, mjpeg: Path, target: Target
+) -> str | None:
+    """Copies and cuts the frames if they can go as they are. Otherwise returns why they cannot."""
+    obstacle: str | None
+    if (codec := track.get("codec_name")) != "mjpeg":
+        obstacle = f"the codec {codec}"
+    elif still.cmyk:
+        obstacle = "CMYK"
+    elif display.filters or display.pixel_aspect != 1 or still.more_pictures:
+        return f"re-{_ENCODED}"
+    else:
+        source.read(track, "-c", "copy", "-f", "mjpeg", str(mjpeg))
+        obstacle = _cut(mjpeg, target)
+    return obstacle and f"re-{_ENCODED}, as RFC 2435 cannot carry {obstacle}"
+
+
+def _cut(mjpeg: Path, target: Target) -> str | None:
+    """Has Java write the payloads of each size to MJPEG.SIZE. Returns what stopped it, if any."""
+    sizes = map(str, set(target.max_payloads))
+    obstacle: str | None = ask_tool("cut-jpeg", str(mjpeg), *sizes)["obstacle"]
+    return obstacle
+
+
+def _looped_frames(cut: Path, repeats: list[int] | None) -> Iterator[list[Span]]:
+    # Where no frame is repeated, every frame in the file goes, even past the end of the list.
+    counts = repeats if repeats and max(repeats) > 1 else repeat(1)
+    while True:
+        for frame, count in zip(_frames(cut), counts, strict=False):
+            yield from repeat(frame, count)
+
+
+def _frames(cut: Path) -> Iterator[list[Span]]:
+    frame = []
+    with cut.open("rb") as file:
+        while header := file.read(_CUT.size):
+            last, length = _CUT.unpack(header)
+            frame.append((file.seek(length, SEEK_CUR) - length, length))
+            if last:
+                yield frame
+                frame = []
+
+
+def _encode(source: Source, track: Track, display: Display, timing: Timing, mjpeg: Path) -> str:
+    """Returns the errors that FFmpeg read past."""
+    rate = ("-r", f"{timing.fps:.6f}")
+    filters = ("-vf", ",".join([*display.filters, _scale(display)]))
+    encoder = ("-c:v", "mjpeg", "-huffman", "default", "-q:v", _QUALITY, "-pix_fmt", "yuvj420p")
+    # More threads would add restart markers, and so make the bytes depend on the host.
+    output = (*filters, *rate, *encoder, "-threads", "1", "-f", "mjpeg", str(mjpeg))
+    # As an input option, the rate replaces the timestamps, so each frame comes out once.
+    return source.read(track, *output, input_options=rate if timing.repeats else ()).stderr
+
+
+def _scale(display: Display) -> str:
+    unit, longest = catalogue().jpeg_side_unit, catalogue().jpeg_max_side
+    # FFmpeg works out the sides, as it knows them only after it has cropped and turned a frame.
+    aspect = display.pixel_aspect
+    sides = ("iw", f"ih*{aspect}") if display.swaps_sides else (f"iw*{aspect}", "ih")
+    shrink = f"min(1,{longest}/max({sides[0]},{sides[1]}))"
+    width, height = (f"'{unit}*max(1,round({side}*{shrink}/{unit}))'" for side in sides)
+    scale = f"scale={width}:{height}:out_range=pc:out_color_matrix=bt601"
+    return scale if aspect == 1 else f"{scale},setsar=1"
+
+
+def _size(picture: Track | Frame, swapped: bool = False) -> str:
+    width, height = picture["width"], picture["height"]
+    return f"{height}x{width}" if swapped else f"{width}x{height}"
