@@ -103,10 +103,8 @@ def _check_forms(found: Audit, gp: Gp, curve: Curve) -> None:
     # With one point of order 2, a Montgomery form is the same as a point of order 4.
     edwards = of_order_two == 1 and montgomery
     found.settle("completeness", edwards, "Edwards" if edwards else "no complete Edwards form")
-    elligator = of_order_two > 0 and curve.b != 0
-    found.settle(
-        "indistinguishability", elligator, "Elligator 2" if elligator else "no Elligator 2"
-    )
+    encodes = of_order_two > 0 and curve.b != 0
+    found.settle("indistinguishability", encodes, "Elligator 2" if encodes else "no Elligator 2")
 
 
 def _check_attacks(found: Audit, curve: Curve) -> None:
@@ -144,17 +142,13 @@ def _check_by_factoring(
 
 
 def _check_twist(found: Audit, factors: Factors) -> None:
-    found.twist_order_prime = found.twist_order in factors.primes
+    found.twist_order_prime = is_prime = found.twist_order in factors.primes
     parts = [
         (str(prime) if prime < _SHOWN_IN_FULL else f"p{prime.bit_length()}")
         + (f"^{exponent}" if exponent > 1 else "")
         for prime, exponent in sorted(factors.primes.items())
     ] + ([] if factors.complete else [f"c{factors.rest.bit_length()}"])
-    found.settle(
-        "twist_order_prime",
-        found.twist_order_prime,
-        "" if found.twist_order_prime else " x ".join(parts),
-    )
+    found.settle("twist_order_prime", is_prime, "" if is_prime else " x ".join(parts))
     if factors.complete:
         found.twist_rho_bits = bits = _rho_bits(max(factors.primes, default=1))
         found.settle("twist_rho", bits >= _SAFE_BITS, f"2^{bits:.1f}")

@@ -4,7 +4,6 @@ import os
 import selectors
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import NamedTuple
 
 from ._gp import Gp, start_gp
 
@@ -12,15 +11,10 @@ from ._gp import Gp, start_gp
 _BATCH = 16
 
 
-class Hit(NamedTuple):
-    coefficient: int
-    order: int
-
-
 def first_hit(
     function: str, p: int, first: int, last: int, on_progress: Callable[[int], None]
-) -> Hit | None:
-    """Calls `on_progress` with the lowest candidate that is not yet ruled out."""
+) -> list[int] | None:
+    """Returns [coefficient, order]. `on_progress` gets the lowest candidate not yet ruled out."""
     starts = iter(range(first, last + 1, _BATCH))
     running: dict[Gp, int] = {}
     finished: dict[int, list[int]] = {}
@@ -42,7 +36,7 @@ def first_hit(
                 idle.append(gp)
             while frontier in finished:
                 if hit := finished.pop(frontier):
-                    return Hit(*hit)
+                    return hit
                 frontier = min(frontier + _BATCH, last + 1)
                 on_progress(frontier)
     return None

@@ -16,8 +16,7 @@ from .._jvm.launch import ask_tool, run_jar
 from . import options as o
 
 # The tag covers the whole message, so all of it is held in memory.
-_MAX_PLAIN_BYTES = 64 << 20
-_MAX_CRYPTOGRAM_BYTES = _MAX_PLAIN_BYTES + 1024
+_MAX_INPUT_BYTES = {"encrypt": 64 << 20, "decrypt": (64 << 20) + 1024}
 
 In = Annotated[Path | None, typer.Option("--in", metavar="FILE", help="[default: standard input]")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="[default: standard output]")]
@@ -53,7 +52,7 @@ def encrypt(
     allow_weak: o.AllowWeak = None,
 ) -> None:
     """Encrypt a file with ECIES."""
-    _transform("encrypt", _settings(suite, allow_weak), to, source, out, _MAX_PLAIN_BYTES)
+    _transform("encrypt", suite, allow_weak, to, source, out)
 
 
 def decrypt(
@@ -64,15 +63,11 @@ def decrypt(
     allow_weak: o.AllowWeak = None,
 ) -> None:
     """Decrypt what `encrypt` wrote."""
-    _transform("decrypt", _settings(suite, allow_weak), key, source, out, _MAX_CRYPTOGRAM_BYTES)
-
-
-def _settings(suite: str, allow_weak: bool | None) -> list[str]:
-    return [f"--suite={suite}", *(["--allow-weak"] if allow_weak else [])]
+    _transform("decrypt", suite, allow_weak, key, source, out)
 
 
 def _transform(
-    action: str, settings: list[str], key: Path, source: Path | None, out: Path | None, limit: int
+    action: str, suite: str, allow_weak: bool | None, key: Path, source: In, out: Out
 ) -> None:
     key_file = read_bytes(key, "key", MAX_FILE_BYTES)
     if out and out.is_file():
@@ -80,15 +75,15 @@ def _transform(
             raise BadInput(f"--out {out} would overwrite the input")
         if out.samefile(key) or _holds_key(out):
             raise BadInput(f"--out {out} would overwrite the key in it")
+    limit = _MAX_INPUT_BYTES[action]
     data = (
         read_bytes(source, "input", limit)
         if source
         else read_limited(sys.stdin.buffer, limit, "the input")
     )
+    flags = [f"--suite={suite}", *(["--allow-weak"] if allow_weak else [])]
     try:
-        result = run_jar(
-            "tools", action, *settings, stdin=len(key_file).to_bytes(4) + key_file + data
-        )
+        result = run_jar("tools", action, *flags, stdin=len(key_file).to_bytes(4) + key_file + data)
     except BadInput as error:
         raise BadInput(f"cannot {action} with {key}: {error}") from None
     if out:

@@ -1,6 +1,6 @@
 """The command `curve audit`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -46,7 +46,7 @@ def audit(
     return int(any(found.failures for found in audits))
 
 
-def _entry(name: str, found: Audit, rigidity: Rigidity | None) -> dict[str, Any]:
+def _entry(name: str, found: Audit, rigidity: Rigidity | None) -> dict[str, object]:
     integers = ("order", "trace", "twist_order", "embedding_degree", "cm_discriminant")
     return {
         "name": name,

@@ -1,8 +1,8 @@
 """Runs the cases in rounds, so that a slow spell of the host affects all of them alike."""
 
-import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 from scipy import stats
@@ -53,7 +53,7 @@ def measure(cases: Sequence[Case], references: Mapping[str, str], jmh: JmhOption
     return [
         Result(
             **asdict(case),
-            mean_us=statistics.fmean(map(statistics.fmean, forks[case])),
+            mean_us=fmean(map(fmean, forks[case])),
             error_us=error_of(forks[case]),
             allocated_bytes=allocated[case],
             constant_time=None
@@ -66,7 +66,7 @@ def measure(cases: Sequence[Case], references: Mapping[str, str], jmh: JmhOption
 
 def error_of(forks: list[list[float]]) -> float:
     """Iterations share their fork's compiled code, so each of several forks is one sample."""
-    samples = forks[0] if len(forks) == 1 else [statistics.fmean(fork) for fork in forks]
+    samples = forks[0] if len(forks) == 1 else [fmean(fork) for fork in forks]
     return float(stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples))
 
 

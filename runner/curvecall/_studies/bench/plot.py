@@ -21,10 +21,9 @@ def plot(results: Sequence[Result], path_without_suffix: Path) -> None:
     columns = min(2, len(panels))
     rows = [panels[first : first + columns] for first in range(0, len(panels), columns)]
     bars = [max(map(len, row)) for row in rows]
+    height = _PANEL_INCHES * len(rows) + _ROW_INCHES * sum(bars)
     with styled():
-        figure = Figure(
-            figsize=(5.5 * columns, _PANEL_INCHES * len(rows) + _ROW_INCHES * sum(bars))
-        )
+        figure = Figure(figsize=(5.5 * columns, height))
         grid = figure.add_gridspec(len(rows), columns, height_ratios=bars)
         for index, panel in enumerate(panels):
             axes = figure.add_subplot(grid[divmod(index, columns)])

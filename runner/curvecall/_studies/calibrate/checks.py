@@ -111,9 +111,8 @@ def read_rate(shape: Shape, train: Train, trace: Trace) -> Reading:
     arrivals = trace.arrival_ms[len(trace.seq) // 3 : -max(1, len(trace.seq) // 10)]
     measured = None
     if len(arrivals) > 2:
-        measured = frame_bits(train.bytes) / float(
-            np.polyfit(np.arange(len(arrivals)), arrivals, 1)[0]
-        )
+        gap_ms = float(np.polyfit(np.arange(len(arrivals)), arrivals, 1)[0])
+        measured = frame_bits(train.bytes) / gap_ms
     asked = saturated_rate_bps(shape, train.bytes) / 1000
     # Corrupted probes are lost at random, which adds noise to the rate.
     by_chance = math.sqrt(shape.corrupt / 100 / max(len(arrivals), 1))

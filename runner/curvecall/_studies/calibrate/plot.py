@@ -31,14 +31,8 @@ def _delays(axes: Axes, calibration: Calibration) -> None:
     curves = {"asked": calibration.asked_delays_ms, "measured": calibration.measured_delays_ms}
     for index, (label, delays) in enumerate(curves.items()):
         if len(delays):
-            style = look(index)
-            axes.plot(
-                np.quantile(delays, _LEVELS),
-                100 * _LEVELS,
-                label=label,
-                color=style.color,
-                linestyle=style.linestyle,
-            )
+            style, ms = look(index), np.quantile(delays, _LEVELS)
+            axes.plot(ms, 100 * _LEVELS, label=label, color=style.color, linestyle=style.linestyle)
     axes.set(xlabel="Delay, less the host's own (ms)", ylabel="Probes (%)")
     axes.set_title(f"{calibration.link}, {calibration.direction}", wrap=True)
     axes.legend(loc="lower right")
@@ -50,17 +44,9 @@ def _readings(axes: Axes, readings: Sequence[Reading]) -> None:
     for row, reading in enumerate(readings):
         measured = "nothing" if reading.measured is None else f"{reading.measured:.2f}"
         labels.append(f"{reading.quantity}: {measured} {reading.unit} (asked {reading.asked:.2f})")
-        off = (
-            -_EDGE
-            if reading.measured is None
-            else (reading.measured - reading.asked) / reading.tolerance
-        )
-        axes.plot(
-            np.clip(off, -_EDGE, _EDGE),
-            row,
-            "o" if reading.ok else "X",
-            color=look(0 if reading.ok else 1).color,
-        )
+        off = -np.inf if reading.measured is None else reading.measured - reading.asked
+        marker, color = ("o", look(0).color) if reading.ok else ("X", look(1).color)
+        axes.plot(np.clip(off / reading.tolerance, -_EDGE, _EDGE), row, marker, color=color)
     axes.set_yticks(range(len(readings)), labels)
     axes.set(
         xlim=(-1.1 * _EDGE, 1.1 * _EDGE),

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from curvecall_netem import Shape
 from curvecall_netem.reference_model import frame_bits
 
-MAX_PROBED_RATE_BPS = 200e6  # above it, the host would be the bottleneck
+from ..._jvm.orders import ProbeTrain
 
+_MAX_RATE_BPS = 200e6  # above it, the host would be the bottleneck
 _VOICE_BYTES = 172
 _SMALL_BYTES = 20
 _LARGEST_BYTES = 9000
@@ -23,9 +24,9 @@ class Train:
     bytes: int
     timed: bool = True  # False if only counts and order are read from it
 
-    def order(self) -> dict[str, object]:
+    def order(self) -> ProbeTrain:
         count = max(1, round(self.pps * self.seconds))
-        return {"send": {"count": count, "gap_ns": round(1e9 / self.pps), "bytes": self.bytes}}
+        return ProbeTrain(count=count, gap_ns=round(1e9 / self.pps), bytes=self.bytes)
 
 
 def delay_train(shape: Shape, pps: float, seconds: float) -> Train:
@@ -40,7 +41,7 @@ def loss_train(shape: Shape, seconds: float) -> Train:
 def rate_train(shape: Shape) -> Train | None:
     """More than the link can carry, in probes small enough that their headers count."""
     # Reordered packets bypass the rate limit, so the rate cannot be measured.
-    if not shape.rate_bps or shape.rate_bps > MAX_PROBED_RATE_BPS or shape.reorder:
+    if not shape.rate_bps or shape.rate_bps > _MAX_RATE_BPS or shape.reorder:
         return None
     surviving = max(0.2, 1 - shape.loss_model.mean_percent / 100)
     offered_bps = _OVERLOAD * shape.rate_bps / surviving

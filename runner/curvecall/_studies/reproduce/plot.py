@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
@@ -14,29 +15,19 @@ from .claims import RATIO, Claim
 
 def draw_ratios(claims: Sequence[Claim], path_without_suffix: Path) -> bool:
     """Returns whether there were any to draw."""
-    rows = [
-        (claim, claim.measured, claim.interval)
-        for claim in claims
-        if claim.unit == RATIO and isinstance(claim.measured, float) and claim.interval
-    ]
+    rows = [claim for claim in claims if claim.unit == RATIO and claim.interval]
     if not rows:
         return False
-    published = {
-        place: claim.published
-        for place, (claim, _, _) in enumerate(rows)
-        if isinstance(claim.published, float | int)
-    }
+    ours, low, high = np.array([(c.measured, *(c.interval or ())) for c in rows]).T
+    published = {y: c.published for y, c in enumerate(rows) if isinstance(c.published, float | int)}
     with styled():
         figure = Figure(figsize=(9, 1.1 + 0.32 * len(rows)))
         axes = figure.subplots()
         axes.axvline(1, color="#888888", linewidth=0.8)
         axes.errorbar(
-            [value for _, value, _ in rows],
+            ours,
             range(len(rows)),
-            xerr=[
-                [max(value - low, 0) for _, value, (low, _) in rows],
-                [max(high - value, 0) for _, value, (_, high) in rows],
-            ],
+            xerr=np.maximum([ours - low, high - ours], 0),
             fmt="o",
             color=look(0).color,
             label="ours, with its 95% interval",
@@ -51,14 +42,13 @@ def draw_ratios(claims: Sequence[Claim], path_without_suffix: Path) -> bool:
                 markerfacecolor="none",
                 markersize=7,
             )
-        labels = [textwrap.fill(claim.claim, 62) for claim, _, _ in rows]
+        labels = [textwrap.fill(claim.claim, 62) for claim in rows]
         axes.set_yticks(range(len(rows)), labels, fontsize=8.5)
         axes.set(xscale="log", xlabel="ratio (log scale)", ylim=(len(rows) - 0.5, -0.5))
         label_log_axis(axes.xaxis)
-        low, high = axes.get_xlim()
-        if high / low < 300:
-            narrow = high / low < 5
-            axes.xaxis.set_major_locator(MaxNLocator(6) if narrow else LogLocator(subs=(1, 2, 5)))
+        left, right = axes.get_xlim()
+        if (span := right / left) < 300:
+            axes.xaxis.set_major_locator(MaxNLocator(6) if span < 5 else LogLocator(subs=(1, 2, 5)))
         figure.legend(loc="outside upper right", ncols=2)
         save(figure, path_without_suffix)
     return True

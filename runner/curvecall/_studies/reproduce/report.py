@@ -2,12 +2,11 @@
 
 import base64
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import get_args
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
@@ -23,13 +22,7 @@ from .sampling import Sampling
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
-class _Section(NamedTuple):
-    source: str
-    claims: list[Claim]
-    png_base64: str | None
-
-
-def rows_of(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def rows_of(outcomes: Sequence[Outcome]) -> list[dict[str, object]]:
     return [
         {"part": outcome.part.name, "paper": outcome.part.paper, **asdict(claim)}
         for outcome in outcomes
@@ -38,8 +31,7 @@ def rows_of(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
 
 
 def tally(outcome: Outcome) -> list[int]:
-    counts = Counter(claim.verdict for claim in outcome.claims)
-    return [counts[verdict] for verdict in VERDICTS]
+    return [sum(claim.verdict == verdict for claim in outcome.claims) for verdict in VERDICTS]
 
 
 def shown(value: Value | None) -> str:
@@ -76,15 +68,13 @@ def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) 
     _replace(folder / REPORT, page)
 
 
-def _sections(outcome: Outcome, folder: Path) -> list[_Section]:
-    sections: list[_Section] = []
-    for source, group in groupby(outcome.claims, lambda claim: claim.source):
+def _sections(outcome: Outcome, folder: Path) -> Iterator[tuple[str, list[Claim], str | None]]:
+    """Each source, its claims, and their plot in base64."""
+    for number, (source, group) in enumerate(groupby(outcome.claims, lambda c: c.source), start=1):
         claims = list(group)
-        png = folder / PLOTS / f"{outcome.part.name}-{len(sections) + 1}.png"
+        png = folder / PLOTS / f"{outcome.part.name}-{number}.png"
         drawn = png.exists() or draw_ratios(claims, png.with_suffix(""))
-        image = base64.b64encode(png.read_bytes()).decode() if drawn else None
-        sections.append(_Section(source, claims, image))
-    return sections
+        yield source, claims, base64.b64encode(png.read_bytes()).decode() if drawn else None
 
 
 def _replace(file: Path, text: str) -> None:

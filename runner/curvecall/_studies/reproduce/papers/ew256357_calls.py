@@ -1,6 +1,6 @@
 """Figures 1 to 5 of the EW256357 paper, from real calls."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import pandas as pd
 
 from curvecall_analysis import Frames, load
 from curvecall_analysis.analyze import analyze
-from curvecall_analysis.format.files import REPORT
+from curvecall_analysis.format.files import REPORT, SENT, trial_folder
 from curvecall_analysis.format.manifest import Arm
 
 from ...._common.errors import Failure
@@ -44,14 +44,13 @@ _RATES = (
 
 def delay_and_jitter(engine: str, sampling: Sampling, out: Path) -> Iterator[Claim]:
     folder = out / f"calls-{engine}"
-    settings = {
-        "curve": ["P-256", "EW256357"],
-        "engine": [engine],
-        "repeats": sampling.repeats,
-        "duration": sampling.duration_s,
-        "out": str(folder),
-    }
-    frames = _call(settings)
+    frames = _call(
+        folder,
+        curve=["P-256", "EW256357"],
+        engine=[engine],
+        repeats=sampling.repeats,
+        duration=sampling.duration_s,
+    )
     for claim in judge_differences(f"Figures 2 to 5, on {engine}", frames):
         yield replace(claim, report=f"{folder.name}/{REPORT}")
 
@@ -78,21 +77,21 @@ def judge_differences(source: str, frames: Frames) -> Iterator[Claim]:
 
 def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
     folder = out / "calls-data-rate"
-    settings = {
-        "curve": ["P-256", "B-571"],
-        "suite": ["aes-gcm", "ecies"],
-        "engine": ["best", "generic"],
-        "media": ["video"],
-        "repeats": sampling.rate_repeats,
-        "duration": sampling.rate_duration_s,
-        "out": str(folder),
-    }
     wanted = (_AES, _GENERIC, _TUNED, _LARGE)
-    frames = _call(settings, lambda arm: (arm.curve, arm.suite, arm.engine) in wanted)
+    frames = _call(
+        folder,
+        lambda arm: (arm.curve, arm.suite, arm.engine) in wanted,
+        curve=["P-256", "B-571"],
+        suite=["aes-gcm", "ecies"],
+        engine=["best", "generic"],
+        media=["video"],
+        repeats=sampling.rate_repeats,
+        duration=sampling.rate_duration_s,
+    )
     arms = frames.summary.set_index("arm")[["curve", "suite", "engine"]]
     kbps: dict[tuple[str, ...], dict[int, float]] = {protection: {} for protection in wanted}
     for trial in frames.trials.to_dict("records"):
-        sent = pd.read_csv(folder / "trials" / trial["trial"] / "sent.csv")
+        sent = pd.read_csv(trial_folder(folder, trial["trial"]) / SENT)
         opened = frames.packets[frames.packets["trial"] == trial["trial"]]
         kbps[tuple(arms.loc[trial["arm"]])][trial["block"]] = delivered_kbps(sent, opened)
     source = f"Figure 1, over the first {sampling.rate_duration_s:g} s of video"
@@ -118,9 +117,9 @@ def delivered_kbps(sent: pd.DataFrame, opened: pd.DataFrame) -> float:
     return float(8 * delivered_bytes / (opened["media_ms"] + opened["delay_ms"]).max())
 
 
-def _call(settings: Mapping[str, object], wanted: Callable[[Arm], bool] = lambda _: True) -> Frames:
-    experiment = Experiment.model_validate(settings)  # ignores environment variables
-    folder, failure = run_experiment(experiment, only=wanted)
+def _call(folder: Path, only: Callable[[Arm], bool] = lambda _: True, **settings: object) -> Frames:
+    experiment = Experiment.model_validate(settings | {"out": str(folder)})  # reads no variables
+    failure = run_experiment(experiment, only=only).failure
     analyze([folder], folder)
     frames = load(folder)
     if frames.trials.empty:
