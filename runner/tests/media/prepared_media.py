@@ -1,0 +1,115 @@
+"""Prepares media in the test's own process, and reads the packets that a sender would play."""
+
+import struct
+import subprocess
+import tempfile
+import wave
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from product import ffmpeg, need, samples
+
+from curvecall._jvm.catalogue import Protection
+from curvecall._media.prepare import prepare_media
+from curvecall_analysis.format.settings import Settings
+
+NONE = Protection(suite="none", curve="none", engine="none")
+
+
+class Sent(NamedTuple):
+    due_ns: int
+    tick: int
+    marker: int
+    payload: bytes
+
+
+def ecies(curve, engine="generic"):
+    return Protection(suite="ecies", curve=curve, engine=engine)
+
+
+def prepare_labelled(folder, *files, protections=(NONE,), **settings):
+    settings = Settings(media=list(map(str, files)), **settings)
+    return prepare_media(settings, protections, Path(tempfile.mkdtemp(dir=folder)))
+
+
+def prepare(folder, *files, **settings):
+    return list(prepare_labelled(folder, *files, **settings).values())
+
+
+def lavfi(path, graph, *options):
+    ffmpeg("-f", "lavfi", "-i", graph, *options, path)
+    return path
+
+
+def write_wav(path, data, rate=8000):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(data)
+    return path
+
+
+def speakers_file(path, layout, count):
+    """Channel n is a tone of 100 (n + 1) Hz."""
+    tones = "|".join(f"0.5*sin(2*PI*{100 * (n + 1)}*t)" for n in range(count))
+    return lavfi(path, f"aevalsrc={tones}:c={layout}:s=8000:d=0.2")
+
+
+def thumbnail(file):
+    small = ("-frames", 1, "-vf", "format=rgb24,scale=32:32", "-f", "rawvideo", "-")
+    return np.frombuffer(ffmpeg("-i", file, *small), np.uint8).astype(int)
+
+
+def likeness(one, other):
+    return np.corrcoef(one, other)[0, 1]
+
+
+def likeness_after_opus(heard, clip):
+    """To the looped clip, allowing for libopus's look-ahead of 312 samples."""
+    looped = np.resize(np.frombuffer(samples(clip), "<i2"), len(heard) - 312)
+    return likeness(heard[312:], looped)
+
+
+def said(medium):
+    return "; ".join(medium.record.conversion)
+
+
+def read_packet_file(file):
+    data = file.read_bytes()
+    records = data[8 : 8 + 29 * int.from_bytes(data[:8])]
+    packets = []
+    for due_ns, tick, marker, offset, length in struct.iter_unpack(">qqBqi", records):
+        assert 8 + len(records) <= offset <= offset + length <= len(data)
+        packets.append(Sent(due_ns, tick, marker, data[offset : offset + length]))
+    return packets
+
+
+def sent(medium, protection=NONE):
+    return read_packet_file(medium.packets[protection].file)
+
+
+def payloads(medium):
+    return b"".join(packet.payload for packet in sent(medium))
+
+
+def sound(medium):
+    """Each channel's 16-bit samples."""
+    data = payloads(medium)
+    if law := {"pcmu": "mulaw", "pcma": "alaw"}.get(medium.record.codec):
+        data = ffmpeg("-f", law, "-ar", 8000, "-i", "-", "-f", "s16be", "-", input=data)
+    return np.frombuffer(data, ">i2").reshape(-1, medium.format.channels).T
+
+
+def frames(medium, protection=NONE):
+    """A file of the JPEG frames that GStreamer rebuilds from the packets."""
+    file = medium.packets[protection].file.with_suffix(".mjpeg")
+    stream = b"".join(
+        struct.pack(">HBBHII", 12 + len(payload), 0x80, marker << 7 | 26, seq, tick, 1) + payload
+        for seq, (_, tick, marker, payload) in enumerate(sent(medium, protection))
+    )
+    caps = "application/x-rtp-stream,media=video,clock-rate=90000,encoding-name=JPEG"
+    pipeline = f"fdsrc ! {caps} ! rtpstreamdepay ! rtpjpegdepay ! fdsink"
+    with file.open("wb") as out:
+        command = [need("gst-launch-1.0"), "--quiet", *pipeline.split()]
+        subprocess.run(command, input=stream, stdout=out, check=True)
+    return file
