@@ -13,8 +13,8 @@ from curvecall_analysis.format.settings import MAX_MTU, Settings
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection
+from .._jvm.launch import ask_tool
 from .._jvm.orders import MediaFormat
-from .._jvm.process import ask_tool
 
 _T = TypeVar("_T")
 

@@ -12,8 +12,8 @@ from curvecall_analysis.format.records import Stream
 
 from ..._common.errors import BadInput
 from ..._jvm.catalogue import catalogue
+from ..._jvm.launch import ask_tool
 from ..._jvm.orders import MediaFormat
-from ..._jvm.process import ask_tool
 from ..conversion import Conversion
 from ..ffmpeg import Frame, Source, Track
 from ..packet_file import Span, steady_packets, write_packet_file
