@@ -17,6 +17,13 @@
       <groupId>curvecall</groupId>
       <artifactId>shared-io</artifactId>
       <version>${project.version}</version>
+      <!-- The relay uses only curvecall.io.system, which needs no cryptography. -->
+      <exclusions>
+        <exclusion>
+          <groupId>curvecall</groupId>
+          <artifactId>shared-rtp</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

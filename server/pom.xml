@@ -15,11 +15,6 @@
   <dependencies>
     <dependency>
       <groupId>curvecall</groupId>
-      <artifactId>shared-rtp</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>curvecall</groupId>
       <artifactId>shared-io</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -10,6 +10,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>curvecall</groupId>
+      <artifactId>shared-rtp</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
       <version>${netty.version}</version>

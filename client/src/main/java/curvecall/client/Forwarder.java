@@ -1,7 +1,10 @@
 package curvecall.client;
 
-import curvecall.io.Address;
-import curvecall.io.Runner;
+import curvecall.io.system.Address;
+import curvecall.io.system.BoundedQueue;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Event;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.packet.StreamOpener.Outcome;
 import io.netty.buffer.ByteBuf;
@@ -11,55 +14,55 @@ import java.net.InetSocketAddress;
 import java.nio.channels.DatagramChannel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Passes opened packets on as plain RTP, from a thread of its own. It tells the runner what the
- * stream is, and the runner says where the players are once they are ready.
+ * Passes opened packets on as plain RTP, from a thread of its own. The runner starts the players
+ * when it learns of the call, and then sends their addresses.
  */
 final class Forwarder {
   private static final int MAX_QUEUED_PACKETS = 4096;
-  private static final Outcome END = new Outcome(null, -1, null);
 
   private final StreamDescription stream;
-  private final Runner runner;
-  private final BlockingQueue<Outcome> queue = new ArrayBlockingQueue<>(MAX_QUEUED_PACKETS);
+  private final Clock clock;
+  private final ControlPipe pipe;
+  private final BoundedQueue<Outcome> queue;
   private final AtomicLong dropped = new AtomicLong();
   private final Thread thread;
   private volatile boolean ready;
 
   record Players(List<Address> addresses) {}
 
-  Forwarder(StreamDescription stream, Runner runner) throws IOException {
+  record Forwarded(long dropped) implements Event {}
+
+  Forwarder(StreamDescription stream, Clock clock, ControlPipe pipe) {
     this.stream = stream;
-    this.runner = runner;
-    runner.tell("stream", Call.StreamSummary.of(stream));
-    this.thread = Runner.startDaemon("forward", this::run);
+    this.clock = clock;
+    this.pipe = pipe;
+    this.queue = new BoundedQueue<>(clock, MAX_QUEUED_PACKETS, opened -> 1);
+    this.thread = clock.start("forward", this::run);
   }
 
   boolean ready() {
     return ready;
   }
 
-  /** Never waits: a player's trouble must not touch the call. */
+  /** Never waits, so that a slow player cannot delay the call. */
   void add(Outcome opened) {
     if (!queue.offer(opened)) {
       dropped.incrementAndGet();
     }
   }
 
-  private void run() throws IOException, InterruptedException {
+  private void run() throws IOException {
     List<InetSocketAddress> players = new ArrayList<>();
-    for (Address address : runner.nextOrder(Players.class).addresses()) {
+    for (Address address : pipe.requireOrder(Players.class).addresses()) {
       players.add(address.resolve());
     }
     ByteBuf datagram = Unpooled.buffer();
     try (DatagramChannel socket = DatagramChannel.open()) {
       ready = true;
-      for (Outcome opened = queue.take(); opened.media() != null; opened = queue.take()) {
+      for (Outcome opened = queue.take(); opened != null; opened = queue.take()) {
         stream
             .seal((header, seq, plain) -> plain, opened.seq(), opened.media())
             .writeTo(datagram.clear());
@@ -75,11 +78,11 @@ final class Forwarder {
   }
 
   /** Sends what is still queued. */
-  void finish() throws IOException, InterruptedException {
+  void finish() throws IOException {
     if (ready) {
-      queue.put(END);
-      thread.join();
-      runner.tell("forwarded", Map.of("dropped", dropped.get()));
+      queue.close();
+      clock.join(thread);
+      pipe.send(new Forwarded(dropped.get()));
     }
   }
 }

@@ -2,7 +2,7 @@ package curvecall.client;
 
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Opener;
-import curvecall.io.Runner;
+import curvecall.io.system.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ final class KeyLog {
         Files.createFile(
             folder.resolve("keys.json"),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    Runner.writeJson(file, new Content(protection.suiteName(), protection.curveName(), keys));
+    Json.write(file, new Content(protection.suiteName(), protection.curveName(), keys));
   }
 
   record Content(String suite, String curve, Map<String, String> keys) {}

@@ -1,38 +1,59 @@
 package curvecall.client;
 
-import curvecall.crypto.protection.Protection;
-import curvecall.io.Address;
-import curvecall.io.Health;
-import curvecall.io.Runner;
+import curvecall.io.stream.ReceiveWarmup;
+import curvecall.io.system.Address;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Event;
+import curvecall.io.system.Health;
+import curvecall.io.system.NettySocket;
+import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Map;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
-/** The client process: warms up, waits to be told where the server is, and makes one call. */
+/** The client process: warms up, then makes the calls of each order, until its input ends. */
 public final class Main {
+  /** One call for each folder. They start one by one over the ramp, and then run together. */
+  record Calls(Address server, List<Path> folders, long rampMs) {}
+
+  record Done() implements Event {}
+
   private Main() {}
 
   public static void main(String[] args) {
-    Runner.serve(Settings.class, Main::call);
+    ControlPipe.run(Settings.class, Main::run);
   }
 
-  /** Makes keys, warms up, and says that the process is ready. */
-  static Protection prepare(Settings settings, Runner runner) throws Exception {
-    Protection protection = settings.protection();
-    runner.keepWaiting(protection::makeKeys);
+  private static void run(Settings settings, ControlPipe pipe) throws Exception {
+    pipe.runWhileBusy(settings.protection()::makeKeys);
     if (settings.warmup()) {
-      Warmup.run(protection, runner);
+      ReceiveWarmup.run(settings.protection(), pipe);
     }
     Health.settle();
-    runner.tell("ready", Map.of());
-    return protection;
+    pipe.send(new Event.Ready(null));
+    for (Calls order; (order = pipe.nextOrder(Calls.class)) != null; ) {
+      call(order, settings, pipe);
+      pipe.send(new Done());
+    }
   }
 
-  private static void call(Settings settings, Runner runner) throws Exception {
-    Protection protection = prepare(settings, runner);
-    InetSocketAddress server = runner.nextOrder(Address.class).resolve();
-    new Call(settings, settings.folder(), protection, server, runner).run();
-    runner.tell("done", Map.of());
-    // A JVM that exits while a thread reads its input takes a third of a second longer.
-    runner.awaitStop();
+  private static void call(Calls order, Settings settings, ControlPipe pipe) throws IOException {
+    Clock clock = Clock.SYSTEM;
+    InetSocketAddress server = order.server().resolve();
+    List<ClientCall> calls = new ArrayList<>();
+    for (Path folder : order.folders()) {
+      calls.add(new ClientCall(settings, folder, server, NettySocket.facing(server), clock, pipe));
+    }
+    List<Thread> threads = new ArrayList<>();
+    long startNs = clock.nowNs();
+    for (ClientCall call : calls) {
+      clock.sleepUntil(startNs + threads.size() * order.rampMs() * 1_000_000 / calls.size());
+      threads.add(clock.start("call", call::run));
+    }
+    for (Thread thread : threads) {
+      clock.join(thread);
+    }
   }
 }

@@ -1,10 +1,9 @@
 package curvecall.client;
 
 import curvecall.crypto.protection.Protection;
-import java.nio.file.Path;
 
-/** What the runner asks of the client. */
-record Settings(
+/** The client's first order, which holds for all its calls. */
+public record Settings(
     byte[] callKey,
     Protection protection,
     String media,
@@ -13,5 +12,4 @@ record Settings(
     boolean pcap,
     boolean keylog,
     boolean warmup,
-    boolean forward,
-    Path folder) {}
+    boolean forward) {}

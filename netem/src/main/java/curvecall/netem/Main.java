@@ -1,10 +1,11 @@
 package curvecall.netem;
 
-import curvecall.io.Address;
-import curvecall.io.Health;
-import curvecall.io.Runner;
+import curvecall.io.system.Address;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Event;
+import curvecall.io.system.Health;
 import java.net.InetSocketAddress;
-import java.util.Map;
+import java.util.SplittableRandom;
 
 /** The relay process: shapes one client's traffic until the runner stops it. */
 public final class Main {
@@ -13,30 +14,25 @@ public final class Main {
   /** The relay listens on the host, at a port that it chooses. */
   record Settings(String listenHost, Shape down, Shape up, long seed, boolean warmup) {}
 
+  record Listening(int port) implements Event {}
+
   public static void main(String[] args) {
-    Runner.serve(Settings.class, Main::relay);
+    ControlPipe.run(Settings.class, Main::relay);
   }
 
-  private static void relay(Settings settings, Runner runner) throws Exception {
+  private static void relay(Settings settings, ControlPipe pipe) throws Exception {
     if (settings.warmup()) {
-      Warmup.run(settings.down(), runner);
+      Warmup.run(settings.down(), pipe);
     }
     Health.settle();
-    runner.tell("ready", Map.of());
-    InetSocketAddress server = runner.nextOrder(Address.class).resolve();
-    Relay relay =
-        new Relay(
-            new Address(settings.listenHost(), 0).resolve(),
-            server,
-            settings.down(),
-            settings.up(),
-            settings.seed());
-    Relay.Faults faults;
-    try (relay) {
-      runner.tell("listening", Map.of("port", relay.address().getPort()));
-      runner.awaitStop();
-      faults = relay.faults();
-    }
-    runner.tell("counts", relay.counts(faults));
+    pipe.send(new Event.Ready(null));
+    InetSocketAddress server = pipe.requireOrder(Address.class).resolve();
+    SplittableRandom random = new SplittableRandom(settings.seed());
+    LinkModel down = new NetemModel(settings.down(), random.split());
+    LinkModel up = new NetemModel(settings.up(), random.split());
+    Relay relay = new Relay(new Address(settings.listenHost(), 0).resolve(), server, down, up);
+    pipe.send(new Listening(relay.address().getPort()));
+    pipe.awaitStop();
+    pipe.send(relay.finish());
   }
 }

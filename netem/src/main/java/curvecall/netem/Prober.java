@@ -1,20 +1,23 @@
 package curvecall.netem;
 
-import curvecall.io.Address;
-import curvecall.io.Clock;
-import curvecall.io.Health;
-import curvecall.io.Runner;
-import curvecall.io.UdpSocket;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import curvecall.io.system.Address;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Event;
+import curvecall.io.system.Health;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.UdpSocket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 
-/** One end of a calibration: sends numbered probes on order, and reports when the other's came. */
+/** One end of a calibration: sends numbered probes, and reports when the other end's arrived. */
 public final class Prober {
+  private static final Clock CLOCK = Clock.SYSTEM;
   private static final int LIKE_RTP = 0x80;
   private static final int GREETING = 0;
   private static final int ANSWER = 1;
@@ -25,7 +28,7 @@ public final class Prober {
   private final UdpSocket socket;
   private volatile InetSocketAddress peer;
   private volatile boolean answered;
-  private volatile long lastArrivalNs = Clock.nowNs();
+  private volatile long lastArrivalNs = CLOCK.nowNs();
   private LongStream.Builder arrivals = LongStream.builder();
 
   record Settings(String listenHost) {}
@@ -33,38 +36,46 @@ public final class Prober {
   /**
    * One of the fields is set. Collecting waits until nothing has come for that many milliseconds.
    */
-  record Order(Address greet, Train send, Long collect) {}
+  record Order(
+      @JsonSetter(nulls = Nulls.SET) Address greet,
+      @JsonSetter(nulls = Nulls.SET) Train send,
+      @JsonSetter(nulls = Nulls.SET) Long collect) {}
 
   record Train(int count, long gapNs, int bytes) {}
 
+  record Greeted(boolean answered) implements Event {}
+
+  record Sent(long[] sentNs) implements Event {}
+
+  record Collected(long[] arrivals, long overflowed) implements Event {}
+
   private Prober(UdpSocket socket) {
     this.socket = socket;
-    socket.listen(this::hear);
+    socket.listen(this::receive);
   }
 
   public static void main(String[] args) {
-    Runner.serve(Settings.class, Prober::serve);
+    ControlPipe.run(Settings.class, Prober::serve);
   }
 
-  private static void serve(Settings settings, Runner runner) throws Exception {
-    try (UdpSocket socket = UdpSocket.onLoopback()) {
+  private static void serve(Settings settings, ControlPipe pipe) throws Exception {
+    try (UdpSocket socket = NettySocket.onLoopback()) {
       Prober warmup = new Prober(socket);
       warmup.greet(socket.address());
-      warmup.send(new Train(10 * Health.PLUMBING_WARMUP_PACKETS, 20_000, 100), runner);
+      warmup.send(new Train(10 * Health.IO_WARMUP_PACKETS, 20_000, 100), pipe);
     }
     Health.settle();
-    try (UdpSocket socket = new UdpSocket(new Address(settings.listenHost(), 0).resolve())) {
+    try (UdpSocket socket = new NettySocket(new Address(settings.listenHost(), 0).resolve())) {
       Prober prober = new Prober(socket);
-      runner.tell("ready", Map.of("port", socket.address().getPort()));
-      while (true) {
-        Order order = runner.nextOrder(Order.class);
+      pipe.send(new Event.Ready(socket.address().getPort()));
+      for (Order order; (order = pipe.nextOrder(Order.class)) != null; ) {
         if (order.greet() != null) {
-          runner.tell("greeted", prober.greet(order.greet().resolve()));
+          pipe.send(new Greeted(prober.greet(order.greet().resolve())));
         } else if (order.send() != null) {
-          runner.tell("sent", prober.send(order.send(), runner));
+          pipe.send(new Sent(prober.send(order.send(), pipe)));
         } else {
-          long[] arrivals = prober.collect(order.collect() * 1_000_000);
-          runner.tell("collected", Map.of("arrivals", arrivals, "overflowed", socket.overflowed()));
+          pipe.send(
+              new Collected(prober.collect(order.collect() * 1_000_000), socket.overflowed()));
         }
       }
     }
@@ -76,32 +87,32 @@ public final class Prober {
     answered = false;
     for (int i = 0; i < GREETINGS && !answered; i++) {
       socket.send(Unpooled.buffer().writeByte(GREETING), far);
-      Clock.sleepUntil(Clock.nowNs() + GREETING_GAP_NS);
+      CLOCK.waitPreciselyUntil(CLOCK.nowNs() + GREETING_GAP_NS);
     }
     return answered;
   }
 
   /** Returns when each probe left. */
-  private long[] send(Train train, Runner runner) throws IOException {
+  private long[] send(Train train, ControlPipe pipe) throws IOException {
     long[] sentNs = new long[train.count()];
     ByteBuf probe =
         Unpooled.directBuffer(train.bytes()).writeByte(LIKE_RTP).writeZero(train.bytes() - 1);
-    long startNs = Clock.nowNs() + LEAD_NS;
-    for (int seq = 0; seq < sentNs.length && !runner.wantsStop(); seq++) {
+    long startNs = CLOCK.nowNs() + LEAD_NS;
+    for (int seq = 0; seq < sentNs.length && !pipe.wantsStop(); seq++) {
       // No spinning: the real sending time is what counts, and the relay needs the core.
-      LockSupport.parkNanos(startNs + seq * train.gapNs() - Clock.nowNs());
-      sentNs[seq] = Clock.nowNs();
+      CLOCK.park(startNs + seq * train.gapNs() - CLOCK.nowNs());
+      sentNs[seq] = CLOCK.nowNs();
       socket.send(probe.setInt(1, seq), peer);
     }
-    lastArrivalNs = Clock.nowNs();
+    lastArrivalNs = CLOCK.nowNs();
     return sentNs;
   }
 
   /** Returns number and arrival time in turn, for each probe since the last collection. */
   private long[] collect(long quietNs) {
-    lastArrivalNs = Clock.nowNs();
-    while (Clock.nowNs() - lastArrivalNs < quietNs) {
-      Clock.sleepUntil(lastArrivalNs + quietNs);
+    lastArrivalNs = CLOCK.nowNs();
+    while (CLOCK.nowNs() - lastArrivalNs < quietNs) {
+      CLOCK.waitPreciselyUntil(lastArrivalNs + quietNs);
     }
     synchronized (this) {
       long[] collected = arrivals.build().toArray();
@@ -110,11 +121,11 @@ public final class Prober {
     }
   }
 
-  private synchronized void hear(ByteBuf datagram, InetSocketAddress sender, long arrivalNs) {
+  private synchronized void receive(ByteBuf datagram, InetSocketAddress sender, long arrivalNs) {
     int kind = datagram.isReadable() ? datagram.readUnsignedByte() : -1;
     if (kind == GREETING) {
       peer = sender;
-      socket.answer(Unpooled.buffer().writeByte(ANSWER), sender);
+      socket.trySend(Unpooled.buffer().writeByte(ANSWER), sender);
     } else if (kind == ANSWER && sender.equals(peer)) {
       answered = true;
     } else if (kind == LIKE_RTP && sender.equals(peer)) {

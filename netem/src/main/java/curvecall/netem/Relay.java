@@ -1,34 +1,41 @@
 package curvecall.netem;
 
-import curvecall.io.PauseMeter;
-import curvecall.io.UdpSocket;
+import curvecall.io.system.Event;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.PauseMeter;
+import curvecall.io.system.UdpSocket;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Map;
-import java.util.SplittableRandom;
 
-/** Stands between the first client that speaks and the server, with a lane for each direction. */
+/** Passes datagrams between the server and the first client that sends, as two models decide. */
 final class Relay implements AutoCloseable {
   private final UdpSocket clientSide;
   private final UdpSocket serverSide;
-  private final Courier courier = new Courier();
-  private final Lane down;
-  private final Lane up;
+  private final DelayQueue queue = new DelayQueue();
+  private final LinkModel down;
+  private final LinkModel up;
   private volatile InetSocketAddress client;
   private volatile Long firstMediaNs;
 
-  /** The relay's own faults, which must not pass for the link's loss and delay. */
-  record Faults(long overflowed, long overflowedUp, long refused, double lateMaxMs) {}
+  /**
+   * The last four are the relay's own faults, which must not pass for the link's loss and delay.
+   */
+  record Counts(
+      LinkModel.Counts down,
+      LinkModel.Counts up,
+      long overflowed,
+      long overflowedUp,
+      long refused,
+      double lateMaxMs)
+      implements Event {}
 
-  Relay(
-      InetSocketAddress listen, InetSocketAddress server, Shape downShape, Shape upShape, long seed)
+  Relay(InetSocketAddress listen, InetSocketAddress server, LinkModel down, LinkModel up)
       throws IOException {
-    SplittableRandom random = new SplittableRandom(seed);
-    down = new Lane(downShape, random.split());
-    up = new Lane(upShape, random.split());
-    clientSide = new UdpSocket(listen);
-    serverSide = UdpSocket.facing(server);
+    this.down = down;
+    this.up = up;
+    clientSide = new NettySocket(listen);
+    serverSide = NettySocket.facing(server);
     clientSide.listen(
         (datagram, sender, arrivalNs) -> {
           if (client == null) {
@@ -47,44 +54,41 @@ final class Relay implements AutoCloseable {
   }
 
   private void pass(
-      Lane lane, ByteBuf datagram, long arrivalNs, UdpSocket from, InetSocketAddress to) {
+      LinkModel link, ByteBuf datagram, long arrivalNs, UdpSocket from, InetSocketAddress to) {
     // RTP's version bits; the relay reads nothing else.
     boolean isMedia =
         datagram.isReadable() && (datagram.getByte(datagram.readerIndex()) & 0xc0) == 0x80;
     if (isMedia && firstMediaNs == null) {
       firstMediaNs = arrivalNs;
     }
-    lane.offer(
+    link.offer(
         isMedia,
         datagram.readableBytes(),
         arrivalNs,
-        dueNs -> courier.schedule(dueNs, isMedia, datagram, from, to));
+        dueNs -> queue.schedule(dueNs, isMedia, datagram, from, to));
   }
 
   InetSocketAddress address() {
     return clientSide.address();
   }
 
-  /** Valid while the relay is open. */
-  Faults faults() throws IOException {
+  /** Closes the relay, and reports what it did. */
+  Counts finish() throws IOException {
+    // Read before closing, because the kernel forgets a closed socket's drops.
+    long overflowed = serverSide.overflowed();
+    long overflowedUp = clientSide.overflowed();
+    close();
     // A pause makes the stamps late too, and then the datagrams seem to leave on time.
     long pauseNs =
-        firstMediaNs == null ? 0 : PauseMeter.longestNs(firstMediaNs, courier.lastMediaNs());
-    return new Faults(
-        serverSide.overflowed(),
-        clientSide.overflowed(),
-        courier.refused(),
-        Math.max(pauseNs, courier.mostLateNs()) / 1e6);
-  }
-
-  /** Valid once the relay is closed. */
-  Map<String, Object> counts(Faults faults) {
-    return Map.of("down", down.counts(), "up", up.counts(), "faults", faults);
+        firstMediaNs == null ? 0 : PauseMeter.longestNs(firstMediaNs, queue.lastMediaNs());
+    double lateMaxMs = Math.max(pauseNs, queue.mostLateNs()) / 1e6;
+    return new Counts(
+        down.counts(), up.counts(), overflowed, overflowedUp, queue.refused(), lateMaxMs);
   }
 
   @Override
   public void close() throws IOException {
-    courier.close();
+    queue.close();
     clientSide.close();
     serverSide.close();
   }

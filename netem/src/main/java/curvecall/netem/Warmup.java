@@ -1,13 +1,15 @@
 package curvecall.netem;
 
-import curvecall.io.Health;
-import curvecall.io.Runner;
-import curvecall.io.UdpSocket;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Health;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.UdpSocket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -19,7 +21,7 @@ final class Warmup {
 
   private Warmup() {}
 
-  static void run(Shape real, Runner runner) throws IOException, InterruptedException {
+  static void run(Shape real, ControlPipe pipe) throws IOException, InterruptedException {
     Shape quick =
         new Shape(
             DELAY_NS,
@@ -36,24 +38,23 @@ final class Warmup {
             real.headerBytes(),
             real.uncheckedBytes(),
             Integer.MAX_VALUE);
-    Semaphore room = new Semaphore(IN_FLIGHT);
-    try (UdpSocket client = UdpSocket.onLoopback();
-        UdpSocket server = UdpSocket.onLoopback();
+    Semaphore slots = new Semaphore(IN_FLIGHT);
+    try (UdpSocket client = NettySocket.onLoopback();
+        UdpSocket server = NettySocket.onLoopback();
         Relay relay =
             new Relay(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 server.address(),
-                quick,
-                quick,
-                0)) {
-      client.listen((datagram, sender, arrivalNs) -> room.release());
-      server.listen((datagram, sender, arrivalNs) -> server.answer(datagram, sender));
+                new NetemModel(quick, new SplittableRandom(0)),
+                new NetemModel(quick, new SplittableRandom(1)))) {
+      client.listen((datagram, sender, arrivalNs) -> slots.release());
+      server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
       ByteBuf datagram = Unpooled.buffer().writeZero(200);
-      for (int i = 0; i < Health.PLUMBING_WARMUP_PACKETS / 2 && !runner.wantsStop(); i++) {
-        var unused = room.tryAcquire(1, TimeUnit.SECONDS);
+      for (int i = 0; i < Health.IO_WARMUP_PACKETS / 2 && !pipe.wantsStop(); i++) {
+        var unused = slots.tryAcquire(1, TimeUnit.SECONDS);
         client.send(datagram.setByte(0, i % 8 == 0 ? 0 : 0x80), relay.address());
       }
-      var unused = room.tryAcquire(IN_FLIGHT, 1, TimeUnit.SECONDS);
+      var unused = slots.tryAcquire(IN_FLIGHT, 1, TimeUnit.SECONDS);
     }
   }
 }

@@ -1,33 +1,53 @@
 package curvecall.server;
 
 import curvecall.crypto.protection.Protection;
-import curvecall.io.Health;
-import curvecall.io.Runner;
-import curvecall.io.UdpSocket;
-import java.util.List;
-import java.util.Map;
+import curvecall.io.stream.SendWarmup;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Event;
+import curvecall.io.system.Health;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.UdpSocket;
+import java.util.HashSet;
+import java.util.Set;
 
 /** The server process: warms up, then answers calls until the runner stops it. */
 public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Runner.serve(Settings.class, Main::serve);
+    ControlPipe.run(Settings.class, Main::serve);
   }
 
-  private static void serve(Settings settings, Runner runner) throws Exception {
-    List<Protection> offered = settings.protections();
-    try (UdpSocket socket = new UdpSocket(settings.listen().resolve())) {
-      runner.keepWaiting(() -> offered.forEach(Protection::makeKeys));
+  private static void serve(Settings settings, ControlPipe pipe) throws Exception {
+    try (UdpSocket socket = new NettySocket(settings.listen().resolve())) {
+      pipe.runWhileBusy(() -> settings.protections().forEach(Protection::makeKeys));
       if (settings.warmup()) {
-        Warmup.run(offered, settings, runner);
+        warmUp(settings, pipe);
       }
-      Switchboard switchboard = new Switchboard(settings, offered, socket, runner);
-      socket.listen(switchboard);
+      CallDispatcher dispatcher = new CallDispatcher(settings, socket, Clock.SYSTEM, pipe);
+      socket.listen(dispatcher);
       Health.settle();
-      runner.tell("ready", Map.of("port", socket.address().getPort()));
-      runner.awaitStop();
-      switchboard.close();
+      pipe.send(new Event.Ready(socket.address().getPort()));
+      pipe.awaitStop();
+      dispatcher.close();
+    }
+  }
+
+  private static void warmUp(Settings settings, ControlPipe pipe) throws Exception {
+    for (Protection protection : settings.protections()) {
+      protection.warmUp();
+    }
+    Set<String> media = new HashSet<>();
+    for (Settings.Offer offer : settings.offers()) {
+      SendWarmup warmup =
+          new SendWarmup(offer.media(), offer.format(), offer.packets(), settings.precompute());
+      if (media.add(offer.media())) {
+        warmup.run(Protection.none(), Health.IO_WARMUP_PACKETS, pipe);
+      }
+      for (Protection stage : offer.protection().warmupStages()) {
+        warmup.run(stage, stage.warmupPackets(), pipe);
+      }
     }
   }
 }

@@ -1,32 +1,67 @@
 package curvecall.server;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import curvecall.crypto.protection.Protection;
-import curvecall.io.Address;
+import curvecall.io.media.LiveSource;
+import curvecall.io.media.MediaSource;
+import curvecall.io.media.PacketFile;
+import curvecall.io.system.Address;
+import curvecall.io.system.Clock;
 import curvecall.rtp.payload.MediaFormat;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * What the runner asks of the server. Each call is logged in a folder of its own, under {@code
- * folder}. It takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null.
+ * The server's one order. Each call is logged in a folder of its own, under {@code folder}. It
+ * takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null.
  */
-record Settings(
+public record Settings(
     Address listen,
     byte[] callKey,
-    List<Protection> protections,
-    List<Media> media,
+    List<Offer> offers,
     boolean precompute,
     boolean warmup,
-    int mtu,
     int maxCalls,
-    Integer totalCalls,
+    @JsonSetter(nulls = Nulls.SET) Integer totalCalls,
     long patienceMs,
     Path folder) {
 
+  /** Makes equal protections one object, so that each makes its keys and warms up only once. */
+  public Settings {
+    Map<List<String>, Protection> shared = new HashMap<>();
+    offers = offers.stream().map(offer -> offer.sharing(shared)).toList();
+  }
+
+  List<Protection> protections() {
+    return offers.stream().map(Offer::protection).distinct().toList();
+  }
+
   /**
-   * A prepared file: raw samples in the wire's encoding, Opus packets that each follow their
-   * length, or JPEG frames that RFC 2435 can carry. If there is a {@code capture} command, that
-   * gives a call's media, and the file serves only the warm-up.
+   * One medium under one protection. If there is a {@code capture} command, it gives a call's
+   * media, which is cut to {@code maxPayload}, and the packet file serves only the warm-up.
    */
-  record Media(String name, Path file, MediaFormat format, List<String> capture) {}
+  public record Offer(
+      Protection protection,
+      String media,
+      MediaFormat format,
+      Path packets,
+      List<String> capture,
+      int maxPayload) {
+    private Offer sharing(Map<List<String>, Protection> shared) {
+      List<String> names =
+          List.of(protection.suiteName(), protection.curveOnTheWire(), protection.engineName());
+      Protection first = shared.computeIfAbsent(names, unused -> protection);
+      return new Offer(first, media, format, packets, capture, maxPayload);
+    }
+
+    MediaSource open(Clock clock) throws IOException {
+      return capture.isEmpty()
+          ? new PacketFile(media, packets)
+          : new LiveSource(capture, format, maxPayload, clock);
+    }
+  }
 }

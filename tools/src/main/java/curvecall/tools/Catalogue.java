@@ -7,7 +7,8 @@ import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
-import curvecall.rtp.payload.Codec;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.Message;
 import curvecall.rtp.payload.jpeg.JpegFragment;
 import curvecall.rtp.payload.jpeg.JpegFrame;
 import java.io.IOException;
@@ -31,7 +32,8 @@ final class Catalogue implements Callable<Integer> {
       List<String> ephemeralCurves,
       List<SuiteEntry> suites,
       List<EngineEntry> engines,
-      List<String> audioCodecs,
+      int callKeyBytes,
+      int minMtu,
       String unused,
       int jpegSideUnit,
       int jpegMaxSide,
@@ -52,10 +54,8 @@ final class Catalogue implements Callable<Integer> {
             Stream.of(Engine.values())
                 .map(e -> new EngineEntry(e.label(), e.constantTime()))
                 .toList(),
-            Stream.of(Codec.values())
-                .filter(codec -> codec != Codec.JPEG)
-                .map(Codec::label)
-                .toList(),
+            CallKey.KEY_BYTES,
+            Message.Refuse.MIN_MTU,
             Protection.UNUSED,
             JpegFrame.SIDE_UNIT,
             JpegFrame.MAX_SIDE,

@@ -9,8 +9,8 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** The shared secret that authenticates control messages, and the server's secret for cookies. */
 public final class CallKey {
+  public static final int KEY_BYTES = 32;
   static final int TAG_BYTES = 16;
-  private static final int KEY_BYTES = 32;
 
   private final Mac hmac;
 

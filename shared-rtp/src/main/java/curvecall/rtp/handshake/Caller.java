@@ -13,16 +13,18 @@ import java.util.Optional;
 
 /**
  * The client's side of a call, without I/O: messages and the time go in, messages come out. The
- * client repeats what it last said until the answer comes, and the server only ever answers, so
+ * client repeats its last message until the answer comes, and the server only ever answers, so
  * loss, duplication and reordering need no other handling.
  */
 public final class Caller {
   static final long RETRY_NS = 100_000_000L;
 
-  /** Shares no factor with a packet time, so probes do not keep meeting the same packets. */
+  /** No multiple of a packet time, so that probes drift against the packets' schedule. */
   static final long KEEPALIVE_NS = 253_000_000L;
 
-  private static final long WORRIED_NS = 1_000_000_000L;
+  /** After this much silence, keepalives go at the rate of retries. */
+  private static final long SILENCE_NS = 1_000_000_000L;
+
   private static final int SYNC_SAMPLES = 8;
   private static final int BYE_TRIES = 5;
 
@@ -47,14 +49,17 @@ public final class Caller {
   public static final class Failed extends Exception {
     private static final long serialVersionUID = 1;
 
-    Failed(String message) {
+    public final boolean helloUnanswered;
+
+    Failed(String message, boolean helloUnanswered) {
       super(message);
+      this.helloUnanswered = helloUnanswered;
     }
   }
 
   /**
-   * Gives up after {@code patienceNs} without a word from the server. After the stream's end, waits
-   * until no media has come for {@code lingerNs}.
+   * Gives up after {@code patienceNs} without a datagram from the server. After the stream's end,
+   * waits until no media has come for {@code lingerNs}.
    */
   public Caller(Hello hello, long patienceNs, long lingerNs, long nowNs) {
     this.hello = hello;
@@ -68,24 +73,24 @@ public final class Caller {
     if (ended || nowNs - nextSendNs < 0) {
       return Optional.empty();
     }
-    boolean abandoned = nowNs - lastHeardNs > patienceNs;
+    boolean timedOut = nowNs - lastHeardNs > patienceNs;
     if (phase == Phase.DRAIN
         && nowNs - lastMediaNs >= lingerNs
-        && (repliesInPhase >= SYNC_SAMPLES || abandoned)) {
+        && (repliesInPhase >= SYNC_SAMPLES || timedOut)) {
       enter(Phase.BYE, nowNs);
-    } else if (abandoned && phase.compareTo(Phase.DRAIN) < 0) {
+    } else if (timedOut && phase.compareTo(Phase.DRAIN) < 0) {
       String silence =
           accept == null ? "no answer to the hello in %d s" : "the server fell silent for %d s";
-      throw new Failed(silence.formatted(patienceNs / 1_000_000_000L));
+      throw new Failed(silence.formatted(patienceNs / 1_000_000_000L), accept == null);
     }
     if (phase == Phase.BYE && sentInPhase == BYE_TRIES) {
       ended = true;
       return Optional.empty();
     }
     sentInPhase++;
-    boolean cruising =
-        phase == Phase.PLAY && repliesInPhase > 0 && nowNs - lastHeardNs < WORRIED_NS;
-    nextSendNs = nowNs + (cruising ? KEEPALIVE_NS : RETRY_NS);
+    boolean keepingAlive =
+        phase == Phase.PLAY && repliesInPhase > 0 && nowNs - lastHeardNs < SILENCE_NS;
+    nextSendNs = nowNs + (keepingAlive ? KEEPALIVE_NS : RETRY_NS);
     if (accept == null) {
       return Optional.of(round == null ? hello : round);
     }
@@ -93,7 +98,7 @@ public final class Caller {
   }
 
   /** From now on, repeats this answer to a round of the server's in place of the hello. */
-  public void say(Round answer, long nowNs) {
+  public void sendRound(Round answer, long nowNs) {
     round = answer;
     nextSendNs = lastHeardNs = nowNs;
   }
@@ -108,7 +113,7 @@ public final class Caller {
     } else if (accept == null
         && message instanceof Refuse refuse
         && refuse.nonce() == hello.nonce()) {
-      throw new Failed("the server refused the call: " + refuse.reason());
+      throw new Failed("the server refused the call: " + refuse.reason(), false);
     } else if (accept == null
         && message instanceof Accept accepted
         && accepted.nonce() == hello.nonce()) {
@@ -131,7 +136,7 @@ public final class Caller {
     this.held = held;
   }
 
-  /** Says when media last came. A slow link can hold the replies behind a long queue of it. */
+  /** Media shows that the server is alive, even if a slow link queues its replies behind it. */
   public void onMedia(long arrivalNs) {
     lastMediaNs = Math.max(lastMediaNs, arrivalNs);
     lastHeardNs = Math.max(lastHeardNs, arrivalNs);

@@ -14,8 +14,8 @@ import java.security.SecureRandom;
 import java.util.Optional;
 
 /**
- * What the client says until it is accepted. On a fixed curve its key is in the hello. On an
- * ephemeral one the hello has its commitment, and the key comes once the curve is derived.
+ * The client's side of the key exchange. On a fixed curve its key is in the hello. On an ephemeral
+ * one the hello has its commitment, and the key comes once the curve is derived.
  */
 public final class ClientHandshake {
   private final Protection protection;

@@ -1,6 +1,8 @@
 package curvecall.rtp.handshake;
 
 import curvecall.rtp.packet.StreamDescription;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The control messages. docs/protocol.md has their order and their bytes. */
 public sealed interface Message {
@@ -15,7 +17,7 @@ public sealed interface Message {
     }
   }
 
-  /** Server: say that again with this, to show that you receive at your address. */
+  /** Server: asks for the hello again with this cookie, which proves the client's address. */
   record Cookie(long nonce, byte[] cookie) implements Message {}
 
   /** Either end: a step towards an ephemeral curve, between the hello and the accept. */
@@ -34,7 +36,18 @@ public sealed interface Message {
       implements Message {}
 
   /** Server: the call cannot be made. */
-  record Refuse(long nonce, String reason) implements Message {}
+  record Refuse(long nonce, String reason) implements Message {
+    /** The smallest MTU that a call may use: the longest refusal must fit it. */
+    public static final int MIN_MTU = 300;
+
+    private static final int LONGEST_LIST = 200;
+
+    public static Refuse offeringOnly(long nonce, Stream<String> names) {
+      String all = names.distinct().collect(Collectors.joining(", "));
+      String shown = all.length() > LONGEST_LIST ? all.substring(0, LONGEST_LIST) + "..." : all;
+      return new Refuse(nonce, "it offers only " + shown);
+    }
+  }
 
   /** Client: keepalive and clock sample. The first one in phase PLAY starts the media. */
   record Probe(long callId, Phase phase, long clientSendNs) implements Message {}

@@ -14,7 +14,6 @@ import curvecall.rtp.handshake.Message.Reply;
 import curvecall.rtp.handshake.Message.Round;
 import curvecall.rtp.handshake.Message.Step;
 import curvecall.rtp.packet.StreamDescription;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -125,8 +124,7 @@ public final class Messages {
   /** The longest message of a call's set-up, which has to fit the MTU like any packet. */
   public static int longestHandshake(Protection protection, String media) {
     byte[] key = new byte[protection.keyMaterialLength()];
-    StreamDescription stream =
-        new StreamDescription(new MediaFormat(Codec.PCMU, 1, 1, 1, 1), 0, 0, 0);
+    StreamDescription stream = new StreamDescription(new MediaFormat("PCMU", 1, 1, 1, 1), 0, 0, 0);
     return Stream.of(
             new Hello(
                 0,
@@ -136,7 +134,8 @@ public final class Messages {
                 media,
                 key),
             new Accept(0, 0, stream, key))
-        .mapToInt(message -> encode(message, new CallKey(new byte[32])).readableBytes())
+        .mapToInt(
+            message -> encode(message, new CallKey(new byte[CallKey.KEY_BYTES])).readableBytes())
         .max()
         .orElseThrow();
   }
@@ -147,7 +146,7 @@ public final class Messages {
 
   private static void writeStream(ByteBuf out, StreamDescription stream) {
     MediaFormat format = stream.format();
-    writeField(out, format.codec());
+    writeField(out, format.codec().getBytes(UTF_8));
     out.writeInt(format.clockRate())
         .writeByte(format.channels())
         .writeDouble(format.ticksPerUnit())
@@ -166,11 +165,7 @@ public final class Messages {
   private static StreamDescription readStream(ByteBuf in) throws BadInputException {
     MediaFormat format =
         new MediaFormat(
-            Codec.valueOf(readText(in)),
-            in.readInt(),
-            in.readUnsignedByte(),
-            in.readDouble(),
-            in.readLong());
+            readText(in), in.readInt(), in.readUnsignedByte(), in.readDouble(), in.readLong());
     if (!format.playable()) {
       throw new BadInputException("a control message with an impossible stream");
     }

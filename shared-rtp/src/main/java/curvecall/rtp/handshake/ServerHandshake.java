@@ -5,42 +5,86 @@ import static org.bouncycastle.util.Arrays.concatenate;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Sealer;
+import curvecall.rtp.handshake.Message.Accept;
 import curvecall.rtp.handshake.Message.Hello;
 import curvecall.rtp.handshake.Message.Round;
 import curvecall.rtp.handshake.Message.Step;
-import java.io.IOException;
+import curvecall.rtp.packet.StreamDescription;
 import java.security.SecureRandom;
 
 /**
- * The server's side of {@link ClientHandshake}. It takes a seed and a key from a caller, never a
- * curve.
+ * The server's side of {@link ClientHandshake}, as a state machine. It takes a seed and a key from
+ * a caller, never a curve. Its steps do curve arithmetic, so they must not run on the event loop.
  */
 public final class ServerHandshake {
-  /** How the rounds reach the client. */
-  public interface Line {
-    void say(Round round) throws IOException;
+  private final Hello hello;
+  private final long callId;
+  private final StreamDescription stream;
+  private final SecureRandom random;
+  private final Protection protection;
+  private SeedExchange exchange;
+  private Protection derived;
+  private Step awaited;
+  private byte[] seed;
+  private Sealer sealer;
 
-    /** The content of the client's round of that step. Refuses if the client has gone. */
-    byte[] hear(Step step) throws BadInputException;
+  public ServerHandshake(
+      Protection protection,
+      Hello hello,
+      long callId,
+      StreamDescription stream,
+      SecureRandom random) {
+    this.protection = protection;
+    this.hello = hello;
+    this.callId = callId;
+    this.stream = stream;
+    this.random = random;
   }
 
-  private ServerHandshake() {}
-
-  public static KeyExchange.Answer answer(
-      Protection protection, Hello hello, long callId, Line line, SecureRandom random)
-      throws BadInputException, IOException {
+  /** An accept, or for an ephemeral curve the first round. */
+  public Message answerHello() throws BadInputException {
     if (!protection.ephemeral()) {
-      return protection.answer(
-          hello.keyMaterial(), Messages.context(hello, callId, new byte[0]), random);
+      return accept(protection, hello.keyMaterial(), new byte[0]);
     }
-    SeedExchange exchange = new SeedExchange(SeedExchange.Role.SERVER, hello.nonce(), random);
-    line.say(new Round(hello.nonce(), Step.SERVER_COMMITS, exchange.commitment()));
-    byte[] seed = exchange.seed(hello.keyMaterial(), line.hear(Step.CLIENT_REVEALS));
-    // Before deriving, so that the two ends do that at the same time.
-    line.say(new Round(hello.nonce(), Step.SERVER_REVEALS, exchange.share()));
-    Protection agreed = protection.onCurveFrom(seed);
-    byte[] offered = line.hear(Step.CLIENT_OFFERS);
-    byte[] rounds = concatenate(seed, offered);
-    return agreed.answer(offered, Messages.context(hello, callId, rounds), random);
+    exchange = new SeedExchange(SeedExchange.Role.SERVER, hello.nonce(), random);
+    awaited = Step.CLIENT_REVEALS;
+    return new Round(hello.nonce(), Step.SERVER_COMMITS, exchange.commitment());
+  }
+
+  /** The client's round that must come next, or null once the call is accepted. */
+  public Step awaited() {
+    return awaited;
+  }
+
+  /** Derives the curve once its seed is known, so that both ends can do so at the same time. */
+  public void deriveEarly() {
+    if (seed != null && derived == null) {
+      derived = protection.onCurveFrom(seed);
+    }
+  }
+
+  /** Takes the content of the awaited round. */
+  public Message answerRound(byte[] content) throws BadInputException {
+    if (awaited == Step.CLIENT_OFFERS) {
+      deriveEarly();
+      return accept(derived, content, concatenate(seed, content));
+    }
+    seed = exchange.seed(hello.keyMaterial(), content);
+    awaited = Step.CLIENT_OFFERS;
+    return new Round(hello.nonce(), Step.SERVER_REVEALS, exchange.share());
+  }
+
+  /** Null until the call is accepted. */
+  public Sealer sealer() {
+    return sealer;
+  }
+
+  private Accept accept(Protection agreed, byte[] offered, byte[] rounds) throws BadInputException {
+    KeyExchange.Answer answer =
+        agreed.answer(offered, Messages.context(hello, callId, rounds), random);
+    awaited = null;
+    sealer = answer.sealer();
+    return new Accept(hello.nonce(), callId, stream, answer.keyMaterial());
   }
 }

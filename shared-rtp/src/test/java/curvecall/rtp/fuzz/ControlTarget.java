@@ -7,7 +7,6 @@ import curvecall.rtp.handshake.CallKey;
 import curvecall.rtp.handshake.Message;
 import curvecall.rtp.handshake.Messages;
 import curvecall.rtp.packet.StreamDescription;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -26,7 +25,7 @@ final class ControlTarget implements Target {
 
   @Override
   public List<byte[]> seeds() {
-    MediaFormat format = new MediaFormat(Codec.L16, 8000, 1, 160, 8000);
+    MediaFormat format = new MediaFormat("L16", 8000, 1, 160, 8000);
     return Stream.of(
             new Message.Hello(1, new byte[16], "P-256", "ecies", "audio", new byte[65]),
             new Message.Cookie(1, new byte[16]),
@@ -53,7 +52,7 @@ final class ControlTarget implements Target {
     if (message instanceof Message.Accept accept) {
       MediaFormat format = accept.stream().format();
       require(format.nanosAt(format.ticks()) >= 0, "a stream has a length");
-      require(format.tickOfUnit(1) > 0 && format.bytesPerTick() > 0, "a stream moves on");
+      require(format.tickOfUnit(1) > 0 && format.channels() > 0, "a stream moves on");
     } else if (message instanceof Message.Probe) {
       int answered = Messages.encode(message, KEY).readableBytes();
       require(signed.readableBytes() >= answered, "a probe is as long as its reply");

@@ -4,7 +4,6 @@ import static curvecall.rtp.fuzz.Target.require;
 
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.packet.StreamOpener;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
@@ -17,7 +16,7 @@ import java.util.Set;
 /** With no cipher, so that any packet can reach the replay window and move it. */
 final class RtpTarget implements Target {
   private static final StreamDescription STREAM =
-      new StreamDescription(new MediaFormat(Codec.PCMU, 8000, 1, 160, 8000), 7, 65_534, 0);
+      new StreamDescription(new MediaFormat("PCMU", 8000, 1, 160, 8000), 7, 65_534, 0);
 
   @Override
   public List<byte[]> seeds() {

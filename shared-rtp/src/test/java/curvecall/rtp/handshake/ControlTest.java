@@ -16,7 +16,6 @@ import curvecall.rtp.handshake.Message.Refuse;
 import curvecall.rtp.handshake.Message.Reply;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.packet.StreamDescription;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -44,7 +44,7 @@ class ControlTest {
           1,
           2,
           new StreamDescription(
-              new MediaFormat(Codec.L16, 48_000, 2, 240, 99), -5, 65_535, 0xffff_ffffL),
+              new MediaFormat("L16", 48_000, 2, 240, 99), -5, 65_535, 0xffff_ffffL),
           new byte[133]);
   private static final Probe PROBE = new Probe(2, Phase.PLAY, -3);
   private static final Reply REPLY = new Reply(2, Phase.PLAY, -3, 4, 5, 6);
@@ -64,12 +64,19 @@ class ControlTest {
     for (Message message : ALL) {
       ByteBuf wire = Messages.encode(message, KEY);
       assertFalse(RtpPacket.looksLikeRtp(wire));
-      assertTrue(wire.readableBytes() <= 300, "fits the smallest MTU");
+      assertTrue(wire.readableBytes() <= Refuse.MIN_MTU, "fits the smallest MTU");
       assertEquals(wire, Messages.encode(Messages.decode(wire, KEY), KEY));
     }
     assertEquals(REPLY, Messages.decode(Messages.encode(REPLY, KEY), KEY));
     assertEquals(
         ACCEPT.stream(), ((Accept) Messages.decode(Messages.encode(ACCEPT, KEY), KEY)).stream());
+  }
+
+  @Test
+  void theLongestListOfOffersFitsTheSmallestMtu() {
+    Refuse refusal = Refuse.offeringOnly(1, IntStream.range(0, 500).mapToObj(i -> "suite" + i));
+    assertTrue(refusal.reason().endsWith("..."));
+    assertTrue(size(refusal) <= Refuse.MIN_MTU);
   }
 
   @Test
@@ -117,13 +124,15 @@ class ControlTest {
   void anAcceptOfAStreamThatCannotPlayIsRefused() {
     for (MediaFormat format :
         List.of(
-            new MediaFormat(Codec.L16, 0, 1, 160, 99),
-            new MediaFormat(Codec.L16, 8000, 0, 160, 99),
-            new MediaFormat(Codec.L16, 8000, 1, 0, 99),
-            new MediaFormat(Codec.L16, 8000, 1, Double.NaN, 99),
-            new MediaFormat(Codec.L16, 8000, 1, Double.POSITIVE_INFINITY, 99),
-            new MediaFormat(Codec.L16, 8000, 1, 160, -1),
-            new MediaFormat(Codec.L16, 8000, 1, 160, 1L << 32))) {
+            new MediaFormat("../L16", 8000, 1, 160, 99),
+            new MediaFormat("", 8000, 1, 160, 99),
+            new MediaFormat("L16", 0, 1, 160, 99),
+            new MediaFormat("L16", 8000, 0, 160, 99),
+            new MediaFormat("L16", 8000, 1, 0, 99),
+            new MediaFormat("L16", 8000, 1, Double.NaN, 99),
+            new MediaFormat("L16", 8000, 1, Double.POSITIVE_INFINITY, 99),
+            new MediaFormat("L16", 8000, 1, 160, -1),
+            new MediaFormat("L16", 8000, 1, 160, 1L << 32))) {
       Accept accept = new Accept(1, 2, new StreamDescription(format, 0, 0, 0), new byte[0]);
       assertThrows(
           BadInputException.class, () -> Messages.decode(Messages.encode(accept, KEY), KEY));
@@ -132,12 +141,12 @@ class ControlTest {
 
   @Test
   void aCookieIsGoodForOneAddressAndAShortTime() {
-    CookieJar jar = new CookieJar(new SecureRandom());
-    Hello again = HELLO.withCookie(jar.issue(HELLO, port(1), 59_000 * MS).cookie());
-    assertFalse(jar.accepts(HELLO, port(1), 59_000 * MS));
-    assertTrue(jar.accepts(again, port(1), 61_000 * MS));
-    assertFalse(jar.accepts(again, port(2), 61_000 * MS));
-    assertFalse(jar.accepts(again, port(1), 180_000 * MS));
+    CookieIssuer issuer = new CookieIssuer(new SecureRandom());
+    Hello again = HELLO.withCookie(issuer.issue(HELLO, port(1), 59_000 * MS).cookie());
+    assertFalse(issuer.accepts(HELLO, port(1), 59_000 * MS));
+    assertTrue(issuer.accepts(again, port(1), 61_000 * MS));
+    assertFalse(issuer.accepts(again, port(2), 61_000 * MS));
+    assertFalse(issuer.accepts(again, port(1), 180_000 * MS));
   }
 
   @Property(seed = "2", tries = 200)

@@ -2,6 +2,7 @@ package curvecall.rtp.handshake;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,7 +10,6 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
-import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Opener;
 import curvecall.rtp.handshake.Message.Accept;
 import curvecall.rtp.handshake.Message.Round;
@@ -19,51 +19,44 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The two ends of an ephemeral curve's handshake, joined by a line that may tamper. */
+/** The two ends of an ephemeral curve's handshake, with one round perhaps altered on its way. */
 class HandshakeTest {
   private static final CallKey KEY = new CallKey(new byte[32]);
 
   private final SecureRandom random = new SecureRandom();
   private final Protection protection = Protection.named("ecies", "ephemeral", "generic");
   private final ClientHandshake client = new ClientHandshake(protection, "audio", random);
+  private final ServerHandshake server =
+      new ServerHandshake(protection, client.hello(), 7, null, random);
 
   HandshakeTest() throws BadInputException {}
 
-  private KeyExchange.Answer converse(Step tampered) throws Exception {
-    ServerHandshake.Line line =
-        new ServerHandshake.Line() {
-          private Round last;
+  private Accept exchangeRounds(Step tampered) throws Exception {
+    Message sent = server.answerHello();
+    while (sent instanceof Round round) {
+      Round received = overTheWire(round, tampered);
+      Round answer = overTheWire(client.answer(received).orElseThrow(), tampered);
+      assertTrue(client.answer(received).isEmpty(), "a repeated round is not answered again");
+      assertEquals(server.awaited(), answer.step());
+      sent = server.answerRound(answer.content());
+    }
+    assertNull(server.awaited());
+    return (Accept) sent;
+  }
 
-          @Override
-          public void say(Round round) {
-            last = round;
-          }
-
-          @Override
-          public byte[] hear(Step step) throws BadInputException {
-            Round heard = overTheWire(last);
-            Round answer = overTheWire(client.answer(heard).orElseThrow());
-            assertTrue(client.answer(heard).isEmpty(), "a repeated round is not answered again");
-            assertEquals(step, answer.step());
-            return answer.content();
-          }
-
-          private Round overTheWire(Round sent) throws BadInputException {
-            Round round = (Round) Messages.decode(Messages.encode(sent, KEY), KEY);
-            if (round.step() == tampered) {
-              round.content()[0] ^= 1;
-            }
-            return round;
-          }
-        };
-    return ServerHandshake.answer(protection, client.hello(), 7, line, random);
+  private static Round overTheWire(Round sent, Step tampered) throws BadInputException {
+    Round round = (Round) Messages.decode(Messages.encode(sent, KEY), KEY);
+    if (round.step() == tampered) {
+      round.content()[0] ^= 1;
+    }
+    return round;
   }
 
   @Test
   void bothEndsDeriveTheSameNewCurve() throws Exception {
-    KeyExchange.Answer answer = converse(null);
-    Opener opener = client.finish(new Accept(0, 7, null, answer.keyMaterial()));
-    byte[] wire = answer.sealer().seal(new byte[12], 1, new byte[] {5});
+    Accept answer = exchangeRounds(null);
+    Opener opener = client.finish(answer);
+    byte[] wire = server.sealer().seal(new byte[12], 1, new byte[] {5});
     assertArrayEquals(new byte[] {5}, opener.open(new byte[12], 1, wire));
     Engine.GENERIC.group(EphemeralCurves.derive(client.seed(), false)).fix(answer.keyMaterial());
     assertThrows(
@@ -76,7 +69,7 @@ class HandshakeTest {
   void aRevealThatDoesNotMatchItsCommitmentEndsTheCall(Step tampered, String cheat) {
     assertEquals(
         "the " + cheat + "'s seed does not match its commitment",
-        assertThrows(BadInputException.class, () -> converse(tampered)).getMessage());
+        assertThrows(BadInputException.class, () -> exchangeRounds(tampered)).getMessage());
   }
 
   @Test

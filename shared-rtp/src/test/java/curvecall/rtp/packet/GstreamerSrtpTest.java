@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Sealer;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.Unpooled;
@@ -34,7 +33,7 @@ class GstreamerSrtpTest {
   private static final int PACKETS = 40;
   private static final int SSRC = 0x7eed_f00d;
   private static final StreamDescription STREAM =
-      new StreamDescription(new MediaFormat(Codec.PCMU, 8000, 1, 160, 8000), SSRC, 65_520, 99);
+      new StreamDescription(new MediaFormat("PCMU", 8000, 1, 160, 8000), SSRC, 65_520, 99);
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
   private static final String RTP = "media=audio,clock-rate=8000,payload=0";
 

@@ -9,7 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
@@ -28,7 +27,7 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class StreamOpenerTest {
-  private static final MediaFormat PCMU = new MediaFormat(Codec.PCMU, 8000, 1, 160, 8000);
+  private static final MediaFormat PCMU = new MediaFormat("PCMU", 8000, 1, 160, 8000);
   private static final byte[] SOUND = {1, 2, 3};
 
   private static final class Call {
@@ -169,7 +168,7 @@ class StreamOpenerTest {
 
   @Test
   void theMediaClockDoesNotOverflowOrDrift() {
-    MediaFormat video = new MediaFormat(Codec.JPEG, 90_000, 1, 90_000 / 23.976, 0);
+    MediaFormat video = new MediaFormat("JPEG", 90_000, 1, 90_000 / 23.976, 0);
     long thirtyDays = 30 * 86_400L;
     assertEquals(thirtyDays * 1_000_000_000L, video.nanosAt(thirtyDays * 90_000));
     assertEquals(1000 * 90_000L, video.tickOfUnit(23_976));

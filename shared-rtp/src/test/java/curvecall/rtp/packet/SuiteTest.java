@@ -22,7 +22,6 @@ import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
-import curvecall.rtp.payload.Codec;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.Unpooled;
@@ -44,7 +43,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SuiteTest {
   private static final int FIRST_SEQ = 65_530;
   private static final StreamDescription STREAM =
-      new StreamDescription(new MediaFormat(Codec.PCMU, 8000, 1, 160, 8000), -7, FIRST_SEQ, 99);
+      new StreamDescription(new MediaFormat("PCMU", 8000, 1, 160, 8000), -7, FIRST_SEQ, 99);
   private static final byte[] PAYLOAD = "twenty bytes of talk".getBytes(UTF_8);
   private static final byte[] CONTEXT = {1};
   private static final SecureRandom RANDOM = new SecureRandom();

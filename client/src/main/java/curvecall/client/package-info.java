@@ -1,0 +1,2 @@
+/** The client process: calls a server, and records what arrives. */
+package curvecall.client;

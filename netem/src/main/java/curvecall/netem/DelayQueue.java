@@ -1,0 +1,89 @@
+package curvecall.netem;
+
+import curvecall.io.system.Clock;
+import curvecall.io.system.UdpSocket;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Comparator;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Holds datagrams, and sends each at its time from a thread of its own. */
+final class DelayQueue implements AutoCloseable {
+  private final PriorityBlockingQueue<Entry> waiting =
+      new PriorityBlockingQueue<>(
+          1024, Comparator.comparingLong(Entry::dueNs).thenComparingLong(Entry::order));
+  private final AtomicLong accepted = new AtomicLong();
+  private final Thread thread = Clock.SYSTEM.start("delay queue", this::run);
+  private volatile boolean closed;
+  private volatile long mostLateNs;
+  private volatile long lastMediaNs;
+  private volatile long refused;
+
+  private record Entry(
+      long dueNs,
+      long order,
+      boolean isMedia,
+      ByteBuf datagram,
+      UdpSocket from,
+      InetSocketAddress to) {}
+
+  void schedule(
+      long dueNs, boolean isMedia, ByteBuf datagram, UdpSocket from, InetSocketAddress to) {
+    // Off the heap, so that a long queue does not lengthen the collector's pauses.
+    ByteBuf copy = datagram.alloc().directBuffer(datagram.readableBytes());
+    copy.writeBytes(datagram, datagram.readerIndex(), datagram.readableBytes());
+    long order = accepted.getAndIncrement();
+    waiting.add(new Entry(dueNs, order, isMedia, copy, from, to));
+    Entry first = waiting.peek();
+    if (first != null && first.order() == order) {
+      Clock.SYSTEM.unpark(thread);
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // this thread alone writes the counts
+  private void run() {
+    while (!closed) {
+      Entry first = waiting.peek();
+      if (first == null) {
+        Clock.SYSTEM.park();
+      } else if (first.dueNs() - Clock.SYSTEM.nowNs() > 0) {
+        // An earlier entry may come meanwhile, so look again after every step.
+        Clock.SYSTEM.stepToward(first.dueNs());
+      } else {
+        Entry due = waiting.remove();
+        if (due.from().trySend(due.datagram(), due.to()) != null) {
+          refused++;
+        }
+        if (due.isMedia()) {
+          lastMediaNs = Clock.SYSTEM.nowNs();
+          mostLateNs = Math.max(mostLateNs, lastMediaNs - due.dueNs());
+        }
+        due.datagram().release();
+      }
+    }
+  }
+
+  /** When the last media packet left. */
+  long lastMediaNs() {
+    return lastMediaNs;
+  }
+
+  /** The longest that a media packet left after its time. */
+  long mostLateNs() {
+    return mostLateNs;
+  }
+
+  /** Datagrams that this host's system would not send. */
+  long refused() {
+    return refused;
+  }
+
+  @Override
+  public void close() throws IOException {
+    closed = true;
+    Clock.SYSTEM.unpark(thread);
+    Clock.SYSTEM.join(thread);
+  }
+}

@@ -1,0 +1,54 @@
+package curvecall.netem;
+
+import java.util.SplittableRandom;
+
+/**
+ * The chance events of one kind of traffic in one direction. Every packet takes the same number of
+ * draws, so the nth packet's fate depends on the seed alone.
+ */
+final class FateGenerator {
+  private final Shape shape;
+  private final SplittableRandom random;
+  private boolean bad;
+  private int sinceReordered;
+
+  /** {@code corruptAt} is a flipped bit's place in the frame, from 0 to 1, or negative if none. */
+  record Fate(
+      boolean lost, boolean duplicated, double corruptAt, boolean reordered, long delayNs) {}
+
+  FateGenerator(Shape shape, SplittableRandom random) {
+    this.shape = shape;
+    this.random = random;
+  }
+
+  /** For a copy, which meets the same burst of loss as the packets around it. */
+  Fate nextInStateOf(FateGenerator other) {
+    bad = other.bad;
+    return next();
+  }
+
+  Fate next() {
+    // As in netem, the state that a packet finds decides its loss, and changes for the next one.
+    boolean lost = chance(bad ? shape.lossWhenBad() : shape.lossWhenGood());
+    bad ^= chance(bad ? shape.toGood() : shape.toBad());
+    boolean duplicated = chance(shape.duplicate());
+    boolean corrupted = chance(shape.corrupt());
+    double corruptAt = random.nextDouble();
+    boolean reordered = chance(shape.reorder()) && sinceReordered >= shape.gap() - 1;
+    long jitterNs =
+        shape.jitterTableNs()[(int) (random.nextDouble() * shape.jitterTableNs().length)];
+    if (!lost) {
+      sinceReordered = reordered ? 0 : sinceReordered + 1;
+    }
+    return new Fate(
+        lost,
+        duplicated,
+        corrupted ? corruptAt : -1,
+        reordered,
+        Math.max(0, shape.delayNs() + jitterNs));
+  }
+
+  private boolean chance(double probability) {
+    return random.nextDouble() < probability;
+  }
+}

@@ -1,0 +1,14 @@
+package curvecall.netem;
+
+import java.util.function.LongConsumer;
+
+/** One direction of a link, without I/O. It decides each packet's fate, and the relay obeys. */
+interface LinkModel {
+  /** {@code dropped} includes {@code queueDropped}. It leaves out corrupted packets. */
+  record Counts(long packets, long dropped, long queueDropped) {}
+
+  /** Gives {@code deliverAt} the time of each copy that will reach the far end, if any does. */
+  void offer(boolean isMedia, int length, long nowNs, LongConsumer deliverAt);
+
+  Counts counts();
+}

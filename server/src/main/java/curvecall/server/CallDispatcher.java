@@ -1,0 +1,156 @@
+package curvecall.server;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.protection.Protection;
+import curvecall.io.stream.Pacing;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Event;
+import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.CookieIssuer;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Message.Refuse;
+import curvecall.rtp.handshake.Message.Round;
+import curvecall.rtp.handshake.Messages;
+import curvecall.server.Settings.Offer;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Answers control messages on the event loop. The tag and the cookie are checked here; curve
+ * arithmetic happens only afterwards, on the call's own thread.
+ */
+public final class CallDispatcher implements UdpSocket.Listener {
+  private final ServerCall.Context context;
+  private final Settings settings;
+  private final CallKey key;
+  private final CookieIssuer cookies = new CookieIssuer(new SecureRandom());
+
+  /** The event loop alone uses this. The fields below it are guarded by this object's lock. */
+  private final Map<InetSocketAddress, ServerCall> calls = new HashMap<>();
+
+  private final Set<ServerCall> running = new HashSet<>();
+  private int streamsEnded;
+  private boolean closed;
+
+  /** No call is running, and no more will be taken. */
+  record Finished() implements Event {}
+
+  public CallDispatcher(Settings settings, UdpSocket socket, Clock clock, ControlPipe pipe) {
+    this.context = new ServerCall.Context(settings, socket, clock, new Pacing(clock), pipe);
+    this.settings = settings;
+    this.key = new CallKey(settings.callKey());
+  }
+
+  @Override
+  public void onDatagram(ByteBuf datagram, InetSocketAddress caller, long arrivalNs) {
+    Message message;
+    try {
+      message = Messages.decode(datagram, key);
+    } catch (BadInputException e) {
+      return; // a stranger gets no answer
+    }
+    ServerCall call = calls.get(caller);
+    Optional<Message> answer = Optional.empty();
+    if (message instanceof Hello hello) {
+      // A new hello from an address whose call is over is a new call.
+      boolean known = call != null && (call.isAnswerTo(hello) || isRunning(call));
+      answer = known ? call.answerAgain(hello) : admit(hello, caller, arrivalNs);
+    } else if (message instanceof Round round && call != null) {
+      answer = call.answer(round, arrivalNs);
+    } else if (message instanceof Probe probe && call != null) {
+      answer = call.answer(probe, arrivalNs);
+    }
+    // If the answer cannot be sent, the caller asks again.
+    if (answer.isPresent()) {
+      context.socket().trySend(Messages.encode(answer.get(), key), caller);
+    }
+  }
+
+  private Optional<Message> admit(Hello hello, InetSocketAddress caller, long nowNs) {
+    if (!cookies.accepts(hello, caller, nowNs)) {
+      return Optional.of(cookies.issue(hello, caller, nowNs));
+    }
+    List<Offer> matching =
+        settings.offers().stream().filter(offer -> isAskedFor(offer.protection(), hello)).toList();
+    for (Offer offer : matching) {
+      if (offer.media().equals(hello.media())) {
+        return start(hello, caller, offer);
+      }
+    }
+    Stream<String> choices =
+        matching.isEmpty()
+            ? settings.protections().stream().map(CallDispatcher::describe)
+            : matching.stream().map(Offer::media);
+    return Optional.of(Refuse.offeringOnly(hello.nonce(), choices));
+  }
+
+  private static boolean isAskedFor(Protection protection, Hello hello) {
+    return protection.suiteOnTheWire().equals(hello.suite())
+        && protection.curveOnTheWire().equals(hello.curve());
+  }
+
+  private static String describe(Protection protection) {
+    return protection.suiteName()
+        + (protection.curve() == null ? "" : " on " + protection.curveOnTheWire());
+  }
+
+  private synchronized boolean isRunning(ServerCall call) {
+    return running.contains(call);
+  }
+
+  /** Returns the refusal, if there is no room for the call. */
+  private synchronized Optional<Message> start(Hello hello, InetSocketAddress caller, Offer offer) {
+    if (running.size() >= settings.maxCalls()) {
+      return Optional.of(new Refuse(hello.nonce(), "the server is busy"));
+    }
+    if (takesNoMore(streamsEnded + running.size())) {
+      return Optional.of(new Refuse(hello.nonce(), "the server takes no more calls"));
+    }
+    ServerCall call = new ServerCall(context, hello, caller, offer);
+    calls.values().retainAll(running);
+    calls.put(caller, call);
+    running.add(call);
+    context.clock().start("call", () -> end(call, call.run()));
+    return Optional.empty();
+  }
+
+  private synchronized void end(ServerCall call, Optional<CallRecorder.CallEnded> ended)
+      throws IOException {
+    running.remove(call);
+    if (ended.isPresent()) {
+      streamsEnded++;
+      // The next caller would find the source broken too.
+      closed |= ended.get().summary().sourceFailure() != null;
+      context.pipe().send(ended.get());
+    }
+    if (running.isEmpty() && takesNoMore(streamsEnded)) {
+      context.pipe().send(new Finished());
+    }
+    notifyAll();
+  }
+
+  private boolean takesNoMore(int taken) {
+    return closed || (settings.totalCalls() != null && taken >= settings.totalCalls());
+  }
+
+  /** Admits no more calls, and waits for those that are running. */
+  synchronized void close() throws InterruptedException {
+    closed = true;
+    while (!running.isEmpty()) {
+      wait();
+    }
+  }
+}

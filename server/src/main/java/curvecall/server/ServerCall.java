@@ -1,0 +1,178 @@
+package curvecall.server;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.Sealer;
+import curvecall.io.stream.Pacing;
+import curvecall.io.stream.SendStream;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.DiskWriter;
+import curvecall.io.system.Failed;
+import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Phase;
+import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Message.Refuse;
+import curvecall.rtp.handshake.Message.Reply;
+import curvecall.rtp.handshake.Message.Round;
+import curvecall.rtp.handshake.Message.Step;
+import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.handshake.ServerHandshake;
+import curvecall.rtp.packet.StreamDescription;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+
+/**
+ * The server's side of one call. Its own thread agrees keys, waits until the client asks for the
+ * stream, and sends it. The event loop calls the methods that answer a message.
+ */
+final class ServerCall {
+  private static final long POLL_NS = 20_000_000;
+
+  private final Context context;
+  private final Clock clock;
+  private final Hello hello;
+  private final InetSocketAddress client;
+  private final Settings.Offer offer;
+  private final SecureRandom random = new SecureRandom();
+  private final long id = random.nextLong();
+  private final Map<Step, byte[]> rounds = new ConcurrentHashMap<>();
+  private volatile Thread thread;
+  private volatile Message lastAnswer;
+  private volatile Probe newestProbe;
+  private volatile long lastHeardNs;
+  private volatile long packetsAnnounced = Reply.NOT_ENDED;
+
+  /** What all the calls of a server share. */
+  record Context(
+      Settings settings, UdpSocket socket, Clock clock, Pacing pacing, ControlPipe pipe) {}
+
+  ServerCall(Context context, Hello hello, InetSocketAddress client, Settings.Offer offer) {
+    this.context = context;
+    this.clock = context.clock();
+    this.hello = hello;
+    this.client = client;
+    this.offer = offer;
+    this.lastHeardNs = clock.nowNs();
+  }
+
+  boolean isAnswerTo(Hello other) {
+    return other.nonce() == hello.nonce();
+  }
+
+  /** A repeated hello gets the same answer, and no second key. */
+  Optional<Message> answerAgain(Hello repeated) {
+    return Optional.ofNullable(isAnswerTo(repeated) ? lastAnswer : null);
+  }
+
+  /** A new round goes to the call's own thread. A repeated one means that our answer was lost. */
+  Optional<Message> answer(Round round, long arrivalNs) {
+    if (round.nonce() != hello.nonce()) {
+      return Optional.empty();
+    }
+    if (rounds.putIfAbsent(round.step(), round.content()) != null) {
+      return Optional.ofNullable(lastAnswer);
+    }
+    lastHeardNs = arrivalNs;
+    clock.unpark(thread);
+    return Optional.empty();
+  }
+
+  Optional<Message> answer(Probe probe, long arrivalNs) {
+    if (probe.callId() != id) {
+      return Optional.empty();
+    }
+    // An old probe, whether overtaken or replayed, is no sign of life.
+    if (newestProbe == null || probe.clientSendNs() - newestProbe.clientSendNs() > 0) {
+      newestProbe = probe;
+      lastHeardNs = arrivalNs;
+    }
+    return Optional.of(
+        new Reply(
+            id, probe.phase(), probe.clientSendNs(), arrivalNs, clock.nowNs(), packetsAnnounced));
+  }
+
+  /** Empty if the call never got as far as a stream. A failed call does not fail the server. */
+  Optional<CallRecorder.CallEnded> run() throws IOException {
+    thread = Thread.currentThread();
+    StreamDescription stream = StreamDescription.random(offer.format(), random);
+    Sealer sealer;
+    try {
+      sealer = agreeKeys(new ServerHandshake(offer.protection(), hello, id, stream, random));
+    } catch (BadInputException | RuntimeException e) {
+      send(new Refuse(hello.nonce(), Failed.of(e).message()));
+      return Optional.empty();
+    }
+    return await(() -> reached(Phase.PLAY)) ? Optional.of(play(stream, sealer)) : Optional.empty();
+  }
+
+  private Sealer agreeKeys(ServerHandshake handshake) throws BadInputException {
+    send(handshake.answerHello());
+    while (handshake.awaited() != null) {
+      handshake.deriveEarly();
+      if (!await(() -> rounds.containsKey(handshake.awaited()))) {
+        throw new BadInputException("the client fell silent during the handshake");
+      }
+      send(handshake.answerRound(rounds.get(handshake.awaited())));
+    }
+    return handshake.sealer();
+  }
+
+  /** If it cannot be sent, the client asks again. */
+  private void send(Message answer) {
+    lastAnswer = answer;
+    CallKey key = new CallKey(context.settings().callKey());
+    context.socket().trySend(Messages.encode(answer, key), client);
+  }
+
+  private CallRecorder.CallEnded play(StreamDescription stream, Sealer sealer) throws IOException {
+    boolean precompute = context.settings().precompute();
+    SendStream sender =
+        new SendStream(stream, sealer, precompute, context.socket(), client, context.pacing());
+    CallRecorder recorder = new CallRecorder(id, offer, context.settings(), sender);
+    context.pipe().send(recorder.started());
+    try (DiskWriter disk = new DiskWriter(clock)) {
+      recorder.play(clock, disk, this::clientIsThere);
+      // Close the log and write the summary after BYE, so that they cannot delay the last packets.
+      announceEnd(sender, recorder);
+    } catch (IOException | RuntimeException e) {
+      recorder.fail(e);
+      announceEnd(sender, recorder);
+    }
+    return recorder.finish();
+  }
+
+  /** Tells the client that the stream has ended, whether whole or cut short, and waits for BYE. */
+  private void announceEnd(SendStream sender, CallRecorder recorder) {
+    if (recorder.completed() || clientIsThere()) {
+      packetsAnnounced = sender.packetsSent();
+    }
+    await(() -> reached(Phase.BYE));
+  }
+
+  /** Returns false if the client has gone before the condition held. */
+  private boolean await(BooleanSupplier condition) {
+    while (!condition.getAsBoolean() && clientIsThere()) {
+      clock.park(POLL_NS);
+    }
+    return condition.getAsBoolean();
+  }
+
+  private boolean reached(Phase phase) {
+    Probe probe = newestProbe;
+    return probe != null && probe.phase().compareTo(phase) >= 0;
+  }
+
+  private boolean clientIsThere() {
+    return !context.pipe().wantsStop()
+        && !reached(Phase.BYE)
+        && clock.nowNs() - lastHeardNs < context.settings().patienceMs() * 1_000_000;
+  }
+}

@@ -1,0 +1,2 @@
+/** The server process: admits callers, and sends each the media that it asks for. */
+package curvecall.server;

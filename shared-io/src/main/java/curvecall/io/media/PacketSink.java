@@ -1,0 +1,32 @@
+package curvecall.io.media;
+
+import curvecall.rtp.payload.MediaPacket;
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Packets as they came, for the runner to decode: tick (4 bytes), length (2 bytes), payload. */
+final class PacketSink implements MediaSink {
+  private final DataOutputStream out;
+
+  PacketSink(Path path) throws IOException {
+    out =
+        new DataOutputStream(
+            new BufferedOutputStream(Files.newOutputStream(path, StandardOpenOption.CREATE_NEW)));
+  }
+
+  @Override
+  public void add(long seq, MediaPacket packet) throws IOException {
+    out.writeInt((int) packet.tick());
+    out.writeShort(packet.payload().length);
+    out.write(packet.payload());
+  }
+
+  @Override
+  public void close() throws IOException {
+    out.close();
+  }
+}

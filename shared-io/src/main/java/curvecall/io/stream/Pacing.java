@@ -1,0 +1,41 @@
+package curvecall.io.stream;
+
+import curvecall.io.system.Clock;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Times the senders of one process, and spreads their packets so that few are due together. */
+public final class Pacing {
+  /** The fractional parts of its multiples are evenly spread, however many there are. */
+  private static final double GOLDEN_RATIO = 0.6180339887498949;
+
+  final Clock clock;
+  private final AtomicInteger streaming = new AtomicInteger();
+  private final AtomicLong begun = new AtomicLong();
+
+  public Pacing(Clock clock) {
+    this.clock = clock;
+  }
+
+  /** When a stream's first packet is due. If others are running, it gets a phase of its own. */
+  long begin(long earliestNs, long periodNs) {
+    if (streaming.getAndIncrement() == 0) {
+      return earliestNs;
+    }
+    long phaseNs = (long) (begun.incrementAndGet() * GOLDEN_RATIO % 1 * periodNs);
+    return earliestNs + Math.floorMod(phaseNs - earliestNs, periodNs);
+  }
+
+  void end() {
+    streaming.decrementAndGet();
+  }
+
+  /** Spinning makes one stream punctual, but would take the cores from many. */
+  void waitUntil(long deadlineNs) {
+    if (streaming.get() <= 1) {
+      clock.waitPreciselyUntil(deadlineNs);
+    } else {
+      clock.sleepUntil(deadlineNs);
+    }
+  }
+}

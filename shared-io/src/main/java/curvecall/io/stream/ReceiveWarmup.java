@@ -1,0 +1,83 @@
+package curvecall.io.stream;
+
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.DiskWriter;
+import curvecall.io.system.Health;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.UdpSocket;
+import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.MediaPacket;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Runs the real receiver on packets that the process seals and sends to itself. */
+public final class ReceiveWarmup {
+  /**
+   * The media is not known before the call, so both a voice packet and a full video one are used.
+   */
+  private static final int[] PAYLOAD_BYTES = {160, 1024};
+
+  private static final MediaFormat FORMAT = new MediaFormat("PCMU", 8000, 1, 160, 1024);
+  private static final int CRYPTOGRAMS = 16;
+  private static final long OPEN_TIMEOUT_NS = 1_000_000_000;
+
+  private ReceiveWarmup() {}
+
+  public static void run(Protection protection, ControlPipe pipe) throws Exception {
+    protection.warmUp();
+    receive(Protection.none(), Health.IO_WARMUP_PACKETS, pipe);
+    for (Protection stage : protection.warmupStages()) {
+      receive(stage, stage.warmupPackets(), pipe);
+    }
+  }
+
+  private static void receive(Protection protection, int packets, ControlPipe pipe)
+      throws Exception {
+    Clock clock = Clock.SYSTEM;
+    SecureRandom random = new SecureRandom();
+    Protection.BothEnds keys = protection.bothEnds(random);
+    StreamDescription stream = StreamDescription.random(FORMAT, random);
+    // Sealing needs no warm-up here, so a few cryptograms are reused under new headers.
+    byte[] header = new byte[RtpPacket.HEADER_BYTES];
+    List<byte[]> cryptograms =
+        IntStream.range(0, CRYPTOGRAMS)
+            .mapToObj(
+                i ->
+                    keys.sealer()
+                        .seal(header, i, new byte[PAYLOAD_BYTES[i % PAYLOAD_BYTES.length]]))
+            .toList();
+    Sealer sealer = (ignored, seq, payload) -> cryptograms.get((int) (seq % CRYPTOGRAMS));
+    Opener opener =
+        (ignored, seq, payload) -> keys.opener().open(header, seq % CRYPTOGRAMS, payload);
+    try (TempFolder temp = TempFolder.create();
+        DiskWriter disk = new DiskWriter(clock);
+        UdpSocket socket = NettySocket.onLoopback()) {
+      Demultiplexer input = new Demultiplexer(socket.address(), clock, arrival -> {});
+      socket.listen(input);
+      ReceiveStream receiver =
+          new ReceiveStream(stream, opener, input, disk, temp.folder(), opened -> {});
+      ByteBuf datagram = Unpooled.buffer();
+      for (int i = 0; i < packets && !pipe.wantsStop(); i++) {
+        MediaPacket packet = new MediaPacket(0, false, new byte[0]);
+        stream.seal(sealer, stream.firstSeq() + (long) i, packet).writeTo(datagram.clear());
+        long opened = receiver.packetsOpened();
+        socket.send(datagram, socket.address());
+        // One at a time, as in a call, where the other threads fall asleep between packets.
+        long deadlineNs = clock.nowNs() + OPEN_TIMEOUT_NS;
+        while (receiver.packetsOpened() == opened && clock.nowNs() - deadlineNs < 0) {
+          clock.park(1);
+        }
+      }
+      receiver.finish();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package curvecall.io.stream;
+
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Sealer;
+import curvecall.io.media.Burst;
+import curvecall.io.media.PacketFile;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.DiskWriter;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.UdpSocket;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.MediaFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Runs the real sender on the real media, with throw-away keys, into a socket that nobody reads.
+ */
+public record SendWarmup(String media, MediaFormat format, Path packets, boolean precompute) {
+  /** Long enough that the clock's spin loop runs too. */
+  private static final long LEAD_NS = 5_000;
+
+  private static final long IDLE_NS = 300_000;
+
+  public void run(Protection protection, int count, ControlPipe pipe) throws IOException {
+    Clock clock = Clock.SYSTEM;
+    SecureRandom random = new SecureRandom();
+    try (TempFolder temp = TempFolder.create();
+        UdpSocket socket = NettySocket.onLoopback();
+        DiskWriter disk = new DiskWriter(clock)) {
+      StreamDescription stream = StreamDescription.random(format, random);
+      Sealer sealer = protection.bothEnds(random).sealer();
+      SendStream sender =
+          new SendStream(stream, sealer, precompute, socket, socket.address(), new Pacing(clock));
+      sender.openLog(disk, temp.folder());
+      BooleanSupplier more = () -> sender.packetsSent() < count && !pipe.wantsStop();
+      while (more.getAsBoolean()) {
+        try (PacketFile file = new PacketFile(media, packets)) {
+          for (Burst burst; more.getAsBoolean() && (burst = file.next()) != null; ) {
+            sender.precompute(burst.packets().size(), clock.nowNs() + IDLE_NS);
+            sender.send(burst.packets(), clock.nowNs() + LEAD_NS);
+          }
+        }
+      }
+    }
+  }
+}

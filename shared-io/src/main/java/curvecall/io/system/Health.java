@@ -1,0 +1,83 @@
+package curvecall.io.system;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What the JVM spent during a call, and its peak resident memory (null off Linux). */
+public record Health(
+    int warmupPackets,
+    long jitMs,
+    long gcMs,
+    long gcCount,
+    long cpuMs,
+    Double peakRssMb,
+    double pauseMaxMs) {
+  /** Enough for the JIT to compile the socket and log code, whatever the cipher's own count. */
+  public static final int IO_WARMUP_PACKETS = 2000;
+
+  private static final Path STATUS = Path.of("/proc/self/status");
+  private static final int SETTLE_STEP_MS = 100;
+  private static final int SETTLE_STEPS = 30;
+
+  /** The totals since the process started. */
+  public static Health sample(int warmupPackets) throws IOException {
+    List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean(); // null under -Xint
+    return new Health(
+        warmupPackets,
+        compiler == null ? 0 : compiler.getTotalCompilationTime(),
+        collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionTime).sum(),
+        collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum(),
+        processCpuMs(),
+        readPeakRssMb(),
+        0);
+  }
+
+  /** What was spent since this sample. Pauses count only while media was on its way. */
+  public Health sinceThen(long firstMediaNs, long lastMediaNs) throws IOException {
+    Health now = sample(warmupPackets);
+    return new Health(
+        warmupPackets,
+        now.jitMs - jitMs,
+        now.gcMs - gcMs,
+        now.gcCount - gcCount,
+        now.cpuMs - cpuMs,
+        now.peakRssMb,
+        PauseMeter.longestNs(firstMediaNs, lastMediaNs) / 1e6);
+  }
+
+  /** Ends a warm-up: waits until the compiler's threads have gone idle, then empties the heap. */
+  public static void settle() throws InterruptedException, IOException {
+    sample(0).sinceThen(0, 0); // loads this code, and starts the pause meter
+    for (int step = 0; step < SETTLE_STEPS; step++) {
+      long before = processCpuMs();
+      Thread.sleep(SETTLE_STEP_MS);
+      if (processCpuMs() - before <= SETTLE_STEP_MS / 10) {
+        break;
+      }
+    }
+    System.gc();
+  }
+
+  private static long processCpuMs() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime()
+        / 1_000_000;
+  }
+
+  private static Double readPeakRssMb() throws IOException {
+    if (!Files.exists(STATUS)) {
+      return null;
+    }
+    return Files.readAllLines(STATUS).stream()
+        .filter(line -> line.startsWith("VmHWM:"))
+        .map(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+        .findFirst()
+        .orElse(null);
+  }
+}

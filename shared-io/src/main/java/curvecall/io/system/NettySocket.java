@@ -1,0 +1,148 @@
+package curvecall.io.system;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import io.netty.util.ResourceLeakDetector;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.DatagramChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** A real socket, with a Netty event loop of its own. */
+public final class NettySocket implements UdpSocket {
+  private static final List<Path> KERNEL_TABLES =
+      List.of(Path.of("/proc/net/udp"), Path.of("/proc/net/udp6"));
+  private static final int SOCKET_BUFFER_BYTES = 4 << 20;
+  private static final long FULL_BUFFER_WAIT_NS = 50_000;
+
+  static {
+    // The detector takes a stack trace of every 128th buffer, on the stamping thread.
+    ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
+  }
+
+  private final EventLoopGroup loop =
+      new NioEventLoopGroup(1, new DefaultThreadFactory("stamp", true));
+  private final DatagramChannel socket = DatagramChannel.open();
+  private final Channel channel;
+
+  public NettySocket(InetSocketAddress local) throws IOException {
+    ChannelFactory<Channel> factory = () -> new NioDatagramChannel(socket);
+    var bound =
+        new Bootstrap()
+            .group(loop)
+            .channelFactory(factory)
+            .option(ChannelOption.AUTO_READ, false)
+            .option(ChannelOption.SO_RCVBUF, SOCKET_BUFFER_BYTES)
+            .option(ChannelOption.SO_SNDBUF, SOCKET_BUFFER_BYTES)
+            // Netty's default of 2,048 bytes would silently cut longer datagrams.
+            .option(
+                ChannelOption.RCVBUF_ALLOCATOR,
+                new FixedRecvByteBufAllocator(MAX_DATAGRAM_BYTES).maxMessagesPerRead(64))
+            .handler(new ChannelInboundHandlerAdapter())
+            .bind(local)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(
+          "cannot listen on UDP %s:%d: %s"
+              .formatted(local.getHostString(), local.getPort(), bound.cause().getMessage()));
+    }
+    channel = bound.channel();
+  }
+
+  public static UdpSocket onLoopback() throws IOException {
+    return new NettySocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+  }
+
+  /** A socket on the address that the route to the peer leaves from, and on no other. */
+  public static UdpSocket facing(InetSocketAddress peer) throws IOException {
+    try (DatagramChannel route = DatagramChannel.open().connect(peer)) {
+      return new NettySocket(
+          new InetSocketAddress(((InetSocketAddress) route.getLocalAddress()).getAddress(), 0));
+    }
+  }
+
+  @Override
+  public void listen(Listener listener) {
+    channel
+        .pipeline()
+        .addLast(
+            new SimpleChannelInboundHandler<DatagramPacket>() {
+              @Override
+              protected void channelRead0(ChannelHandlerContext context, DatagramPacket packet) {
+                listener.onDatagram(packet.content(), packet.sender(), Clock.SYSTEM.nowNs());
+              }
+
+              @Override
+              public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+                // Netty would log it and go on, and the datagram would pass for lost on the link.
+                Thread.currentThread()
+                    .getUncaughtExceptionHandler()
+                    .uncaughtException(Thread.currentThread(), cause);
+              }
+            });
+    channel.config().setAutoRead(true);
+  }
+
+  @Override
+  public void send(ByteBuf datagram, InetSocketAddress to) throws IOException {
+    ByteBuffer bytes = datagram.nioBuffer();
+    while (socket.send(bytes, to) == 0 && bytes.hasRemaining()) {
+      LockSupport.parkNanos(FULL_BUFFER_WAIT_NS);
+    }
+  }
+
+  /** Only Linux tells; elsewhere this is 0. */
+  @Override
+  public long overflowed() throws IOException {
+    String port = ":%04X".formatted(address().getPort());
+    long drops = 0;
+    for (Path table : KERNEL_TABLES.stream().filter(Files::exists).toList()) {
+      for (String line : Files.readAllLines(table)) {
+        String[] fields = line.strip().split(" +", -1);
+        // A socket on another address may have the same port.
+        if (fields[1].endsWith(port)
+            && kernelAddress(fields[1].replace(port, "")).equals(address().getAddress())) {
+          drops += Long.parseLong(fields[fields.length - 1]);
+        }
+      }
+    }
+    return drops;
+  }
+
+  /** The kernel prints each four bytes of an address as a number in the host's byte order. */
+  private static InetAddress kernelAddress(String hex) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(hex.length() / 2).order(ByteOrder.nativeOrder());
+    bytes.asIntBuffer().put(ByteBuffer.wrap(HexFormat.of().parseHex(hex)).asIntBuffer());
+    return InetAddress.getByAddress(bytes.array());
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return (InetSocketAddress) channel.localAddress();
+  }
+
+  @Override
+  public void close() {
+    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+}
