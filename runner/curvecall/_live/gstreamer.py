@@ -39,34 +39,34 @@ def launch_command(*arguments: str) -> list[str]:
 
 
 class Pipeline:
-    """A running gst-launch, which says what its elements settle on. `what` starts its errors."""
+    """A running gst-launch, which prints the formats it negotiates. `what` names it in errors."""
 
     def __init__(self, what: str, *arguments: str) -> None:
         self._what = what
-        self._said = tempfile.NamedTemporaryFile(prefix="curvecall")  # noqa: SIM115
+        self._output = tempfile.NamedTemporaryFile(prefix="curvecall")  # noqa: SIM115
         self._process = subprocess.Popen(
             launch_command("--verbose", "--no-position", *arguments),
             stdin=subprocess.PIPE,
-            stdout=self._said,
+            stdout=self._output,
             stderr=subprocess.PIPE,
             text=True,
-            start_new_session=True,  # Ctrl-C comes to us, and we stop it in order
+            start_new_session=True,  # Ctrl-C reaches only the runner, which then stops it cleanly
         )
         self._failure: str | None = None
 
-    def said(self) -> str:
-        return Path(self._said.name).read_text(errors="replace")
+    def output(self) -> str:
+        return Path(self._output.name).read_text(errors="replace")
 
     def missing_device(self) -> str | None:
-        """Without a device, the automatic sources and sinks only warn, and then pretend."""
-        found = re.search(r"WARNING: from element \S*/GstAuto\w+:\w+: (.*)", self.said())
+        """Without a device, an automatic source or sink only warns, and uses a dummy instead."""
+        found = re.search(r"WARNING: from element \S*/GstAuto\w+:\w+: (.*)", self.output())
         return found[1] if found else None
 
     def await_saying(self, pattern: str) -> re.Match[str]:
         deadline = time.monotonic() + _PATIENCE_S
         while True:
             ended = self._process.poll() is not None
-            if found := re.search(pattern, self.said()):
+            if found := re.search(pattern, self.output()):
                 return found
             if ended:
                 raise BadInput(self.stop() or f"{self._what} ended before it gave anything")
@@ -87,4 +87,4 @@ class Pipeline:
 
     def __exit__(self, *exception: object) -> None:
         self.stop()
-        self._said.close()
+        self._output.close()

@@ -92,7 +92,7 @@ def _probe(what: str, source: list[str]) -> tuple[str, Caps]:
 
 
 def _first_caps(what: str, elements: list[str]) -> str:
-    """With the picture's orientation as one more field, though GStreamer has it in a tag."""
+    """The format of the first buffer, with the picture's orientation tag as one more field."""
     sink = ("fakesink", "name=probe", "num-buffers=1")
     with Pipeline(what, "--tags", *elements, *sink) as pipeline:
         caps = pipeline.await_saying(r":probe\.GstPad:sink: caps = (.*)\n")[1]
@@ -101,7 +101,7 @@ def _first_caps(what: str, elements: list[str]) -> str:
             raise BadInput(failure)
         if reason := pipeline.missing_device():
             raise BadInput(f"GStreamer finds no device for {what}: {reason}")
-        tag = re.search(r"^ *image orientation: (\S+)$", pipeline.said(), re.MULTILINE)
+        tag = re.search(r"^ *image orientation: (\S+)$", pipeline.output(), re.MULTILINE)
         return f"{caps}, orientation=(string){tag[1]}" if tag else caps
 
 
@@ -111,7 +111,7 @@ def _audio(description: str, caps: Caps, codec: AudioCodec, target: Target) -> t
     encoder, payload = codec.gst_encoder(description, wire, target)
     steps = codec.conversion_steps(f"pcm_{caps['format'].lower()}", rate, channels, wire)
     record = codec.record(wire, description, None, [_CAPTURED, *steps])
-    # audiorate fills a device's gaps, so that counting samples keeps time.
+    # audiorate fills a device's gaps, so that a count of samples gives the right time.
     return Prepared(_warmup_packets(wire, payload, 1, target), wire, record), (
         "audioconvert ! audiorate skip-to-first=true ! audioresample ! audioconvert ! "
         f"audio/x-raw,rate={wire.clock_rate},channels={wire.channels} ! "
@@ -129,7 +129,7 @@ def _video(description: str, caps: Caps, target: Target) -> tuple[Prepared, str]
     sides = int(caps["width"]), int(caps["height"])
     aspect = pixel_aspect(Fraction(caps.get("pixel-aspect-ratio", "1")), conversion)
     shown = float(sides[0] * aspect), float(sides[1])
-    # The tag outlives a turn that the user's own videoflip has made.
+    # If the user's own videoflip has turned the picture, the tag still asks for that turn.
     if (turn := _TURNS.get(caps.get("orientation", ""))) and "videoflip" not in description:
         upright += f"videoconvert ! videoflip video-direction={turn[1]} ! "
         conversion.note(ORIENTATIONS[turn[0]].words)

@@ -31,7 +31,7 @@ def _main(command: list[str]) -> int:
         stderr=subprocess.PIPE,
         text=True,
         errors="replace",
-        env=os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""},  # its words are read
+        env=os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""},  # we match its English messages
     )
     threading.Thread(target=_stop_at_end_of_input, args=[child], daemon=True).start()
     assert child.stderr

@@ -22,7 +22,7 @@ class Conversion:
         kind = track["codec_type"]
         if len(tracks := source.tracks(kind)) > 1:
             self.note(f"only {kind} track {tracks.index(track) + 1} of {len(tracks)} is sent")
-        if track is (source.video or source.audio):
+        if track is (source.video or source.audio):  # only once for each file
             if any(map(is_cover, source.streams)):
                 self.note("the cover picture is left out")
             if source.tracks("subtitle"):

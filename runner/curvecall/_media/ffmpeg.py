@@ -37,7 +37,7 @@ class Source:
         self._options: Sequence[str] = ()
         listing = self._identify(suffix.lower())
         self.container: str = listing["format"]["format_name"]
-        # FFmpeg would show any text file as a film of a terminal.
+        # FFmpeg takes any text file for a video of that text on a terminal.
         self.streams: list[Track] = [
             s for s in listing["streams"] if s.get("codec_name") not in ("ansi", "bintext")
         ]

@@ -2,8 +2,8 @@
 
 from .._common.errors import BadInput
 
-# FFmpeg scores its guess at a format from 0 to 100. An extension alone gets 50, and bare samples
-# can pass for MP3 or AMR with about as much.
+# FFmpeg scores its guess at a format from 0 to 100. A guess from the extension alone gets 50,
+# and so may bare samples that it mistakes for MP3 or AMR.
 _SCORE_OF_AN_EXTENSION = 50
 _SCORE_OF_A_HEADER = 75
 
@@ -17,7 +17,7 @@ _TELEPHONY: dict[str, tuple[str, ...]] = {
     **{f".sln{k}": ("-f", "s16le", "-sample_rate", str(rate)) for k, rate in _SLN_RATES.items()},
     **{f".{codec}": ("-f", codec) for codec in ("g722", "g729", "gsm")},
 }
-# These name no encoding, or no rate, that FFmpeg knows them by.
+# These extensions leave the encoding or the rate open.
 _UNKNOWABLE = (".raw", ".pcm", ".vox", ".g711", ".g726", ".la", ".lu", ".s8", ".u8", ".s16", ".u16")
 
 

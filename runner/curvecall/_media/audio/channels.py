@@ -7,7 +7,7 @@ from ..._jvm.orders import MediaFormat
 from ..conversion import Conversion
 from ..ffmpeg import Source, Track, channel_layouts
 
-# RFC 3551, section 4.1, in FFmpeg's names. The client's WavFile undoes this order.
+# RFC 3551, section 4.1, in FFmpeg's names. The client restores WAV's order in received.wav.
 _RFC_3551_ORDERS = {
     3: ["FL", "FR", "FC"],
     4: ["FL", "FC", "FR", "BC"],
@@ -15,10 +15,10 @@ _RFC_3551_ORDERS = {
     6: ["FL", "FLC", "FC", "FR", "FRC", "BC"],
 }
 _WAV_ORDER = ["FL", "FR", "FC", "FLC", "FRC", "BC", "SL", "SR"]
-_SURROUND = {"BL": "SL", "BR": "SR"}  # layouts have both names for one surround pair
+_SURROUND = {"BL": "SL", "BR": "SR"}  # FFmpeg's layouts call the surround pair back or side
 _MOST_GUESSED_CHANNELS = 8
 
-# A mix of n channels lowers each by up to 20 log n dB. A loss this much greater is cancellation.
+# Mixing n channels lowers each by up to 20 log n dB. If this much more is lost, they cancel.
 _CANCELLED_DB = 14
 _FILTERED_OUT_DB = 30
 _SILENT_DB = -90  # one step of a 16-bit sample
@@ -28,7 +28,7 @@ _LEVELS = "astats=measure_perchannel=RMS_level:measure_overall=none"
 def channel_filters(
     source: Source, track: Track, wire: MediaFormat, conversion: Conversion
 ) -> list[str]:
-    """Empty where FFmpeg's own mix is right."""
+    """The filters that give the wire's channels. There are none if FFmpeg's own mix is right."""
     channels, filters = track["channels"], []
     if wire.channels > 2:
         return _in_rfc_3551_order(track, conversion)
@@ -89,7 +89,7 @@ def _in_rfc_3551_order(track: Track, conversion: Conversion) -> list[str]:
 
 
 def _speakers(track: Track) -> list[str]:
-    """Empty if the file does not say."""
+    """Each channel's speaker. Empty if the file does not name them."""
     layout = track.get("channel_layout", "")
     listed = re.fullmatch(r"\d+ channels \((.*)\)", layout)
     return listed[1].split("+") if listed else channel_layouts().get(layout, [])
@@ -102,14 +102,14 @@ def _guessed_speakers(channels: int) -> list[str]:
 
 
 def _pick(indices: list[int]) -> str:
-    """Not by the pan filter, which in FFmpeg 5 also remixes between layouts."""
+    """Keeps these channels in this order. FFmpeg 5's pan filter would also remix them."""
     return f"channelmap=map={'|'.join(map(str, indices))}:channel_layout={len(indices)}c"
 
 
 def _levels_db(
     source: Source, track: Track, wire: MediaFormat, filters: list[str]
 ) -> tuple[list[float], float, float]:
-    """The RMS level of each of the file's channels, of their mix, and of it at the wire's rate."""
+    """The RMS levels of the file's channels, of their mix, and of the mix after resampling."""
     mix = f"aresample,aformat=sample_fmts=s16:channel_layouts={wire.channels}c"
     chain = [_LEVELS, *filters, mix, _LEVELS, f"aresample={wire.clock_rate}", _LEVELS]
     log = source.filter_log(track, "-af", ",".join(chain))

@@ -72,7 +72,7 @@ def as_displayed(
         filters.append(orientation.filter)
         conversion.note(orientation.words)
     width, _, height = track.get("sample_aspect_ratio", "1:1").partition(":")
-    # FFmpeg takes a lone picture's dots per inch for its pixels' shape, and viewers ignore them.
+    # FFmpeg derives a still picture's pixel shape from its dots per inch, which viewers ignore.
     lone = still.is_picture and len(frames) == 1
     declared = Fraction(1) if lone else Fraction(int(width), int(height) or 1)
     aspect = pixel_aspect(declared, conversion)

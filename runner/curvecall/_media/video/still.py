@@ -1,4 +1,4 @@
-"""What a picture file says of itself that FFmpeg 5 does not pass on."""
+"""Reads the metadata of a still picture that FFmpeg 5 does not report."""
 
 import io
 import warnings
@@ -19,10 +19,10 @@ class Still:
 
 
 def read_still(path: Path) -> Still:
-    """The defaults for any other file. FFmpeg judges whether a file is readable."""
+    """Gives the defaults if Pillow cannot read the file, since FFmpeg may still be able to."""
     with (
         warnings.catch_warnings(action="ignore"),
-        suppress(Exception),  # Pillow raises many kinds for a damaged file
+        suppress(Exception),  # Pillow raises many types for a damaged file
         Image.open(path, formats=["JPEG", "PNG", "TIFF", "WEBP"]) as image,
     ):
         paged = image.format == "TIFF" and getattr(image, "is_animated", False)

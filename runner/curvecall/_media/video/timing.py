@@ -13,7 +13,8 @@ _MAX_FPS_WITH_REPEATS = 100  # a GIF's delays are hundredths of a second
 _FPS_OF_A_BARE_STREAM = 25.0
 _MAX_REORDERED_FRAMES = 16
 _TOLERANCE_S = 0.04
-_STEADY = 0.25  # of a frame's time; FFmpeg neither drops nor repeats a frame so near its place
+# FFmpeg drops or repeats no frame that is off its steady place by less than this share of a frame.
+_STEADY = 0.25
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def choose_timing(
         conversion.warn(f"frames are dropped, as it has over {_MAX_FPS} a second")
         return Timing(declared)
     errors_s = [time - index / declared for index, time in enumerate(times)]
-    if length_s == limit_s:  # the call ends within the last frame, which is no fault of the rate
+    if length_s == limit_s:  # the last frame is only short because reading stopped there
         errors_s[-1] = max(errors_s[-1], 0)
     error_s = max(map(abs, errors_s))
     if error_s <= min(_STEADY / declared, _TOLERANCE_S):
@@ -79,7 +80,7 @@ def _starts(frames: list[Frame], usual_s: float) -> list[float]:
 
 
 def _times(frames: list[Frame], usual_s: float, limit_s: float) -> list[float]:
-    """When each frame starts and the last ends, from 0. Empty if the frames cannot tell."""
+    """When each frame starts and the last ends, from 0. Empty if the timestamps are unusable."""
     starts = _starts(frames, usual_s)
     gaps = [later - earlier for earlier, later in pairwise(starts)]
     # A clock that runs backwards is two recordings joined, which FFmpeg mends as it converts.
@@ -94,7 +95,7 @@ def _times(frames: list[Frame], usual_s: float, limit_s: float) -> list[float]:
 
 
 def _slowest_that_fits(times: list[float]) -> Timing:
-    """Tries the mean rate, the commonest, and then faster ones. Each keeps the film's length."""
+    """Tries the mean rate, the median, and then faster ones. Each keeps the film's length."""
     count, length_s = len(times) - 1, times[-1]
     usual_s = statistics.median(later - earlier for earlier, later in pairwise(times))
     usual = min(1 / usual_s if usual_s else math.inf, _MAX_FPS_WITH_REPEATS)
