@@ -48,6 +48,7 @@ def test_no_header_bytes_in_the_sound_and_a_short_last_packet(tmp_path):
     assert np.array_equal(sound(looped)[0], np.resize(noise[:9], 7999))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "codec", "words"),
     [
@@ -63,6 +64,7 @@ def test_other_wavs_are_converted_and_the_record_says_how(tmp_path, name, codec,
     assert words in said(medium)
 
 
+@pytest.mark.slow
 def test_l16_shortens_its_packets_to_fit_every_arm(tmp_path):
     source = shared("media/wav/test-44100Hz-2ch-32bit-float-le.wav")
     # 5 ms is 880 bytes, which takes 1,037 on EW256357 and 1,105 on P-521.
@@ -74,6 +76,7 @@ def test_l16_shortens_its_packets_to_fit_every_arm(tmp_path):
         assert len({packets.file for packets in medium.packets.values()}) == 1
 
 
+@pytest.mark.slow
 def test_audio_that_cannot_fit_names_the_mtu_that_would(tmp_path):
     with pytest.raises(BadInput, match="--mtu 317 would work"):
         prepare(tmp_path, SPEECH, protections=[ecies("EW256357")], mtu=316)
@@ -92,6 +95,7 @@ def test_each_protection_gets_frames_cut_to_fill_its_datagrams(tmp_path):
     assert frames(video, protections[1]).read_bytes() == frames(video).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CARRIED_AS_THEY_ARE)
 def test_frames_that_rfc_2435_can_carry_keep_their_pixels(tmp_path, name):
     source = shared(f"media/video/{name}")
@@ -177,6 +181,7 @@ def test_a_picture_too_wide_is_scaled_in_proportion(tmp_path):
     assert "scaled from 4080x400 to 2040x200" in medium.record.conversion
 
 
+@pytest.mark.slow
 def test_a_film_with_sound_gives_both_at_its_own_frame_rate(tmp_path):
     source = shutil.copy(shared("media/video/generated-420-with-audio.avi"), tmp_path / "film.avi")
     media = prepare_labelled(tmp_path, source, duration=2)

@@ -40,7 +40,9 @@ def test_opus_loops_a_short_clip_and_plays_as_sound(tmp_path):
     assert likeness_after_opus(heard, clip) > 0.8
 
 
-@pytest.mark.parametrize("ptime", [2.5, 20, 60])
+@pytest.mark.parametrize(
+    "ptime", [20, *(pytest.param(ms, marks=pytest.mark.slow) for ms in (2.5, 60))]
+)
 def test_lost_and_shuffled_opus_packets_keep_their_place(tmp_path, ptime):
     medium = prepare_one(tmp_path, codec="opus", ptime=ptime, duration=3)
     packets = sent(medium)

@@ -80,6 +80,7 @@ def run_lengths(file):
     return [len(list(same)) for _, same in groupby(mjpeg_hashes(file))]
 
 
+@pytest.mark.slow
 def test_a_browsers_recording_goes_at_its_real_rate(tmp_path):
     (medium,) = prepare(tmp_path, browser_recording(tmp_path / "rec.webm"), duration=0.5)
     fps = float(re.search(r"([\d.]+) frames", medium.record.format)[1])
@@ -95,6 +96,7 @@ def test_a_gif_with_uneven_delays_keeps_every_frame_and_its_length(tmp_path):
     assert "repeats" in said(medium)
 
 
+@pytest.mark.slow
 def test_a_photo_is_sent_upright(tmp_path):
     (medium,) = prepare(tmp_path, oriented(tmp_path / "phone.jpg", 6), duration=0.1)
     assert looks_like(frames(medium), quarters().transpose(Image.Transpose.ROTATE_270))
@@ -273,6 +275,7 @@ def test_a_pictures_dots_per_inch_do_not_stretch_it(tmp_path, name):
     assert looks_like(frames(medium), quarters())
 
 
+@pytest.mark.slow
 def test_a_live_picture_is_turned_and_gets_square_pixels(tmp_path):
     need("gst-launch-1.0")
     quarters().save(tmp_path / "flat.jpg")

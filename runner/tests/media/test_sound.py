@@ -32,6 +32,7 @@ def test_stereo_in_opposite_phase_is_heard(tmp_path):
     assert "warning: media anti.wav: its channels cancel each" in medium.notices("anti.wav")[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("layout", "wire", "warned"),
     [
@@ -52,6 +53,7 @@ def test_l16_is_in_rfc_3551s_order_on_the_wire(tmp_path, layout, wire, warned):
     assert [warned in warning for warning in medium.warnings] == [True] * bool(warned)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "raw", "rate"),
     [
@@ -82,6 +84,7 @@ def test_bare_samples_of_an_unknown_rate_are_refused_or_warned_of(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("channels", "words", "heard"),
     [
