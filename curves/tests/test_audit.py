@@ -50,10 +50,12 @@ def verdicts(found):
         ({"n": 2**100_000 + 1}, "order"),
     ],
 )
+@pytest.mark.slow
 def test_one_wrong_number_fails_its_check(change, check):
     assert audit(replace(EW, **change), 0).failures == [check]
 
 
+@pytest.mark.slow
 def test_a_composite_n():
     curve = derive_cm(2**255 + 95, 1318)
     assert audit(replace(curve, n=2 * curve.n, h=1), 0).failures == ["n_prime"]
@@ -80,6 +82,7 @@ def test_a_small_curve():
     assert audit(complete(2**64 - 59, 1, 7)).failures == ["rho"]
 
 
+@pytest.mark.slow
 def test_what_is_not_factored_is_unknown():
     found = audit(complete(P, -3, 3594), 0)
     assert not found.failures
@@ -89,6 +92,7 @@ def test_what_is_not_factored_is_unknown():
     assert found.cm_discriminant_bits is found.twist_rho_bits is found.embedding_degree is None
 
 
+@pytest.mark.slow
 def test_a_binary_curve():
     found = audit(K163)
     assert found.failures == ["rho"]
@@ -135,6 +139,7 @@ def test_small_curves_match_brute_force(seed):
     assert {name: verdicts(found)[name] == "pass" for name in expected} == expected
 
 
+@pytest.mark.slow
 def test_factoring_keeps_what_it_found_when_time_runs_out():
     hard = MERSENNE_521 * (2**607 - 1)
     (factors,) = factor_all([ToFactor(12 * (2**21 + 17) * (2**24 + 43) * hard)], 2)

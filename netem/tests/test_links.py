@@ -136,6 +136,7 @@ WORDS = st.sampled_from([*KEYWORDS, "gemodel", "normal"]) | VALUES | st.text(max
 
 @settings(derandomize=True, max_examples=600, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(KEYWORDS), VALUES) | st.tuples(WORDS), max_size=3))
+@pytest.mark.slow
 def test_any_string_is_refused_or_means_what_tc_is_given(groups):
     try:
         shape = parse_netem(" ".join(word for group in groups for word in group))
@@ -160,6 +161,7 @@ def test_a_broken_off_command_is_refused_in_one_line_or_read(command, kept, more
     assert len(refusal.splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_tc_takes_the_words_of_every_link_that_we_accept(monkeypatch):
     """tc reads its words before it asks the kernel, so this needs no sch_netem."""
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:/usr/sbin:/sbin")
@@ -205,6 +207,7 @@ def test_distributions_are_those_of_tc(name):
     assert ours == pytest.approx(statistics.quantiles(theirs, n=100), abs=0.05)
 
 
+@pytest.mark.slow
 def test_calls_run_on_links_as_tutorials_print_them(tmp_path):
     links = ["$ sudo /sbin/tc qdisc add dev $IF root netem delay 100ms 10ms", "delay 50ms 5ms 0%"]
     once = ("--suite", "none", "--repeats", 1, "--media", "audio", "--duration", 0.4, "--no-warmup")

@@ -5,7 +5,7 @@ import zipfile
 from collections import Counter
 
 import pytest
-from product import ROOT, curvecall, need, refusal, run
+from product import ROOT, in_process, need, refusal, run
 
 from curvecall._jvm.catalogue import catalogue
 from curvecall._studies.bench.cases import select_cases
@@ -57,6 +57,7 @@ def test_every_suite_is_timed_and_only_ecies_on_each_curve():
     assert counts == {suite.name: 1 for suite in catalogue().suites} | {"ecies": 5}
 
 
+@pytest.mark.slow
 def test_named_suites_are_timed_beside_their_peers():
     names = ["SRTP-GCM", "srtp-gcm", "hpke:kem=xwing", "ecies:point=compressed"]
     suites = [catalogue().suite(name) for name in names]
@@ -80,11 +81,13 @@ def test_named_suites_are_timed_beside_their_peers():
         (("--suite", "sframe", "--engine", "jitsi"), "jitsi"),
     ],
 )
+@pytest.mark.slow
 def test_a_suite_that_cannot_be_timed_is_refused(tmp_path, flags, words):
     assert words in refusal("bench", *flags, cwd=tmp_path)
 
 
-def test_what_ran_by_allow_weak_is_marked(tmp_path):
+@pytest.mark.slow
+def test_what_ran_by_allow_weak_is_marked():
     sound, weak = catalogue().suite("ecies"), catalogue().suite("ecies:tag=4")
     p256, p384 = curves("p256", "p384")
     chosen = [p256, p384.model_copy(update={"weak": True})]
@@ -95,8 +98,12 @@ def test_what_ran_by_allow_weak_is_marked(tmp_path):
         "ecies:tag=4, P-256, generic (insecure)",
         "ecies:tag=4, P-384, generic (insecure)",
     }
+
+
+@pytest.mark.slow
+def test_the_table_and_the_file_mark_what_ran_by_allow_weak(tmp_path):
     flags = ("--suite", "sframe:cipher=aes-128-ctr-hmac-sha256-32", "--op", "seal", "--quick")
-    table = curvecall("bench", *flags, "--allow-weak", "--out", tmp_path).stdout
+    table = in_process("bench", *flags, "--allow-weak", "--out", tmp_path).stdout
     assert table.count("(insecure)") == 2
     assert [r["weak"] for r in json.loads((tmp_path / "bench.json").read_text())] == [True, True]
 
@@ -105,10 +112,11 @@ def test_the_error_is_a_t_interval_over_forks():
     assert error_of([[9, 11], [11, 11], [10, 14]]) == pytest.approx(4.3027 / 3**0.5, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_bench_prints_json_and_draws_a_plot(tmp_path):
     need("openssl")
     flags = ("--curve", "P-256", "--engine", "tuned,openssl", "--op", "multiply", "--quick")
-    own, peer = json.loads(curvecall("bench", *flags, "--json", "--out", tmp_path).stdout)
+    own, peer = json.loads(in_process("bench", *flags, "--json", "--out", tmp_path).stdout)
     assert (own["op"], own["curve"], own["engine"], own["bytes"]) == (
         "multiply",
         "P-256",
@@ -127,6 +135,7 @@ def test_jmh_stays_out_of_the_measured_jars():
             assert any("openjdk/jmh" in name for name in archive.namelist()) is has_jmh
 
 
+@pytest.mark.slow
 def test_a_precomputed_call_is_whole_and_the_results_say_what_ran(tmp_path):
     flags = ("--curve", "EW256357,P-384", "--engine", "best", "--media", "audio", "--link", "ideal")
     results = run(tmp_path, *flags, "--precompute", "--repeats", 1, "--duration", 1)

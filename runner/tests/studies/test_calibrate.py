@@ -1,20 +1,27 @@
 import json
 import os
 import signal
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from product import children, curvecall
+from product import children, in_process
 
 from curvecall._common.errors import Failure
 from curvecall._execution.testbed import local_testbed
+from curvecall._jvm.events import Sent
+from curvecall._jvm.orders import ProbeOrder, ProbeTrain
+from curvecall._studies.calibrate import checks
 from curvecall._studies.calibrate.checks import DELAY, LOSS, read, read_rate
 from curvecall._studies.calibrate.probing import probers
 from curvecall._studies.calibrate.trains import Train, delay_train, rate_train
 from curvecall_netem import Profile
-from curvecall_netem._parse import parse_netem
 from curvecall_netem.reference_model import simulate
+
+
+def parse_netem(text):
+    return Profile(netem=text).link().down
 
 
 def through(actual, train):
@@ -22,6 +29,14 @@ def through(actual, train):
     return simulate(parse_netem(actual), sent_ms, train.bytes, np.random.default_rng(5))
 
 
+@pytest.fixture(autouse=True)
+def _fewer_simulations(request, monkeypatch):
+    """They take most of the time, and a long train needs few."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(checks, "_SIMULATIONS", 40)
+
+
+@cache
 def readings(asked, actual):
     train = Train(1000, 10, 83)
     return {
@@ -77,6 +92,7 @@ def test_probes_never_overload_the_link_whose_delay_they_measure():
     )
 
 
+@pytest.mark.slow
 def test_the_relay_does_all_that_a_profile_can_say(tmp_path):
     links = [
         "delay 30ms 8ms distribution paretonormal loss gemodel 3% 30% "
@@ -84,7 +100,7 @@ def test_the_relay_does_all_that_a_profile_can_say(tmp_path):
         "3g",
     ]
     flags = ("--shaper", "relay", "--duration", 2, "--seed", 1, "--json", "--out", tmp_path)
-    done = curvecall("link", "calibrate", *links, *flags, status=None)
+    done = in_process("link", "calibrate", *links, *flags, status=None)
     rows = json.loads(done.stdout)
     assert done.returncode == (0 if all(row["ok"] for row in rows) else 1)
     assert {row["direction"] for row in rows if row["link"] == "3g"} == {"down", "up"}
@@ -107,7 +123,7 @@ def test_the_relay_does_all_that_a_profile_can_say(tmp_path):
 def test_link_list_shows_built_in_profiles_and_ones_own(tmp_path):
     file = tmp_path / "own.toml"
     file.write_text('[links.train]\ndown = "delay 80ms"')
-    listed = json.loads(curvecall("link", "list", "--json", "--experiment", file).stdout)
+    listed = json.loads(in_process("link", "list", "--json", "--experiment", file).stdout)
     assert [entry["name"] for entry in listed] == [
         "ideal",
         "lan",
@@ -129,15 +145,16 @@ def overflow_the_relay_from_the_client(ends):
         (relay,) = [pid for pid, command in own.items() if command.endswith("netem.jar")]
         os.kill(relay, signal.SIGSTOP)
         try:
-            ends.client.send({"send": {"count": 400, "gap_ns": 1000, "bytes": 60_000}})
-            ends.client.expect("sent")
+            ends.client.send(ProbeOrder(send=ProbeTrain(count=400, gap_ns=1000, bytes=60_000)))
+            ends.client.expect(Sent)
         finally:
             os.kill(relay, signal.SIGCONT)
 
 
-def test_probes_that_the_relay_drops_on_the_way_up_are_not_the_links_loss(tmp_path):
+@pytest.mark.slow
+def test_probes_that_the_relay_drops_on_the_way_up_are_not_the_links_loss():
     with (
-        local_testbed("relay", True, tmp_path) as testbed,
+        local_testbed("relay", True) as testbed,
         probers(testbed) as ends,
         pytest.raises(Failure, match="the relay could not keep up"),
     ):

@@ -1,7 +1,6 @@
-"""curve audit and curve derive, through the real command."""
+"""curve audit and curve derive."""
 
 import json
-import os
 import re
 import signal
 import subprocess
@@ -9,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from product import curvecall, need, refusal, shared, start, wait_for
+from product import in_process, need, refusal, shared, start, wait_for
 
 NUMBERS = ("p", "a", "b", "n", "h", "gx", "gy")
 EW = ("--recipe", "ew", "--prime", "2^256-357")
@@ -23,7 +22,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def built_in():
-    return {each["name"]: each for each in json.loads(curvecall("curve", "list", "--json").stdout)}
+    return {each["name"]: each for each in json.loads(in_process("curve", "list", "--json").stdout)}
 
 
 def numbers(curve):
@@ -31,13 +30,14 @@ def numbers(curve):
 
 
 def audit(*arguments, **options):
-    return json.loads(curvecall("curve", "audit", *arguments, "--json", **options).stdout)
+    return json.loads(in_process("curve", "audit", *arguments, "--json", **options).stdout)
 
 
 def having(verdict, entry):
     return {name for name, each in entry["checks"].items() if each == verdict}
 
 
+@pytest.mark.slow
 def test_audit_computes_table_3(tmp_path):
     gprc = tmp_path / "gprc"
     gprc.write_text("not a setting that GP could start with\n")
@@ -59,18 +59,20 @@ def test_audit_computes_table_3(tmp_path):
     assert p256["rigidity"]["claim"] == "manipulatable"
 
 
+@pytest.mark.slow
 def test_audit_prints_side_by_side():
-    table = curvecall("curve", "audit", "cm1318", "K-571", "--factor-seconds", 0).stdout
+    table = in_process("curve", "audit", "cm1318", "K-571", "--factor-seconds", 0).stdout
     assert re.search(r"CM discriminant \* +fail: -5272 +fail: -7 ", table)
     assert re.search(r"ladder \* +fail.* unknown", table)
     assert "--recipe cm --prime 2^255+95 --discriminant 1318" in table
 
 
+@pytest.mark.slow
 def test_audit_reports_bad_curves_and_exits_1(built_in):
     changes = {"field_size": {"p": f"{2**1279 - 1:x}"}, "order": {"h": "2"}}
     for check, change in changes.items():
         Path(f"{check}.json").write_text(json.dumps(built_in["EW256357"] | change))
-    done = curvecall("curve", "audit", *(f"{check}.json" for check in changes), "--json", status=1)
+    done = in_process("curve", "audit", *(f"{check}.json" for check in changes), "--json", status=1)
     for check, entry in zip(changes, json.loads(done.stdout), strict=True):
         assert having("fail", entry) - set(entry["advisory"]) == {check}
         assert f"fails: {check}" in done.stderr
@@ -88,8 +90,9 @@ def test_audit_reports_bad_curves_and_exits_1(built_in):
         ("EW256357", ("--prime", "2^256-357", "--a", -3, "--b", 5029)),
     ],
 )
+@pytest.mark.slow
 def test_derive_finds_the_papers_curves(built_in, name, options):
-    done = curvecall("curve", "derive", *options, "--json", "--out", "curve.json")
+    done = in_process("curve", "derive", *options, "--json", "--out", "curve.json")
     derived = json.loads(done.stdout)
     assert numbers(derived) == numbers(built_in[name])
     assert f"the built-in {name}" in done.stderr
@@ -104,17 +107,18 @@ def test_derive_finds_the_papers_curves(built_in, name, options):
         ]
 
 
+@pytest.mark.slow
 def test_derive_overwrites_nothing():
     classroom = ("curve", "derive", "--prime", 17, "--a", 2, "--b", 2)
     for _ in range(2):
-        assert re.search(r"n +19 ", curvecall(*classroom).stdout)
+        assert re.search(r"n +19 ", in_process(*classroom).stdout)
     first, _ = Path("results/curves").iterdir()
     assert "never overwritten" in refusal(*classroom, "--out", first)
     assert audit(first, status=1)[0]["checks"]["order"] == "pass"
 
 
 def test_a_range_without_a_curve_exits_1():
-    done = curvecall("curve", "derive", *EW, "--to", 5, "--out", "curve.json", status=1)
+    done = in_process("curve", "derive", *EW, "--to", 5, "--out", "curve.json", status=1)
     assert "no b from 1 to 5" in done.stderr
     assert not list(Path().iterdir())
 
@@ -139,16 +143,11 @@ def test_derive_refuses_bad_input(options, cause):
 
 @pytest.mark.parametrize("command", [("audit", "P-256"), ("derive", *EW)])
 def test_without_pari_the_message_says_how_to_install_it(command):
-    done = subprocess.run(
-        [sys.executable, "-m", "curvecall", "curve", *command],
-        env=os.environ | {"PATH": ""},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 2
+    done = in_process("curve", *command, env={"PATH": ""}, status=2)
     assert "install pari-gp pari-seadata" in done.stderr
 
 
+@pytest.mark.slow
 def test_an_interrupted_search_resumes():
     search = ("curve", "derive", *EW, "--out", "curve.json", "--json")
     with start(*search) as process:
@@ -158,13 +157,14 @@ def test_an_interrupted_search_resumes():
     assert process.returncode == 130
     assert int(checkpoint.read_text()) == int(stopped) > 1
     checkpoint.write_text("5025\n")  # as if it had run for minutes
-    done = curvecall(*search)
+    done = in_process(*search)
     assert "Resuming from b = 5025 " in done.stderr
     assert numbers(json.loads(done.stdout))["b"] == 5029
     assert not checkpoint.exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.slow
 def test_a_busy_gp_dies_with_the_command():
     def stat(pid):
         try:

@@ -6,7 +6,7 @@ import subprocess
 from statistics import median
 
 import pytest
-from product import ROOT, curvecall, need, refusal
+from product import ROOT, in_process, need, refusal
 
 from curvecall._jvm.launch import ask_tool
 
@@ -16,7 +16,7 @@ NUMBERS = ["p", "a", "b", "n", "h", "gx", "gy"]
 
 def derive(seed, twist):
     flags = ["--twist"] if twist else []
-    return json.loads(curvecall("curve", "ephemeral", "--seed", seed, *flags, "--json").stdout)
+    return json.loads(in_process("curve", "ephemeral", "--seed", seed, *flags, "--json").stdout)
 
 
 def gp(script):
@@ -35,6 +35,7 @@ def curves():
     return [found[seed] for seed in seeds]
 
 
+@pytest.mark.slow
 def test_pari_confirms_the_orders_of_twenty_curves(curves):
     assert [curve["name"] for curve in curves] == ["ephemeral", "ephemeral-twist"] * 10
     assert len({curve["p"] for curve in curves}) == 20
@@ -60,6 +61,7 @@ def test_pari_confirms_the_orders_of_twenty_curves(curves):
         assert gp("\n".join(script)).splitlines() == list(checks), curve
 
 
+@pytest.mark.slow
 def test_the_documented_walk_stops_at_the_same_prime(curves):
     table = [int(line.split()[0]) for line in TABLE.read_text().splitlines()]
     for curve in curves[:4]:
@@ -82,12 +84,14 @@ def test_the_documented_walk_stops_at_the_same_prime(curves):
         ]
 
 
+@pytest.mark.slow
 def test_seeds_keep_their_curves(curves):
     """Two ends of different versions must agree, down to the equation and the base point."""
     numbers = " ".join(curve[key] for curve in curves for key in NUMBERS)
     assert hashlib.sha256(numbers.encode()).hexdigest()[:16] == "668ebf5c6b840c12"
 
 
+@pytest.mark.slow
 def test_the_script_reproduces_the_table():
     need("gp")
     made = subprocess.run([ROOT / "scripts/ephemeral-table"], capture_output=True, check=True)
@@ -97,8 +101,9 @@ def test_the_script_reproduces_the_table():
     assert set(degrees) == {1, 2, 3, 4}
 
 
+@pytest.mark.slow
 def test_a_random_seed_is_printed_and_gives_its_curve_again():
-    shown = dict(line.split() for line in curvecall("curve", "ephemeral").stdout.splitlines())
+    shown = dict(line.split() for line in in_process("curve", "ephemeral").stdout.splitlines())
     assert list(shown) == ["name", *NUMBERS, "discriminant", "seed"]
     assert len(bytes.fromhex(shown["seed"])) == 32
     again = derive(shown["seed"].upper(), twist=False)
@@ -110,9 +115,10 @@ def test_a_bad_seed_is_refused(seed):
     assert "--seed" in refusal("curve", "ephemeral", "--seed", seed)
 
 
+@pytest.mark.slow
 def test_bench_times_both_searches_and_keeps_its_figures(tmp_path):
     arguments = ("bench", "--ephemeral", "--quick", "--json", "--out", tmp_path)
-    rows = json.loads(curvecall(*arguments).stdout)
+    rows = json.loads(in_process(*arguments).stdout)
     assert [row["curve"] for row in rows] == ["ephemeral", "ephemeral-twist"]
     for row in rows:
         assert len(row["plain_ms"]) == len(row["sieve_ms"]) == row["seeds"] == 11

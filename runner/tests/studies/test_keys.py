@@ -1,28 +1,44 @@
 import json
+import os
 import re
 import shlex
 import shutil
 import subprocess
 
 import pytest
-from product import curvecall, need, refusal
+from product import curvecall, in_process, need, refusal
+
+NO_INPUT = ("--in", os.devnull)
 
 
 def openssl(*arguments):
     return subprocess.check_output([need("openssl"), *map(str, arguments)], text=True)
 
 
+def encrypt(folder, public, data):
+    """Through files, since only a subprocess has binary pipes."""
+    (folder / "plain").write_bytes(data)
+    in_process("encrypt", "--to", public, "--in", folder / "plain", "--out", folder / "sealed")
+    return folder / "sealed"
+
+
+def decrypt(sealed, private):
+    in_process("decrypt", "--key", private, "--in", sealed, "--out", sealed.with_name("opened"))
+    return sealed.with_name("opened").read_bytes()
+
+
 @pytest.fixture(scope="module")
 def key(tmp_path_factory):
     path = tmp_path_factory.mktemp("keys") / "key"
-    curvecall("keygen", "--curve", "EW256357", "--out", path)
+    in_process("keygen", "--curve", "EW256357", "--out", path)
     return path
 
 
 @pytest.mark.parametrize("curve", ["EW256357", "p256", "P-384", "P-521", "numsp256d1"])
+@pytest.mark.slow
 def test_openssl_finds_our_keys_valid_and_paired(tmp_path, curve):
     path = tmp_path / "key"
-    curvecall("keygen", "--curve", curve, "--out", path)
+    in_process("keygen", "--curve", curve, "--out", path)
     assert "valid" in openssl("pkey", "-in", path, "-check", "-noout")
     assert openssl("pkey", "-in", path, "-pubout") == openssl(
         "pkey", "-pubin", "-in", f"{path}.pub"
@@ -30,20 +46,20 @@ def test_openssl_finds_our_keys_valid_and_paired(tmp_path, curve):
     assert path.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_message_goes_there_and_back_through_pipes(key):
     sealed = curvecall("encrypt", "--to", f"{key}.pub", input=bytes(range(16)), text=False).stdout
     assert len(sealed) == 161
     assert curvecall("decrypt", "--key", key, input=sealed, text=False).stdout == bytes(range(16))
 
 
+@pytest.mark.slow
 def test_keys_from_openssl_work_as_people_save_them(tmp_path):
-    private, public, plain, sealed = (tmp_path / name for name in ("key", "pub", "plain", "sealed"))
+    private, public = tmp_path / "key", tmp_path / "pub"
     openssl("ecparam", "-name", "secp384r1", "-genkey", "-out", private)
     pem = openssl("ec", "-in", private, "-pubout", "-conv_form", "compressed")
     public.write_bytes(("\ufeff  " + pem.replace("\n", " \r\n  ")).encode())
-    plain.write_text("hello")
-    curvecall("encrypt", "--to", public, "--in", plain, "--out", sealed)
-    assert curvecall("decrypt", "--key", private, "--in", sealed).stdout == "hello"
+    assert decrypt(encrypt(tmp_path, public, b"hello"), private) == b"hello"
 
 
 def tool(folder, command):
@@ -69,22 +85,19 @@ def alice(tmp_path_factory):
     return folder
 
 
-def there_and_back(public, private):
-    sealed = curvecall("encrypt", "--to", public, input=b"hello", text=False).stdout
-    return curvecall("decrypt", "--key", private, input=sealed, text=False).stdout
-
-
-def test_a_der_certificate_from_keytool_and_a_der_key_work(alice):
-    assert there_and_back(alice / "cert.der", alice / "key.der") == b"hello"
+@pytest.mark.slow
+def test_a_der_certificate_from_keytool_and_a_der_key_work(alice, tmp_path):
+    assert decrypt(encrypt(tmp_path, alice / "cert.der", b"hello"), alice / "key.der") == b"hello"
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [("encrypted.pem", "encrypted"), ("alice.p12", "PKCS#12"), ("alice.jks", "Java key store")],
 )
+@pytest.mark.slow
 def test_a_file_with_a_password_gets_a_command_that_converts_it(alice, tmp_path, name, cause):
     def convert(*arguments):
-        message = refusal(*arguments, alice / name, input="")
+        message = refusal(*arguments, alice / name, *NO_INPUT)
         assert cause in message
         command = re.search("`(.*)`", message)[1].replace("NAME", "alice")
         if "-importkeystore" in command:
@@ -97,31 +110,34 @@ def test_a_file_with_a_password_gets_a_command_that_converts_it(alice, tmp_path,
     public, private = convert("encrypt", "--to"), convert("decrypt", "--key")
     if private.suffix == ".p12":
         tool(tmp_path, f"openssl pkcs12 -in {private.name} -passin pass:secret -nodes -out key.pem")
-    assert there_and_back(public, tmp_path / "key.pem") == b"hello"
+    assert decrypt(encrypt(tmp_path, public, b"hello"), tmp_path / "key.pem") == b"hello"
 
 
 @pytest.mark.parametrize("name", ["key.der", "alice.p12"])
+@pytest.mark.slow
 def test_a_binary_key_is_never_overwritten(alice, key, tmp_path, name):
     out = shutil.copy(alice / name, tmp_path)
-    assert "overwrite the key" in refusal("encrypt", "--to", f"{key}.pub", "--out", out, input="")
+    assert "overwrite the key" in refusal("encrypt", "--to", f"{key}.pub", "--out", out, *NO_INPUT)
     assert (tmp_path / name).read_bytes() == (alice / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_an_earlier_output_is_overwritten(key, tmp_path):
     (tmp_path / "sealed").write_bytes(bytes(range(256)))
-    curvecall("encrypt", "--to", f"{key}.pub", "--out", tmp_path / "sealed", input="new")
-    assert curvecall("decrypt", "--key", key, "--in", tmp_path / "sealed").stdout == "new"
+    assert decrypt(encrypt(tmp_path, f"{key}.pub", b"new"), key) == b"new"
 
 
 @pytest.mark.parametrize("form", ["named_curve", "explicit"])
+@pytest.mark.slow
 def test_a_curve_file_may_be_der(tmp_path, form):
     tool(tmp_path, f"openssl ecparam -name secp384r1 -param_enc {form} -outform DER -out curve.der")
-    shown = json.loads(curvecall("curve", "show", tmp_path / "curve.der", "--json").stdout)
+    shown = json.loads(in_process("curve", "show", tmp_path / "curve.der", "--json").stdout)
     assert int(shown["p"], 16) == 2**384 - 2**128 - 2**96 + 2**32 - 1
 
 
+@pytest.mark.slow
 def test_an_altered_message_is_refused_and_the_output_is_left_alone(key, tmp_path):
-    sealed = bytearray(curvecall("encrypt", "--to", f"{key}.pub", input=b"x", text=False).stdout)
+    sealed = bytearray(encrypt(tmp_path, f"{key}.pub", b"x").read_bytes())
     sealed[70] ^= 1
     (tmp_path / "sealed").write_bytes(sealed)
     (tmp_path / "out").write_text("mine")
@@ -131,25 +147,26 @@ def test_an_altered_message_is_refused_and_the_output_is_left_alone(key, tmp_pat
     assert (tmp_path / "out").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_key_is_never_overwritten_or_taken_for_its_other_half(key):
     before = key.read_text()
     assert "never overwritten" in refusal("keygen", "--out", key)
-    assert "overwrite the key" in refusal("decrypt", "--key", key, "--out", key, input="")
-    assert "overwrite the key" in refusal("encrypt", "--to", f"{key}.pub", "--out", key, input="")
-    assert "found PRIVATE KEY" in refusal("encrypt", "--to", key, input="")
+    assert "overwrite the key" in refusal("decrypt", "--key", key, "--out", key, *NO_INPUT)
+    assert "overwrite the key" in refusal("encrypt", "--to", f"{key}.pub", "--out", key, *NO_INPUT)
+    assert "found PRIVATE KEY" in refusal("encrypt", "--to", key, *NO_INPUT)
     assert key.read_text() == before
 
 
 def test_the_curve_list_says_which_engines_are_constant_time():
     listed = {
-        each["name"]: each for each in json.loads(curvecall("curve", "list", "--json").stdout)
+        each["name"]: each for each in json.loads(in_process("curve", "list", "--json").stdout)
     }
     assert listed["P-256"]["constant_time"] == {"tuned": True, "bc-custom": False, "generic": False}
     assert listed["P-384"]["engines"] == ["bc-custom", "generic"]
 
 
 def test_the_curve_list_has_the_papers_curve():
-    listed = json.loads(curvecall("curve", "list", "--json").stdout)[0]
+    listed = json.loads(in_process("curve", "list", "--json").stdout)[0]
     assert (listed["name"], int(listed["p"], 16), int(listed["b"], 16)) == (
         "EW256357",
         2**256 - 357,

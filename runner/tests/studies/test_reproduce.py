@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from product import curvecall, need, refusal
+from product import in_process, need, refusal
 from scipy import stats
 
 from curvecall._common.errors import Failure
@@ -134,6 +134,7 @@ def test_without_pari_the_properties_say_how_to_install_it(monkeypatch):
     assert "apt-get install pari-gp" in claims[0].note
 
 
+@pytest.mark.slow
 def test_what_was_finished_outlives_a_failure_and_an_interruption(tmp_path):
     def part(name, ending):
         def claims(sampling, out):
@@ -142,7 +143,7 @@ def test_what_was_finished_outlives_a_failure_and_an_interruption(tmp_path):
 
         return Part(name, "A paper", claims, "")
 
-    parts = [part("a", Failure("<script>")), part("b", KeyboardInterrupt()), part("c", Failure())]
+    parts = [part("a", Failure("<script>")), part("b", KeyboardInterrupt()), part("c", Failure(""))]
     with pytest.raises(KeyboardInterrupt):
         run_parts(parts, QUICK, tmp_path, partial(write_report, tmp_path, QUICK))
     kept = json.loads((tmp_path / "claims.json").read_text())
@@ -157,11 +158,12 @@ def test_an_unknown_part_and_the_help_name_the_valid_ones(tmp_path):
     names = ", ".join(part.name for part in PARTS)
     assert names in refusal("reproduce", "nums", "rsa", "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
-    assert names in " ".join(curvecall("reproduce", "--help").stdout.split())
+    assert names in " ".join(in_process("reproduce", "--help").stdout.split())
 
 
+@pytest.mark.slow
 def test_a_part_runs_from_end_to_end(tmp_path):
-    done = curvecall("reproduce", "CM1318", "--quick", "--json", "--out", tmp_path)
+    done = in_process("reproduce", "CM1318", "--quick", "--json", "--out", tmp_path)
     rows = json.loads(done.stdout)
     assert rows == json.loads((tmp_path / "claims.json").read_text())
     page = (tmp_path / "report.html").read_text()
