@@ -17,7 +17,7 @@ from .._media.audio.codec import AudioCodec
 from .._media.conversion import Conversion
 from .._media.formats import choose_codec
 from .._media.packet_file import steady_packets, write_packet_file
-from .._media.prepared import Packets, Prepared, Target, under_one_mtu
+from .._media.prepared import Prepared, Target, under_one_mtu
 from .._media.video.display import ORIENTATIONS, pixel_aspect
 from .._media.video.jpeg import JPEG
 from .gstreamer import Pipeline, launch_command, require_gstreamer, split_description
@@ -27,7 +27,6 @@ _RATE = 48_000  # unless the codec has its own; it gives whole samples at every 
 _USUAL_FPS = Fraction(25)
 _WARMUP_UNITS = 100
 _WARMUP_PACKETS_PER_FRAME = 4
-_CAPTURED = "captured live by GStreamer"
 _TURNS = {  # by GStreamer's orientation tag: EXIF's number, and videoflip's direction
     "flip-rotate-0": (2, "horiz"),
     "rotate-180": (3, "180"),
@@ -71,11 +70,10 @@ def _prepare(
     source = [*words, "!", "decodebin", "!"]
     kind, caps = _probe(what, source)
     target = Target(kind, scratch, settings, tuple(protections))
-    medium, encoder = (
-        _audio(description, caps, codec, target)
-        if kind == "audio"
-        else _video(description, caps, target)
-    )
+    conversion = Conversion(description)
+    conversion.note("captured live by GStreamer")
+    prepare = partial(_audio, codec) if kind == "audio" else _video
+    medium, encoder = prepare(description, caps, conversion, target)
     encoded = [*source, *encoder.split(), "!"]
     _first_caps(what, encoded)  # a missing encoder shows now, and not in a call
     # The sink keeps to the clock, which paces a source that is not live, such as a file.
@@ -105,24 +103,26 @@ def _first_caps(what: str, elements: list[str]) -> str:
         return f"{caps}, orientation=(string){tag[1]}" if tag else caps
 
 
-def _audio(description: str, caps: Caps, codec: AudioCodec, target: Target) -> tuple[Prepared, str]:
+def _audio(
+    codec: AudioCodec, name: str, caps: Caps, conversion: Conversion, target: Target
+) -> tuple[Prepared, str]:
     rate, channels = int(caps["rate"]), int(caps["channels"])
-    wire = codec.wire_format(description, _RATE, min(channels, 2), target)
-    encoder, payload = codec.gst_encoder(description, wire, target)
-    steps = codec.conversion_steps(f"pcm_{caps['format'].lower()}", rate, channels, wire)
-    record = codec.record(wire, description, None, [_CAPTURED, *steps])
+    wire = codec.wire_format(name, _RATE, min(channels, 2), target)
+    encoder, payload = codec.gst_encoder(name, wire, target)
+    codec.note_changes(f"pcm_{caps['format'].lower()}", rate, channels, wire, conversion)
+    file = _warmup_file(target, 1, wire, payload)
     # audiorate fills a device's gaps, so that a count of samples gives the right time.
-    return Prepared(_warmup_packets(wire, payload, 1, target), wire, record), (
+    return codec.prepared(file, wire, conversion, target), (
         "audioconvert ! audiorate skip-to-first=true ! audioresample ! audioconvert ! "
         f"audio/x-raw,rate={wire.clock_rate},channels={wire.channels} ! "
         f"{encoder} mtu={MAX_MTU} ! rtpstreampay"
     )
 
 
-def _video(description: str, caps: Caps, target: Target) -> tuple[Prepared, str]:
-    JPEG.check_mtu(description, target)
+def _video(name: str, caps: Caps, conversion: Conversion, target: Target) -> tuple[Prepared, str]:
+    JPEG.check_mtu(name, target)
     fps = Fraction(caps.get("framerate", "0")) or _USUAL_FPS
-    conversion, upright = Conversion([_CAPTURED]), ""
+    upright = ""
     if caps.get("interlace-mode", "progressive") != "progressive":
         upright += "videoconvert ! deinterlace fields=top ! "
         conversion.note("deinterlaced")
@@ -130,7 +130,7 @@ def _video(description: str, caps: Caps, target: Target) -> tuple[Prepared, str]
     aspect = pixel_aspect(Fraction(caps.get("pixel-aspect-ratio", "1")), conversion)
     shown = float(sides[0] * aspect), float(sides[1])
     # If the user's own videoflip has turned the picture, the tag still asks for that turn.
-    if (turn := _TURNS.get(caps.get("orientation", ""))) and "videoflip" not in description:
+    if (turn := _TURNS.get(caps.get("orientation", ""))) and "videoflip" not in name:
         upright += f"videoconvert ! videoflip video-direction={turn[1]} ! "
         conversion.note(ORIENTATIONS[turn[0]].words)
         if ORIENTATIONS[turn[0]].swaps_sides:
@@ -138,21 +138,16 @@ def _video(description: str, caps: Caps, target: Target) -> tuple[Prepared, str]
     encoder, size = JPEG.gst_encoder(shown, fps, conversion)
     if size != (captured := f"{sides[0]}x{sides[1]}"):
         conversion.note(f"scaled from {captured} to {size}")
-    wire = JPEG.wire_format(float(fps), target)
-    packets = _warmup_packets(wire, min(target.max_payloads), _WARMUP_PACKETS_PER_FRAME, target)
-    record = JPEG.record(size, float(fps), description, None, conversion.steps)
-    return Prepared(packets, wire, record), (
+    packetize = partial(_warmup_file, target, _WARMUP_PACKETS_PER_FRAME)
+    return JPEG.prepared(packetize, size, float(fps), conversion, target), (
         f"{upright}videorate skip-to-first=true ! videoscale add-borders=false ! videoconvert ! "
         f"{encoder}"
     )
 
 
-def _warmup_packets(
-    wire: MediaFormat, length: int, burst: int, target: Target
-) -> dict[Protection, Packets]:
+def _warmup_file(target: Target, burst: int, wire: MediaFormat, length: int) -> Path:
     """Zeros in packets like the source's, since the sender warms up before it captures."""
-    zeros, file = target.folder / "zeros", target.folder / f"warmup-{target.name}.packets"
+    zeros, file = target.folder / "zeros", target.folder / f"{target.name}-{length}.packets"
     zeros.write_bytes(bytes(length))
     units = repeat([(0, length)] * burst, _WARMUP_UNITS)
-    write_packet_file(file, steady_packets(wire, units), zeros)
-    return target.packets(lambda _: file)
+    return write_packet_file(file, steady_packets(wire, units), zeros)

@@ -10,6 +10,7 @@ from .._common.errors import Failure, choose
 from .audio.codec import AudioCodec
 from .audio.opus import OPUS
 from .audio.pcm import L16, PCMA, PCMU
+from .conversion import Conversion
 from .payload_format import PayloadFormat
 from .video.jpeg import JPEG
 
@@ -37,11 +38,4 @@ def make_playable(folder: Path, stream: Stream) -> None:
 
 def record_of(stream: Stream) -> MediaRecord:
     """What a caller can tell of the media from the server's answer alone."""
-    payload_format = format_of(stream)
-    return MediaRecord(
-        kind=payload_format.kind,
-        codec=stream.codec,
-        clock_rate=stream.clock_rate,
-        format="as the server prepared it",
-        ptime_ms=payload_format.ptime_ms(stream),
-    )
+    return format_of(stream).record(stream, "as the server prepared it", Conversion())

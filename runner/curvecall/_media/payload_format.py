@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 
+from .._jvm.orders import MediaFormat
+from .conversion import Conversion
 from .ffmpeg import Source, Track
 from .prepared import Prepared, Target
 
@@ -29,8 +32,29 @@ class PayloadFormat(ABC):
             f"clock-rate={stream.clock_rate},payload={stream.payload_type}"
         )
 
-    def ptime_ms(self, stream: Stream) -> float | None:
-        return None
+    def record(
+        self, stream: Stream | MediaFormat, words: str, conversion: Conversion
+    ) -> MediaRecord:
+        unit_ms = 1000 * stream.ticks_per_unit / stream.clock_rate
+        return MediaRecord(
+            kind=self.kind,
+            codec=self.name,
+            clock_rate=stream.clock_rate,
+            format=words,
+            source=conversion.source,
+            sha256=conversion.sha256,
+            conversion=tuple(conversion.steps),
+            ptime_ms=float(f"{unit_ms:.3g}") if self.kind == "audio" else None,
+        )
+
+    def wire(self, rate: int, channels: int, ticks_per_unit: float, target: Target) -> MediaFormat:
+        return MediaFormat(
+            codec=self.name.upper(),
+            clock_rate=rate,
+            channels=channels,
+            ticks_per_unit=ticks_per_unit,
+            ticks=max(1, round(target.settings.duration * rate)),
+        )
 
     def make_playable(self, folder: Path, stream: Stream) -> None:
         """Only for a format that the client stores as received.packets."""

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
-
-from pydantic import BaseModel
+from typing import NamedTuple, TypeVar
 
 from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.settings import MAX_MTU, Settings
@@ -30,8 +28,8 @@ class Prepared:
     packets: Mapping[Protection, Packets]
     format: MediaFormat
     record: MediaRecord
-    capture: tuple[str, ...] = ()  # the command that gives a live source's media
     warnings: tuple[str, ...] = ()  # those of the record's conversions that a user would not expect
+    capture: tuple[str, ...] = ()  # the command that gives a live source's media
 
     def notices(self, label: str) -> list[str]:
         """Lines for the terminal: one for all the ordinary steps, and one for each warning."""
@@ -54,11 +52,9 @@ class Target:
         return self._fit().max_payloads
 
     def packets(self, file_for: Callable[[int], Path]) -> dict[Protection, Packets]:
-        """`file_for` takes a protection's longest payload, and gives its packet file."""
-        return {
-            protection: Packets(file_for(size), size)
-            for protection, size in zip(self.protections, self.max_payloads, strict=True)
-        }
+        """Calls `file_for` once for each different longest payload, for its packet file."""
+        shared = {size: Packets(file_for(size), size) for size in set(self.max_payloads)}
+        return dict(zip(self.protections, map(shared.__getitem__, self.max_payloads), strict=True))
 
     def first_payload_that_fits(self, payloads: Sequence[int], what: str) -> int:
         """The payloads come longest first, and must fit under every protection."""
@@ -76,7 +72,7 @@ class Target:
         return _ask_fit(self.name, max(self.settings.mtu, 0), payload, self.protections)
 
 
-class _Fit(BaseModel, frozen=True):
+class _Fit(NamedTuple):
     handshake: int  # its longest datagram, under any of the protections
     datagram: int  # the same, for the payload that was asked about
     max_payloads: list[int]  # under each protection

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 
 from ..._common.errors import BadInput
 from ..._jvm.orders import MediaFormat
-from ..conversion import Conversion
+from ..conversion import Conversion, begin_conversion
 from ..ffmpeg import Source, Track
 from ..payload_format import PayloadFormat
 from ..prepared import Prepared, Target
@@ -60,11 +59,10 @@ class AudioCodec(PayloadFormat):
             raise BadInput(f"FFmpeg finds no readable sound in media file {source.name}")
         wire = self.wire_format(source.name, rate, channels, target)
 
-        conversion = Conversion()
-        conversion.note_tracks(source, track)
+        conversion = begin_conversion(source, track)
         _note_missing_header(source, track, conversion)
         filters = _gap_filters(source, track, conversion)
-        conversion.note(*self.conversion_steps(track["codec_name"], rate, channels, wire))
+        self.note_changes(track["codec_name"], rate, channels, wire, conversion)
         filters += channel_filters(source, track, wire, conversion)
 
         samples = target.folder / "audio.raw"
@@ -76,16 +74,23 @@ class AudioCodec(PayloadFormat):
         conversion.warn_of_errors(source.read(track, *options, str(samples)).stderr)
         if not samples.stat().st_size:
             raise BadInput(f"media file {source.name} has no samples, or too few to resample")
-        file = self.packetize(source, samples, wire, target)
-        record = self.record(wire, source.name, source.sha256, conversion.steps)
-        return Prepared(target.packets(lambda _: file), wire, record, (), (*conversion.warnings,))
+        return self.prepared(
+            self.packetize(source, samples, wire, target), wire, conversion, target
+        )
+
+    def prepared(
+        self, file: Path, wire: MediaFormat, conversion: Conversion, target: Target
+    ) -> Prepared:
+        layout = "mono" if wire.channels == 1 else f"{wire.channels} channels"
+        words = f"{wire.clock_rate} Hz {layout}, {wire.unit_ms:.3g} ms packets"
+        record = self.record(wire, words, conversion)
+        return Prepared(target.packets(lambda _: file), wire, record, tuple(conversion.warnings))
 
     def wire_format(self, name: str, rate: int, channels: int, target: Target) -> MediaFormat:
         """How a source of that rate and number of channels is sent."""
         rate, channels = self.clock_rate or rate, min(channels, self.max_channels or channels)
         duration_s, ptime_ms = target.settings.duration, target.settings.ptime
-        ticks = max(1, round(duration_s * rate))
-        if 2 * channels * ticks > _MAX_WAV_BYTES:
+        if 2 * channels * round(duration_s * rate) > _MAX_WAV_BYTES:
             raise BadInput(f"{duration_s:g} s of {name} is over a WAV file's 4 GB limit")
 
         what = f"{name} as {self.name}"
@@ -97,48 +102,23 @@ class AudioCodec(PayloadFormat):
             choices, what = [rate * ptime_ms / 1000], f"{ptime_ms:g} ms of {what}"
             if choices[0] < 1:
                 raise BadInput(f"{what} is less than one sample; choose a longer ptime")
-        return MediaFormat(
-            codec=self.name.upper(),
-            clock_rate=rate,
-            channels=channels,
-            ticks_per_unit=self.choose_ticks(choices, channels, target, what),
-            ticks=ticks,
-        )
+        return self.wire(rate, channels, self.choose_ticks(choices, channels, target, what), target)
 
-    def conversion_steps(
-        self, codec_name: str, rate: int, channels: int, wire: MediaFormat
-    ) -> list[str]:
-        steps = []
+    def note_changes(
+        self, codec_name: str, rate: int, channels: int, wire: MediaFormat, conversion: Conversion
+    ) -> None:
         if rate != wire.clock_rate:
-            steps.append(f"resampled from {rate} Hz to {wire.clock_rate} Hz")
+            conversion.note(f"resampled from {rate} Hz to {wire.clock_rate} Hz")
         if channels != wire.channels:
             mix = "mono" if wire.channels == 1 else "stereo"
-            steps.append(f"mixed from {channels} channels to {mix}")
-        if steps or codec_name not in self.untouched:
-            steps.append(f"converted from {codec_name} to {self.description}")
-        return steps
-
-    def record(
-        self, wire: MediaFormat, source: str, sha256: str | None, steps: list[str]
-    ) -> MediaRecord:
-        layout = "mono" if wire.channels == 1 else f"{wire.channels} channels"
-        return MediaRecord(
-            kind=self.kind,
-            codec=self.name,
-            clock_rate=wire.clock_rate,
-            format=f"{wire.clock_rate} Hz {layout}, {wire.unit_ms:.3g} ms packets",
-            source=source,
-            sha256=sha256,
-            conversion=tuple(steps),
-            ptime_ms=self.ptime_ms(wire),
-        )
-
-    def ptime_ms(self, stream: Stream | MediaFormat) -> float:
-        return float(f"{1000 * stream.ticks_per_unit / stream.clock_rate:.3g}")
+            conversion.note(f"mixed from {channels} channels to {mix}")
+        if (rate, channels) != (wire.clock_rate, wire.channels) or codec_name not in self.untouched:
+            conversion.note(f"converted from {codec_name} to {self.description}")
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
         encoding = f"{self.name.upper()}/{stream.clock_rate}/{stream.channels}"
-        return [f"rtpmap:{stream.payload_type} {encoding}", f"ptime:{self.ptime_ms(stream):g}"]
+        ptime_ms = 1000 * stream.ticks_per_unit / stream.clock_rate
+        return [f"rtpmap:{stream.payload_type} {encoding}", f"ptime:{ptime_ms:.3g}"]
 
 
 def loop_to_length(samples: Path, length: int) -> None:

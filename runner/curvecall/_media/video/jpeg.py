@@ -1,20 +1,19 @@
 """JPEG (RFC 2435). Frames that it can carry go untouched, and any others are encoded anew."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import repeat
 from os import SEEK_CUR
 from pathlib import Path
 
-from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 
 from ..._common.errors import BadInput
 from ..._jvm.catalogue import catalogue
 from ..._jvm.launch import ask_tool
 from ..._jvm.orders import MediaFormat
-from ..conversion import Conversion
+from ..conversion import Conversion, begin_conversion
 from ..ffmpeg import Frame, Source, Track
 from ..packet_file import Span, steady_packets, write_packet_file
 from ..payload_format import PayloadFormat
@@ -37,8 +36,7 @@ class Jpeg(PayloadFormat):
         if not track.get("width") or not (frames := first_frames(source, track)):
             raise BadInput(f"FFmpeg finds no readable picture in media file {source.name}")
         self.check_mtu(source.name, target)
-        conversion, still = Conversion(), read_still(source.path)
-        conversion.note_tracks(source, track)
+        conversion, still = begin_conversion(source, track), read_still(source.path)
         if still.more_pictures:
             conversion.note("only the first of its pictures is sent")
         timing = choose_timing(track, frames, source.limit_s, conversion)
@@ -60,40 +58,28 @@ class Jpeg(PayloadFormat):
         if reencoded and len({_size(frame) for frame in frames}) > 1:
             conversion.warn(f"its size changes midway, and every frame is stretched to {size}")
 
-        wire, files = self.wire_format(timing.fps, target), {}
-        for max_payload in set(target.max_payloads):
-            cut, file = Path(f"{mjpeg}.{max_payload}"), f"video-{max_payload}.packets"
+        def packetize(wire: MediaFormat, max_payload: int) -> Path:
+            cut = Path(f"{mjpeg}.{max_payload}")
             packets = steady_packets(wire, _looped_frames(cut, timing.repeats), mark_last=True)
-            files[max_payload] = write_packet_file(target.folder / file, packets, cut)
-        record = self.record(size, timing.fps, source.name, source.sha256, conversion.steps)
-        return Prepared(
-            target.packets(files.__getitem__), wire, record, (), (*conversion.warnings,)
-        )
+            return write_packet_file(Path(f"{cut}.packets"), packets, cut)
+
+        return self.prepared(packetize, size, timing.fps, conversion, target)
+
+    def prepared(
+        self,
+        packetize: Callable[[MediaFormat, int], Path],
+        size: str,
+        fps: float,
+        conversion: Conversion,
+        target: Target,
+    ) -> Prepared:
+        wire = self.wire(_CLOCK_RATE, 1, _CLOCK_RATE / fps, target)
+        record = self.record(wire, f"{size}, {fps:.4g} frames a second", conversion)
+        packets = target.packets(lambda max_payload: packetize(wire, max_payload))
+        return Prepared(packets, wire, record, tuple(conversion.warnings))
 
     def check_mtu(self, name: str, target: Target) -> None:
         target.first_payload_that_fits([catalogue().jpeg_min_payload], name)
-
-    def wire_format(self, fps: float, target: Target) -> MediaFormat:
-        return MediaFormat(
-            codec=self.name.upper(),
-            clock_rate=_CLOCK_RATE,
-            channels=1,
-            ticks_per_unit=_CLOCK_RATE / fps,
-            ticks=round(target.settings.duration * _CLOCK_RATE),
-        )
-
-    def record(
-        self, size: str, fps: float, source: str, sha256: str | None, steps: list[str]
-    ) -> MediaRecord:
-        return MediaRecord(
-            kind=self.kind,
-            codec=self.name,
-            clock_rate=_CLOCK_RATE,
-            format=f"{size}, {fps:.4g} frames a second",
-            source=source,
-            sha256=sha256,
-            conversion=tuple(steps),
-        )
 
     def gst_encoder(
         self, shown: tuple[float, float], fps: Fraction, conversion: Conversion
