@@ -1,4 +1,4 @@
-"""What an audit checks, and what it gives back."""
+"""An audit's criteria and results."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple

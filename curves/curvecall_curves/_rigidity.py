@@ -8,6 +8,10 @@ class Rigidity(NamedTuple):
     source: str
     derive_options: str | None = None  # the options of `curve derive` that check the claim
 
+    @property
+    def command(self) -> str | None:
+        return self.derive_options and f"curvecall curve derive {self.derive_options}"
+
 
 _EW_PAPER = "Sen, Dantu and Morozov, section 7.2 and Table 3"
 _NUMS_SLIDES = (

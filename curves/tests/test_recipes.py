@@ -84,6 +84,7 @@ def test_nums_edwards_matches_brute_force(bits):
         ),
     ],
 )
+@pytest.mark.slow
 def test_early_aborts_skip_nothing_that_full_counts_find(edwards, model, wanted):
     search = nums_search(40, edwards)
     script = (
@@ -117,6 +118,7 @@ def test_cm_without_a_curve():
         derive_cm(1019, 4)
 
 
+@pytest.mark.slow
 def test_completion_matches_brute_force():
     choices = random.Random(1)
     drawn = [(p, choices.randrange(p), choices.randrange(1, p)) for p in (5, 7, 11, 97, 499, 1009)]

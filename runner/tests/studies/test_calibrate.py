@@ -29,13 +29,6 @@ def through(actual, train):
     return simulate(parse_netem(actual), sent_ms, train.bytes, np.random.default_rng(5))
 
 
-@pytest.fixture(autouse=True)
-def _fewer_simulations(request, monkeypatch):
-    """They take most of the time, and a long train needs few."""
-    if not request.node.get_closest_marker("slow"):
-        monkeypatch.setattr(checks, "_SIMULATIONS", 40)
-
-
 @cache
 def readings(asked, actual):
     train = Train(1000, 10, 83)
@@ -75,7 +68,8 @@ def test_what_is_asked_follows_from_the_words(link, quantity, value):
         ("delay 1ms", "loss 100%", "delay"),
     ],
 )
-def test_a_link_that_is_not_what_was_asked_is_caught(asked, actual, quantity):
+def test_a_link_that_is_not_what_was_asked_is_caught(monkeypatch, asked, actual, quantity):
+    monkeypatch.setattr(checks, "_SIMULATIONS", 25)  # enough for errors as large as these
     assert not readings(asked, actual)[quantity].ok
 
 

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 import curvecall_curves as lab
-from curvecall_curves import CRITERIA, DEFAULT_FACTOR_SECONDS, RIGIDITY, Audit, Rigidity
 
 from ..._common.console import print_json, print_table, progress, say
 from ..._experiment.curves import read_curves, refuse_ephemeral
@@ -22,7 +21,7 @@ def audit(
     spelled: Annotated[
         list[str], typer.Argument(metavar="NAME|FILE...", help="Built-in curves or curve files.")
     ],
-    factor_seconds: FactorSeconds = DEFAULT_FACTOR_SECONDS,
+    factor_seconds: FactorSeconds = lab.DEFAULT_FACTOR_SECONDS,
     json: o.Json = False,
 ) -> int:
     """Check curves' claims and the SafeCurves criteria, side by side. Needs PARI/GP."""
@@ -30,7 +29,7 @@ def audit(
     curves = [curve for each in spelled for curve in read_curves(each)]
     refuse_ephemeral(curves)
     names = [curve.name for curve in curves]
-    cited = [RIGIDITY.get(built_in_name(curve) or "") for curve in curves]
+    cited = [lab.RIGIDITY.get(built_in_name(curve) or "") for curve in curves]
     audits = []
     with progress(len(curves)) as begin:
         for curve in curves:
@@ -46,7 +45,7 @@ def audit(
     return int(any(found.failures for found in audits))
 
 
-def _entry(name: str, found: Audit, rigidity: Rigidity | None) -> dict[str, object]:
+def _entry(name: str, found: lab.Audit, rigidity: lab.Rigidity | None) -> dict[str, object]:
     integers = ("order", "trace", "twist_order", "embedding_degree", "cm_discriminant")
     return {
         "name": name,
@@ -56,7 +55,7 @@ def _entry(name: str, found: Audit, rigidity: Rigidity | None) -> dict[str, obje
         "cm_discriminant_bits": found.cm_discriminant_bits,
         "checks": {key: check.verdict for key, check in found.checks.items()},
         "details": {key: check.detail for key, check in found.checks.items() if check.detail},
-        "advisory": [key for key, criterion in CRITERIA.items() if criterion.advisory],
+        "advisory": [key for key, criterion in lab.CRITERIA.items() if criterion.advisory],
         # As text, since many readers of JSON round large numbers.
         **{key: None if (value := getattr(found, key)) is None else str(value) for key in integers},
         "factors": {
@@ -67,28 +66,24 @@ def _entry(name: str, found: Audit, rigidity: Rigidity | None) -> dict[str, obje
             for key, factors in found.factors.items()
         },
         "rigidity": rigidity
-        and {"claim": rigidity.claim, "source": rigidity.source, "command": _command(rigidity)},
+        and {"claim": rigidity.claim, "source": rigidity.source, "command": rigidity.command},
     }
 
 
-def _command(rigidity: Rigidity) -> str | None:
-    return rigidity.derive_options and f"curvecall curve derive {rigidity.derive_options}"
-
-
 def _print_side_by_side(
-    names: list[str], audits: list[Audit], cited: list[Rigidity | None]
+    names: list[str], audits: list[lab.Audit], cited: list[lab.Rigidity | None]
 ) -> None:
     rows = [
         [
             criterion.title + " *" * criterion.advisory,
             *(": ".join(filter(None, found.checks[key])) for found in audits),
         ]
-        for key, criterion in CRITERIA.items()
+        for key, criterion in lab.CRITERIA.items()
     ]
     rows.append(["rigidity (cited)", *(each.claim if each else "unknown" for each in cited)])
     print_table(["criterion", *names], rows)
     print("\n* Advisory: a failure leaves the exit status at 0.")
     for name, rigidity in zip(names, cited, strict=True):
         if rigidity:
-            check = f" To check: {command}" if (command := _command(rigidity)) else ""
+            check = f" To check: {rigidity.command}" if rigidity.command else ""
             print(f"Rigidity of {name}: {rigidity.source}.{check}")

@@ -15,7 +15,6 @@ from .checks import DELAY, LOSS, Reading, read, read_rate
 from .probing import Direction, Probers, probers
 from .trains import Train, delay_train, loss_train, rate_train
 
-_UNSHAPED = Link(down=Shape(), up=Shape())
 _SIMULATIONS = 40  # pooled, to plot the delays that were asked
 
 
@@ -41,7 +40,7 @@ def calibrate(
     calibrations, dead = [], []
     with probers(testbed) as ends, progress(len(links) + 1) as begin:
         begin("no shaper, for the host's own delay")
-        with ends.through(_UNSHAPED, seed):
+        with ends.through(Link(down=Shape(), up=Shape()), seed):
             own_ms = {t: float(np.median(ends.trace("down", t, 0).delays_ms)) for t in trains}
         for name, link in links.items():
             begin(name)

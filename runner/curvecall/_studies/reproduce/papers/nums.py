@@ -17,12 +17,12 @@ _WEIERSTRASS = ("numsp256d1", "tuned")
 _EDWARDS = ("numsp256t1", "edwards")
 _P256 = ("P-256", "tuned")
 
-# In thousands of cycles. The slides take P-256's figure from Gueron and Krasnov.
+# In thousands of cycles, for each operation. P-256's figure is Gueron and Krasnov's.
 _CYCLES = {
-    "numsp256d1": {"multiply-base": 107, "multiply": 270, "ecdhe": 379},
-    "numsp256t1": {"multiply-base": 82, "multiply": 216, "ecdhe": 300},
-    "numsp384d1": {"multiply-base": 252, "multiply": 714, "ecdhe": 968},
-    "numsp512d1": {"multiply-base": 488, "multiply": 1504, "ecdhe": 1993},
+    "numsp256d1": (107, 270, 379),
+    "numsp256t1": (82, 216, 300),
+    "numsp384d1": (252, 714, 968),
+    "numsp512d1": (488, 1504, 1993),
 }
 _P256_ECDHE_CYCLES = 490
 
@@ -37,14 +37,14 @@ def _at_256_bits(sampling: Sampling) -> Iterator[Claim]:
     source = "The slides of benchmarks, on the tuned field"
     cases = [PaperCase(op, *form) for op in _OPS for form in (_WEIERSTRASS, _EDWARDS)]
     times = time_cases(source, [*cases, PaperCase("ecdhe", *_P256)], sampling)
-    for op, name in _OPS.items():
-        published = _CYCLES[_EDWARDS[0]][op] / _CYCLES[_WEIERSTRASS[0]][op]
+    for i, (op, name) in enumerate(_OPS.items()):
+        published = _CYCLES[_EDWARDS[0]][i] / _CYCLES[_WEIERSTRASS[0]][i]
         found = times.ratio(PaperCase(op, *_EDWARDS), PaperCase(op, *_WEIERSTRASS))
         claim = f"Edwards is faster than Weierstrass in {name}"
         yield estimated(source, claim, published, found, LESS)
     for form in (_WEIERSTRASS, _EDWARDS):
         curve, ecdhe = form[0], PaperCase("ecdhe", *form)
-        fixed, variable, both = _CYCLES[curve].values()
+        fixed, variable, both = _CYCLES[curve]
         found = times.ratio(ecdhe, PaperCase("ecdhe", *_P256))
         claim = f"ECDHE is faster on {curve} than on P-256"
         yield estimated(source, claim, both / _P256_ECDHE_CYCLES, found, LESS)
@@ -64,8 +64,8 @@ def _larger_fields(sampling: Sampling) -> Iterator[Claim]:
     cases = [PaperCase(op, name, "generic") for op in _OPS for name in curves]
     times = time_cases(source, cases, sampling)
     for curve in larger:
-        for op, name in _OPS.items():
-            published = _CYCLES[curve][op] / _CYCLES[base][op]
+        for i, (op, name) in enumerate(_OPS.items()):
+            published = _CYCLES[curve][i] / _CYCLES[base][i]
             found = times.ratio(PaperCase(op, curve, "generic"), PaperCase(op, base, "generic"))
             claim = f"The cost of {name} on {curve} against {base}"
             yield estimated(source, claim, published, found, about(published))
