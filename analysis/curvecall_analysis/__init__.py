@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from curvecall_analysis._errors import ResultsError
+from ._errors import ResultsError
 
 if TYPE_CHECKING:
-    from curvecall_analysis._library import Frames, load
+    from ._load import Frames, load
 
 __all__ = ["Frames", "ResultsError", "load"]
 
@@ -13,7 +13,7 @@ __all__ = ["Frames", "ResultsError", "load"]
 def __getattr__(name: str) -> object:
     # On first use, as the runner needs only the manifest, and pandas takes a second to import.
     if name in __all__:
-        from curvecall_analysis import _library
+        from . import _load
 
-        return getattr(_library, name)
+        return getattr(_load, name)
     raise AttributeError(name)

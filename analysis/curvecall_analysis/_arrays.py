@@ -1,4 +1,4 @@
-"""Array types, and the one way from clock readings to floating point."""
+"""Array types, and small helpers for the logs' columns."""
 
 from dataclasses import dataclass
 
@@ -17,12 +17,8 @@ class Series:
     media_ms: Floats
     values_ms: Floats
 
-    @property
-    def mean_ms(self) -> float | None:
-        return mean_or_none(self.values_ms)
 
-
-def mean_or_none(values: Floats) -> float | None:
+def mean_or_none(values: Floats | Ints) -> float | None:
     return float(np.mean(values)) if len(values) else None
 
 

@@ -8,7 +8,6 @@ with styled():
 
 import warnings
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +15,11 @@ import matplotlib.style
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
-from matplotlib.typing import LineStyleType
 
-# Okabe and Ito's colours without the yellow, which fades on white; then four of Paul Tol's muted
-# set, and a grey. Past seven, colour alone cannot serve everyone: dashes and markers help.
-PALETTE = (
-    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"),
-    *("#882255", "#999933", "#332288", "#44AA99", "#888888"),
-)
-# The three lengths share no factor, so no look comes back before the 420th.
-_LINE_STYLES: tuple[LineStyleType, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
-_MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+from ._look import PALETTE, WIDTH_IN, look
 
-WIDTH_IN = 7.0
+__all__ = ["label_log_axis", "look", "save", "styled"]
+
 NARROW_IN = 5.0  # under this, as in one column of a paper, type is smaller and panels are stacked
 INK = "#222222"
 
@@ -60,21 +51,6 @@ STYLE: dict[Any, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Look:
-    color: str
-    linestyle: LineStyleType
-    marker: str
-
-
-def look(index: int) -> Look:
-    return Look(
-        PALETTE[index % len(PALETTE)],
-        _LINE_STYLES[index % len(_LINE_STYLES)],
-        _MARKERS[index % len(_MARKERS)],
-    )
-
-
 def styled(width_in: float = WIDTH_IN) -> AbstractContextManager[None]:
     """Make and save a figure inside this. It also hides the user's own matplotlibrc."""
     sized: dict[Any, Any] = {"figure.figsize": (width_in, 3.6)}
@@ -84,7 +60,7 @@ def styled(width_in: float = WIDTH_IN) -> AbstractContextManager[None]:
 
 
 def label_log_axis(axis: Axis) -> None:
-    """Plain numbers for a log axis, whose own labels need the mathtext that the style bans."""
+    """Plain numbers, as a log axis's default labels need mathtext, which the style turns off."""
     axis.set_major_locator(LogLocator())
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_formatter(NullFormatter())

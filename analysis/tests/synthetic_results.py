@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 from synthetic_calls import SyntheticCall
 
-from curvecall_analysis._results import load_results
-from curvecall_analysis._summary import summary_row
+from curvecall_analysis._metrics.data_frames import summary_row
+from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis.format.manifest import Arm, Host, LinkRecord, Manifest, MediaRecord, Trial
 
 AUDIO = MediaRecord(
@@ -110,7 +110,9 @@ class ResultsFolder:
 
 
 def rows_of(*folders: ResultsFolder) -> list[dict]:
-    return [summary_row(arm) for arm in load_results([folder.path for folder in folders]).arms]
+    return [
+        summary_row(arm) for arm in measure_experiment([folder.path for folder in folders]).arms
+    ]
 
 
 def row_for(*calls: SyntheticCall, two_clocks=False, **arm) -> dict:

@@ -15,7 +15,8 @@ def paused(end, **health):
     return call
 
 
-def test_a_late_relay_is_marked_in_every_output(tmp_path):
+def test_a_late_relay_is_marked_in_every_output(tmp_path, draw_only):
+    draw_only("delay_cdf")
     folder = ResultsFolder(tmp_path)
     for curve, late_ms in (("A", 3), ("B", 990)):
         calls = [make_call(link=shaper_counts() | {"late_max_ms": ms}) for ms in (1, late_ms)]

@@ -4,7 +4,6 @@ import csv
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,12 +13,12 @@ from synthetic_calls import make_call, shaper_counts
 from synthetic_media import record_sound, record_video
 from synthetic_results import IDEAL, NETEM, RELAY, VIDEO, ResultsFolder
 
-from curvecall_analysis._caveats import caveats
 from curvecall_analysis._errors import ResultsError
-from curvecall_analysis._groups import group_arms
-from curvecall_analysis._results import load_results
-from curvecall_analysis._summary import COLUMNS
-from curvecall_analysis._view import PlotOptions
+from curvecall_analysis._metrics.declarations import METRICS
+from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._plots.selection import PlotOptions
+from curvecall_analysis._report.caveats import caveats
+from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze
 
 PROMISED_HEADER = (
@@ -29,8 +28,19 @@ PROMISED_HEADER = (
     "jitter_mad_ms,link_jitter_ms,network_mean_ms,frame_delay_mean_ms,frame_jitter_ms,"
     "frames_sent,frames_complete,duplicates,reordered,strangers,trials_failed,saturated,shaper,"
     "shaper_dropped,queue_dropped,clock_bound_ms,overflowed,constant_time,"
-    "packets_precomputed,real_path,setup_ms,weak"
+    "packets_precomputed,real_path,setup_ms,weak,lateness_mean_ms,queue_mean_ms,pdv_p99_ms,"
+    "ipdv_p99_ms,late,loss_bursts,loss_burst_mean,loss_burst_max,r_factor,mos,frames_shown,"
+    "freezes,frozen_ms,payload_kbps,timer_error_p99_ms,gc_ms,server_cpu_us,client_cpu_us,"
+    "others_cores,stalled,stall_max_ms,trials_outside_model,trials_rerun"
 )
+PROMISED_TRIAL_HEADER = (
+    "arm,trial,block,delay_mean_ms,added_delay_ms,paper_delay_ms,lateness_mean_ms,seal_mean_us,"
+    "network_mean_ms,queue_mean_ms,open_mean_us,frame_delay_mean_ms,jitter_ms,arrival_jitter_ms,"
+    "jitter_mad_ms,link_jitter_ms,frame_jitter_ms,loss_pct,r_factor,mos,frozen_ms,overhead_bytes,"
+    "packets_per_s,wire_kbps,payload_kbps,setup_ms,gc_ms,server_cpu_us,client_cpu_us,others_cores,"
+    "saturated,stalled,stall_max_ms,outside_model"
+)
+COLUMNS = {metric.key: metric.value.dtype for metric in METRICS if metric.value.of_arm}
 PLOT_KINDS = (
     "delay_time",
     "delay_distribution",
@@ -51,7 +61,7 @@ def csv_rows(folder):
 
 
 @pytest.fixture(scope="module")
-def analysed(tmp_path_factory):
+def results(tmp_path_factory):
     """Two hosts; a good arm, a saturated one, one that failed, and video."""
     folder = ResultsFolder(tmp_path_factory.mktemp("results"), two_clocks=True)
     link = shaper_counts(3, 1)
@@ -61,8 +71,24 @@ def analysed(tmp_path_factory):
     folder.arm(curve="P-384", link_record=RELAY).trial(None, "failed", "no answer\nin 5 s")
     folder.arm(make_call(video_packets=3), curve="EW256357", media_record=VIDEO)
     record_video(folder.path / "trials" / "004", frames=50)
-    out = folder.path / "new" / "out"
-    return analyze([folder.path], out), out
+    return folder.path
+
+
+@pytest.fixture(scope="module")
+def analysed(results):
+    out = results / "new" / "out"
+    return analyze([results], out, plots=None), out
+
+
+@pytest.fixture(scope="module")
+def drawn(results):
+    return analyze([results], results / "drawn"), results / "drawn"
+
+
+def test_the_trials_and_comparisons_keep_their_promised_order(analysed):
+    assert (analysed[1] / "trials.csv").read_text().startswith(PROMISED_TRIAL_HEADER)
+    metrics = pd.read_csv(analysed[1] / "comparisons.csv")["metric"]
+    assert list(metrics[:3]) == ["delay_mean_ms", "added_delay_ms", "jitter_ms"]
 
 
 def test_the_csv_keeps_its_promised_columns_and_matches_the_frame(analysed):
@@ -95,7 +121,8 @@ def test_the_notes_name_what_was_left_out_and_what_saturated(analysed):
     assert outside_model.startswith("The R and MOS of P-521 audio are outside the E-model")
 
 
-def test_every_group_has_every_plot_in_every_format(analysed):
+@pytest.mark.slow
+def test_every_group_has_every_plot_in_every_format(drawn):
     stems = [f"{kind}_{group}" for kind in PLOT_KINDS for group in ("audio_wifi", "video_ideal")]
     stems += ["cost_bytes_audio_wifi", "loss_bursts_audio_wifi"]
     stems += [
@@ -103,25 +130,27 @@ def test_every_group_has_every_plot_in_every_format(analysed):
         "frame_data_rate_video_ideal",
         "frame_delivery_video_ideal",
     ]
-    assert {file.name for file in (analysed[1] / "plots").iterdir()} == {
+    assert {file.name for file in (drawn[1] / "plots").iterdir()} == {
         f"{stem}.{suffix}" for stem in stems for suffix in ("png", "svg", "pdf", "csv")
     }
 
 
-def test_a_pdf_embeds_its_font_as_truetype(analysed):
-    pdf = (analysed[1] / "plots" / "delay_cdf_audio_wifi.pdf").read_bytes()
+@pytest.mark.slow
+def test_a_pdf_embeds_its_font_as_truetype(drawn):
+    pdf = (drawn[1] / "plots" / "delay_cdf_audio_wifi.pdf").read_bytes()
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
 
 
-def test_a_plots_data_has_the_known_answers(analysed):
+@pytest.mark.slow
+def test_a_plots_data_has_the_known_answers(drawn):
     def data(stem):
-        return pd.read_csv(analysed[1] / "plots" / f"{stem}.csv")
+        return pd.read_csv(drawn[1] / "plots" / f"{stem}.csv")
 
     parts = data("delay_parts_audio_wifi")
     assert parts.iloc[0, 1:].tolist() == pytest.approx([0, 1, 10, 0, 0.5, 11.5], abs=1e-5)
     assert parts["delay_ms"].tolist() == pytest.approx(
-        analysed[0].summary["delay_mean_ms"][:2].tolist()
+        drawn[0].summary["delay_mean_ms"][:2].tolist()
     )
     assert data("loss_bursts_audio_wifi")["bursts"].tolist() == [1, 0]
     frames = data("frame_delay_video_ideal")
@@ -130,8 +159,9 @@ def test_a_plots_data_has_the_known_answers(analysed):
     assert set(data("frame_data_rate_video_ideal")["mean_kbps"]) == {3 * 1157 * 8 / 40}
 
 
-def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(analysed, tmp_path):
-    report = analysed[0].report
+@pytest.mark.slow
+def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(drawn, tmp_path):
+    report = drawn[0].report
     with chromium(tmp_path) as tab:
         tab.open(report)
         seconds = tab.evaluate("""Promise.all([...document.querySelectorAll("audio")].map(
@@ -149,9 +179,10 @@ def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(analy
     assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", PLOT_KINDS)
-def test_plots_mark_saturation_and_bound_only_one_way_figures(analysed, kind):
-    text = svg_text(analysed[1] / "plots" / f"{kind}_audio_wifi.svg")
+def test_plots_mark_saturation_and_bound_only_one_way_figures(drawn, kind):
+    text = svg_text(drawn[1] / "plots" / f"{kind}_audio_wifi.svg")
     assert "P-521 (saturated" in text
     assert "EW256357 (saturated" not in text
     assert "P-384" not in text
@@ -159,9 +190,11 @@ def test_plots_mark_saturation_and_bound_only_one_way_figures(analysed, kind):
     assert ("± 10.001 ms" in text) == (kind.startswith("delay") and kind != "delay_added")
 
 
-def test_the_report_is_one_offline_file(analysed):
-    page = Page(analysed[0].report)
+@pytest.mark.slow
+def test_the_report_is_one_offline_file(drawn):
+    page = Page(drawn[0].report)
     assert sum(address.startswith("data:image/png") for address in page.addresses) == 25
+    assert "Its received.wav is missing or damaged" in page.text
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     assert not re.search(r"\b(nan|NaN|None|inf)\b", page.text)
 
@@ -172,7 +205,6 @@ def test_the_report_shows_the_figures_and_the_run(analysed):
     assert f"EW256357 1 {delay} {delay} {delay} 1.500 0.000 2.00 23.4" in page.rows
     assert "EW256357 50 49 0 1 49 0 0 0 0" in page.rows
     assert "EW256357 1 1.00 1 3 1 0" in page.rows
-    assert "Its received.wav is missing or damaged" in page.text
     assert "EW256357 300 900 41 2 1 132" in page.rows
     assert "003 P-384 audio it failed: no answer in 5 s" in page.rows
     for fact in ("ab" * 32, "resampled from", "loss 1%", "no netem", "Test CPU", "17.0.9"):
@@ -199,6 +231,7 @@ def test_a_server_that_nobody_called(tmp_path):
     assert (tmp_path / "summary.csv").read_text() == ",".join(COLUMNS) + "\n"
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_call_of_one_packet_has_no_plot_that_needs_two(tmp_path):
     ResultsFolder(tmp_path).arm(make_call(1))
@@ -207,6 +240,7 @@ def test_a_call_of_one_packet_has_no_plot_that_needs_two(tmp_path):
     assert set(PLOT_KINDS) - kinds == {"jitter_time", "jitter_distribution", "jitter_ipdv"}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path):
     name = r"_<script>$\x$日本"
@@ -229,7 +263,7 @@ def test_a_name_never_becomes_a_formula(name, tmp_path):
 
 
 def caveats_of(folder):
-    [group] = group_arms(load_results([folder.path]).arms)
+    [group] = group_arms(measure_experiment([folder.path]).arms)
     return " ".join(caveats(group))
 
 
@@ -266,20 +300,27 @@ def test_engine_caveats_appear_only_when_they_apply(engines, generic, mixed, tmp
     assert ("implementations, not curves" in caveats_of(folder)) == mixed
 
 
-def test_the_docs_list_every_column_of_the_summary():
-    manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text(encoding="utf-8")
-    assert [name for name in COLUMNS if f"`{name}`" not in manual] == []
+def modules_loaded_by(code):
+    command = [sys.executable, "-c", f"import sys\n{code}\nprint(*sys.modules)"]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
 
 
-def test_the_runner_can_import_the_manifest_and_errors_without_the_heavy_libraries():
-    code = "import sys, curvecall_analysis.format.folder; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+def test_the_runner_can_import_the_format_and_errors_without_the_heavy_libraries():
+    loaded = modules_loaded_by("from curvecall_analysis.format import folder, records")
+    assert not {"numpy", "pandas", "matplotlib", "scipy"} & loaded
+
+
+def test_an_analysis_without_plots_does_not_load_matplotlib(tmp_path):
+    ResultsFolder(tmp_path).arm(make_call())
+    assert "matplotlib" not in modules_loaded_by(
+        "import pathlib; from curvecall_analysis.analyze import analyze\n"
+        f"folder = pathlib.Path({str(tmp_path)!r}); analyze([folder], folder, plots=None)"
     )
-    assert not {"numpy", "pandas", "matplotlib", "scipy"} & set(loaded.stdout.split())
+    assert (tmp_path / "report.html").exists()
 
 
-def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path):
+def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path, draw_only):
+    draw_only("differences", "delay_cdf")
     folder = ResultsFolder(tmp_path)
     for seal_ms, curve in enumerate(("A", "Bee", "Cee"), start=1):
         folder.arm(make_call(seal_ms=seal_ms), make_call(seal_ms=1.1 * seal_ms), curve=curve)
@@ -295,9 +336,9 @@ def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path):
     assert "=1+1" in text
     assert "Cee" not in text
     assert 'width="252pt"' in (plots / "delay_cdf_audio_ideal.svg").read_text()
-    drawn = (plots / "differences_audio_ideal.csv").read_bytes().splitlines()
-    assert len(drawn) == 4
-    assert set(drawn) <= set(before[1].splitlines())
+    rows = (plots / "differences_audio_ideal.csv").read_bytes().splitlines()
+    assert len(rows) == 4
+    assert set(rows) <= set(before[1].splitlines())
 
     (plots / "delay_time_final.png").touch()
     analyze([tmp_path], tmp_path, plots=None)

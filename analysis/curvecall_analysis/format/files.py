@@ -19,6 +19,7 @@ PROBES = "probes.csv"
 SERVER = "server.json"
 CLIENT = "client.json"
 LINK = "link.json"
+KEYS = "keys.json"
 RECEIVED_AUDIO = "received.wav"
 RECEIVED_VIDEO = "received.mjpeg"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from curvecall_analysis._errors import ResultsError
-from curvecall_analysis._text import first_problem
-from curvecall_analysis.format import files
-from curvecall_analysis.format.manifest import FORMAT_VERSION, Manifest
+from .._errors import ResultsError
+from .._text import first_problem
+from . import files
+from .manifest import FORMAT_VERSION, Manifest
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def open_folder(path: Path) -> Folder:
         manifest = Manifest.model_validate_json(content)
     except OSError as error:
         raise ResultsError(
-            f"{path} is not a results folder: cannot read manifest.json ({error.strerror})"
+            f"{path} is not a results folder: cannot read {file.name} ({error.strerror})"
         ) from error
     except ValidationError as error:
         raise ResultsError(f"{file} is not a curvecall manifest: {first_problem(error)}") from error

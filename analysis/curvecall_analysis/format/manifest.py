@@ -5,10 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue, model_validator
 
-FORMAT_VERSION = 1
+from .settings import SETTINGS, default_of, settings_of
 
-DEFAULT_MARGIN_MS = 0.1
-DEFAULT_PLAYOUT_MS = 60.0
+FORMAT_VERSION = 1
 
 Command = Literal["./curvecall", "curvecall"]  # in a clone, or installed
 ShaperUsed = Literal["netem", "relay", "none"]
@@ -78,7 +77,7 @@ class MediaRecord(BaseModel, frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _ptime_of_an_older_folder(cls, fields: object) -> object:
-        """Those have it only in words, and must still merge with newer ones."""
+        """Older folders have it only in `format`'s words, and must still merge with newer ones."""
         if isinstance(fields, dict) and (
             found := re.search(r", ([\d.]+) ms packets$", str(fields.get("format")))
         ):
@@ -161,3 +160,12 @@ class Manifest(BaseModel):
     arms: list[Arm]
     trials: list[Trial]
     java_options: dict[str, list[str]] = {}  # as the client, server and relay reported them
+
+    def settings(self) -> dict[str, JsonValue]:
+        """`experiment`, with the default of each setting that is newer than the folder."""
+        missing = [
+            name
+            for name in settings_of(self.written_by)
+            if SETTINGS[name].recorded and name not in self.experiment
+        ]
+        return self.experiment | {n: self.seed if n == "seed" else default_of(n) for n in missing}

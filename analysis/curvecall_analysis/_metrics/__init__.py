@@ -1,0 +1,1 @@
+"""Computes the figures of each trial and arm. `declarations` lists them all."""

@@ -1,0 +1,64 @@
+"""An arm's measured trials, and what qualifies its figures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._arrays import Ints
+from .._read.merge import LeftOut
+from .._read.setup import ArmSetup
+from .trial import TrialResults
+
+
+@dataclass(frozen=True)
+class ArmResults:
+    setup: ArmSetup
+    trials: list[TrialResults]
+    left_out: list[LeftOut]
+    rerun: list[LeftOut]  # earlier tries of its trials
+
+    @property
+    def label(self) -> str:
+        return self.setup.arm.label
+
+    @property
+    def packets_sent(self) -> int:
+        return sum(trial.server.packets_sent for trial in self.trials)
+
+    @property
+    def loss_bursts(self) -> Ints:
+        return np.concatenate([trial.loss_bursts for trial in self.trials])
+
+    @property
+    def saturated(self) -> bool:
+        return any(trial.saturated for trial in self.trials)
+
+    @property
+    def stalled(self) -> bool:
+        return any(trial.stalled for trial in self.trials)
+
+    @property
+    def marks(self) -> list[str]:
+        """The words that go with the arm's name, wherever its figures are shown."""
+        marks = {
+            "insecure": self.setup.arm.weak,
+            "saturated": self.saturated,
+            "stalled": self.stalled,
+        }
+        return [mark for mark, applies in marks.items() if applies]
+
+    def marked(self, name: str) -> str:
+        return name + "".join(f" ({mark})" for mark in self.marks)
+
+    @property
+    def trials_outside_model(self) -> int:
+        """Those whose R and MOS the E-model does not cover."""
+        return sum(bool(trial.outside_model) for trial in self.trials)
+
+    @property
+    def precomputed(self) -> bool:
+        return any(trial.server.packets_precomputed for trial in self.trials)
+
+    @property
+    def clock_bound_ms(self) -> float:
+        return max((trial.clock_bound_ms for trial in self.trials), default=0.0)

@@ -1,0 +1,80 @@
+"""Measures every trial of some results folders, and gathers the trials by arm."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._errors import ResultsError, UnusableTrialError
+from .._read.merge import LeftOut, merge
+from .._read.shards import check_shards, differences_between, keep_processors_apart
+from .._text import one_line
+from ..format.folder import Folder, open_folder
+from ..format.settings import default_of, flag_of
+from .arm import ArmResults
+from .notes import notes_on
+from .trial import measure_trial
+
+
+@dataclass(frozen=True)
+class ExperimentResults:
+    folders: list[Folder]
+    arms: list[ArmResults]
+    notes: list[str]  # what a reader must know, besides the trials that were left out
+    margin_ms: float
+    playout_ms: float
+
+    @property
+    def all_notes(self) -> list[str]:
+        left_out = [
+            f"Trial {trial.name} ({trial.arm}) is left out: {trial.reason.rstrip('.')}."
+            for trial in self.left_out
+        ]
+        return [one_line(note) for note in (*left_out, *self.notes)]
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        return [trial for arm in self.arms for trial in arm.left_out]
+
+
+def measure_experiment(
+    paths: Sequence[Path], margin_ms: float | None = None, playout_ms: float | None = None
+) -> ExperimentResults:
+    """The margin and the playout buffer default to the folders' own."""
+    if not paths:
+        raise ResultsError("no results folder was given")
+    folders = [open_folder(path) for path in paths]
+    notes = [*check_shards(folders), *differences_between(folders)]
+    margin_ms = _setting("margin", margin_ms, folders, notes)
+    playout_ms = _setting("playout", playout_ms, folders, notes)
+    merged = merge(keep_processors_apart(folders))
+    arms = {label: ArmResults(setup, [], [], []) for label, setup in merged.setups.items()}
+    for trial in merged.left_out:
+        arms[trial.arm].left_out.append(trial)
+    for trial in merged.rerun:
+        arms[trial.arm].rerun.append(trial)
+    for source in merged.finished:
+        arm = arms[source.record.arm]
+        try:
+            arm.trials.append(measure_trial(source, arm.setup, playout_ms))
+        except UnusableTrialError as error:
+            arm.left_out.append(LeftOut(source.name, source.record.arm, str(error)))
+    notes += [*notes_on(list(arms.values()), folders), *merged.notes]
+    return ExperimentResults(folders, list(arms.values()), notes, margin_ms, playout_ms)
+
+
+def _setting(name: str, given: float | None, folders: Sequence[Folder], notes: list[str]) -> float:
+    own = [found[name] for folder in folders if name in (found := folder.manifest.settings())]
+    values = set()
+    for value in (own or [default_of(name)]) if given is None else [given]:
+        if not isinstance(value, int | float) or not 0 <= value < math.inf:
+            raise ResultsError(
+                f"the {name} must be a number of milliseconds from 0 up, not {value!r}"
+            )
+        values.add(value)
+    if len(values) > 1:
+        notes.append(
+            f"The folders differ in {name} ({' and '.join(f'{v:g}' for v in sorted(values))} ms). "
+            f"All figures use the smallest; {flag_of(name)} chooses another."
+        )
+    return min(values)

@@ -1,0 +1,129 @@
+"""The parts of a metric's declaration."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .._arrays import Floats, mean_or_none
+from .arm import ArmResults
+from .trial import TrialResults
+
+Cell = str | float | None  # None: the figure does not exist
+OfTrial = Callable[[TrialResults], float | None]
+TableName = Literal[
+    "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "cost", "health",
+    "server", "client",
+]  # fmt: skip
+
+
+class Value(NamedTuple):
+    """How a metric is computed."""
+
+    dtype: Literal["str", "boolean", "Int64", "Float64"]
+    of_arm: Callable[[ArmResults], Cell] | None  # gives it a column in summary.csv
+    of_trial: OfTrial | None = None  # gives it a column in trials.csv
+    needs_trials: bool = True  # or else the arm's cell is empty
+    step: Callable[[TrialResults], float] = lambda _: 0  # if it counts packets, what one adds
+
+
+class Unit(NamedTuple):
+    symbol: str = ""
+    decimals: int = 0  # in the report's tables and the LaTeX
+    per_ms: float | None = None  # how many make a millisecond; --margin applies only to such times
+    one_way: bool = False  # it depends on both hosts' clocks, so it is shown with the clock bound
+
+
+class Terminal(NamedTuple):
+    """A column of the terminal's table."""
+
+    place: float
+    heading: str
+    decimals: int = 2
+    unless_all_zero: bool = False
+    verdict: bool = False  # its verdicts are printed under the table
+
+
+class Compared(NamedTuple):
+    """Gives a metric that has a value for each trial its verdicts, and rows in comparisons.csv."""
+
+    place: float
+    name: str  # in a sentence
+    unit: str | None = None  # of a difference, if it is not the metric's own
+    headline: bool = False  # leads the report's verdict, and is plotted
+    adds_to_delay: bool = False  # so a difference is set beside ITU-T G.114's limit
+    link_noise: bool = False  # the link's random draws make it scatter
+    from_e_model: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    key: str
+    value: Value
+    tables: Mapping[TableName, tuple[float, str]] = field(default_factory=dict)  # place, heading
+    unit: Unit = field(default=Unit())
+    compared: Compared | None = None
+    terminal: Terminal | None = None
+
+    def of_arm(self, arm: ArmResults) -> Cell:
+        known = arm.trials or not self.value.needs_trials
+        return self.value.of_arm(arm) if known and self.value.of_arm else None
+
+    def of_trial(self, trial: TrialResults) -> float | None:
+        return self.value.of_trial(trial) if self.value.of_trial else None
+
+    def difference(self, candidate: TrialResults, baseline: TrialResults) -> float | None:
+        """Between two trials of one block."""
+        ours, theirs = self.of_trial(candidate), self.of_trial(baseline)
+        return None if ours is None or theirs is None else ours - theirs
+
+
+def of_setup(dtype: Literal["str", "boolean", "Int64"], get: Callable[[ArmResults], Cell]) -> Value:
+    """Known even if the arm has no usable trial."""
+    return Value(dtype, get, needs_trials=False)
+
+
+def mean(figure: OfTrial) -> Value:
+    """Over the trials that have the figure, each with the same weight."""
+    return Value("Float64", lambda a: fmean(v) if (v := _known(figure, a)) else None, figure)
+
+
+def packet_mean(values: Callable[[TrialResults], Floats | None]) -> Value:
+    """The mean over each trial's packets or frames, and then over the trials."""
+    return mean(lambda trial: None if (v := values(trial)) is None else mean_or_none(v))
+
+
+def share_of_sent(count: Callable[[TrialResults], int]) -> Value:
+    """In percent. An arm's is over the packets of all its trials."""
+    return Value(
+        "Float64",
+        lambda arm: 100 * sum(map(count, arm.trials)) / arm.packets_sent,
+        lambda trial: 100 * count(trial) / trial.server.packets_sent,
+        step=lambda trial: 100 / trial.server.packets_sent,
+    )
+
+
+def highest(figure: OfTrial, in_trials: bool = False) -> Value:
+    of_trial = figure if in_trials else None
+    return Value("Float64", lambda arm: max(_known(figure, arm), default=None), of_trial)
+
+
+def total(count: OfTrial) -> Value:
+    """Empty if a trial lacks the count, as the sum would then be too low."""
+    return Value("Int64", lambda a: sum(v) if len(v := _known(count, a)) == len(a.trials) else None)
+
+
+def percentile(rank: float, values: Callable[[TrialResults], Floats]) -> Value:
+    """Of the packets of all trials together."""
+
+    def of_arm(arm: ArmResults) -> float | None:
+        pooled = np.concatenate([values(trial) for trial in arm.trials])
+        return float(np.percentile(pooled, rank)) if len(pooled) else None
+
+    return Value("Float64", of_arm)
+
+
+def _known(figure: OfTrial, arm: ArmResults) -> list[float]:
+    return [value for trial in arm.trials if (value := figure(trial)) is not None]

@@ -1,0 +1,94 @@
+"""Notes on trouble in the trials, such as a stall or saturation, a sentence or two each."""
+
+from collections.abc import Iterator, Sequence
+
+from .._text import counted
+from ..format import files
+from ..format.folder import Folder
+from .arm import ArmResults
+from .trial import TrialResults
+
+_UNRECORDED_HEADER_BYTES = 42  # older folders do not say, and are taken for IPv4
+_BUSY_CORES = 0.5
+_PROBE_BPS = 3500  # four replies a second
+
+
+def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
+    for arm in arms:
+        yield from _arm_notes(arm)
+    trials = [trial for arm in arms for trial in arm.trials]
+    if busy := [cores for t in trials if (cores := t.others_cores or 0) >= _BUSY_CORES]:
+        yield (
+            f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
+            f"cores, which can lengthen times. {files.TRIAL_TABLE} says which."
+        )
+    yield from dict.fromkeys(_folder_notes(folders))
+    for arm in arms:
+        if reasons := dict.fromkeys(reason for t in arm.trials for reason in t.outside_model):
+            yield (
+                f"The R and MOS of {arm.label} are outside the E-model in "
+                f"{_of(arm.trials_outside_model, arm.trials)} ({'; '.join(reasons)}), so they are "
+                "a rough guide."
+            )
+
+
+def _of(count: int, trials: Sequence[TrialResults]) -> str:
+    return f"{count} of {counted(len(trials), 'trial')}"
+
+
+def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
+    for host in (h for f in folders for h in (f.manifest.server_host, f.manifest.client_host)):
+        if host and (options := " ".join(host.java_options or ())):
+            yield (
+                "The JVM ran with options from the environment, which can change its times: "
+                + options
+            )
+    for path in (folder.path for folder in folders if folder.manifest.experiment.get("keylog")):
+        yield f"--keylog was on: each trial's {files.KEYS} in {path} opens that trial's capture."
+
+
+def _arm_notes(arm: ArmResults) -> Iterator[str]:
+    label, trials, setup = arm.label, arm.trials, arm.setup
+    for side, count in (
+        ("sender", sum(trial.sender_saturated for trial in trials)),
+        ("receiver", sum(trial.receiver_saturated for trial in trials)),
+    ):
+        if count:
+            yield (
+                f"{label} is saturated: its {side} could not keep up in {_of(count, trials)}, "
+                "so its delay depends on the call's length."
+            )
+    if overflowed := sum(trial.overflowed for trial in trials):
+        yield (
+            f"{label} overflowed the testbed's own buffers: {overflowed} of its lost packets "
+            "were not lost by the link. On Linux, a larger net.core.rmem_max helps with bursts."
+        )
+    if stalled := [trial for trial in trials if trial.stalled]:
+        names = " and the ".join(dict.fromkeys(name for trial in stalled for name in trial.stalled))
+        yield (
+            f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
+            f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
+            "delay, jitter and MOS, but comes from neither the link nor the cipher."
+        )
+    if trials and (rate := setup.link.rate_bps):
+        offered = max(map(_offered_bps, trials)) + _PROBE_BPS * (setup.link.shaper == "netem")
+        if offered > rate:
+            yield (
+                f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to a link of "
+                f"{rate / 1000:g} kbit/s. Its delay and loss depend on the link's queue and on the "
+                "call's length."
+            )
+    for old in arm.rerun:
+        yield f"Trial {old.name} ({label}) was set aside to run again: {old.reason.rstrip('.')}."
+    if setup.client_engine != setup.arm.engine:
+        yield (
+            f"{label} sealed on the engine {setup.arm.engine} and opened on "
+            f"{setup.client_engine}; the summary names the server's."
+        )
+    for trial in trials:
+        yield from (f"Trial {trial.source.name} ({label}): {note}." for note in trial.notes)
+
+
+def _offered_bps(trial: TrialResults) -> float:
+    header_bytes = (trial.shaper and trial.shaper.header_bytes) or _UNRECORDED_HEADER_BYTES
+    return 1000 * trial.wire_kbps + 8 * header_bytes * trial.packets_per_s

@@ -1,0 +1,84 @@
+"""What a listener or viewer gets, behind a playout buffer of fixed size."""
+
+from dataclasses import dataclass
+from typing import final
+
+import numpy as np
+
+from .._arrays import Floats, Ints, Series
+from .._read.packets import Opened
+from ..format.manifest import MediaRecord
+from .emodel import burst_ratio_of, mos, outside_ranges, rating
+
+# As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
+_FREEZE_FRAMES = 3
+_FREEZE_EXTRA_MS = 150
+
+_G711 = ("pcmu", "pcma")
+_SPEECH_CODECS = (*_G711, "l16", "opus")
+
+
+@final
+@dataclass(frozen=True)
+class Speech:
+    r_factor: float
+    mos: float
+    outside_model: tuple[str, ...]  # the reasons, if G.107 does not cover the call
+
+
+@dataclass(frozen=True)
+class Freezes:
+    count: int
+    total_ms: float
+
+
+def is_speech(media: MediaRecord) -> bool:
+    """Whether it is audio in a codec that we know, and so gets a MOS and an excerpt."""
+    return media.kind == "audio" and media.codec in _SPEECH_CODECS
+
+
+def delay_variation_ms(opened: Opened) -> Floats:
+    """RFC 5481's PDV: each packet's delay above the call's least. A buffer must cover this."""
+    delays = opened.delay_ms
+    return np.asarray(delays - delays.min(), dtype=np.float64)
+
+
+def inter_packet_variation(opened: Opened) -> Series:
+    """RFC 5481's IPDV: each delay less that of the packet sent before, if both were opened."""
+    order = np.argsort(opened.seq)
+    neighbours = np.diff(opened.seq[order]) == 1
+    return Series(
+        opened.media_ms[order][1:][neighbours], np.diff(opened.delay_ms[order])[neighbours]
+    )
+
+
+def missing_runs(sent_seq: Ints, present_seq: Ints) -> Ints:
+    """The length of each burst of consecutive packets that are absent."""
+    places = np.sort(np.searchsorted(sent_seq, present_seq))
+    gaps = np.diff(places, prepend=-1, append=len(sent_seq)) - 1
+    return gaps[gaps > 0]
+
+
+def speech_quality(
+    sent_seq: Ints, opened: Opened, codec: str, packet_ms: float, playout_ms: float
+) -> Speech:
+    in_time = delay_variation_ms(opened) <= playout_ms
+    bursts = missing_runs(sent_seq, opened.seq[in_time])
+    loss_pct = 100 * float(bursts.sum()) / len(sent_seq)
+    burst_ratio = burst_ratio_of(loss_pct, float(bursts.mean()) if len(bursts) else 1)
+    # On two clocks the least delay can read below zero, which the model does not allow.
+    mouth_to_ear_ms = packet_ms + max(float(opened.delay_ms.min()), 0) + playout_ms
+    reasons = outside_ranges(mouth_to_ear_ms, loss_pct, burst_ratio)
+    if codec not in _G711:
+        reasons.append(f"{codec} scored as G.711")
+    r = rating(mouth_to_ear_ms, loss_pct, burst_ratio)
+    return Speech(r, mos(r), tuple(reasons))
+
+
+def freezes(frames_ms: Floats, shown_ms: Floats, interval_ms: float) -> Freezes:
+    """A picture stays until the next is shown. Losses at either end of the stream count too."""
+    gaps = np.diff(
+        np.sort(shown_ms), prepend=frames_ms[0] - interval_ms, append=frames_ms[-1] + interval_ms
+    )
+    frozen = gaps[gaps >= max(_FREEZE_FRAMES * interval_ms, interval_ms + _FREEZE_EXTRA_MS) - 1e-6]
+    return Freezes(len(frozen), float(np.minimum(frozen, len(frames_ms) * interval_ms).sum()))

@@ -1,0 +1,59 @@
+"""Video by the frame, which can be shown only once its last packet is open."""
+
+from dataclasses import dataclass
+from typing import final
+
+import numpy as np
+import pandas as pd
+
+from .._arrays import Floats, Series
+from .._read.packets import Opened, Sent
+from .jitter import mean_jitter
+from .playout import Freezes, freezes
+
+
+@final
+@dataclass(frozen=True)
+class FrameFigures:
+    sent_ms: Floats  # each frame's place in the stream
+    wire_kbps: Floats  # each frame's UDP payloads, over the time between two frames
+    delivered_kbps: Floats  # the bits opened up to each frame, over the time until it has played
+    delay: Series  # of the complete frames, in the order of their completion
+    jitter_ms: float | None
+    shown: int  # complete, and in time for the playout buffer
+    freezes: Freezes
+
+    @property
+    def sent(self) -> int:
+        return len(self.sent_ms)
+
+    @property
+    def complete(self) -> int:
+        return len(self.delay.values_ms)
+
+
+def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: float) -> FrameFigures:
+    frame_times, frame_sent, packets_sent = np.unique(
+        sent.media_ms, return_inverse=True, return_counts=True
+    )
+    frame_of = np.searchsorted(frame_times, opened.media_ms)
+    is_complete = np.bincount(frame_of, minlength=len(frame_times)) == packets_sent
+    last_opened = pd.Series(opened.open_end_ms).groupby(frame_of).idxmax().to_numpy(np.int64)
+    completing = np.sort(last_opened[is_complete[frame_of[last_opened]]])
+    delay = Series(opened.media_ms[completing], opened.delay_ms[completing])
+    shown_ms = delay.media_ms[delay.values_ms - opened.delay_ms.min() <= playout_ms]
+    # Not the stream's length over the count of frames: a stream may end partway through a frame.
+    frame_ms = frame_times[-1] / (len(frame_times) - 1) if len(frame_times) > 1 else stream_ms
+    plain_bytes = sent.plain_bytes[np.searchsorted(sent.seq, opened.seq)]
+    so_far_bytes = np.bincount(frame_of, plain_bytes, len(frame_times)).cumsum()
+    ready_ms = frame_times.copy()
+    np.maximum.at(ready_ms, frame_of, opened.media_ms + opened.delay_ms)
+    return FrameFigures(
+        sent_ms=frame_times,
+        wire_kbps=8 * np.bincount(frame_sent, weights=sent.wire_bytes) / frame_ms,
+        delivered_kbps=8 * so_far_bytes / (np.maximum.accumulate(ready_ms) + frame_ms),
+        delay=delay,
+        jitter_ms=mean_jitter(delay.media_ms, opened.open_end_ms[completing]),
+        shown=len(shown_ms),
+        freezes=freezes(frame_times, shown_ms, frame_ms),
+    )

@@ -1,0 +1,307 @@
+"""Which plots a group of arms gets, and their files."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from .._arrays import Floats, Series
+from .._csv import write_csv
+from .._metrics.trial import TrialResults
+from .._metrics.video import FrameFigures
+from .._read.packets import PARTS
+from .._stats.comparisons import Comparison
+from .._stats.groups import Group, Member
+from .._text import format_bound
+from ..style import save, styled
+from .layout import Chart, Trace
+from .line_charts import (
+    burst_chart,
+    cdf_chart,
+    cost_chart,
+    frame_chart,
+    late_chart,
+    time_chart,
+)
+from .row_charts import box_chart, interval_chart, parts_chart
+from .selection import Plot, PlotSelection
+
+_OfTrial = Callable[[TrialResults], Series | None]
+
+
+@dataclass(frozen=True)
+class _Subject:
+    members: list[Member]
+    comparisons: Sequence[Comparison]
+    baseline: str
+    playout_ms: float
+
+
+_Draw = Callable[[_Subject, str], Chart | None]
+
+
+@dataclass(frozen=True)
+class _Kind:
+    name: str
+    topic: str
+    heading: str
+    draw: _Draw
+    caption: str
+
+
+def _trace(member: Member, one_way: bool = False) -> Trace:
+    arm = member.results
+    flags = arm.marks
+    if arm.precomputed:
+        flags.append("keys made in advance")
+    if one_way and arm.clock_bound_ms:
+        flags.append(f"clock {format_bound(arm.clock_bound_ms)} ms")
+    return Trace(arm.label, member.name, tuple(flags), member.look)
+
+
+def _traces(subject: _Subject, series: _OfTrial, one_way: bool = False) -> list[Trace]:
+    return [
+        replace(_trace(member, one_way), trials=trials)
+        for member in subject.members
+        if (trials := [s for s in map(series, member.results.trials) if s and len(s.values_ms)])
+    ]
+
+
+def _of_series(
+    chart: Callable[[Sequence[Trace], str, str], Chart],
+    quantity: str,
+    series: _OfTrial,
+    one_way: bool = False,
+) -> _Draw:
+    def draw(subject: _Subject, title: str) -> Chart | None:
+        traces = _traces(subject, series, one_way)
+        return chart(traces, title, quantity) if traces else None
+
+    return draw
+
+
+def _delay(trial: TrialResults) -> Series:
+    return Series(trial.opened.media_ms, trial.opened.delay_ms)
+
+
+def _added_delay(trial: TrialResults) -> Series:
+    return Series(trial.opened.media_ms, trial.opened.added_delay_ms)
+
+
+def _frame_delay(frames: FrameFigures) -> Series:
+    numbers = np.searchsorted(frames.sent_ms, frames.delay.media_ms)
+    return Series(numbers.astype(float), frames.delay.values_ms)
+
+
+def _numbered(values: Floats) -> Series:
+    return Series(np.arange(len(values), dtype=float), values)
+
+
+def _by_frame(
+    quantity: str, unit: str, series: Callable[[FrameFigures], Series], one_way: bool = False
+) -> _Draw:
+    chart = partial(frame_chart, unit=unit)
+    return _of_series(chart, quantity, lambda t: t.frames and series(t.frames), one_way)
+
+
+def _differences(subject: _Subject, title: str) -> Chart | None:
+    shown = {member.results.label: member for member in subject.members}
+    comparisons = [
+        each
+        for each in subject.comparisons
+        if each.rules.headline and each.interval and each.candidate.results.label in shown
+    ]
+    if not comparisons:
+        return None
+    labels = dict.fromkeys(each.candidate.results.label for each in comparisons)
+    return interval_chart([_trace(shown[label]) for label in labels], comparisons, title)
+
+
+def _parts(subject: _Subject, title: str) -> Chart:
+    arms = [member.results.trials for member in subject.members]
+    means_ms = {
+        part: np.array([fmean(getattr(t.opened, f"{part}_ms").mean() for t in arm) for arm in arms])
+        for part in PARTS
+    }
+    return parts_chart([_trace(m, one_way=True) for m in subject.members], means_ms, title)
+
+
+def _late(subject: _Subject, title: str) -> Chart:
+    sent = [member.results.packets_sent for member in subject.members]
+    return late_chart(_traces(subject, lambda trial: trial.pdv), sent, title, subject.playout_ms)
+
+
+def _bursts(subject: _Subject, title: str) -> Chart | None:
+    bursts = [member.results.loss_bursts for member in subject.members]
+    if not any(map(len, bursts)):
+        return None
+    return burst_chart([_trace(member) for member in subject.members], bursts, title)
+
+
+def _cost(subject: _Subject, title: str) -> Chart | None:
+    if len(subject.members) < 2:
+        return None
+    points = [
+        (
+            fmean(trial.overhead_bytes for trial in member.results.trials),
+            fmean(trial.seal_mean_us + trial.open_mean_us for trial in member.results.trials),
+        )
+        for member in subject.members
+    ]
+    return cost_chart([_trace(member) for member in subject.members], points, title)
+
+
+# The most useful come first, as a report that is too large drops the last.
+_KINDS = (
+    _Kind(
+        "differences",
+        "verdict",
+        "Difference from {baseline}",
+        _differences,
+        "Left of the dashed line is lower than the baseline. An interval that crosses the line "
+        "names no winner; if it also stays within the grey margin, the arms are equivalent.",
+    ),
+    _Kind(
+        "delay_parts",
+        "delay",
+        "The parts of the delay",
+        _parts,
+        "The five parts add up to the mean delay. Without the network they are the added delay, "
+        "on a scale of its own.",
+    ),
+    _Kind(
+        "delay_cdf",
+        "delay",
+        "Distribution of delay",
+        _of_series(cdf_chart, "Delay", _delay, one_way=True),
+        "The share of opened packets up to each delay, and the share beyond it, which shows the "
+        "rare slow ones.",
+    ),
+    _Kind(
+        "jitter_time",
+        "jitter",
+        "Jitter over time",
+        _of_series(time_chart, "RFC 3550 jitter", lambda trial: trial.jitter),
+        "RFC 3550's running estimate, which starts from zero. All trials together.",
+    ),
+    _Kind(
+        "delay_time",
+        "delay",
+        "Delay over time",
+        _of_series(time_chart, "Delay", _delay, one_way=True),
+        "From when a packet was due to be sent until it was open. All trials together.",
+    ),
+    _Kind(
+        "late_loss",
+        "playout",
+        "Late loss",
+        _late,
+        "The packets that would miss a buffer of each size, counted from the call's least delay. "
+        "Those that never came are extra.",
+    ),
+    _Kind(
+        "frame_delay",
+        "delay",
+        "Delay by frame",
+        _by_frame("Frame delay", "ms", _frame_delay, one_way=True),
+        "Until a frame's last packet was open, as a mean over the trials. A gap is a frame that "
+        "was never complete.",
+    ),
+    _Kind(
+        "frame_data_rate",
+        "cost",
+        "Data rate by frame",
+        _by_frame("Data rate", "kbit/s", lambda frames: _numbered(frames.wire_kbps)),
+        "Each frame's UDP payloads as sent, over the time between two frames. More overhead raises "
+        "it, and arms with the same overhead coincide.",
+    ),
+    _Kind(
+        "frame_delivery",
+        "playout",
+        "Delivered data rate by frame",
+        _by_frame("Video delivered", "kbit/s", lambda frames: _numbered(frames.delivered_kbps)),
+        "The video that was opened up to each frame, over the time from the stream's start until "
+        "that frame has played. Delay lowers it most in the first frames, and loss throughout.",
+    ),
+    _Kind(
+        "cost_bytes", "cost", "Cost against bytes", _cost, "The mean packet. Lower left is cheaper."
+    ),
+    _Kind(
+        "loss_bursts",
+        "packets",
+        "Loss bursts",
+        _bursts,
+        "How often so many packets in a row were lost.",
+    ),
+    _Kind(
+        "delay_distribution",
+        "delay",
+        "Delay",
+        _of_series(box_chart, "Delay", _delay, one_way=True),
+        "The delay of every opened packet.",
+    ),
+    _Kind(
+        "delay_added",
+        "delay",
+        "Added delay",
+        _of_series(box_chart, "Delay less the network's", _added_delay),
+        "Sealing, opening and waiting for either: the link's own delay is taken out.",
+    ),
+    _Kind(
+        "jitter_distribution",
+        "jitter",
+        "Jitter",
+        _of_series(box_chart, "RFC 3550 jitter", lambda trial: trial.jitter),
+        "RFC 3550's running estimate at every opened packet.",
+    ),
+    _Kind(
+        "jitter_ipdv",
+        "jitter",
+        "IPDV",
+        _of_series(box_chart, "RFC 5481 IPDV", lambda trial: trial.ipdv),
+        "Inter-packet delay variation: a packet's delay less that of the one sent before it.",
+    ),
+    _Kind(
+        "jitter_pdv",
+        "jitter",
+        "PDV",
+        _of_series(box_chart, "RFC 5481 PDV", lambda trial: trial.pdv),
+        "Packet delay variation: a packet's delay above the least in its call.",
+    ),
+)
+_OUR_FILE = re.compile(
+    rf"({'|'.join(kind.name for kind in _KINDS)})(_[a-z0-9-]+){{2}}(_\d+)?\.(png|svg|pdf|csv)"
+)
+
+
+def draw_plots(
+    group: Group,
+    comparisons: Sequence[Comparison],
+    playout_ms: float,
+    selection: PlotSelection,
+    folder: Path,
+) -> list[Plot]:
+    subject = _Subject(
+        selection.shown(group), comparisons, selection.name(group.baseline), playout_ms
+    )
+    plots = []
+    for rank, kind in enumerate(_KINDS if subject.members else ()):
+        title = f"{kind.heading.format(baseline=subject.baseline)}: {group.title}"
+        stem = folder / f"{kind.name}_{group.slug}"
+        with styled(selection.width_in):
+            if chart := kind.draw(subject, title):
+                save(chart.figure, stem)
+                write_csv(chart.data, stem.with_suffix(".csv"))
+                plots.append(Plot(stem.with_suffix(".png"), kind.topic, rank, title, kind.caption))
+    return plots
+
+
+def remove_plots(folder: Path) -> None:
+    """Deletes the plots of an earlier analysis. Files under other names are the user's."""
+    for file in list(folder.glob("*")):
+        if _OUR_FILE.fullmatch(file.name):
+            file.unlink()

@@ -1,0 +1,109 @@
+"""Which arms the plots show, under what names, and how wide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from .._errors import ResultsError
+from .._look import WIDTH_IN
+from .._stats.groups import Group, Member
+from .._text import one_line
+
+_NARROWEST_IN, _WIDEST_IN = 2.5, 20
+
+
+@dataclass(frozen=True)
+class PlotOptions:
+    """As the user typed them."""
+
+    only: Sequence[str] = ()
+    labels: Sequence[str] = ()  # each NAME=TEXT
+    width_in: float | None = None
+
+
+@dataclass(frozen=True)
+class PlotSelection:
+    width_in: float
+    hidden: frozenset[str]  # arms' labels
+    renamed: dict[str, str]  # by arm's label
+
+    def name(self, member: Member) -> str:
+        return self.renamed.get(member.results.label, member.name)
+
+    def shown(self, group: Group) -> list[Member]:
+        return [
+            replace(member, name=self.name(member))
+            for member in group.measured
+            if member.results.label not in self.hidden
+        ]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A plot that has been saved."""
+
+    png: Path
+    topic: str  # the part of the report that shows it
+    rank: int  # a full report drops the highest first
+    title: str
+    caption: str
+
+
+def select_plots(groups: Sequence[Group], options: PlotOptions) -> PlotSelection:
+    width_in = WIDTH_IN if options.width_in is None else options.width_in
+    if not _NARROWEST_IN <= width_in <= _WIDEST_IN:
+        raise ResultsError(
+            f"--width is in inches, from {_NARROWEST_IN} to {_WIDEST_IN}, not {width_in:g}"
+        )
+    names = _Names([member for group in groups for member in group.members])
+    wanted = {
+        label
+        for entry in options.only
+        for name in ([entry] if names.find(entry) else entry.split(","))
+        for label in names.require(name, "--only")
+    }
+    every = {member.results.label for member in names.members}
+    renamed: dict[str, str] = {}
+    for entry in options.labels:
+        renamed |= _renaming(entry, names)
+    selection = PlotSelection(width_in, frozenset(every - wanted if wanted else ()), renamed)
+    for group in groups:
+        shown = [member.name for member in selection.shown(group)]
+        if twice := [name for name in renamed.values() if shown.count(name) > 1]:
+            raise ResultsError(f"--label would call two arms of {group.title} {twice[0]!r}")
+    return selection
+
+
+@dataclass(frozen=True)
+class _Names:
+    members: list[Member]
+
+    def find(self, name: str) -> list[str]:
+        """The arms with this label or legend name; failing that, this curve, suite or engine."""
+        wanted = name.strip().casefold()
+        exact = [m for m in self.members if wanted in map(str.casefold, (m.results.label, m.name))]
+        loose = [m for m in self.members if wanted in map(str.casefold, _aliases(m))]
+        return [member.results.label for member in exact or loose]
+
+    def require(self, name: str, flag: str) -> list[str]:
+        if found := self.find(name):
+            return found
+        valid = dict.fromkeys(n for m in self.members for n in (m.name, *_aliases(m)))
+        labels = [member.results.label for member in self.members]
+        listed = ", ".join(dict.fromkeys([*valid, *labels]))
+        raise ResultsError(one_line(f"{flag} names no arm: {name!r}. Valid: {listed}"))
+
+
+def _aliases(member: Member) -> list[str]:
+    arm = member.results.setup.arm
+    return [arm.curve, arm.suite, arm.engine] if arm.chosen_curve else [arm.suite]
+
+
+def _renaming(entry: str, names: _Names) -> dict[str, str]:
+    """A suite's options hold equals signs too, so the longest name that exists wins."""
+    splits = [(entry[:at], entry[at + 1 :]) for at, char in enumerate(entry) if char == "="]
+    known = [split for split in splits if names.find(split[0])]
+    name, text = known[-1] if known else splits[0] if splits else (entry, "")
+    if not text.strip():
+        raise ResultsError(f"--label takes NAME=TEXT, not {entry!r}")
+    return dict.fromkeys(names.require(name, "--label"), text.strip())

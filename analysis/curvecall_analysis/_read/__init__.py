@@ -1,0 +1,1 @@
+"""Merges results folders, checks each trial's logs, and joins them into packet timings."""

@@ -1,0 +1,122 @@
+"""Reads one trial's files, and refuses those that would give a wrong figure."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from .._arrays import Ints, column
+from .._errors import UnusableTrialError
+from .._text import first_problem, one_line
+from ..format import files
+from ..format.files import RECEIVED, SENT
+from ..format.records import ClientRecord, ServerRecord
+
+_Record = TypeVar("_Record", bound=BaseModel)
+
+_SENT_COLUMNS = dict.fromkeys(
+    ("seq", "rtp_timestamp", "plain_bytes", "wire_bytes", "due_ns", "seal_start_ns", "seal_end_ns"),
+    "int64",
+)
+_RECEIVED_COLUMNS = {
+    **dict.fromkeys(("seq", "arrival_ns", "open_start_ns", "open_end_ns"), "int64"),
+    "status": "category",
+}
+_PROBE_COLUMNS = dict.fromkeys(
+    ("client_send_ns", "server_receive_ns", "server_send_ns", "client_receive_ns"), "int64"
+)
+_STATUSES = {"ok", "duplicate", "rejected"}
+
+
+@dataclass(frozen=True)
+class Logs:
+    sent: pd.DataFrame
+    received: pd.DataFrame
+    server: ServerRecord
+    client: ClientRecord
+
+    def of_opened(self, name: str) -> Ints:
+        """A column of the client's log, without the duplicate and rejected datagrams."""
+        return column(self.received, name)[np.flatnonzero(self.received["status"].array == "ok")]
+
+
+def read_logs(server_folder: Path, client_folder: Path, notes: list[str]) -> Logs:
+    """Raises UnusableTrialError. Damage that leaves the figures right is added to `notes`."""
+    logs = Logs(
+        _read_table(server_folder / SENT, _SENT_COLUMNS, notes),
+        _read_table(client_folder / RECEIVED, _RECEIVED_COLUMNS, notes),
+        read_record(server_folder / files.SERVER, ServerRecord),
+        read_record(client_folder / files.CLIENT, ClientRecord),
+    )
+    if logs.server.call_id != logs.client.call_id:
+        raise UnusableTrialError(f"{files.SERVER} and {files.CLIENT} describe different calls")
+    _check_sent(logs)
+    _check_received(logs)
+    return logs
+
+
+def read_probes(client_folder: Path, notes: list[str]) -> pd.DataFrame:
+    return _read_table(client_folder / files.PROBES, _PROBE_COLUMNS, notes)
+
+
+def _read_bytes(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise UnusableTrialError(f"cannot read {file.name} ({error.strerror})") from error
+
+
+def read_record(file: Path, model: type[_Record]) -> _Record:
+    try:
+        return model.model_validate_json(_read_bytes(file))
+    except ValidationError as error:
+        raise UnusableTrialError(f"{file.name} is damaged ({first_problem(error)})") from error
+
+
+def _read_table(file: Path, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
+    content = _read_bytes(file)
+    # A number that was cut short still parses, so only the newline proves a row whole.
+    whole_lines = content[: content.rfind(b"\n") + 1]
+    if len(whole_lines) < len(content):
+        notes.append(f"{file.name} is cut off mid-line, and its last line was ignored")
+    try:
+        table = pd.read_csv(io.BytesIO(whole_lines), dtype=dict(columns), index_col=False)
+    except (ValueError, OverflowError) as error:
+        raise UnusableTrialError(f"{file.name} is damaged ({one_line(str(error))})") from error
+    if missing := [name for name in columns if name not in table]:
+        raise UnusableTrialError(f"{file.name} has no column {missing[0]}")
+    return table
+
+
+def _check_sent(logs: Logs) -> None:
+    if not logs.server.completed:
+        raise UnusableTrialError("the server stopped before the end of the stream")
+    seq = column(logs.sent, "seq")
+    if len(seq) != logs.server.packets_sent:
+        raise UnusableTrialError(
+            f"{SENT} is cut off or damaged: it has {len(seq)} whole rows, "
+            f"but the server sent {logs.server.packets_sent} packets"
+        )
+    if (seq[1:] <= seq[:-1]).any():
+        raise UnusableTrialError(f"{SENT} is damaged (its sequence numbers do not rise)")
+
+
+def _check_received(logs: Logs) -> None:
+    if not set(logs.received["status"].unique()) <= _STATUSES:
+        raise UnusableTrialError(f"{RECEIVED} is damaged (a row has an unknown status)")
+    opened = logs.of_opened("seq")
+    # Without the client's own count, missing rows would pass for lost packets.
+    if len(opened) != logs.client.packets_opened:
+        raise UnusableTrialError(
+            f"{RECEIVED} is cut off or damaged: it has {len(opened)} whole rows of opened "
+            f"packets, but the client opened {logs.client.packets_opened}"
+        )
+    if not pd.Index(opened).is_unique:
+        raise UnusableTrialError(f"{RECEIVED} is damaged (a packet is opened twice)")
+    if not np.isin(opened, column(logs.sent, "seq")).all():
+        raise UnusableTrialError(f"{RECEIVED} has an opened packet that {SENT} lacks")

@@ -1,0 +1,105 @@
+"""Joins the two ends' logs into the timings of each opened packet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._arrays import Floats, Ints, column, elapsed_ms
+from .clock import ClockMap
+from .logs import Logs
+
+PARTS = ("lateness", "seal", "network", "queue", "open")  # of a packet's delay
+
+
+@dataclass(frozen=True)
+class Sent:
+    """Each array has an entry for each packet that the server sent, in sending order."""
+
+    seq: Ints
+    media_ms: Floats  # its place in the stream, by its RTP timestamp
+    plain_bytes: Ints
+    wire_bytes: Ints
+    lateness_ms: Floats
+    seal_ms: Floats
+
+
+@dataclass(frozen=True)
+class Opened:
+    """Each array has an entry for each opened packet, in arrival order."""
+
+    seq: Ints
+    media_ms: Floats
+
+    # The five parts of the delay. Only the network delay depends on both hosts' clocks.
+    lateness_ms: Floats
+    seal_ms: Floats
+    network_ms: Floats
+    queue_ms: Floats
+    open_ms: Floats
+
+    # Times for jitter. Each stays on its own host's clock, free of the offset's error.
+    seal_end_ms: Floats
+    arrival_ms: Floats
+    open_end_ms: Floats
+
+    @property
+    def added_delay_ms(self) -> Floats:
+        return self.lateness_ms + self.seal_ms + self.queue_ms + self.open_ms
+
+    @property
+    def delay_ms(self) -> Floats:
+        return self.added_delay_ms + self.network_ms
+
+    @property
+    def reordered(self) -> int:
+        """Packets that came after one with a higher number, as RFC 4737 counts them."""
+        return int((self.seq < np.maximum.accumulate(self.seq)).sum())
+
+    @property
+    def paper_delay_ms(self) -> Floats:
+        return self.seal_ms + self.network_ms + self.open_ms
+
+
+def sent_packets(logs: Logs) -> Sent:
+    def read(name: str) -> Ints:
+        return column(logs.sent, name)
+
+    timestamps = read("rtp_timestamp")
+    steps = np.diff(timestamps, prepend=timestamps[:1]) % 2**32  # timestamps wrap at 32 bits
+    return Sent(
+        seq=read("seq"),
+        media_ms=np.cumsum(steps) * 1000 / logs.client.stream.clock_rate,
+        plain_bytes=read("plain_bytes"),
+        wire_bytes=read("wire_bytes"),
+        lateness_ms=elapsed_ms(read("due_ns"), read("seal_start_ns")),
+        seal_ms=elapsed_ms(read("seal_start_ns"), read("seal_end_ns")),
+    )
+
+
+def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
+    seq, arrival, open_start, open_end = map(
+        logs.of_opened, ("seq", "arrival_ns", "open_start_ns", "open_end_ns")
+    )
+    rows = np.searchsorted(sent.seq, seq)
+    due, seal_end = (column(logs.sent, name)[rows] for name in ("due_ns", "seal_end_ns"))
+    return Opened(
+        seq=seq,
+        media_ms=sent.media_ms[rows],
+        lateness_ms=sent.lateness_ms[rows],
+        seal_ms=sent.seal_ms[rows],
+        network_ms=clock.one_way_ms(seal_end, arrival),
+        queue_ms=elapsed_ms(arrival, open_start),
+        open_ms=elapsed_ms(open_start, open_end),
+        seal_end_ms=elapsed_ms(due[0], seal_end),
+        arrival_ms=elapsed_ms(arrival[0], arrival),
+        open_end_ms=elapsed_ms(arrival[0], open_end),
+    )
+
+
+def captured(logs: Logs, sent: Sent) -> tuple[Floats, Floats]:
+    """Media and arrival times with the duplicates left in, as a packet capture has them."""
+    received = logs.received
+    received = received[(received["status"] != "rejected") & received["seq"].isin(sent.seq)]
+    rows = np.searchsorted(sent.seq, column(received, "seq"))
+    arrival = column(received, "arrival_ns")
+    return sent.media_ms[rows], elapsed_ms(arrival[0], arrival)

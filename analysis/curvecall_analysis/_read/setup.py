@@ -1,0 +1,87 @@
+"""What must be the same for trials of several folders to count as one arm."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import JsonValue
+
+from .._errors import ResultsError
+from ..format.folder import Folder
+from ..format.manifest import Arm, LinkRecord, MediaRecord
+from ..format.settings import SETTINGS, Merge, default_of
+
+
+@dataclass(frozen=True)
+class ArmSetup:
+    arm: Arm
+    media: MediaRecord
+    link: LinkRecord
+    client_engine: str  # differs from arm.engine only between `serve` and `call`
+    settings: dict[str, JsonValue]  # those whose rule is REFUSE; one end alone knows only its own
+    real_path: bool
+    server_cpu: str | None
+    client_cpu: str | None
+    processor: str | None  # as in Folder
+
+
+def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
+    manifest, recorded = folder.manifest, folder.manifest.settings()
+    return ArmSetup(
+        arm,
+        manifest.media[arm.media],
+        manifest.links[arm.link],
+        arm.engine,
+        {name: recorded[name] for name in _must_agree() if name in recorded},
+        manifest.real_path,
+        manifest.server_host.cpu if manifest.server_host else None,
+        manifest.client_host.cpu if manifest.client_host else None,
+        folder.processor,
+    )
+
+
+def joint_setup(server: ArmSetup, client: ArmSetup) -> ArmSetup:
+    """Of a call from `call` to `serve`. A setting counts as changed if either end changed it."""
+    settings: dict[str, JsonValue] = {}
+    for name in _must_agree():
+        default = default_of(name)
+        ours, theirs = (end.settings.get(name, default) for end in (server, client))
+        agreed = theirs if ours == default else ours
+        settings[name] = agreed if theirs in (agreed, default) else [ours, theirs]
+    constant_time = server.arm.constant_time and client.arm.constant_time
+    arm = client.arm.model_copy(
+        update={"engine": server.arm.engine, "constant_time": constant_time}
+    )
+    return replace(
+        client, arm=arm, media=server.media, settings=settings, server_cpu=server.server_cpu
+    )
+
+
+def check_same(known: ArmSetup, setup: ArmSetup, folder: Folder) -> None:
+    """Raises ResultsError if `setup`, which is from `folder`, differs from `known`."""
+    expected = _by_name(known)
+    for name, value in _by_name(setup).items():
+        if value != expected[name]:
+            raise ResultsError(
+                f"cannot merge the arm {setup.arm.label!r}: its {name} is {value!r} in "
+                f"{folder.path} but {expected[name]!r} elsewhere; analyse the folders apart"
+            )
+
+
+def _must_agree() -> list[str]:
+    return [
+        name
+        for name, setting in SETTINGS.items()
+        if setting.merge is Merge.REFUSE and setting.recorded
+    ]
+
+
+def _by_name(setup: ArmSetup) -> dict[str, object]:
+    return {
+        **setup.arm.model_dump(),
+        **{f"media {key}": value for key, value in setup.media.model_dump().items()},
+        **{f"link {key}": value for key, value in setup.link.model_dump().items()},
+        "client engine": setup.client_engine,
+        **setup.settings,
+        "real_path": setup.real_path,
+        "server CPU": setup.server_cpu,
+        "client CPU": setup.client_cpu,
+    }

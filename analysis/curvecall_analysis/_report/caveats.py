@@ -1,0 +1,109 @@
+"""The conditions that limit a group's verdicts: security, link, engines and clocks."""
+
+from collections.abc import Iterator
+
+from .._metrics.arm import ArmResults
+from .._stats.groups import Group
+
+
+def caveats(group: Group) -> list[str]:
+    return list(dict.fromkeys(_caveats(group))) if group.measured else []
+
+
+def _caveats(group: Group) -> Iterator[str]:
+    for arm in (member.results.setup.arm for member in group.measured):
+        insecure = "Insecure, and run only by --allow-weak: " if arm.weak else ""
+        yield from (f"{insecure}{warning}." for warning in arm.warnings)
+    if group.baseline is not (first := group.members[0]) and len(group.measured) > 1:
+        yield (
+            f"The baseline is {group.baseline.name}, because the first arm, {first.name}, "
+            "has too few usable trials that pair with another's."
+        )
+    yield _shaper_sentence(group)
+    yield from _engine_sentences(group)
+    if not all(trial.source.shared_clock for m in group.measured for trial in m.results.trials):
+        yield (
+            "The two ends read different clocks. Each ± is the most by which the estimate of their "
+            "offset can be wrong, not a confidence interval. Added delay and jitter do not use it."
+        )
+
+
+def _shaper_sentence(group: Group) -> str:
+    if any(member.results.setup.real_path for member in group.measured):
+        added = "no shaper" if group.link.shaper == "none" else "the relay's link on top of it"
+        return (
+            f"The calls crossed a real network, with {added}. That path differs from call to "
+            "call, so some of any difference between arms is chance."
+        )
+    if group.link.shaper == "none":
+        return "No shaper ran on this link."
+    ran = "The relay shaped this link" if group.link.shaper == "relay" else "netem shaped this link"
+    if len(group.measured) == 1:
+        return f"{ran}."
+    if group.link.shaper == "netem":
+        return (
+            f"{ran}. The arms did not get the same trace: netem draws each call's delays and "
+            "losses afresh, so some of any difference between them is chance."
+        )
+    if _share_traces(group):
+        return (
+            f"{ran}, and gave the arms the same trace: within a block, the nth media packet of "
+            "each arm met the same fate."
+        )
+    return (
+        f"{ran}, but the trials counted here are not known to have had the same traces in every "
+        "arm, so some of any difference between them may be chance."
+    )
+
+
+def _share_traces(group: Group) -> bool:
+    """A failed trial, or shards with different seeds, leave an arm with traces of its own."""
+    arms = [member.results.trials for member in group.measured]
+    seeds = {tuple(sorted(trial.source.record.link_seed for trial in trials)) for trials in arms}
+    seeded = all(trial.shaper and trial.shaper.seeded for trials in arms for trial in trials)
+    return seeded and len(seeds) == 1
+
+
+def _engine_sentences(group: Group) -> Iterator[str]:
+    setups = [member.results.setup for member in group.measured]
+    pairs = {(setup.arm.engine, setup.client_engine) for setup in setups} - {("none", "none")}
+    engines = sorted({engine for pair in pairs for engine in pair})
+    timing = {s.arm.engine: s.arm.constant_time for s in setups if s.arm.constant_time is not None}
+    own_code = {s.arm.suite: s.arm.library_in_words for s in setups if s.arm.library}
+    if timing:
+        named = (
+            f"{name} ({'' if steady else 'not '}constant-time)" for name, steady in timing.items()
+        )
+        others = " of the arms with a chosen curve" if own_code else ""
+        yield f"Curve arithmetic{others}: {', '.join(named)}."
+    for suite, what in own_code.items():
+        yield f"{suite} ran {what}, whatever --curve and --engine say."
+    if timing and any(setup.settings["precompute"] for setup in setups):
+        shares = ", ".join(
+            f"{m.results.label} {_precomputed_share(m.results):.0%}" for m in group.measured
+        )
+        yield (
+            "With --precompute, seal times and delays leave out the work of a key that was "
+            f"prepared while the sender was idle. Packets that had one: {shares}."
+        )
+    if not all(setup.settings["warmup"] for setup in setups):
+        yield (
+            "With --no-warmup, these times include loading and compiling the code, and are far "
+            "above those of a running system."
+        )
+    if len(pairs) > 1:
+        yield (
+            f"These arms ran on different engines ({', '.join(engines)}). Arms on different "
+            "engines compare implementations, not curves."
+        )
+    if "generic" in engines:
+        both = {"EW256357", "P-256"} <= {setup.arm.curve for setup in setups}
+        favoured = "EW256357 over P-256" if both else "curves on such primes"
+        yield (
+            "The generic engine is Bouncy Castle's general-purpose code. It has a quicker "
+            f"reduction for primes just under a power of two, which favours {favoured}."
+        )
+
+
+def _precomputed_share(arm: ArmResults) -> float:
+    return sum(trial.server.packets_precomputed for trial in arm.trials) / arm.packets_sent

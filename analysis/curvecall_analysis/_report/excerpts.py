@@ -1,0 +1,93 @@
+"""A short stretch of what arrived in an arm's first trial."""
+
+import io
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from .._metrics.arm import ArmResults
+from .._metrics.playout import is_speech
+from .._metrics.video import FrameFigures
+from ..format.files import RECEIVED_AUDIO, RECEIVED_VIDEO
+
+_LONGEST_S, _SHORTEST_S = 3.0, 0.5
+_WAV_RATE_OFFSET = 24
+_MOST_WAV_HEADER_BYTES = 68
+_PICTURE_PIXELS = (200, 200)
+_MOST_FRAMES = 100
+_MOST_READ_BYTES = 32 * 2**20
+_JPEG_END = b"\xff\xd9"
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    media_type: str
+    content: bytes
+    seconds: float
+
+
+def excerpt(arm: ArmResults, most_bytes: int) -> Excerpt | str:
+    """Returns the excerpt, or a sentence that says why there is none."""
+    trial, media = arm.trials[0], arm.setup.media
+    if not is_speech(media) and (media.kind, media.codec) != ("video", "jpeg"):
+        return f"This page cannot play {media.codec}."
+    file = trial.source.client_logs / (RECEIVED_VIDEO if trial.frames else RECEIVED_AUDIO)
+    if trial.frames and not trial.frames.complete:
+        return "No frame arrived whole."
+    try:
+        made = _video(file, trial.frames, most_bytes) if trial.frames else _audio(file, most_bytes)
+    except (OSError, EOFError, ValueError, struct.error):
+        return f"Its {file.name} is missing or damaged."
+    return made or f"There is no room in this page: see its {file.name}."
+
+
+def _audio(file: Path, most_bytes: int) -> Excerpt | None:
+    with file.open("rb") as stream:
+        wav = bytearray(stream.read(max(most_bytes, _MOST_WAV_HEADER_BYTES)))
+    # Parsed by hand: Python 3.11's wave module refuses the header for more than two channels.
+    start = wav.index(b"data") + 8
+    rate, size = struct.unpack_from("<I4xH", wav, _WAV_RATE_OFFSET)
+    if not wav.startswith(b"RIFF") or not rate or not size:
+        raise ValueError
+    count = min((most_bytes - start) // size, int(_LONGEST_S * rate))
+    if count < _SHORTEST_S * rate:
+        return None
+    if (count := min(count, (len(wav) - start) // size)) < 1:
+        raise EOFError
+    struct.pack_into("<I", wav, 4, start - 8 + count * size)
+    struct.pack_into("<I", wav, start - 4, count * size)
+    return Excerpt("audio/wav", bytes(wav[: start + count * size]), count / rate)
+
+
+def _video(file: Path, frames: FrameFigures, most_bytes: int) -> Excerpt | None:
+    """Each complete frame stays until the next, so that a loss shows as a stall."""
+    starts_ms = np.sort(frames.delay.media_ms)
+    frame_ms = frames.sent_ms[-1] / (frames.sent - 1) if frames.sent > 1 else 1000
+    ends_ms = np.append(starts_ms[1:], frames.sent_ms[-1] + frame_ms)
+    count = min(int((starts_ms < starts_ms[0] + 1000 * _LONGEST_S).sum()), _MOST_FRAMES)
+    with file.open("rb") as stream:
+        jpegs = stream.read(_MOST_READ_BYTES).split(_JPEG_END, count)[:-1]
+    if not jpegs:
+        raise EOFError
+    pictures = [Image.open(io.BytesIO(jpeg + _JPEG_END), formats=["JPEG"]) for jpeg in jpegs]
+    for picture in pictures:
+        picture.thumbnail(_PICTURE_PIXELS)
+    while True:
+        count, buffer = len(pictures), io.BytesIO()
+        pictures[0].save(
+            buffer,
+            "WEBP",
+            save_all=True,
+            append_images=[picture.resize(pictures[0].size) for picture in pictures[1:]],
+            duration=np.rint(ends_ms - starts_ms)[:count].astype(int).tolist(),
+            quality=50,
+        )
+        seconds = float(ends_ms[count - 1] - starts_ms[0]) / 1000
+        if buffer.tell() <= most_bytes:
+            return Excerpt("image/webp", buffer.getvalue(), seconds)
+        pictures = pictures[: int(0.9 * count * most_bytes / buffer.tell())]
+        if not pictures or ends_ms[len(pictures) - 1] - starts_ms[0] < 1000 * _SHORTEST_S:
+            return None

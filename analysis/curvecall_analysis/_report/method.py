@@ -1,0 +1,144 @@
+"""The method, in paragraphs that a paper can take as they are."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from .._metrics.experiment import ExperimentResults
+from .._metrics.playout import is_speech
+from .._stats.groups import Group
+from .._text import counted, format_bound
+from ..format.manifest import Arm, Host, LinkRecord, Manifest
+
+_SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
+
+
+def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) -> list[str]:
+    """`tested` says whether any comparison has an interval."""
+    if not any(arm.trials for arm in results.arms):
+        return []
+    manifests = [folder.manifest for folder in results.folders]
+    paragraphs = (
+        _design(manifests, groups),
+        _calls(results, manifests),
+        _analysis(results, tested),
+    )
+    return [" ".join(sentences) for sentences in paragraphs]
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]:
+    version = _listed(f"curvecall {m.versions.get('curvecall', '')}".strip() for m in manifests)
+    arms = [member.results.setup.arm for group in groups for member in group.members]
+    media = (f"{g.media_name} as {g.media.codec.upper()} ({g.media.format})" for g in groups)
+    yield f"We measured one-way RTP calls over UDP with {version}."
+    yield f"Packets were sent with {_listed(map(_protection, arms))}."
+    yield f"The calls carried {_listed(media)}."
+    yield from dict.fromkeys(_link(group.link_name, group.link) for group in groups)
+    if any(arm.control for arm in arms):
+        yield "As a control, the first configuration also ran a second time."
+    if any(manifest.real_path for manifest in manifests):
+        yield "The calls crossed a real network, which we did not control."
+
+
+def _protection(arm: Arm) -> str:
+    if arm.library:
+        return f"{arm.suite} ({arm.library_in_words})"
+    if arm.curve == "none":
+        return "no encryption" if arm.suite == "none" else arm.suite
+    return f"{arm.suite} on {arm.curve} ({arm.engine} engine)"
+
+
+def _link(name: str, link: LinkRecord) -> str:
+    if link.shaper == "none":
+        return f"The link “{name}” was not shaped."
+    down, up = (f"“{shape}”" if shape else "no shaping" for shape in (link.down, link.up))
+    shapes = f"{down} each way" if down == up else f"{down} towards the receiver and {up} back"
+    named = "A link" if name == link.down else f"The link “{name}”"
+    return f"{named} was emulated by {_SHAPERS[link.shaper]}, with {shapes}."
+
+
+def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[str]:
+    trials = [trial for arm in results.arms for trial in arm.trials]
+    counts = [len(arm.trials) for arm in results.arms]
+    seconds = [round(trial.client.stream.seconds, 2) for trial in trials]
+    settings = [arm.setup.settings for arm in results.arms]
+    calls = "call" if max(counts) == 1 else "calls"
+    yield f"Each configuration gave {_span(counts)} usable {calls} of {_span(seconds)} s."
+    if results.left_out:
+        yield f"We left out {counted(len(results.left_out), 'failed or damaged call')}."
+    if rerun := sum(len(arm.rerun) for arm in results.arms):
+        yield f"We set aside {counted(rerun, 'unfinished call')} to run again."
+    if stalled := sum(bool(trial.stalled) for trial in trials):
+        yield f"The figures include {counted(stalled, 'call')} with a stall of the host."
+    if seeds := [str(m.seed) for m in manifests if m.written_by == "run"]:
+        yield (
+            "Calls ran one at a time between freshly started processes, in a random order within "
+            f"each block of one repeat, medium and link (seed {_listed(seeds)})."
+        )
+    if mtus := [str(each["mtu"]) for each in settings if "mtu" in each]:
+        yield f"UDP payloads were limited to {_listed(mtus)} bytes."
+    warm = {bool(each["warmup"]) for each in settings}
+    yield (
+        "Each process first warmed up on the measured code."
+        if all(warm)
+        else f"{'Some' if any(warm) else 'The'} processes did not warm up, so times include "
+        "loading and compiling the code."
+    )
+    if any(each.get("precompute") for each in settings):
+        yield "Ephemeral keys were prepared while the sender was idle."
+    yield from dict.fromkeys(sentence for m in manifests for sentence in _hosts(m))
+    if all(trial.source.shared_clock for trial in trials):
+        yield "Both ends read the same monotonic clock."
+    else:
+        bound = format_bound(max(trial.clock_bound_ms for trial in trials))
+        yield f"The clocks' offset was estimated from probes, to within {bound} ms."
+
+
+def _span(values: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(f"{end:g}" for end in (min(values), max(values))))
+
+
+def _hosts(manifest: Manifest) -> list[str]:
+    ends: dict[str, Host | None] = (
+        {"Sender and receiver": manifest.server_host}
+        if manifest.server_host == manifest.client_host
+        else {"The sender": manifest.server_host, "The receiver": manifest.client_host}
+    )
+    return [
+        f"{end} ran on {host.cpu} with {counted(host.cores, 'core')} ({host.system}"
+        f"{''.join(f'; {name} {version}' for name, version in host.versions.items())})."
+        for end, host in ends.items()
+        if host
+    ]
+
+
+def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
+    yield (
+        "Delay runs from when the media clock wanted a packet sent until the receiver had checked "
+        "and decrypted it; added delay leaves out the time on the network. "
+        "Jitter is the RFC 3550 estimate on those same moments of decryption, averaged over the "
+        "call; IPDV and PDV follow RFC 5481. "
+        f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
+        "its call."
+    )
+    if any(is_speech(arm.setup.media) for arm in results.arms):
+        yield (
+            "R and MOS are estimates by the E-model of ITU-T G.107, for G.711 with loss "
+            "concealment, with late packets taken as lost."
+        )
+    if outside := sum(arm.trials_outside_model for arm in results.arms):
+        yield f"That model does not cover {counted(outside, 'call')} that we scored."
+    if not tested:
+        yield "The figures are descriptive: no difference was tested."
+        return
+    yield (
+        "The call, not the packet, was the unit of replication: each configuration was compared "
+        "with the first usable one on the same medium and link by a 95% Student's t interval on "
+        "differences paired within blocks, Bonferroni-corrected for the number of comparisons on "
+        "that metric. "
+        "We report a difference only if its interval excludes zero, and otherwise call two times "
+        f"equivalent if it lies within ± {results.margin_ms:g} ms."
+    )

@@ -1,0 +1,158 @@
+"""report.html: one file that needs no network, within a budget of bytes."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import JsonValue
+
+from .._metrics.experiment import ExperimentResults
+from .._plots.selection import Plot, PlotSelection
+from .._stats.comparisons import Comparison
+from .._stats.groups import Group
+from .._text import counted
+from .caveats import caveats
+from .excerpts import Excerpt, excerpt
+from .method import method
+from .repeat_command import repeat_command
+from .tables import GroupTables, tables_for
+from .verdicts import VerdictSection, verdict_section
+
+BUDGET_BYTES = 9_500_000
+
+_TEXT_SHARE = 0.6  # of the budget
+_EXCERPT_SHARE = 0.35  # of what the text leaves
+_MARKUP_BYTES = 1500  # around a plot or an excerpt, at the most, besides its names
+_MOST_SENTENCES = 24  # with more headline verdicts, a table is shown and they are folded away
+_TOPICS = {
+    "delay": "Delay",
+    "jitter": "Jitter",
+    "packets": "Packets and loss",
+    "playout": "What the listener or viewer gets",
+    "cost": "Cost",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    group: Group
+    verdicts: VerdictSection
+    tables: GroupTables
+    caveats: list[str]
+    plots: Sequence[Plot]
+
+
+def section_for(
+    group: Group, comparisons: Sequence[Comparison], playout_ms: float, plots: Sequence[Plot]
+) -> Section:
+    verdicts = verdict_section(group, comparisons)
+    return Section(group, verdicts, tables_for(group, playout_ms), caveats(group), plots)
+
+
+def write_report(
+    results: ExperimentResults,
+    sections: Sequence[Section],
+    selection: PlotSelection | None,
+    file: Path,
+) -> None:
+    """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
+    render, shown = partial(_render, results, sections, selection), sections
+    while len(page := render(shown, {}, set())) > _TEXT_SHARE * BUDGET_BYTES and shown:
+        shown = shown[: len(shown) * 3 // 4]
+    if selection:
+        excerpts = _excerpts(shown, int(_EXCERPT_SHARE * (BUDGET_BYTES - len(page))))
+        room = BUDGET_BYTES - len(render(shown, excerpts, set()))
+        page = render(shown, excerpts, _plots_that_fit(shown, room))
+    file.write_bytes(page)
+
+
+def _excerpts(sections: Sequence[Section], room: int) -> dict[str, Excerpt | str]:
+    """By arm. Each gets an equal share."""
+    arms = [member.results for section in sections for member in section.group.measured]
+    share = (room // max(len(arms), 1) - _MARKUP_BYTES) * 3 // 4
+    return {arm.label: excerpt(arm, share) for arm in arms} if share > 0 else {}
+
+
+def _plots_that_fit(sections: Sequence[Section], room: int) -> set[Plot]:
+    fitting = set()
+    for plot in sorted((p for s in sections for p in s.plots), key=lambda plot: plot.rank):
+        # Escaping makes at most five bytes of a character.
+        size = plot.png.stat().st_size * 4 // 3 + _MARKUP_BYTES + 5 * len(plot.title)
+        if size <= room:
+            room -= size
+            fitting.add(plot)
+    return fitting
+
+
+def _render(
+    results: ExperimentResults,
+    sections: Sequence[Section],
+    selection: PlotSelection | None,
+    shown: Sequence[Section],
+    excerpts: dict[str, Excerpt | str],
+    embedded: set[Plot],
+) -> bytes:
+    groups = [section.group for section in shown]
+    measured = [section for section in shown if section.group.measured]
+    tested = any(section.verdicts.resolutions for section in sections)
+    headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
+    page = _ENVIRONMENT.get_template("report.html").render(
+        results=results,
+        trials_counted=sum(len(arm.trials) for arm in results.arms),
+        sections=shown,
+        measured=measured,
+        groups_left_out=len(sections) - len(shown),
+        common_caveats=[
+            caveat
+            for caveat in (measured[0].caveats if measured else ())
+            if all(caveat in section.caveats for section in measured)
+        ],
+        tested=tested,
+        in_sentences=headlines <= _MOST_SENTENCES,
+        topics=_TOPICS,
+        selection=selection,
+        excerpts=excerpts,
+        embedded=embedded,
+        plots_left_out=sum(len(section.plots) for section in sections) - len(embedded),
+        method=method(results, [section.group for section in sections], tested),
+        commands=dict.fromkeys(
+            command
+            for folder in results.folders
+            if (command := repeat_command(folder.manifest, results.margin_ms, results.playout_ms))
+        ),
+        media=dict.fromkeys((group.media_name, group.media) for group in groups),
+        links=dict.fromkeys((group.link_name, group.link) for group in groups),
+    )
+    # A folder's name need not be valid Unicode.
+    return page.encode(errors="replace")
+
+
+def _data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _in_words(value: JsonValue) -> str:
+    match value:
+        case None | [] | "":
+            return "not set"
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return ", ".join(_in_words(item) for item in value)
+        case dict():
+            return "; ".join(f"{key}: {_in_words(item)}" for key, item in value.items()) or "none"
+        case _:
+            return str(value)
+
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("curvecall_analysis"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}

@@ -1,0 +1,102 @@
+"""A comparison in one plain sentence."""
+
+import math
+
+from .._stats.comparisons import Comparison
+from .._stats.paired import MOST_REPEATS, Interval
+
+_G114_MS = 150
+
+
+def sentence(comparison: Comparison) -> str:
+    clauses = [_main_clause(comparison), *_reservations(comparison)]
+    return f"{'; '.join(clauses)}."
+
+
+def amount(value: float, scale: float, signed: bool = False) -> str:
+    """Rounds to the place of `scale`'s second significant digit. `scale` is the uncertainty."""
+    places = min(max(1 - math.floor(math.log10(abs(scale))), 0), 6) if scale else 0
+    return f"{value:{'+' if signed else ''},.{places}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def _main_clause(c: Comparison) -> str:
+    ours, theirs, name, unit = c.candidate.name, c.group.baseline.name, c.rules.name, c.unit
+    found = c.interval
+    if c.difference is None:
+        return f"No block has the {name} of both {ours} and {theirs}, so they are not compared"
+    if found is None:
+        return (
+            f"In the one repeat that has both, the {name} of {ours} less that of {theirs} was "
+            f"{amount(c.difference, c.difference / 10, signed=True)} {unit}; "
+            "one repeat gives no interval and no verdict"
+        )
+    if found.exact:
+        if found.verdict == "equivalent":
+            return f"{ours} and {theirs} had exactly the same {name} in all {c.pairs} repeats"
+        return (
+            f"{ours} has {found.verdict} {name} than {theirs}, by exactly "
+            f"{abs(found.difference):,.6g} {unit}"
+            f"{_beside_g114(c, abs(found.difference), 'which is')}"
+        )
+
+    # An end near zero needs its own digits, or an interval that excludes zero would print as 0.
+    scale = min(found.high - found.difference, 10 * min(abs(found.low), abs(found.high)))
+    low, high = (amount(end, scale, True) for end in (found.low, found.high))
+    difference = amount(c.difference, min(scale, 10 * abs(c.difference)) or scale, True)
+    interval = f"95% interval {low} to {high}"
+    furthest = max(-found.low, found.high)
+    if found.verdict in ("lower", "higher"):
+        return (
+            f"{ours} has {found.verdict} {name} than {theirs}, by "
+            f"{amount(abs(found.difference), scale)} {unit} ({interval})"
+            f"{_beside_g114(c, abs(found.difference), 'which is')}"
+        )
+    if found.verdict == "equivalent":
+        return (
+            f"{ours} is equivalent to {theirs} in {name}: the difference of {difference} {unit} "
+            f"({interval}) is within the margin of {c.margin:g} {unit}"
+            f"{_beside_g114(c, furthest, 'and at most')}"
+        )
+    advice = "" if c.is_control else f"; {_what_would_settle(c, found)}"
+    return (
+        f"This run cannot tell {ours} from {theirs} in {name}: the difference is {difference} "
+        f"{unit} ({interval}){_beside_g114(c, furthest, 'at most')}{advice}"
+    )
+
+
+def _beside_g114(c: Comparison, size: float, lead: str) -> str:
+    if not c.rules.adds_to_delay or not c.metric.unit.per_ms:
+        return ""
+    share = 100 * size / c.metric.unit.per_ms / _G114_MS
+    return f", {lead} {amount(share, share)}% of the {_G114_MS} ms that ITU-T G.114 allows one way"
+
+
+def _what_would_settle(c: Comparison, found: Interval) -> str:
+    repeats = f"about {found.repeats_needed}" if found.repeats_needed else f"over {MOST_REPEATS:,}"
+    advice = (
+        f"{c.pairs} repeats could show a difference of "
+        f"{amount(found.detectable, found.detectable)} {c.unit}, and settling it "
+        f"would take {repeats} repeats"
+    )
+    if c.group.link.shaper == "netem" and c.rules.link_noise:
+        advice += ", or try --shaper relay, which gives both arms the same link"
+    return advice
+
+
+def _reservations(c: Comparison) -> list[str]:
+    members = (c.group.baseline, c.candidate)
+    arms = [member.results.setup.arm for member in members]
+    clauses = [f"{m.name} is {mark}" for m in members for mark in m.results.marks]
+    if c.rules.from_e_model:
+        clauses += [
+            f"{m.name} is outside the E-model" for m in members if m.results.trials_outside_model
+        ]
+    if c.metric.unit.per_ms and len({arm.engine for arm in arms} - {"none"}) > 1:
+        clauses.append("they ran on different engines, so this compares implementations")
+    if c.rules.adds_to_delay:
+        clauses += [
+            f"{m.name} did part of its sealing in advance" for m in members if m.results.precomputed
+        ]
+    if c.is_control:
+        clauses.append("both are the same arm, so this is the noise floor")
+    return clauses

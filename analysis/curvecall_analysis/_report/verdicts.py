@@ -1,0 +1,129 @@
+"""A group's comparisons, arranged for the top of the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .._stats.comparisons import Comparison
+from .._stats.groups import Group, Member
+from .sentences import amount, sentence
+from .tables import NO_FIGURE
+
+
+@dataclass(frozen=True)
+class WordedComparison:
+    name: str
+    unit: str
+    verdict: str  # empty without an interval
+    difference: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    member: Member
+    headline: list[WordedComparison]
+    others: list[WordedComparison]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """How finely the run measured one metric."""
+
+    name: str
+    unit: str
+    detectable: str
+    noise_floor: str
+    comparisons: int
+
+
+@dataclass(frozen=True)
+class VerdictSection:
+    why_none: str  # empty if there is a verdict
+    candidates: list[Candidate]
+    resolutions: list[Resolution]
+    has_control: bool
+    control_differs: list[str]  # the metrics on which the baseline beat or lost to itself
+
+
+def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
+    candidates = [
+        Candidate(
+            member,
+            [_worded(each) for each in found if each.rules.headline],
+            [_worded(each) for each in found if not each.rules.headline],
+        )
+        for member in group.candidates
+        if (found := [each for each in own if each.candidate is member])
+    ]
+    tested = [each for each in own if each.rules.headline and each.interval]
+    controls = [each for each in tested if each.is_control]
+    return VerdictSection(
+        _why_none(group, own),
+        candidates,
+        [
+            _resolution([each for each in tested if each.metric is metric])
+            for metric in dict.fromkeys(each.metric for each in tested)
+        ],
+        has_control=bool(controls),
+        control_differs=[
+            each.rules.name
+            for each in controls
+            if each.interval and each.interval.verdict in ("lower", "higher")
+        ],
+    )
+
+
+def _why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
+    if not group.measured:
+        return "No trial of these arms gave usable results."
+    if len(group.members) == 1:
+        return (
+            "One arm has nothing to be compared with, so the figures only describe its calls. "
+            "Add a curve, a suite or --control for a verdict."
+        )
+    if any(each.interval for each in comparisons):
+        return ""
+    if len(group.measured) == 1:
+        return f"Only {group.baseline.name} has a usable trial, so there is no verdict."
+    if any(member.results.left_out for member in group.members):
+        return "Too many trials were left out: a verdict needs two repeats with both arms usable."
+    if any(each.pairs for each in comparisons):
+        return (
+            "One repeat shows what happened once, but cannot tell a difference from noise. "
+            "A verdict needs --repeats 2 at the least."
+        )
+    return (
+        "No two arms share a block, so there is no verdict. Only trials of the same run are paired."
+    )
+
+
+def _worded(comparison: Comparison) -> WordedComparison:
+    found, difference = comparison.interval, comparison.difference
+    shown = NO_FIGURE
+    if difference is not None:
+        noise = found.high - found.difference if found else 0
+        scale = min(noise, 10 * abs(difference)) or difference / 10  # never rounded to zero
+        shown = amount(difference, scale, signed=True)
+    verdict = found.verdict if found else ""
+    return WordedComparison(
+        comparison.rules.name, comparison.unit, verdict, shown, sentence(comparison)
+    )
+
+
+def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
+    sizes = [each.interval.detectable for each in comparisons if each.interval]
+    floors = [
+        "{} ({} to {})".format(
+            *(
+                amount(value, found.high - found.difference, signed=True)
+                for value in (found.difference, found.low, found.high)
+            )
+        )
+        for each in comparisons
+        if each.is_control and (found := each.interval)
+    ]
+    ends = dict.fromkeys(
+        amount(size, size) if size else "any (exact)" for size in (min(sizes), max(sizes))
+    )
+    first, floor = comparisons[0], "; ".join(floors) or NO_FIGURE
+    return Resolution(first.rules.name, first.unit, " to ".join(ends), floor, first.comparisons)

@@ -1,0 +1,1 @@
+"""Compares each arm with the baseline of its media and link, by paired intervals."""

@@ -1,0 +1,118 @@
+"""Groups the arms that share media and link, and gives each arm a short name and a look."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from .._look import Look, look
+from .._metrics.arm import ArmResults
+from .._text import slug
+from ..format.manifest import Arm, LinkRecord, MediaRecord
+
+_PROTECTION_FIELDS = ("curve", "suite", "engine")
+
+
+@dataclass(frozen=True)
+class Member:
+    """An arm as one of a group."""
+
+    results: ArmResults
+    name: str  # what sets the arm apart within its group
+    look: Look
+
+
+@dataclass(frozen=True)
+class Group:
+    media_name: str
+    media: MediaRecord
+    link_name: str
+    link: LinkRecord
+    slug: str  # unique, and safe in a file name
+    members: list[Member]
+
+    @property
+    def title(self) -> str:
+        title = f"{self.media_name} ({self.media.codec}) on {self.link_name}"
+        processor = self.members[0].results.setup.processor
+        return f"{title}, {processor}" if processor else title
+
+    @property
+    def measured(self) -> list[Member]:
+        return [member for member in self.members if member.results.trials]
+
+    @cached_property
+    def baseline(self) -> Member:
+        """The first arm that another can be compared with. The figures never affect the choice."""
+        blocks = [{t.source.block for t in m.results.trials} - {None} for m in self.members]
+        for needed in (2, 1):  # shared blocks: two give a verdict, and one a bare difference
+            for index, own in enumerate(blocks):
+                if any(len(own & other) >= needed for other in blocks[index + 1 :]):
+                    return self.members[index]
+        return (self.measured or self.members)[0]
+
+    @property
+    def candidates(self) -> list[Member]:
+        return [member for member in self.members if member is not self.baseline]
+
+
+def group_arms(arms: Sequence[ArmResults]) -> list[Group]:
+    # The records are in the key because merged folders may use one name for different things.
+    by_conditions: dict[tuple[str, MediaRecord, str, LinkRecord, str | None], list[ArmResults]] = {}
+    for arm in arms:
+        setup = arm.setup
+        conditions = (setup.arm.media, setup.media, setup.arm.link, setup.link, setup.processor)
+        by_conditions.setdefault(conditions, []).append(arm)
+
+    groups = []
+    looks: dict[tuple[object, ...], Look] = {}
+    slugs: Counter[str] = Counter()
+    for (media_name, media, link_name, link, _), peers in by_conditions.items():
+        stem = f"{slug(media_name)}_{slug(link_name)}"
+        slugs[stem] += 1
+        unique_stem = stem if slugs[stem] == 1 else f"{stem}_{slugs[stem]}"
+        members = _members(peers, looks)
+        groups.append(Group(media_name, media, link_name, link, unique_stem, members))
+    return groups
+
+
+def protection_of(arm: Arm) -> tuple[str, ...]:
+    return tuple(getattr(arm, field) for field in _PROTECTION_FIELDS)
+
+
+def _members(peers: Sequence[ArmResults], looks: dict[tuple[object, ...], Look]) -> list[Member]:
+    members = []
+    protections: Counter[tuple[str, ...]] = Counter()
+    for peer, name in zip(peers, _short_names([peer.setup.arm for peer in peers]), strict=True):
+        protection = protection_of(peer.setup.arm)
+        # The same protection twice in one plot needs a second look.
+        protections[protection] += 1
+        members.append(
+            Member(
+                peer,
+                name,
+                looks.setdefault((protection, protections[protection]), look(len(looks))),
+            )
+        )
+    return members
+
+
+def _short_names(arms: Sequence[Arm]) -> list[str]:
+    with_curve = [arm for arm in arms if arm.chosen_curve]
+    differing = [
+        field
+        for field in _PROTECTION_FIELDS
+        if len({getattr(arm, field) for arm in with_curve}) > 1
+    ]
+    # A lone protection is named in full.
+    fields = differing or ["curve", "suite"]
+    names = [
+        " ".join(getattr(arm, field) for field in fields)
+        if arm.chosen_curve
+        else ("no encryption" if arm.suite == "none" else arm.suite)
+        for arm in arms
+    ]
+    names = [
+        f"{name} (control)" if arm.control else name for name, arm in zip(names, arms, strict=True)
+    ]
+    return names if len(set(names)) == len(names) else [arm.label for arm in arms]

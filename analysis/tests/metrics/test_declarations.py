@@ -1,0 +1,70 @@
+"""A metric is one declaration."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from reading import Page
+from synthetic_calls import make_call, only_at
+from synthetic_results import ResultsFolder
+
+from curvecall_analysis._metrics.declarations import METRICS, MS, REPORT_ONLY
+from curvecall_analysis._metrics.metric import Compared, Metric, Terminal, mean
+from curvecall_analysis.analyze import analyze
+
+MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "results.md"
+
+
+@pytest.fixture
+def _one_more_metric():
+    METRICS.append(
+        Metric(
+            "median_seal_ms",
+            mean(lambda t: np.median(t.sent.seal_ms)),
+            {"summary": (1.5, "Median seal")},
+            MS,
+            Compared(0, "median seal time", headline=True),
+            Terminal(1.5, "seal", 1, verdict=True),
+        )
+    )
+    yield
+    METRICS.pop()
+
+
+@pytest.mark.usefixtures("_one_more_metric")
+def test_a_new_metric_reaches_every_output(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve, seals_ms in (("A", (1, 1, 1)), ("B", (2.9, 3, 3.1))):
+        calls = [make_call(seal_ms=only_at(0, 9, otherwise=ms)) for ms in seals_ms]
+        folder.arm(*calls, curve=curve)
+    analysis = analyze([tmp_path], tmp_path, plots=None)
+
+    for name, values in (("summary", [1, 3]), ("trials", [1, 1, 1, 2.9, 3, 3.1])):
+        last_column = pd.read_csv(tmp_path / f"{name}.csv").iloc[:, -1]
+        assert (last_column.name, last_column.tolist()) == ("median_seal_ms", values)
+    found = pd.read_csv(tmp_path / "comparisons.csv").iloc[0]
+    assert (found.metric, found.difference, found.verdict) == ("median_seal_ms", 2, "higher")
+    assert (found.ci_low, found.ci_high) == pytest.approx((1.752, 2.248), abs=0.001)
+
+    page, verdict = Page(analysis.report), "B has higher median seal time than A, by 2.00 ms"
+    assert verdict in page.text
+    assert "Trials Median seal (ms) Mean delay" in page.text
+    assert any(row.startswith("B 3 3.000 ") for row in page.rows)
+    assert "{B} & 3 & 3.000 & " in (tmp_path / "summary.tex").read_text()
+    assert list(analysis.table.items())[2] == ("seal\nms", ["1.0", "3.0"])
+    assert verdict in analysis.verdicts[0]
+
+
+def test_the_manual_names_every_column():
+    manual = MANUAL.read_text(encoding="utf-8")
+    assert [metric.key for metric in METRICS if f"`{metric.key}`" not in manual] == []
+
+
+def test_no_two_metrics_share_a_key_or_a_place():
+    metrics = [*METRICS, *REPORT_ONLY]
+    taken = [metric.key for metric in metrics]
+    taken += [(table, place) for metric in metrics for table, (place, _) in metric.tables.items()]
+    taken += [("compared", metric.compared.place) for metric in metrics if metric.compared]
+    taken += [("terminal", metric.terminal.place) for metric in metrics if metric.terminal]
+    assert [each for each in taken if taken.count(each) > 1] == []

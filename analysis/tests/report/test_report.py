@@ -1,0 +1,160 @@
+"""The report's verdict, method, excerpts and size, and the LaTeX table."""
+
+import io
+import re
+import shlex
+import wave
+
+import pytest
+from PIL import Image
+from reading import Page
+from synthetic_calls import make_call
+from synthetic_media import record_sound, record_video
+from synthetic_results import AUDIO, VIDEO, ResultsFolder, rows_of
+
+from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
+from curvecall_analysis._report import page as _report
+from curvecall_analysis._report.excerpts import excerpt
+from curvecall_analysis._report.repeat_command import repeat_command
+from curvecall_analysis._report.sentences import sentence
+from curvecall_analysis._stats.comparisons import compare
+from curvecall_analysis._stats.groups import group_arms
+from curvecall_analysis.analyze import analyze
+
+
+def calls(seal_ms, repeats=3):
+    return [make_call(5, seal_ms=seal_ms * (1 + 0.001 * repeat)) for repeat in range(repeats)]
+
+
+def report_of(folder):
+    return analyze([folder.path], folder.path, plots=None).report
+
+
+@pytest.mark.parametrize(("arms", "in_the_open"), [(2, 3), (10, 0)])
+def test_every_comparison_has_its_sentence_and_many_are_folded_away(arms, in_the_open, tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for arm in range(arms):
+        folder.arm(*calls(1 + arm), curve=f"C{arm}")
+    report = report_of(folder)
+    text = Page(report).text
+    comparisons = compare(group_arms(measure_experiment([tmp_path]).arms), 0.1)
+    assert [each for each in comparisons if sentence(each) not in text] == []
+    unfolded = re.sub("<details>.*?</details>", "", report.read_text(), flags=re.S)
+    assert unfolded.count('<li><span class="verdict') == in_the_open
+    assert unfolded.count('class="verdict higher"') == 2 * (arms - 1)
+
+
+def test_the_control_gives_the_noise_floor_and_a_warning_if_it_wins(tmp_path):
+    folder = ResultsFolder(tmp_path).arm(*calls(1)).arm(*calls(2), label="again", control=True)
+    page = Page(report_of(folder))
+    # The differences are 1, 1.001 and 1.002, and t is 4.303.
+    assert "Delay (ms) 0.0037 +1.0010 (+0.9985 to +1.0035) 1" in page.rows
+    assert "differs from the identical first arm in delay and added delay" in page.text
+
+
+@pytest.mark.parametrize(
+    ("curves", "repeats", "limit"), [("A", 3, "One arm has nothing"), ("AB", 1, "One repeat shows")]
+)
+def test_a_run_that_can_give_no_verdict_says_why(curves, repeats, limit, tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve in curves:
+        folder.arm(*calls(1, repeats), curve=curve)
+    text = Page(report_of(folder)).text
+    assert limit in text
+    assert "no difference was tested" in text
+    assert "Bonferroni" not in text
+
+
+@pytest.mark.parametrize(
+    ("pairs", "asked"),
+    [
+        ("A:tuned B:tuned A:generic B:generic", ["tuned", "generic"]),
+        ("A:tuned B:generic", ["best"]),
+        ("B:generic A:tuned A:generic", ["best", "generic"]),
+        ("B:generic A:generic A:tuned", ["generic", "best"]),
+    ],
+)
+def test_the_command_asks_for_the_engines_that_give_the_same_arms(pairs, asked, tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for pair in pairs.split():
+        folder.arm(label=pair, curve=pair[0], engine=pair[2:])
+    words = shlex.split(repeat_command(folder.manifest, 0.1, 60))
+    assert [words[at + 1] for at, word in enumerate(words) if word == "--engine"] == asked
+
+
+def first_arm(folder):
+    return measure_experiment([folder.path]).arms[0]
+
+
+def test_the_sound_is_the_start_of_what_arrived_and_shrinks_to_fit(tmp_path):
+    arm = first_arm(ResultsFolder(tmp_path).arm(make_call()))
+    record_sound(arm.trials[0].source.client_logs, seconds=5)
+    content = excerpt(arm, 16_044).content
+    with wave.open(io.BytesIO(content)) as file:
+        assert (len(content), file.getnframes()) == (16_044, 8000)
+    assert (
+        content[44:] == (arm.trials[0].source.client_logs / "received.wav").read_bytes()[44:16_044]
+    )
+    assert excerpt(arm, 10**6).seconds == 3
+    assert "no room" in excerpt(arm, 1000)
+
+
+def test_the_picture_stalls_where_a_frame_was_lost(tmp_path):
+    call = make_call(4, video_packets=2, lost=[2])
+    arm = first_arm(ResultsFolder(tmp_path).arm(call, media_record=VIDEO))
+    record_video(arm.trials[0].source.client_logs, frames=3)
+    picture, durations = Image.open(io.BytesIO(excerpt(arm, 10**6).content)), []
+    for frame in range(picture.n_frames):
+        picture.seek(frame)
+        picture.load()
+        durations.append(picture.info["duration"])
+    assert durations == [80, 40, 40]
+    (arm.trials[0].source.client_logs / "received.mjpeg").write_bytes(b"not a picture\xff\xd9")
+    assert "damaged" in excerpt(arm, 10**6)
+
+
+@pytest.mark.parametrize("media", [AUDIO, VIDEO])
+def test_an_unknown_codec_is_timed_but_has_no_score_or_excerpt(media, tmp_path):
+    video = media is VIDEO
+    call = make_call(video_packets=1 if video else None)
+    folder = ResultsFolder(tmp_path).arm(call, media_record=media.model_copy(update={"codec": "x"}))
+    [row] = rows_of(folder)
+    assert (row["delay_mean_ms"], row["mos"]) == (pytest.approx(11.5), None)
+    assert row["frames_sent"] == (50 if video else None)
+    assert excerpt(first_arm(folder), 10**6) == "This page cannot play x."
+    assert "R and MOS are estimates" not in Page(report_of(folder)).text
+
+
+@pytest.mark.parametrize("budget", [_report.BUDGET_BYTES, 120_000])
+def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, monkeypatch):
+    monkeypatch.setattr(_report, "BUDGET_BYTES", budget)
+    folder = ResultsFolder(tmp_path)
+    for index in range(12):
+        folder.arm(make_call(5), label=f"arm {index}", link=f"link {index}")
+        record_sound(tmp_path / "trials" / f"{index + 1:03}", seconds=3, rate=48_000, channels=2)
+    png = tmp_path / "large.png"
+    png.write_bytes(bytes(200_000))
+    results = measure_experiment([tmp_path])
+    groups = group_arms(results.arms)
+    sections = [
+        _report.section_for(g, [], 60, [Plot(png, "delay", rank, g.title, "") for rank in range(9)])
+        for g in groups
+    ]
+    file = tmp_path / "report.html"
+    _report.write_report(results, sections, select_plots(groups, PlotOptions()), file)
+    page = Page(file)
+    embedded = sum(address.startswith("data:image/png") for address in page.addresses)
+    assert 0.3 * budget < file.stat().st_size <= budget < 10**7
+    assert f"leaves {108 - embedded} plots to that folder" in page.text
+    assert ("pairs of media and link" in page.text) == (budget == 120_000)
+    assert ("audio" in page.tags) == (budget > 120_000)
+
+
+def test_users_text_stays_text_in_the_latex(tmp_path):
+    folder = ResultsFolder(tmp_path).arm(make_call(), curve="[<script>=1+1_%\\input{x}日é")
+    report_of(folder)
+    assert (
+        r"{[\textless{}script\textgreater{}=1+1\_\%\textbackslash{}input\{x\}[U+65E5]é ecies}"
+        r" & 1 & 11.500 & 11.500 & 11.500 & 1.500 & 0.000 & 0.00 & 23.4 \\"
+    ) in (tmp_path / "summary.tex").read_text(encoding="utf-8").splitlines()
