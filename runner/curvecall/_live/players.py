@@ -13,19 +13,13 @@ from curvecall_analysis.format.records import Stream
 from .._common.address import LOOPBACK, Endpoint, resolve_address
 from .._common.console import say
 from .._common.errors import BadInput, Failure
+from .._media.formats import format_of
 from .gstreamer import Pipeline, require_gstreamer, split_description
 
 _JITTER_BUFFER_MS = 200
 _UNATTENDED_WAIT_S = 3
 _MAX_WAIT_S = 3600
 _SOCKET_BUFFER_BYTES = 4 << 20
-_DECODERS = {
-    "pcmu": "rtppcmudepay ! mulawdec",
-    "pcma": "rtppcmadepay ! alawdec",
-    "l16": "rtpL16depay",
-    "opus": "rtpopusdepay ! opusdec plc=true",
-    "jpeg": "rtpjpegdepay ! jpegdec",
-}
 
 
 class Players:
@@ -62,17 +56,14 @@ class Players:
             raise Failure(f"{failure}; the call's results are whole")
 
     def _start_player(self, stream: Stream) -> Endpoint:
-        kind = _kind(stream)
-        caps = (
-            f"application/x-rtp,media={kind},encoding-name={stream.codec.upper()},"
-            f"clock-rate={stream.clock_rate},payload={stream.payload_type}"
-        ) + (f",channels={stream.channels}" if stream.codec == "l16" else "")
+        declared = format_of(stream)
+        kind, caps = declared.kind, declared.gst_caps(stream)
         convert = "videoconvert" if kind == "video" else "audioconvert ! audioresample"
         elements = (
             f"udpsrc name=call address={LOOPBACK} port=0 reuse=false caps={caps} "
             f"buffer-size={_SOCKET_BUFFER_BYTES} ! "
             f"rtpjitterbuffer latency={_JITTER_BUFFER_MS} do-lost=true ! "
-            f"{_DECODERS[stream.codec]} ! {convert} !"
+            f"{declared.gst_decoder} ! {convert} !"
         )
         sink = self._sink or [f"auto{kind}sink"]
         player = self._player = self._running.enter_context(
@@ -117,24 +108,12 @@ def _forward_address(text: str) -> Endpoint:
     return address
 
 
-def _kind(stream: Stream) -> str:
-    return "video" if stream.codec == "jpeg" else "audio"
-
-
 def _write_sdp(stream: Stream, to: Endpoint, folder: Path) -> Path:
-    """By renaming, so that a script which waits for the file never reads half of it."""
-    kind, number, host = _kind(stream), stream.payload_type, f"IN IP{to.host.version} {to.host}"
-    opus, encoding = stream.codec == "opus", f"{stream.codec.upper()}/{stream.clock_rate}"
-    if kind == "audio":
-        encoding += f"/{2 if opus else stream.channels}"  # RFC 7587: always 2
+    """Writes a draft and renames it, so that a waiting script never reads half the file."""
+    declared, host = format_of(stream), f"IN IP{to.host.version} {to.host}"
     lines = ["v=0", f"o=- {stream.ssrc} 1 {host}", "s=curvecall", f"c={host}", "t=0 0"]
-    lines += [f"m={kind} {to.port} RTP/AVP {number}", f"a=rtpmap:{number} {encoding}"]
-    if opus:
-        lines.append(f"a=fmtp:{number} sprop-stereo={stream.channels - 1}")
-    units_per_s = stream.clock_rate / stream.ticks_per_unit
-    lines.append(
-        f"a=ptime:{1000 / units_per_s:.3g}" if kind == "audio" else f"a=framerate:{units_per_s:.4g}"
-    )
+    lines.append(f"m={declared.kind} {to.port} RTP/AVP {stream.payload_type}")
+    lines += [f"a={attribute}" for attribute in declared.sdp_attributes(stream)]
     draft = folder / "stream.sdp.new"
     draft.write_bytes("".join(f"{line}\r\n" for line in lines).encode())
     return draft.replace(folder / "stream.sdp")
