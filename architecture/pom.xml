@@ -6,10 +6,17 @@
     <artifactId>curvecall</artifactId>
     <version>0.1.0</version>
   </parent>
-  <!-- Only tests, of how the other modules may depend on each other. -->
+  <!-- Only tests that span modules: which room may use which, and whole calls in memory. -->
   <artifactId>architecture</artifactId>
 
   <dependencies>
+    <dependency>
+      <groupId>curvecall</groupId>
+      <artifactId>shared-io</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>curvecall</groupId>
       <artifactId>server</artifactId>
@@ -47,4 +54,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- As the runner sets it, so that the system's error messages are in English. -->
+          <environmentVariables><LC_ALL>C.UTF-8</LC_ALL></environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -11,11 +11,13 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Holds datagrams, and sends each at its time from a thread of its own. */
 final class DelayQueue implements AutoCloseable {
+  private static final Clock CLOCK = Clock.SYSTEM;
+
   private final PriorityBlockingQueue<Entry> waiting =
       new PriorityBlockingQueue<>(
           1024, Comparator.comparingLong(Entry::dueNs).thenComparingLong(Entry::order));
   private final AtomicLong accepted = new AtomicLong();
-  private final Thread thread = Clock.SYSTEM.start("delay queue", this::run);
+  private final Thread thread = CLOCK.start("delay queue", this::run);
   private volatile boolean closed;
   private volatile long mostLateNs;
   private volatile long lastMediaNs;
@@ -38,7 +40,7 @@ final class DelayQueue implements AutoCloseable {
     waiting.add(new Entry(dueNs, order, isMedia, copy, from, to));
     Entry first = waiting.peek();
     if (first != null && first.order() == order) {
-      Clock.SYSTEM.unpark(thread);
+      CLOCK.unpark(thread);
     }
   }
 
@@ -47,17 +49,17 @@ final class DelayQueue implements AutoCloseable {
     while (!closed) {
       Entry first = waiting.peek();
       if (first == null) {
-        Clock.SYSTEM.park();
-      } else if (first.dueNs() - Clock.SYSTEM.nowNs() > 0) {
+        CLOCK.park();
+      } else if (first.dueNs() - CLOCK.nowNs() > 0) {
         // An earlier entry may come meanwhile, so look again after every step.
-        Clock.SYSTEM.stepToward(first.dueNs());
+        CLOCK.stepToward(first.dueNs());
       } else {
         Entry due = waiting.remove();
         if (due.from().trySend(due.datagram(), due.to()) != null) {
           refused++;
         }
         if (due.isMedia()) {
-          lastMediaNs = Clock.SYSTEM.nowNs();
+          lastMediaNs = CLOCK.nowNs();
           mostLateNs = Math.max(mostLateNs, lastMediaNs - due.dueNs());
         }
         due.datagram().release();
@@ -83,7 +85,7 @@ final class DelayQueue implements AutoCloseable {
   @Override
   public void close() throws IOException {
     closed = true;
-    Clock.SYSTEM.unpark(thread);
-    Clock.SYSTEM.join(thread);
+    CLOCK.unpark(thread);
+    CLOCK.join(thread);
   }
 }

@@ -1,5 +1,6 @@
 package curvecall.server;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.media.MediaSource;
 import curvecall.io.stream.SendStream;
@@ -39,10 +40,7 @@ final class CallRecorder {
       String suite,
       String engine,
       String media,
-      long packetsSent,
-      long packetsPrecomputed,
-      long packetsRefused,
-      String lastRefusal,
+      @JsonUnwrapped SendStream.Counts counts,
       boolean completed,
       String sourceFailure,
       String failure,
@@ -97,10 +95,7 @@ final class CallRecorder {
         offer.protection().suiteName(),
         offer.protection().engineName(),
         offer.media(),
-        sender.packetsSent(),
-        sender.packetsPrecomputed(),
-        sender.packetsRefused(),
-        sender.lastRefusal(),
+        sender.counts(),
         completed && failure == null,
         sourceFailure,
         failure == null ? null : failure.message(),

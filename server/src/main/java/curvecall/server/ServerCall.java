@@ -152,7 +152,7 @@ final class ServerCall {
   /** Tells the client that the stream has ended, whether whole or cut short, and waits for BYE. */
   private void announceEnd(SendStream sender, CallRecorder recorder) {
     if (recorder.completed() || clientIsThere()) {
-      packetsAnnounced = sender.packetsSent();
+      packetsAnnounced = sender.counts().packetsSent();
     }
     await(() -> reached(Phase.BYE));
   }

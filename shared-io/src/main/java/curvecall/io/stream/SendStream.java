@@ -43,6 +43,10 @@ public final class SendStream implements MediaSource.Output {
   private long firstDueNs;
   private long lastSentNs;
 
+  /** Packets that this host's system refused count as sent and lost. */
+  public record Counts(
+      long packetsSent, long packetsPrecomputed, long packetsRefused, String lastRefusal) {}
+
   public SendStream(
       StreamDescription stream,
       Sealer sealer,
@@ -138,21 +142,7 @@ public final class SendStream implements MediaSource.Output {
     return start.sinceThen(firstDueNs, lastSentNs);
   }
 
-  public long packetsSent() {
-    return packetsSent;
-  }
-
-  public long packetsPrecomputed() {
-    return packetsPrecomputed;
-  }
-
-  /** Those of the packets sent that this host's system would not take. They count as lost. */
-  public long packetsRefused() {
-    return packetsRefused;
-  }
-
-  /** Null if there was none. */
-  public String lastRefusal() {
-    return lastRefusal;
+  public Counts counts() {
+    return new Counts(packetsSent, packetsPrecomputed, packetsRefused, lastRefusal);
   }
 }

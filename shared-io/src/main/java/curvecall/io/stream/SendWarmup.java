@@ -36,7 +36,7 @@ public record SendWarmup(String media, MediaFormat format, Path packets, boolean
       SendStream sender =
           new SendStream(stream, sealer, precompute, socket, socket.address(), new Pacing(clock));
       sender.openLog(disk, temp.folder());
-      BooleanSupplier more = () -> sender.packetsSent() < count && !pipe.wantsStop();
+      BooleanSupplier more = () -> sender.counts().packetsSent() < count && !pipe.wantsStop();
       while (more.getAsBoolean()) {
         try (PacketFile file = new PacketFile(media, packets)) {
           for (Burst burst; more.getAsBoolean() && (burst = file.next()) != null; ) {

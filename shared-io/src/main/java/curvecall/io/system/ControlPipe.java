@@ -97,7 +97,7 @@ public final class ControlPipe {
     try {
       send(Failed.of(thrown));
     } catch (IOException e) {
-      thrown.printStackTrace();
+      System.err.println(thrown);
     } finally {
       Runtime.getRuntime().halt(1);
     }
