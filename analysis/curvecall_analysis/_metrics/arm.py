@@ -56,8 +56,8 @@ class ArmResults:
         return sum(bool(trial.outside_model) for trial in self.trials)
 
     @property
-    def precomputed(self) -> bool:
-        return any(trial.server.packets_precomputed for trial in self.trials)
+    def precomputed(self) -> int:
+        return sum(trial.server.packets_precomputed for trial in self.trials)
 
     @property
     def clock_bound_ms(self) -> float:

@@ -44,7 +44,8 @@ def joint_setup(server: ArmSetup, client: ArmSetup) -> ArmSetup:
     for name in _must_agree():
         default = default_of(name)
         ours, theirs = (end.settings.get(name, default) for end in (server, client))
-        agreed = theirs if ours == default else ours
+        agreed = theirs if ours == default != theirs else ours
+        # If the ends changed it to different values, both are kept.
         settings[name] = agreed if theirs in (agreed, default) else [ours, theirs]
     constant_time = server.arm.constant_time and client.arm.constant_time
     arm = client.arm.model_copy(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from .._metrics.arm import ArmResults
 from .._stats.groups import Group
 
 
@@ -80,7 +79,8 @@ def _engine_sentences(group: Group) -> Iterator[str]:
         yield f"{suite} ran {what}, whatever --curve and --engine say."
     if timing and any(setup.settings["precompute"] for setup in setups):
         shares = ", ".join(
-            f"{m.results.label} {_precomputed_share(m.results):.0%}" for m in group.measured
+            f"{arm.label} {arm.precomputed / arm.packets_sent:.0%}"
+            for arm in (member.results for member in group.measured)
         )
         yield (
             "With --precompute, seal times and delays leave out the work of a key that was "
@@ -103,7 +103,3 @@ def _engine_sentences(group: Group) -> Iterator[str]:
             "The generic engine is Bouncy Castle's general-purpose code. It has a quicker "
             f"reduction for primes just under a power of two, which favours {favoured}."
         )
-
-
-def _precomputed_share(arm: ArmResults) -> float:
-    return sum(trial.server.packets_precomputed for trial in arm.trials) / arm.packets_sent

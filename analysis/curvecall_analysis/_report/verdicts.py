@@ -11,8 +11,7 @@ from .tables import NO_FIGURE
 
 @dataclass(frozen=True)
 class WordedComparison:
-    name: str
-    unit: str
+    comparison: Comparison
     verdict: str  # empty without an interval
     difference: str
     sentence: str
@@ -29,11 +28,9 @@ class Candidate:
 class Resolution:
     """How finely the run measured one metric."""
 
-    name: str
-    unit: str
+    first: Comparison  # of those on the metric
     detectable: str
     noise_floor: str
-    comparisons: int
 
 
 @dataclass(frozen=True)
@@ -102,12 +99,9 @@ def _worded(comparison: Comparison) -> WordedComparison:
     shown = NO_FIGURE
     if difference is not None:
         noise = found.high - found.difference if found else 0
-        scale = min(noise, 10 * abs(difference)) or difference / 10  # never rounded to zero
+        scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
         shown = amount(difference, scale, signed=True)
-    verdict = found.verdict if found else ""
-    return WordedComparison(
-        comparison.rules.name, comparison.unit, verdict, shown, sentence(comparison)
-    )
+    return WordedComparison(comparison, found.verdict if found else "", shown, sentence(comparison))
 
 
 def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
@@ -125,5 +119,4 @@ def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
     ends = dict.fromkeys(
         amount(size, size) if size else "any (exact)" for size in (min(sizes), max(sizes))
     )
-    first, floor = comparisons[0], "; ".join(floors) or NO_FIGURE
-    return Resolution(first.rules.name, first.unit, " to ".join(ends), floor, first.comparisons)
+    return Resolution(comparisons[0], " to ".join(ends), "; ".join(floors) or NO_FIGURE)

@@ -5,15 +5,17 @@ from synthetic_calls import make_call
 from synthetic_results import ResultsFolder, rows_of
 
 from curvecall_analysis._errors import ResultsError
+from curvecall_analysis._metrics.data_frames import summary_row
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis.analyze import analyze
 
 
 def assert_second_trial_is_left_out(folder, reason):
-    [row] = rows_of(folder)
+    [arm] = measure_experiment([folder.path]).arms
+    row = summary_row(arm)
     assert (row["trials"], row["trials_failed"]) == (1, 1)
     assert (row["packets_sent"], row["loss_pct"]) == (50, 0)
-    [left_out] = measure_experiment([folder.path]).left_out
+    [left_out] = arm.left_out
     assert left_out.name == "002"
     assert reason in left_out.reason
 
