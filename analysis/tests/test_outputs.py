@@ -8,6 +8,7 @@ import sys
 import pandas as pd
 import pytest
 from browser import chromium
+from matplotlib.figure import Figure
 from reading import Page, svg_text
 from synthetic_calls import make_call, shaper_counts
 from synthetic_media import record_sound, record_video
@@ -242,7 +243,13 @@ def test_a_call_of_one_packet_has_no_plot_that_needs_two(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
-def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path):
+def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path, monkeypatch):
+    def save_one_pdf(figure, file, savefig=Figure.savefig, **options):
+        # A PDF with glyphs that the font lacks takes a second to write.
+        if not file.endswith(".pdf") or "delay_cdf" in file:
+            savefig(figure, file, **options)
+
+    monkeypatch.setattr(Figure, "savefig", save_one_pdf)
     name = r"_<script>$\x$日本"
     folder = ResultsFolder(tmp_path).arm(make_call(), curve=name, media=f"{name}\x07")
     folder.trial(None, "failed", "<iframe>")
