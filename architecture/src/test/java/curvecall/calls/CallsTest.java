@@ -90,7 +90,7 @@ class CallsTest {
             "ended_early",
             "setup_ms",
             "frames_written"));
-    assertEquals(List.of("call_started", "call_ended", "finished"), calls.serverEventNames());
+    assertEquals(List.of("call_answered", "call_ended", "finished"), calls.serverEventNames());
     assertTrue(calls.ended().get("failure_code").isNull());
     assertEquals(
         "call_id curve suite engine media packets_sent packets_precomputed packets_refused"
@@ -138,7 +138,7 @@ class CallsTest {
       assertEquals(arrived.indexOf(arrived.get(i)) == i ? "ok" : "duplicate", statuses.get(i));
     }
     assertEquals(List.of("50", "false"), texts(call.summary(), "packets_announced", "ended_early"));
-    assertEquals(List.of("call_started", "call_ended"), calls.serverEventNames());
+    assertEquals(List.of("call_answered", "call_ended"), calls.serverEventNames());
   }
 
   @Test

@@ -12,7 +12,6 @@ import curvecall.io.system.Failed;
 import curvecall.io.system.MemoryNetwork;
 import curvecall.io.system.SteppedClock;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.server.CallDispatcher;
 import curvecall.server.Settings;
@@ -35,7 +34,7 @@ final class MemoryCalls {
   final List<Settings.Offer> offers = new ArrayList<>();
   MemoryNetwork.Link link = (datagram, nowNs) -> List.of(5 * MS);
   Consumer<JsonNode> onServerEvent = event -> {};
-  byte[] clientKey = new byte[CallKey.KEY_BYTES];
+  byte[] clientKey = new byte[32];
   boolean precompute;
   int maxCalls = 1;
   Integer totalCalls;
@@ -114,7 +113,7 @@ final class MemoryCalls {
     Settings settings =
         new Settings(
             null,
-            new byte[CallKey.KEY_BYTES],
+            new byte[32],
             offers,
             precompute,
             false,

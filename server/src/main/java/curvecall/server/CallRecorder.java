@@ -29,7 +29,7 @@ final class CallRecorder {
   private Failed failure;
 
   /** Sent before the stream starts, so that the runner knows the call if this process is killed. */
-  record CallStarted(String callId, String suite, String curve, String media) implements Event {}
+  record CallAnswered(String callId, String suite, String curve, String media) implements Event {}
 
   record CallEnded(Summary summary, Failed.Code failureCode) implements Event {}
 
@@ -54,9 +54,9 @@ final class CallRecorder {
     this.warmupPackets = settings.warmup() ? offer.protection().warmupPackets() : 0;
   }
 
-  CallStarted started() {
+  CallAnswered started() {
     Protection protection = offer.protection();
-    return new CallStarted(callId, protection.suiteName(), protection.curveName(), offer.media());
+    return new CallAnswered(callId, protection.suiteName(), protection.curveName(), offer.media());
   }
 
   void play(Clock clock, DiskWriter disk, BooleanSupplier wanted) throws IOException {

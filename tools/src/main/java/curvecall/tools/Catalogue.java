@@ -7,7 +7,6 @@ import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
-import curvecall.rtp.handshake.CallKey;
 import curvecall.rtp.handshake.Message;
 import curvecall.rtp.payload.jpeg.JpegFragment;
 import curvecall.rtp.payload.jpeg.JpegFrame;
@@ -32,7 +31,6 @@ final class Catalogue implements Callable<Integer> {
       List<String> ephemeralCurves,
       List<SuiteEntry> suites,
       List<EngineEntry> engines,
-      int callKeyBytes,
       int minMtu,
       String unused,
       int jpegSideUnit,
@@ -54,7 +52,6 @@ final class Catalogue implements Callable<Integer> {
             Stream.of(Engine.values())
                 .map(e -> new EngineEntry(e.label(), e.constantTime()))
                 .toList(),
-            CallKey.KEY_BYTES,
             Message.Refuse.MIN_MTU,
             Protection.UNUSED,
             JpegFrame.SIDE_UNIT,

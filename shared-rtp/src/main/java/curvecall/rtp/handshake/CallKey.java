@@ -9,17 +9,12 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** The shared secret that authenticates control messages, and the server's secret for cookies. */
 public final class CallKey {
-  public static final int KEY_BYTES = 32;
   static final int TAG_BYTES = 16;
 
   private final Mac hmac;
 
-  /** One instance belongs to one thread. */
+  /** The runner checks the key's length. One instance belongs to one thread. */
   public CallKey(byte[] key) {
-    if (key.length != KEY_BYTES) {
-      throw new IllegalArgumentException(
-          "a call key has " + KEY_BYTES + " bytes, not " + key.length);
-    }
     try {
       hmac = Mac.getInstance("HmacSHA256");
       hmac.init(new SecretKeySpec(key, "HmacSHA256"));
@@ -29,7 +24,7 @@ public final class CallKey {
   }
 
   static CallKey random(SecureRandom random) {
-    byte[] key = new byte[KEY_BYTES];
+    byte[] key = new byte[2 * TAG_BYTES];
     random.nextBytes(key);
     return new CallKey(key);
   }

@@ -4,7 +4,7 @@ import curvecall.rtp.packet.StreamDescription;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The control messages. docs/protocol.md has their order and their bytes. */
+/** The control messages. docs/reference/protocol.md has their order and their bytes. */
 public sealed interface Message {
   int COOKIE_BYTES = 16;
 

@@ -134,8 +134,7 @@ public final class Messages {
                 media,
                 key),
             new Accept(0, 0, stream, key))
-        .mapToInt(
-            message -> encode(message, new CallKey(new byte[CallKey.KEY_BYTES])).readableBytes())
+        .mapToInt(message -> encode(message, new CallKey(new byte[1])).readableBytes())
         .max()
         .orElseThrow();
   }
