@@ -1,6 +1,6 @@
 """The narrowband E-model of ITU-T G.107 (06/2015), whose names and numbering it keeps.
 
-docs/metrics.md says what each formula and constant was checked against.
+docs/method/metrics.md says what each formula and constant was checked against.
 """
 
 from math import exp, log2, log10, sqrt
