@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** What each room, that is each Java package, may use. */
 class RoomsTest {
-  private static final int MOST_FILES = 15;
+  private static final int MOST_FILES = 14;
   private static final String[] WITHOUT_IO = {"curvecall.crypto..", "curvecall.rtp.."};
 
   /**

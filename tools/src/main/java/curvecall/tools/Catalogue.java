@@ -17,13 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
-/** Every name and limit that Java defines, for the runner. */
-@Command(name = "catalogue")
-final class Catalogue implements Callable<Integer> {
+/** The commands that tell the runner every name and limit that Java defines. */
+final class Catalogue {
   record EngineEntry(String name, boolean constantTime) {}
 
   record Content(
@@ -36,15 +35,17 @@ final class Catalogue implements Callable<Integer> {
       int jpegSideUnit,
       int jpegMaxSide,
       int jpegMinPayload,
-      Map<String, String> versions) {}
+      Map<Object, Object> versions) {}
 
-  @Override
-  public Integer call() throws IOException, BadInputException {
+  private Catalogue() {}
+
+  @Command
+  static void catalogue() throws IOException, BadInputException {
     List<SuiteEntry> suites = new ArrayList<>();
     for (Suite suite : Suites.all()) {
       suites.add(SuiteEntry.of(suite));
     }
-    return Main.printJson(
+    Main.printJson(
         new Content(
             Curves.all().stream().map(CurveEntry::of).toList(),
             EphemeralCurves.NAMES,
@@ -60,16 +61,18 @@ final class Catalogue implements Callable<Integer> {
             versions()));
   }
 
-  private static Map<String, String> versions() throws IOException {
-    Properties libraries = new Properties();
+  /** Describes one suite with its options, as the user spelled them. */
+  @Command
+  static void suite(@Parameters String spelled) throws IOException, BadInputException {
+    Main.printJson(SuiteEntry.of(Suites.named(spelled)));
+  }
+
+  private static Map<Object, Object> versions() throws IOException {
+    Properties versions = new Properties();
     try (InputStream in = Catalogue.class.getResourceAsStream("versions.properties")) {
-      libraries.load(in);
+      versions.load(in);
     }
-    Map<String, String> versions = new TreeMap<>();
-    libraries
-        .stringPropertyNames()
-        .forEach(name -> versions.put(name, libraries.getProperty(name)));
-    versions.put("java", System.getProperty("java.vm.name") + " " + Runtime.version());
-    return versions;
+    versions.setProperty("java", System.getProperty("java.vm.name") + " " + Runtime.version());
+    return new TreeMap<>(versions);
   }
 }

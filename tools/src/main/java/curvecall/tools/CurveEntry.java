@@ -5,7 +5,6 @@ import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.CurveChecks;
 import curvecall.crypto.engine.Engine;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A curve as the runner reads it. */
 record CurveEntry(
@@ -45,7 +44,7 @@ record CurveEntry(
         c.binary() ? "binary" : "prime",
         c.fieldBits(),
         c.aliases(),
-        Stream.of(Engine.values()).filter(engine -> engine.supports(c)).map(Engine::label).toList(),
+        Engine.supporting(c).map(Engine::label).toList(),
         invalid,
         assessment.warnings(),
         assessment.weak());

@@ -4,36 +4,27 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import curvecall.crypto.BadInputException;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The Java half of the {@code curvecall} command, which owns the help text and calls this. */
-@Command(
-    name = "tools",
-    subcommands = {
-      Catalogue.class,
-      Ephemeral.class,
-      ReadCurves.class,
-      WriteCurve.class,
-      DescribeSuite.class,
-      Fit.class,
-      CutJpeg.class,
-      Keygen.class,
-      HoldsKey.class,
-      Encrypt.class,
-      Decrypt.class
-    })
+@Command(name = "tools")
 public final class Main {
-  private static final int BAD_INPUT = 2;
+  private static final List<Class<?>> COMMANDS =
+      List.of(Catalogue.class, CurveCommands.class, KeyCommands.class, PacketCommands.class);
 
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(
-        new CommandLine(new Main())
-            .setExpandAtFiles(false)
-            .setExecutionExceptionHandler(Main::explain)
-            .execute(args));
+    CommandLine line = new CommandLine(new Main());
+    for (Class<?> group : COMMANDS) {
+      CommandLine.getCommandMethods(group, null).forEach(line::addSubcommand);
+    }
+    line.setExpandAtFiles(false).setExecutionExceptionHandler(Main::explain);
+    int exitCode = line.execute(args);
+    System.out.flush();
+    System.exit(exitCode);
   }
 
   private static int explain(Exception problem, CommandLine command, CommandLine.ParseResult parsed)
@@ -42,14 +33,13 @@ public final class Main {
       throw problem;
     }
     System.err.println(problem.getMessage());
-    return BAD_INPUT;
+    return CommandLine.ExitCode.USAGE;
   }
 
-  static int printJson(Object value) throws IOException {
+  static void printJson(Object value) throws IOException {
     System.out.println(
         new ObjectMapper()
             .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .writeValueAsString(value));
-    return 0;
   }
 }

@@ -9,9 +9,7 @@ import curvecall.crypto.suite.SuiteOptions;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * A suite as the runner reads it. The overhead is for a voice packet on the first built-in curve.
- */
+/** A suite as the runner reads it. Its overhead is for a voice packet on the first curve. */
 record SuiteEntry(
     String name,
     String description,
