@@ -3,8 +3,8 @@ package curvecall.netem;
 import java.util.SplittableRandom;
 
 /**
- * The chance events of one kind of traffic in one direction. Every packet takes the same number of
- * draws, so the nth packet's fate depends on the seed alone.
+ * Draws the random events of one kind of traffic in one direction. Every packet takes the same
+ * number of draws, so what happens to the nth packet depends on the seed alone.
  */
 final class FateGenerator {
   private final Shape shape;

@@ -2,7 +2,7 @@ package curvecall.netem;
 
 import java.util.function.LongConsumer;
 
-/** One direction of a link, without I/O. It decides each packet's fate, and the relay obeys. */
+/** One direction of a link, without I/O. It decides whether and when each packet arrives. */
 interface LinkModel {
   /** {@code dropped} includes {@code queueDropped}. It leaves out corrupted packets. */
   record Counts(long packets, long dropped, long queueDropped) {}

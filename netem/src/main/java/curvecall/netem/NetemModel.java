@@ -13,7 +13,7 @@ final class NetemModel implements LinkModel {
   private long dropped;
   private long queueDropped;
 
-  /** Copies draw their fates apart, so that a duplicate does not shift those of later packets. */
+  /** Copies have their own generator, so that a duplicate does not change later packets. */
   private static final class Traffic {
     final FateGenerator originals;
     final FateGenerator copies;

@@ -33,9 +33,7 @@ public final class Prober {
 
   record Settings(String listenHost) {}
 
-  /**
-   * One of the fields is set. Collecting waits until nothing has come for that many milliseconds.
-   */
+  /** Exactly one field is set. {@code collect} is how many ms of silence end a collection. */
   record Order(
       @JsonSetter(nulls = Nulls.SET) Address greet,
       @JsonSetter(nulls = Nulls.SET) Train send,
@@ -81,7 +79,7 @@ public final class Prober {
     }
   }
 
-  /** Shows the relay and the far end where we are. Returns whether an answer came. */
+  /** Sends first, so that the relay and the far end learn our address. True if it is answered. */
   private boolean greet(InetSocketAddress far) throws IOException {
     peer = far;
     answered = false;

@@ -18,9 +18,7 @@ final class Relay implements AutoCloseable {
   private volatile InetSocketAddress client;
   private volatile Long firstMediaNs;
 
-  /**
-   * The last four are the relay's own faults, which must not pass for the link's loss and delay.
-   */
+  /** The last four measure the relay's own faults, to tell them from the link's loss and delay. */
   record Counts(
       LinkModel.Counts down,
       LinkModel.Counts up,
@@ -78,7 +76,7 @@ final class Relay implements AutoCloseable {
     long overflowed = serverSide.overflowed();
     long overflowedUp = clientSide.overflowed();
     close();
-    // A pause makes the stamps late too, and then the datagrams seem to leave on time.
+    // A pause makes arrival times late too, and then the datagrams seem to leave on time.
     long pauseNs =
         firstMediaNs == null ? 0 : PauseMeter.longestNs(firstMediaNs, queue.lastMediaNs());
     double lateMaxMs = Math.max(pauseNs, queue.mostLateNs()) / 1e6;

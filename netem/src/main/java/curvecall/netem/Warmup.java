@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Sends packets there and back through a relay with a very short link, so the JIT sees it all. */
+/** Sends packets both ways through a relay with a very short delay, to compile its code. */
 final class Warmup {
   private static final int IN_FLIGHT = 8;
   private static final long DELAY_NS = 20_000;

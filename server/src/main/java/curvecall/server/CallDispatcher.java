@@ -60,7 +60,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
     try {
       message = Messages.decode(datagram, key);
     } catch (BadInputException e) {
-      return; // a stranger gets no answer
+      return; // a sender without the call key gets no answer
     }
     ServerCall call = calls.get(caller);
     Optional<Message> answer = Optional.empty();

@@ -89,7 +89,7 @@ final class ServerCall {
     if (probe.callId() != id) {
       return Optional.empty();
     }
-    // An old probe, whether overtaken or replayed, is no sign of life.
+    // An old probe may be reordered or replayed, so it does not show that the client is there.
     if (newestProbe == null || probe.clientSendNs() - newestProbe.clientSendNs() > 0) {
       newestProbe = probe;
       lastHeardNs = arrivalNs;

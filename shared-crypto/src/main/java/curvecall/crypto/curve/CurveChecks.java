@@ -80,69 +80,49 @@ public final class CurveChecks {
   }
 
   public static void validate(Curve curve) throws BadInputException {
-    require(
-        curve.fieldBits() <= MAX_FIELD_BITS,
-        curve,
-        "field_size",
-        "its field has %d bits, and the limit is 1,024".formatted(curve.fieldBits()));
-    if (curve.binary()) {
-      require(
-          isIrreducibleAndSparse(curve.p()),
-          curve,
-          "p_prime",
-          "its polynomial is not an irreducible trinomial or pentanomial");
-    } else {
-      require(
-          curve.p().compareTo(BigInteger.valueOf(3)) > 0
-              && curve.p().isProbablePrime(PRIME_CERTAINTY),
-          curve,
-          "p_prime",
-          "p is not a prime above 3");
+    if (curve.fieldBits() > MAX_FIELD_BITS) {
+      String reason = "its field has %d bits, and the limit is 1,024".formatted(curve.fieldBits());
+      throw invalid(curve, "field_size", reason);
     }
-    require(
-        curve.holds(curve.a()) && curve.holds(curve.b()) && !isSingular(curve),
-        curve,
-        "nonsingular",
-        "the equation is singular, and gives no elliptic curve");
+    if (curve.binary() && !isIrreducibleAndSparse(curve.p())) {
+      throw invalid(
+          curve, "p_prime", "its polynomial is not an irreducible trinomial or pentanomial");
+    }
+    if (!curve.binary() && !isPrimeAbove(3, curve.p())) {
+      throw invalid(curve, "p_prime", "p is not a prime above 3");
+    }
+    if (!curve.holds(curve.a()) || !curve.holds(curve.b()) || isSingular(curve)) {
+      throw invalid(curve, "nonsingular", "the equation is singular, and gives no elliptic curve");
+    }
     ECCurve equation = Equations.withoutOrder(curve);
-    require(
-        curve.holds(curve.gx())
-            && curve.holds(curve.gy())
-            && Equations.validPoint(equation, curve.gx(), curve.gy()).isPresent(),
-        curve,
-        "base_point",
-        "the base point is not on the curve");
+    if (!curve.holds(curve.gx())
+        || !curve.holds(curve.gy())
+        || Equations.validPoint(equation, curve.gx(), curve.gy()).isEmpty()) {
+      throw invalid(curve, "base_point", "the base point is not on the curve");
+    }
     // The length comes first, so that a huge n is never tested for primality.
-    require(
-        curve.n().bitLength() <= curve.fieldBits() + 1,
-        curve,
-        "order",
-        "n is too large for the field");
-    require(
-        curve.n().compareTo(BigInteger.TWO) > 0 && curve.n().isProbablePrime(PRIME_CERTAINTY),
-        curve,
-        "n_prime",
-        "n is not an odd prime");
-    require(
-        givesInfinity(curve.n(), equation.createPoint(curve.gx(), curve.gy())),
-        curve,
-        "order",
-        "n is not the order of the base point");
-    require(
-        hasClaimedOrder(curve, equation), curve, "order", "h times n is not the number of points");
+    if (curve.n().bitLength() > curve.fieldBits() + 1) {
+      throw invalid(curve, "order", "n is too large for the field");
+    }
+    if (!isPrimeAbove(2, curve.n())) {
+      throw invalid(curve, "n_prime", "n is not an odd prime");
+    }
+    if (!givesInfinity(curve.n(), equation.createPoint(curve.gx(), curve.gy()))) {
+      throw invalid(curve, "order", "n is not the order of the base point");
+    }
+    if (!hasClaimedOrder(curve, equation)) {
+      throw invalid(curve, "order", "h times n is not the number of points");
+    }
+  }
+
+  private static boolean isPrimeAbove(int bound, BigInteger value) {
+    return value.compareTo(BigInteger.valueOf(bound)) > 0 && value.isProbablePrime(PRIME_CERTAINTY);
   }
 
   private static boolean isSingular(Curve curve) {
     BigInteger discriminant =
-        curve.binary()
-            ? curve.b()
-            : curve
-                .a()
-                .pow(3)
-                .shiftLeft(2)
-                .add(curve.b().pow(2).multiply(BigInteger.valueOf(27)))
-                .mod(curve.p());
-    return discriminant.signum() == 0;
+        curve.a().pow(3).shiftLeft(2).add(curve.b().pow(2).multiply(BigInteger.valueOf(27)));
+    return (curve.binary() ? curve.b() : discriminant.mod(curve.p())).signum() == 0;
   }
 
   /**
@@ -217,11 +197,8 @@ public final class CurveChecks {
     return rest;
   }
 
-  private static void require(boolean holds, Curve curve, String check, String otherwise)
-      throws BadInputException {
-    if (!holds) {
-      throw new BadInputException(fails(curve, check, otherwise));
-    }
+  private static BadInputException invalid(Curve curve, String check, String reason) {
+    return new BadInputException(fails(curve, check, reason));
   }
 
   private static String fails(Curve curve, String check, String reason) {

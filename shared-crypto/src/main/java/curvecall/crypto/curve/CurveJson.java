@@ -24,6 +24,12 @@ final class CurveJson {
   private static final String FAR_TOO_LARGE = "far over the limit of 1,024 bits (check field_size)";
   private static final List<String> FLAT_NUMBERS = List.of("p", "a", "b", "n", "h", "gx", "gy");
   private static final Pattern HEX = Pattern.compile("(-?)(?:0x)?([0-9a-f]+)");
+  private static final StreamReadConstraints LIMITS =
+      StreamReadConstraints.builder().maxNumberLength(MAX_DIGITS).build();
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper(JsonFactory.builder().streamReadConstraints(LIMITS).build())
+          .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private CurveJson() {}
 
@@ -31,15 +37,7 @@ final class CurveJson {
   static List<Curve> read(String text) throws BadInputException {
     JsonNode root;
     try {
-      root =
-          new ObjectMapper(
-                  JsonFactory.builder()
-                      .streamReadConstraints(
-                          StreamReadConstraints.builder().maxNumberLength(MAX_DIGITS).build())
-                      .build())
-              .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
-              .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-              .readTree(text);
+      root = MAPPER.readTree(text);
     } catch (StreamConstraintsException e) {
       throw new BadInputException("it nests too deeply, or a number is " + FAR_TOO_LARGE);
     } catch (JsonProcessingException e) {

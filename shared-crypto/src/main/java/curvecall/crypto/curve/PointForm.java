@@ -36,21 +36,11 @@ public enum PointForm {
   }
 
   public Coder on(Curve curve) {
-    return new Coder(this, curve);
+    return new Coder(this, curve, this == UNCOMPRESSED ? null : Equations.withoutOrder(curve));
   }
 
   /** Works on public points only, so its time may vary. */
-  public static final class Coder {
-    private final PointForm form;
-    private final Curve curve;
-    private final ECCurve equation;
-
-    private Coder(PointForm form, Curve curve) {
-      this.form = form;
-      this.curve = curve;
-      this.equation = form == UNCOMPRESSED ? null : Equations.withoutOrder(curve);
-    }
-
+  public record Coder(PointForm form, Curve curve, ECCurve equation) {
     public byte[] encode(byte[] point) {
       if (form == UNCOMPRESSED) {
         return point;

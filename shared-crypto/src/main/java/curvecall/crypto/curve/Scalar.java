@@ -21,6 +21,11 @@ public final class Scalar {
     return new Scalar(bigEndian.clone());
   }
 
+  public static Scalar of(Curve curve, BigInteger value) throws BadInputException {
+    int length = Math.max(curve.scalarBytes(), BigIntegers.getUnsignedByteLength(value));
+    return of(curve, BigIntegers.asUnsignedByteArray(length, value));
+  }
+
   /** Uniform scalars, by rejection sampling, whose retries reveal nothing of the result. */
   public static Supplier<Scalar> source(Curve curve, SecureRandom random) {
     byte[] order = orderBytes(curve);

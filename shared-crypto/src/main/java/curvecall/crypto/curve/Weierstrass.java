@@ -30,9 +30,7 @@ public record Weierstrass(BigInteger a, BigInteger b, BigInteger x, BigInteger y
         u.multiply(inverse(x, p)));
   }
 
-  /**
-   * Returns 0 if there is no inverse, which gives a curve that validation refuses with a reason.
-   */
+  /** Returns 0 if there is none, so that validation can then refuse the curve with a reason. */
   static BigInteger inverse(BigInteger value, BigInteger p) {
     return value.gcd(p).equals(BigInteger.ONE) ? value.modInverse(p) : BigInteger.ZERO;
   }

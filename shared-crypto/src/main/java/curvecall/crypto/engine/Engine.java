@@ -32,7 +32,11 @@ public enum Engine {
   }
 
   public static Engine fastestFor(Curve curve) {
-    return Stream.of(values()).filter(engine -> engine.supports(curve)).findFirst().orElseThrow();
+    return supporting(curve).findFirst().orElseThrow();
+  }
+
+  public static Stream<Engine> supporting(Curve curve) {
+    return Stream.of(values()).filter(engine -> engine.supports(curve));
   }
 
   public String label() {

@@ -30,7 +30,6 @@ import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
-import org.bouncycastle.util.BigIntegers;
 import org.bouncycastle.util.io.pem.PemObject;
 
 /**
@@ -91,9 +90,7 @@ public final class KeyFiles {
         curve = curveOf(info.getPrivateKeyAlgorithm());
         key = ECPrivateKey.getInstance(info.parsePrivateKey());
       }
-      int length = Math.max(curve.scalarBytes(), BigIntegers.getUnsignedByteLength(key.getKey()));
-      return new Private(
-          curve, Scalar.of(curve, BigIntegers.asUnsignedByteArray(length, key.getKey())));
+      return new Private(curve, Scalar.of(curve, key.getKey()));
     } catch (IOException | RuntimeException e) {
       throw damaged();
     }

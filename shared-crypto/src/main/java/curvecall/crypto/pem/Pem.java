@@ -55,9 +55,7 @@ public final class Pem {
             .collect(Collectors.joining("\n"));
     List<PemObject> blocks = new ArrayList<>();
     try (PemReader reader = new PemReader(new StringReader(armour))) {
-      for (PemObject block = reader.readPemObject();
-          block != null;
-          block = reader.readPemObject()) {
+      for (PemObject block; (block = reader.readPemObject()) != null; ) {
         String label = OTHER_LABELS.getOrDefault(block.getType(), block.getType());
         blocks.add(
             new PemObject(

@@ -65,9 +65,7 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
     return new Protection(suite, EphemeralCurves.derive(seed, twistSecure), engine);
   }
 
-  /**
-   * The curve's name in a hello. A user's curve goes as a digest, as its file may have any name.
-   */
+  /** The curve's name in a hello. A user's curve is sent as a digest, as its name may differ. */
   public String curveOnTheWire() {
     if (curve == null || ephemeral()) {
       return curve == null ? UNUSED : curve.name();

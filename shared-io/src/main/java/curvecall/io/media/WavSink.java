@@ -14,9 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/**
- * A 16-bit WAV as long as the stream. Each packet goes to its own place, so a lost one is silence.
- */
+/** A 16-bit WAV as long as the stream. Packets go at their own time, so a loss is silence. */
 final class WavSink implements MediaSink {
   private static final int PLAIN_HEADER_BYTES = 44;
   private static final int EXTENSION_BYTES = 24;

@@ -30,7 +30,7 @@ public final class Pacing {
     streaming.decrementAndGet();
   }
 
-  /** Spinning makes one stream punctual, but would take the cores from many. */
+  /** Spins only for a single stream: with many, spinning would use up the cores. */
   void waitUntil(long deadlineNs) {
     if (streaming.get() <= 1) {
       clock.waitPreciselyUntil(deadlineNs);

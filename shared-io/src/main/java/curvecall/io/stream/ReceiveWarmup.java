@@ -16,14 +16,10 @@ import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.security.SecureRandom;
-import java.util.List;
-import java.util.stream.IntStream;
 
 /** Runs the real receiver on packets that the process seals and sends to itself. */
 public final class ReceiveWarmup {
-  /**
-   * The media is not known before the call, so both a voice packet and a full video one are used.
-   */
+  /** The sizes of a voice packet and a full video one, as the media is not yet known. */
   private static final int[] PAYLOAD_BYTES = {160, 1024};
 
   private static final MediaFormat FORMAT = new MediaFormat("PCMU", 8000, 1, 160, 1024);
@@ -48,14 +44,12 @@ public final class ReceiveWarmup {
     StreamDescription stream = StreamDescription.random(FORMAT, random);
     // Sealing needs no warm-up here, so a few cryptograms are reused under new headers.
     byte[] header = new byte[RtpPacket.HEADER_BYTES];
-    List<byte[]> cryptograms =
-        IntStream.range(0, CRYPTOGRAMS)
-            .mapToObj(
-                i ->
-                    keys.sealer()
-                        .seal(header, i, new byte[PAYLOAD_BYTES[i % PAYLOAD_BYTES.length]]))
-            .toList();
-    Sealer sealer = (ignored, seq, payload) -> cryptograms.get((int) (seq % CRYPTOGRAMS));
+    byte[][] cryptograms = new byte[CRYPTOGRAMS][];
+    for (int i = 0; i < CRYPTOGRAMS; i++) {
+      byte[] payload = new byte[PAYLOAD_BYTES[i % PAYLOAD_BYTES.length]];
+      cryptograms[i] = keys.sealer().seal(header, i, payload);
+    }
+    Sealer sealer = (ignored, seq, payload) -> cryptograms[(int) (seq % CRYPTOGRAMS)];
     Opener opener =
         (ignored, seq, payload) -> keys.opener().open(header, seq % CRYPTOGRAMS, payload);
     try (TempFolder temp = TempFolder.create();

@@ -68,7 +68,7 @@ public final class SendStream implements MediaSource.Output {
     log = disk.openLog(folder.resolve("sent.csv"), COLUMNS);
   }
 
-  /** Returns whether the whole stream went. */
+  /** Returns whether the whole stream was sent. */
   public boolean play(MediaSource source, BooleanSupplier wanted) throws IOException {
     try {
       return source.play(this, wanted);
@@ -98,7 +98,7 @@ public final class SendStream implements MediaSource.Output {
     pacing.waitUntil(nowNs + (dueNs - nowNs) / 3);
     // A step starts only if twice the last one's time is left, so that it makes no packet late.
     long costNs = precomputeCostNs;
-    precomputeCostNs /= 2; // one slow step must not switch it off for good
+    precomputeCostNs /= 2; // so that one slow step cannot stop precomputing for good
     for (long startNs = clock.nowNs();
         dueNs - startNs > 2 * costNs && sealer.prepareOne(packets);
         startNs += costNs) {

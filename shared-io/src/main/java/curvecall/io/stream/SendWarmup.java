@@ -16,9 +16,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.function.BooleanSupplier;
 
-/**
- * Runs the real sender on the real media, with throw-away keys, into a socket that nobody reads.
- */
+/** Runs the real sender on the real media, with throw-away keys, into an unread socket. */
 public record SendWarmup(String media, MediaFormat format, Path packets, boolean precompute) {
   /** Long enough that the clock's spin loop runs too. */
   private static final long LEAD_NS = 5_000;

@@ -19,7 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * handing it work costs no system call, and little is lost if the process is killed.
  */
 public final class DiskWriter implements Closeable {
-  /** A prime number of milliseconds, so that writing drifts against the packets' schedule. */
+  /** A prime number of milliseconds, so that writes do not keep coinciding with packets. */
   private static final long PERIOD_NS = 97_000_000;
 
   private final Queue<Job> jobs = new ConcurrentLinkedQueue<>();

@@ -36,7 +36,7 @@ public final class NettySocket implements UdpSocket {
   private static final long FULL_BUFFER_WAIT_NS = 50_000;
 
   static {
-    // The detector takes a stack trace of every 128th buffer, on the stamping thread.
+    // The detector takes a stack trace of every 128th buffer, which would delay arrival times.
     ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
   }
 
@@ -94,10 +94,9 @@ public final class NettySocket implements UdpSocket {
 
               @Override
               public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-                // Netty would log it and go on, and the datagram would pass for lost on the link.
-                Thread.currentThread()
-                    .getUncaughtExceptionHandler()
-                    .uncaughtException(Thread.currentThread(), cause);
+                // Netty would log it and go on, and the datagram would seem lost on the link.
+                Thread thread = Thread.currentThread();
+                thread.getUncaughtExceptionHandler().uncaughtException(thread, cause);
               }
             });
     channel.config().setAutoRead(true);

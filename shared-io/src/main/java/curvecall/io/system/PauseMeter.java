@@ -5,16 +5,16 @@ import java.util.Deque;
 
 /**
  * Finds the times when this whole process stood still, from how late a sleeping thread wakes. A
- * datagram that waits in a socket meanwhile is stamped late, and its log shows no sign of that.
+ * datagram that waits in a socket meanwhile gets a late arrival time, with no sign of why.
  */
 public final class PauseMeter {
-  /** A pause can be underestimated by this much. Prime, so that it drifts against the packets. */
+  /** A pause can be underestimated by this much. It is prime, so as not to follow the packets. */
   private static final long PERIOD_NS = 11_000_000;
 
   private static final long SHORTEST_NS = 2_000_000;
   private static final int MOST_KEPT = 1 << 16;
 
-  /** A datagram that waited through a pause is stamped within this time of its end. */
+  /** A datagram that waited through a pause is read within this time of its end. */
   private static final long WAKING_NS = 2 * PERIOD_NS;
 
   private static final Deque<Pause> PAUSES = new ArrayDeque<>();

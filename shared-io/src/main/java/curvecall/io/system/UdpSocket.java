@@ -5,7 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 
-/** A UDP socket that stamps each datagram as soon as it is read. */
+/** A UDP socket that notes the time as soon as it has read each datagram. */
 public interface UdpSocket extends Closeable {
   int MAX_DATAGRAM_BYTES = 1 << 16;
 
@@ -17,7 +17,7 @@ public interface UdpSocket extends Closeable {
   /** Starts reading. */
   void listen(Listener listener);
 
-  /** Sends from the calling thread: a hand-off to the event loop would pass for network delay. */
+  /** Sends from the calling thread: a hand-off to the event loop would look like network delay. */
   void send(ByteBuf datagram, InetSocketAddress to) throws IOException;
 
   /**
@@ -33,7 +33,7 @@ public interface UdpSocket extends Closeable {
     }
   }
 
-  /** Datagrams that found the receive buffer full, and must not pass for loss on the link. */
+  /** Datagrams dropped by a full receive buffer, which must not count as loss on the link. */
   long overflowed() throws IOException;
 
   InetSocketAddress address();

@@ -19,7 +19,7 @@ import java.util.Optional;
 public final class Caller {
   static final long RETRY_NS = 100_000_000L;
 
-  /** No multiple of a packet time, so that probes drift against the packets' schedule. */
+  /** Not a multiple of a packet interval, so that probes do not keep coinciding with packets. */
   static final long KEEPALIVE_NS = 253_000_000L;
 
   /** After this much silence, keepalives go at the rate of retries. */
@@ -105,25 +105,22 @@ public final class Caller {
 
   /** Takes an authentic message. Returns whether it belongs to this call and was of use. */
   public boolean onMessage(Message message, long nowNs) throws Failed {
-    if (accept == null && message instanceof Cookie cookie && cookie.nonce() == hello.nonce()) {
+    if (accept != null) {
+      if (!(message instanceof Reply reply && reply.callId() == accept.callId())) {
+        return false;
+      }
+      onReply(reply, nowNs);
+    } else if (message instanceof Cookie cookie && cookie.nonce() == hello.nonce()) {
       if (!Arrays.equals(cookie.cookie(), hello.cookie())) {
         hello = hello.withCookie(cookie.cookie());
         nextSendNs = nowNs;
       }
-    } else if (accept == null
-        && message instanceof Refuse refuse
-        && refuse.nonce() == hello.nonce()) {
+    } else if (message instanceof Refuse refuse && refuse.nonce() == hello.nonce()) {
       throw new Failed("the server refused the call: " + refuse.reason(), false);
-    } else if (accept == null
-        && message instanceof Accept accepted
-        && accepted.nonce() == hello.nonce()) {
+    } else if (message instanceof Accept accepted && accepted.nonce() == hello.nonce()) {
       accept = accepted;
       setupNs = nowNs - startNs;
       enter(Phase.SYNC, nowNs);
-    } else if (accept != null
-        && message instanceof Reply reply
-        && reply.callId() == accept.callId()) {
-      onReply(reply, nowNs);
     } else {
       return false;
     }

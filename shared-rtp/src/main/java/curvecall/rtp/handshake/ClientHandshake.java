@@ -32,21 +32,15 @@ public final class ClientHandshake {
     long nonce = random.nextLong();
     exchange = new SeedExchange(SeedExchange.Role.CLIENT, nonce, random);
     offer = protection.ephemeral() ? null : protection.offer(random);
-    hello =
-        new Hello(
-            nonce,
-            new byte[Message.COOKIE_BYTES],
-            protection.curveOnTheWire(),
-            protection.suiteOnTheWire(),
-            media,
-            offer == null ? exchange.commitment() : offer.keyMaterial());
+    byte[] keyMaterial = offer == null ? exchange.commitment() : offer.keyMaterial();
+    hello = Hello.first(nonce, protection, media, keyMaterial);
   }
 
   public Hello hello() {
     return hello;
   }
 
-  /** The answer to the server's next round; none to one that is repeated or out of turn. */
+  /** The answer to the server's round. Empty if that round is repeated or out of turn. */
   public Optional<Round> answer(Round round) throws BadInputException {
     if (offer != null || round.nonce() != hello.nonce()) {
       return Optional.empty();

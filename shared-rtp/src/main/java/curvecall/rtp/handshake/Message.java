@@ -1,5 +1,6 @@
 package curvecall.rtp.handshake;
 
+import curvecall.crypto.protection.Protection;
 import curvecall.rtp.packet.StreamDescription;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -12,6 +13,12 @@ public sealed interface Message {
   record Hello(
       long nonce, byte[] cookie, String curve, String suite, String media, byte[] keyMaterial)
       implements Message {
+    static Hello first(long nonce, Protection protection, String media, byte[] keyMaterial) {
+      String curve = protection.curveOnTheWire();
+      String suite = protection.suiteOnTheWire();
+      return new Hello(nonce, new byte[COOKIE_BYTES], curve, suite, media, keyMaterial);
+    }
+
     Hello withCookie(byte[] given) {
       return new Hello(nonce, given, curve, suite, media, keyMaterial);
     }

@@ -34,7 +34,7 @@ public final class Messages {
   private static final int REPLY = 9;
   private static final int ROUND = 10;
 
-  /** Makes a probe as long as its reply: no amplification, and the same time on the wire. */
+  /** Pads a probe to its reply's size, so both take as long to send, and nothing is amplified. */
   private static final int PROBE_PADDING = 3 * Long.BYTES;
 
   private Messages() {}
@@ -43,9 +43,7 @@ public final class Messages {
     ByteBuf out = Unpooled.buffer();
     if (message instanceof Hello m) {
       start(out, HELLO, m.nonce()).writeBytes(m.cookie());
-      Stream.of(m.curve(), m.suite(), m.media())
-          .forEach(text -> writeField(out, text.getBytes(UTF_8)));
-      writeField(out, m.keyMaterial());
+      writeRequest(out, m);
     } else if (message instanceof Cookie m) {
       start(out, COOKIE, m.nonce()).writeBytes(m.cookie());
     } else if (message instanceof Round m) {
@@ -115,9 +113,7 @@ public final class Messages {
    */
   static byte[] context(Hello hello, long callId, byte[] rounds) {
     ByteBuf out = Unpooled.buffer().writeByte(VERSION).writeLong(hello.nonce()).writeLong(callId);
-    Stream.of(hello.curve(), hello.suite(), hello.media())
-        .forEach(text -> writeField(out, text.getBytes(UTF_8)));
-    writeField(out, hello.keyMaterial());
+    writeRequest(out, hello);
     return ByteBufUtil.getBytes(out.writeBytes(rounds));
   }
 
@@ -125,22 +121,20 @@ public final class Messages {
   public static int longestHandshake(Protection protection, String media) {
     byte[] key = new byte[protection.keyMaterialLength()];
     StreamDescription stream = new StreamDescription(new MediaFormat("PCMU", 1, 1, 1, 1), 0, 0, 0);
-    return Stream.of(
-            new Hello(
-                0,
-                new byte[Message.COOKIE_BYTES],
-                protection.curveOnTheWire(),
-                protection.suiteOnTheWire(),
-                media,
-                key),
-            new Accept(0, 0, stream, key))
-        .mapToInt(message -> encode(message, new CallKey(new byte[1])).readableBytes())
-        .max()
-        .orElseThrow();
+    CallKey any = new CallKey(new byte[1]);
+    return Math.max(
+        encode(Hello.first(0, protection, media, key), any).readableBytes(),
+        encode(new Accept(0, 0, stream, key), any).readableBytes());
   }
 
   private static ByteBuf start(ByteBuf out, int type, long id) {
     return out.writeByte(type).writeByte(VERSION).writeLong(id);
+  }
+
+  private static void writeRequest(ByteBuf out, Hello hello) {
+    Stream.of(hello.curve(), hello.suite(), hello.media())
+        .forEach(text -> writeField(out, text.getBytes(UTF_8)));
+    writeField(out, hello.keyMaterial());
   }
 
   private static void writeStream(ByteBuf out, StreamDescription stream) {

@@ -54,12 +54,8 @@ final class SeedExchange {
   }
 
   private byte[] commitment(Role of, byte[] committed) {
-    byte[] text =
-        ByteBuffer.allocate(1 + Long.BYTES + BYTES)
-            .put((byte) (of == Role.CLIENT ? 0 : 1))
-            .putLong(nonce)
-            .put(committed)
-            .array();
-    return Sha256.of(text);
+    ByteBuffer text = ByteBuffer.allocate(1 + Long.BYTES + BYTES);
+    text.put((byte) (of == Role.CLIENT ? 0 : 1)).putLong(nonce).put(committed);
+    return Sha256.of(text.array());
   }
 }

@@ -6,7 +6,7 @@ import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import java.util.Locale;
 
-/** Decides each arriving packet's fate. The cheap checks come before the suite's. */
+/** Checks and opens each arriving packet. The cheap checks come before the suite's. */
 public final class StreamOpener {
   private final StreamDescription stream;
   private final Opener opener;

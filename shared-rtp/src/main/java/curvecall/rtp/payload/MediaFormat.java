@@ -37,7 +37,7 @@ public record MediaFormat(
     return Math.round(unit * ticksPerUnit);
   }
 
-  /** Whole seconds go first, so that the product cannot overflow. */
+  /** Converts the whole seconds separately, so that the product cannot overflow. */
   public long nanosAt(long tick) {
     return tick / clockRate * NANOS_PER_SECOND + tick % clockRate * NANOS_PER_SECOND / clockRate;
   }

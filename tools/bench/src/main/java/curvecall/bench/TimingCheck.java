@@ -61,15 +61,14 @@ final class TimingCheck {
 
   /**
    * The fixed scalar is full length, even, and nearly all zero bits. Both classes are made the same
-   * way, so that they lie alike in memory.
+   * way, so that their layout in memory is the same.
    */
   private static Scalar scalar(Curve curve, boolean fixed, SecureRandom random)
       throws BadInputException {
     BigInteger drawn =
         BigIntegers.createRandomInRange(BigInteger.ONE, curve.n().subtract(BigInteger.ONE), random);
     BigInteger sparse = BigInteger.TWO.setBit(curve.n().bitLength() - 2);
-    return Scalar.of(
-        curve, BigIntegers.asUnsignedByteArray(curve.scalarBytes(), fixed ? sparse : drawn));
+    return Scalar.of(curve, fixed ? sparse : drawn);
   }
 
   static Verdict judge(long[] timesNs, boolean[] isFixed) {

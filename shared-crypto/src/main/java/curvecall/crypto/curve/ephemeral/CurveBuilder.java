@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.bouncycastle.math.ec.ECAlgorithms;
-import org.bouncycastle.math.ec.ECCurve;
+import org.bouncycastle.math.ec.ECPoint;
 
 /** Turns a prime candidate into an equation and a base point. */
 final class CurveBuilder {
@@ -46,17 +46,12 @@ final class CurveBuilder {
                 ONE,
                 c.multiply(x).mod(p),
                 c.pow(2).mod(p));
-        if (hasItsOrder(curve)) {
+        ECPoint base = Equations.withOrder(curve).createPoint(curve.gx(), curve.gy());
+        if (ECAlgorithms.referenceMultiply(base, curve.n()).isInfinity()) {
           return curve;
         }
       }
     }
     throw new IllegalStateException("neither twist has the order of " + candidate);
-  }
-
-  private static boolean hasItsOrder(Curve curve) {
-    ECCurve arithmetic = Equations.withOrder(curve);
-    return ECAlgorithms.referenceMultiply(arithmetic.createPoint(curve.gx(), curve.gy()), curve.n())
-        .isInfinity();
   }
 }

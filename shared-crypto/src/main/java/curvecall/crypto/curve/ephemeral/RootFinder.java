@@ -12,15 +12,9 @@ import java.util.List;
  * Cantor and Zassenhaus's method with 0, 1, 2... for its random choices. A polynomial is its
  * coefficients from the constant term up, with no leading zero.
  */
-final class RootFinder {
+record RootFinder(BigInteger p) {
   /** Each try splits off a factor at least half the time. */
   private static final int MAX_TRIES = 256;
-
-  private final BigInteger p;
-
-  RootFinder(BigInteger p) {
-    this.p = p;
-  }
 
   BigInteger rootOf(List<BigInteger> polynomial) {
     BigInteger[] f = polynomial.stream().map(c -> c.mod(p)).toArray(BigInteger[]::new);
@@ -30,8 +24,7 @@ final class RootFinder {
       }
       BigInteger[] factor = gcd(f, squareDetector(shift, f));
       if (factor.length == f.length - 1) {
-        // One root is left out, and a polynomial's second coefficient is minus the sum of its
-        // roots.
+        // Find the one root left out: the second coefficient is minus the sum of the roots.
         return factor[factor.length - 2].subtract(f[f.length - 2]).mod(p);
       }
       f = factor.length > 1 ? factor : f;

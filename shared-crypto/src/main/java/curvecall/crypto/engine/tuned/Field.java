@@ -26,8 +26,6 @@ public abstract sealed class Field permits PseudoMersenneField, P256Field {
   public static final int BYTES = 32;
   static final int LIMB_BITS = 52;
   static final long LIMB_MASK = (1L << LIMB_BITS) - 1;
-  static final long UNIT_SIZE = (1L << LIMB_BITS) + (1L << 40);
-  static final int MAX_SIZE = 15;
 
   /** The bits of the top limb that lie below 2^256. */
   static final int TOP_BITS = 256 - 4 * LIMB_BITS;
@@ -132,9 +130,7 @@ public abstract sealed class Field permits PseudoMersenneField, P256Field {
         high(a4, b4));
   }
 
-  /**
-   * As {@link #multiply}. A doubled factor is below 2^63, and stands for two of a column's five.
-   */
+  /** As {@link #multiply}. A doubled factor is below 2^63, and counts as two terms of a column. */
   public final void square(long[] r, long[] a) {
     long a4 = a[4] << ALIGN;
     long a3 = a[3] << ALIGN;

@@ -41,7 +41,7 @@ public final class SignedDigits {
 
   /**
    * A window of w + 1 bits with its lowest one set, less 2^w. The bit that is set in the next
-   * window pays that back, so the top digit has nothing taken off, and is positive.
+   * window cancels that subtraction. The top digit has no next window, so it is left positive.
    */
   public int digit(int index, int width) {
     int bit = index * width;

@@ -22,9 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public class TunedGroup implements Group {
   protected static final int WIDTH = 5;
 
-  /**
-   * Never changed once built, so simultaneous calls can share them, in the processor's cache too.
-   */
+  /** Immutable, so simultaneous calls share one copy, which also saves processor cache. */
   private static final Map<Curve, OddMultiples[]> GENERATOR_TABLES = new ConcurrentHashMap<>();
 
   private final Curve curve;

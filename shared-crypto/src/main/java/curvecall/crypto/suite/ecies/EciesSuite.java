@@ -14,9 +14,7 @@ import java.util.List;
 
 /** ECIES on every packet, encrypted to the client's key. */
 public final class EciesSuite extends Suite {
-  /**
-   * The receiver keeps this many agreed keys, for packets that arrive after the key has changed.
-   */
+  /** How many agreed keys the receiver keeps, for packets that arrive after a change of key. */
   public static final int REMEMBERED_KEYS = 4;
 
   private static final int LONGEST_REUSE = 1000;

@@ -16,7 +16,7 @@ import org.bouncycastle.crypto.params.AsymmetricKeyParameter;
  * Bouncy Castle's single-shot HPKE (RFC 9180) with HKDF-SHA-256 and AES-128-GCM. A message is the
  * encapsulated key, then the ciphertext.
  */
-final class Hpke {
+record Hpke(Hpke.Kem kem, HPKE library, byte[] psk, byte[] pskId) {
   private static final int TAG_BYTES = 16;
   private static final byte[] PSK_ID = "curvecall".getBytes(US_ASCII);
 
@@ -42,16 +42,8 @@ final class Hpke {
     }
   }
 
-  private final Kem kem;
-  private final HPKE hpke;
-  private final byte[] psk;
-  private final byte[] pskId;
-
   private Hpke(Kem kem, byte mode, byte[] psk, byte[] pskId) {
-    this.kem = kem;
-    this.hpke = new HPKE(mode, kem.id, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128);
-    this.psk = psk;
-    this.pskId = pskId;
+    this(kem, new HPKE(mode, kem.id, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128), psk, pskId);
   }
 
   static Hpke inBaseMode(Kem kem) {
@@ -62,18 +54,13 @@ final class Hpke {
     return new Hpke(kem, HPKE.mode_psk, psk, PSK_ID);
   }
 
-  /** For making, writing and reading keys. */
-  HPKE keys() {
-    return hpke;
-  }
-
   /** Bouncy Castle refuses a bad key, here or when it is first used, with unchecked exceptions. */
   AsymmetricKeyParameter publicKey(byte[] encoded) throws BadInputException {
     if (encoded.length != kem.publicKeyBytes) {
       throw invalidKey();
     }
     try {
-      return hpke.deserializePublicKey(encoded);
+      return library.deserializePublicKey(encoded);
     } catch (IllegalArgumentException e) {
       throw invalidKey();
     }
@@ -82,7 +69,7 @@ final class Hpke {
   byte[] seal(AsymmetricKeyParameter to, byte[] info, byte[] associated, byte[] plain)
       throws BadInputException {
     try {
-      byte[][] parts = hpke.seal(to, info, associated, plain, psk, pskId, null);
+      byte[][] parts = library.seal(to, info, associated, plain, psk, pskId, null);
       return concatenate(parts[1], parts[0]);
     } catch (InvalidCipherTextException | IllegalArgumentException | IllegalStateException e) {
       throw invalidKey();
@@ -97,7 +84,7 @@ final class Hpke {
     byte[] encapsulation = Arrays.copyOf(sealed, kem.encapsulationBytes);
     byte[] ciphertext = Arrays.copyOfRange(sealed, kem.encapsulationBytes, sealed.length);
     try {
-      return hpke.open(encapsulation, own, info, associated, ciphertext, psk, pskId, null);
+      return library.open(encapsulation, own, info, associated, ciphertext, psk, pskId, null);
     } catch (InvalidCipherTextException | IllegalArgumentException | IllegalStateException e) {
       throw PacketCipher.rejection();
     }

@@ -29,9 +29,9 @@ record HpkeKeyExchange(Hpke.Kem kem) implements KeyExchange {
   @Override
   public Offer offer(Group group, SecureRandom random) {
     Hpke base = Hpke.inBaseMode(kem);
-    AsymmetricCipherKeyPair own = base.keys().generatePrivateKey();
+    AsymmetricCipherKeyPair own = base.library().generatePrivateKey();
     return new Offer(
-        base.keys().serializePublicKey(own.getPublic()),
+        base.library().serializePublicKey(own.getPublic()),
         (answered, context) -> {
           if (answered.length != kem.sealedLength(PSK_BYTES)) {
             throw new BadInputException("the server's HPKE answer has the wrong length");
@@ -70,7 +70,7 @@ record HpkeKeyExchange(Hpke.Kem kem) implements KeyExchange {
       @Override
       public Map<String, byte[]> secrets() {
         return Map.of(
-            "private_key", packets.keys().serializePrivateKey(own.getPrivate()), "psk", psk);
+            "private_key", packets.library().serializePrivateKey(own.getPrivate()), "psk", psk);
       }
     };
   }

@@ -78,9 +78,8 @@ public final class JdkAead implements Aead {
       if (mode == Cipher.ENCRYPT_MODE) {
         throw e;
       }
-      // Some of JDK 17's ciphers refuse the same nonce twice running, even to decrypt. A real
-      // packet
-      // that follows a forged one with its number must still open, and a new cipher allows that.
+      // Some of JDK 17's ciphers refuse the same nonce twice running, even to decrypt. But a real
+      // packet must still open after a forged one with its number, and a new cipher allows that.
       cipher = Cipher.getInstance(transformation);
       cipher.init(mode, key, parametersOfNonce.apply(nonce));
     }

@@ -2,6 +2,7 @@ package curvecall.crypto.suite.primitives;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.PacketCipher;
+import java.security.GeneralSecurityException;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.bouncycastle.util.Arrays;
@@ -13,13 +14,12 @@ public final class TruncatedHmac {
 
   public TruncatedHmac(String algorithm, byte[] key, int tagBytes) {
     this.tagBytes = tagBytes;
-    mac =
-        Jdk.must(
-            () -> {
-              Mac keyed = Mac.getInstance(algorithm);
-              keyed.init(new SecretKeySpec(key, algorithm));
-              return keyed;
-            });
+    try {
+      mac = Mac.getInstance(algorithm);
+      mac.init(new SecretKeySpec(key, algorithm));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   public void update(byte[] bytes) {

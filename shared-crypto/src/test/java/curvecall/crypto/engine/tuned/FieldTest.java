@@ -19,7 +19,11 @@ import org.bouncycastle.util.BigIntegers;
 
 /** Every field operation against BigInteger, on limbs pushed to their stated bounds. */
 class FieldTest {
-  private static final long LIMIT = Field.MAX_SIZE * Field.UNIT_SIZE;
+  // The bounds that the comment on Field states.
+  private static final long UNIT_SIZE = (1L << 52) + (1L << 40);
+  private static final int MAX_SIZE = 15;
+
+  private static final long LIMIT = MAX_SIZE * UNIT_SIZE;
 
   /** Knows what a limb array stands for, without the field's own conversions. */
   record Oracle(BigInteger p, Field field, BigInteger unscale) {
@@ -44,7 +48,7 @@ class FieldTest {
     void assertHolds(BigInteger expected, long[] limbs, int size) {
       assertEquals(expected.mod(p), value(limbs));
       assertTrue(
-          LongStream.of(limbs).allMatch(limb -> Math.abs(limb) <= size * Field.UNIT_SIZE),
+          LongStream.of(limbs).allMatch(limb -> Math.abs(limb) <= size * UNIT_SIZE),
           Arrays.toString(limbs));
     }
   }
@@ -99,14 +103,13 @@ class FieldTest {
       @ForAll boolean masked) {
     long[] r = a.clone();
     Field.combine(r, 4, r, -8, b);
-    f.assertHolds(
-        f.value(a).shiftLeft(2).subtract(f.value(b).shiftLeft(3)), r, 12 * Field.MAX_SIZE);
+    f.assertHolds(f.value(a).shiftLeft(2).subtract(f.value(b).shiftLeft(3)), r, 12 * MAX_SIZE);
     Field.subtract(r, a, b);
-    f.assertHolds(f.value(a).subtract(f.value(b)), r, 2 * Field.MAX_SIZE);
+    f.assertHolds(f.value(a).subtract(f.value(b)), r, 2 * MAX_SIZE);
     r = a.clone();
     Field.copyIf(r, b, masked ? -1 : 0);
     Field.negateIf(r, masked ? -1 : 0);
-    f.assertHolds(masked ? f.value(b).negate() : f.value(a), r, Field.MAX_SIZE);
+    f.assertHolds(masked ? f.value(b).negate() : f.value(a), r, MAX_SIZE);
   }
 
   @Property(seed = "3", tries = 10_000)
@@ -161,9 +164,9 @@ class FieldTest {
     // The formulas are identities in x, y and z, so they can be checked off the curve, at size 9.
     Point p = new Point();
     for (int i = 0; i < Field.LIMBS; i++) {
-      p.x[i] = x[i] / Field.MAX_SIZE * 9;
-      p.y[i] = y[i] / Field.MAX_SIZE * 9;
-      p.z[i] = z[i] / Field.MAX_SIZE * 9;
+      p.x[i] = x[i] / MAX_SIZE * 9;
+      p.y[i] = y[i] / MAX_SIZE * 9;
+      p.z[i] = z[i] / MAX_SIZE * 9;
     }
     BigInteger x1 = f.value(p.x);
     BigInteger y1 = f.value(p.y);

@@ -28,7 +28,7 @@ class HpkeTest {
     JsonNode vector = Vectors.load("hpke-rfc9180-base.json").get(index);
     Hpke hpke = Hpke.inBaseMode(kem);
     AsymmetricCipherKeyPair own =
-        hpke.keys().deserializePrivateKey(bytes(vector, "skRm"), bytes(vector, "pkRm"));
+        hpke.library().deserializePrivateKey(bytes(vector, "skRm"), bytes(vector, "pkRm"));
     byte[] sealed = concatenate(bytes(vector, "enc"), bytes(vector, "ct"));
     assertArrayEquals(
         bytes(vector, "pt"), hpke.open(own, bytes(vector, "info"), bytes(vector, "aad"), sealed));
@@ -42,8 +42,8 @@ class HpkeTest {
     JsonNode vectors = Vectors.load("xwing.json");
     assertEquals(3, vectors.size());
     for (JsonNode vector : vectors) {
-      AsymmetricCipherKeyPair own = hpke.keys().deserializePrivateKey(bytes(vector, "sk"), null);
-      assertArrayEquals(bytes(vector, "pk"), hpke.keys().serializePublicKey(own.getPublic()));
+      AsymmetricCipherKeyPair own = hpke.library().deserializePrivateKey(bytes(vector, "sk"), null);
+      assertArrayEquals(bytes(vector, "pk"), hpke.library().serializePublicKey(own.getPublic()));
       byte[] context =
           concatenate(
               new byte[] {1},

@@ -29,7 +29,7 @@ public final class TunedEdwards {
   private static final int WIDTH = 5;
   private static final int ENTRIES = 1 << (WIDTH - 1);
 
-  /** The order has 254 bits, which saves a digit. */
+  /** The order has only 254 bits, so a scalar needs one digit fewer. */
   private static final int TOP = SignedDigits.count(WIDTH) - 2;
 
   private final Curve curve;
@@ -102,7 +102,7 @@ public final class TunedEdwards {
     return encodeSum(negated);
   }
 
-  /** The digit that was saved is always 1, and folds into the one below it. */
+  /** The top digit of {@link SignedDigits} is always 1 here, so it is added to the one below. */
   private int digit(int index) {
     return digits.digit(index, WIDTH) + (index == TOP ? 1 << WIDTH : 0);
   }

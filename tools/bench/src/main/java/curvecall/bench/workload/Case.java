@@ -11,10 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * One thing to time. The suite is null for curve arithmetic. The engine may be one of {@link
- * Peers}.
- */
+/** One thing to time. Curve arithmetic has no suite. The engine may be one of {@link Peers}. */
 public record Case(String op, String suite, String curve, String engine, int bytes) {
   /** Our engines have all the operations; a peer has some, on some curves or suites. */
   public static List<Case> all(List<String> suites, List<String> curveNames)
@@ -58,8 +55,6 @@ public record Case(String op, String suite, String curve, String engine, int byt
   }
 
   private static Stream<String> engines(Curve curve, List<String> peers) {
-    return Stream.concat(
-        Stream.of(Engine.values()).filter(engine -> engine.supports(curve)).map(Engine::label),
-        peers.stream());
+    return Stream.concat(Engine.supporting(curve).map(Engine::label), peers.stream());
   }
 }

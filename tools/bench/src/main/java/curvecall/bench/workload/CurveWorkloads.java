@@ -11,9 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * The operations on one of our engines. Each validates its point and converts its result to affine.
- */
+/** The operations on our engines. Each validates its point, and makes its result affine. */
 final class CurveWorkloads {
   private CurveWorkloads() {}
 

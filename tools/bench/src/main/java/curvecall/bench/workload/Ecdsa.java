@@ -12,17 +12,11 @@ import org.bouncycastle.util.BigIntegers;
  * ECDSA with SHA-256, for the benchmarks only: the arithmetic modulo n is BigInteger's on every
  * engine, and is not constant-time.
  */
-final class Ecdsa {
-  private final Arithmetic group;
-  private final BigInteger n;
-  private final SecureRandom random;
-
+record Ecdsa(Arithmetic group, BigInteger n, SecureRandom random) {
   record Signature(BigInteger r, BigInteger s) {}
 
   Ecdsa(Arithmetic group, SecureRandom random) {
-    this.group = group;
-    this.n = group.curve().n();
-    this.random = random;
+    this(group, group.curve().n(), random);
   }
 
   Signature sign(BigInteger key, byte[] message) {
@@ -47,8 +41,7 @@ final class Ecdsa {
 
   Scalar scalar(BigInteger value) {
     try {
-      return Scalar.of(
-          group.curve(), BigIntegers.asUnsignedByteArray(group.curve().scalarBytes(), value));
+      return Scalar.of(group.curve(), value);
     } catch (BadInputException e) {
       throw new IllegalArgumentException(e);
     }

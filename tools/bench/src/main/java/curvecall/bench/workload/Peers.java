@@ -45,9 +45,7 @@ public final class Peers {
         : List.of();
   }
 
-  /**
-   * Bouncy Castle's JCE cipher, which uses its hand-tuned arithmetic for the curves that have it.
-   */
+  /** Bouncy Castle's JCE cipher, with its hand-tuned arithmetic on the curves that have any. */
   static Workload stockEcies(String operation, Curve curve, int bytes)
       throws GeneralSecurityException {
     Provider provider = new BouncyCastleProvider();
