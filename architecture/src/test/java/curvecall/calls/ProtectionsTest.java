@@ -30,6 +30,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,6 +111,7 @@ class ProtectionsTest {
     call(Protection.named("hpke:kem=x-wing", "P-256", "tuned"), 1136, 1136);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("curves")
   void everyBuiltInCurveCarriesTheSameSound(String name) throws Exception {

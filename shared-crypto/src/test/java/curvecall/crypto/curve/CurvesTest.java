@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
 import org.bouncycastle.asn1.x9.X9ECParameters;
 import org.bouncycastle.crypto.ec.CustomNamedCurves;
@@ -208,6 +209,7 @@ class CurvesTest {
     }
   }
 
+  @org.junit.jupiter.api.Tag("slow")
   @ParameterizedTest
   @MethodSource("names")
   void compressedPointsWorkOnEveryCurve(String name) throws Exception {
@@ -240,6 +242,7 @@ class CurvesTest {
     assertThrows(BadInputException.class, () -> PointForm.COMPACT.check(Curves.named("P-256")));
   }
 
+  @Tag("slow")
   @Property(seed = "1", tries = 600)
   void aDamagedFileIsReadOrRefusedButNeverCrashes(
       @ForAll @IntRange(max = 2) int kind,

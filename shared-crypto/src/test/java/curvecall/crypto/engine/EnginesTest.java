@@ -28,6 +28,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.bouncycastle.math.ec.ECPoint;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -62,6 +63,7 @@ class EnginesTest {
     assertThrows(IllegalArgumentException.class, () -> Engine.TUNED.group(Curves.named("P-384")));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"EW256357", "numsp256d1", "P-256"})
   void tunedIsRightForRandomScalarsAndWhereAnAdditionWouldDouble(String name) throws Exception {
@@ -89,6 +91,7 @@ class EnginesTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource(ALL)
   void theSameKeysGiveTheSameBytesAndEachEngineOpensTheOthers(String name, Engine engine)

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,6 +28,7 @@ class TargetsTest {
     return new TreeSet<>(Target.all().keySet());
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("names")
   void damagedInputIsRefusedInOneLineOrKeepsEveryPromise(String name) throws Exception {

@@ -36,6 +36,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -158,6 +159,7 @@ class SuiteTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("all")
   void garbageRaisesNothingButBadInput(Ends ends) throws Exception {
@@ -177,6 +179,7 @@ class SuiteTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("authenticating")
   void rejectsAnyChangeAtNoCostToTheOriginal(Ends ends) throws Exception {
@@ -200,6 +203,7 @@ class SuiteTest {
   }
 
   /** The last 1,000 bytes hold the tag and the padding of every suite, and no curve point. */
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("authenticating")
   void badPaddingAndABadTagLookTheSame(Ends ends) throws Exception {

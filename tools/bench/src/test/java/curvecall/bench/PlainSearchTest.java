@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 
 class PlainSearchTest {
+  @Tag("slow")
   @Property(tries = 10, seed = "1")
   void findsTheSameCurveAsTheSieve(@ForAll byte[] seed, @ForAll boolean twistSecure) {
     assertEquals(

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.util.BigIntegers;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -64,6 +65,7 @@ class ArithmeticTest {
     assertArrayEquals(g.multiply(BigInteger.valueOf(14)).getEncoded(false), walk.position());
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"EW256357", "numsp256d1", "P-256"})
   void thePapersWindowIsRightForRandomScalarsAndWhereAnAdditionWouldDouble(String name)
