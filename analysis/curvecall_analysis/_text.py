@@ -24,7 +24,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def slug(name: str) -> str:
-    """Lower case, since some file systems ignore case. A long path keeps its telling end."""
+    """Lower case, since some file systems ignore case. Of a long path, it keeps the end."""
     words = re.sub(r"[^a-z0-9]+", "-", name.lower())
     return words[-_MAX_SLUG_LENGTH:].strip("-") or "unnamed"
 

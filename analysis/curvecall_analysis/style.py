@@ -18,7 +18,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from ._look import PALETTE, WIDTH_IN, look
 
-__all__ = ["label_log_axis", "look", "save", "styled"]
+__all__ = ["INK", "label_log_axis", "look", "save", "styled"]
 
 NARROW_IN = 5.0  # under this, as in one column of a paper, type is smaller and panels are stacked
 INK = "#222222"

@@ -24,8 +24,8 @@ _HOPELESS_IE_EFF = 95 * (1 - _MOST_LOSS_PCT / 100)
 def burst_ratio_of(loss_pct: float, mean_burst: float) -> float:
     """The mean burst against that of random loss, which is 1 / (1 - loss): clause 7.5.
 
-    Beyond the model's range the yardstick stops growing, or heavy loss would pass for random, and
-    score better than lighter loss in bursts of the same length.
+    The loss is capped at the model's limit. Otherwise heavy loss would count as random, and score
+    better than lighter loss in bursts of the same length.
     """
     return max(mean_burst * (1 - min(loss_pct, _MOST_LOSS_PCT) / 100), 1)
 

@@ -74,11 +74,6 @@ class Metric:
     def of_trial(self, trial: TrialResults) -> float | None:
         return self.value.of_trial(trial) if self.value.of_trial else None
 
-    def difference(self, candidate: TrialResults, baseline: TrialResults) -> float | None:
-        """Between two trials of one block."""
-        ours, theirs = self.of_trial(candidate), self.of_trial(baseline)
-        return None if ours is None or theirs is None else ours - theirs
-
 
 def of_setup(dtype: Literal["str", "boolean", "Int64"], get: Callable[[ArmResults], Cell]) -> Value:
     """Known even if the arm has no usable trial."""

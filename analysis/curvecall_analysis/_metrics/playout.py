@@ -1,4 +1,4 @@
-"""What a listener or viewer gets, behind a playout buffer of fixed size."""
+"""What a listener gets, behind a playout buffer of fixed size."""
 
 from dataclasses import dataclass
 from typing import final
@@ -10,10 +10,6 @@ from .._read.packets import Opened
 from ..format.manifest import MediaRecord
 from .emodel import burst_ratio_of, mos, outside_ranges, rating
 
-# As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
-_FREEZE_FRAMES = 3
-_FREEZE_EXTRA_MS = 150
-
 _G711 = ("pcmu", "pcma")
 _SPEECH_CODECS = (*_G711, "l16", "opus")
 
@@ -24,12 +20,6 @@ class Speech:
     r_factor: float
     mos: float
     outside_model: tuple[str, ...]  # the reasons, if G.107 does not cover the call
-
-
-@dataclass(frozen=True)
-class Freezes:
-    count: int
-    total_ms: float
 
 
 def is_speech(media: MediaRecord) -> bool:
@@ -73,12 +63,3 @@ def speech_quality(
         reasons.append(f"{codec} scored as G.711")
     r = rating(mouth_to_ear_ms, loss_pct, burst_ratio)
     return Speech(r, mos(r), tuple(reasons))
-
-
-def freezes(frames_ms: Floats, shown_ms: Floats, interval_ms: float) -> Freezes:
-    """A picture stays until the next is shown. Losses at either end of the stream count too."""
-    gaps = np.diff(
-        np.sort(shown_ms), prepend=frames_ms[0] - interval_ms, append=frames_ms[-1] + interval_ms
-    )
-    frozen = gaps[gaps >= max(_FREEZE_FRAMES * interval_ms, interval_ms + _FREEZE_EXTRA_MS) - 1e-6]
-    return Freezes(len(frozen), float(np.minimum(frozen, len(frames_ms) * interval_ms).sum()))

@@ -9,7 +9,10 @@ import pandas as pd
 from .._arrays import Floats, Series
 from .._read.packets import Opened, Sent
 from .jitter import mean_jitter
-from .playout import Freezes, freezes
+
+# As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
+_FREEZE_FRAMES = 3
+_FREEZE_EXTRA_MS = 150
 
 
 @final
@@ -21,7 +24,7 @@ class FrameFigures:
     delay: Series  # of the complete frames, in the order of their completion
     jitter_ms: float | None
     shown: int  # complete, and in time for the playout buffer
-    freezes: Freezes
+    freezes_ms: Floats  # each one's length
 
     @property
     def sent(self) -> int:
@@ -55,5 +58,13 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
         delay=delay,
         jitter_ms=mean_jitter(delay.media_ms, opened.open_end_ms[completing]),
         shown=len(shown_ms),
-        freezes=freezes(frame_times, shown_ms, frame_ms),
+        freezes_ms=_freezes_ms(frame_times, shown_ms, frame_ms),
     )
+
+
+def _freezes_ms(frames_ms: Floats, shown_ms: Floats, interval_ms: float) -> Floats:
+    """A picture stays until the next is shown. Losses at either end of the stream count too."""
+    before, after = frames_ms[0] - interval_ms, frames_ms[-1] + interval_ms
+    gaps = np.diff(np.sort(shown_ms), prepend=before, append=after)
+    frozen = gaps[gaps >= max(_FREEZE_FRAMES * interval_ms, interval_ms + _FREEZE_EXTRA_MS) - 1e-6]
+    return np.minimum(frozen, len(frames_ms) * interval_ms)

@@ -19,14 +19,7 @@ from .._stats.groups import Group, Member
 from .._text import format_bound
 from ..style import save, styled
 from .layout import Chart, Trace
-from .line_charts import (
-    burst_chart,
-    cdf_chart,
-    cost_chart,
-    frame_chart,
-    late_chart,
-    time_chart,
-)
+from .line_charts import burst_chart, cdf_chart, cost_chart, frame_chart, late_chart, time_chart
 from .row_charts import box_chart, interval_chart, parts_chart
 from .selection import Plot, PlotSelection
 
@@ -145,12 +138,10 @@ def _bursts(subject: _Subject, title: str) -> Chart | None:
 def _cost(subject: _Subject, title: str) -> Chart | None:
     if len(subject.members) < 2:
         return None
+    arms = [member.results.trials for member in subject.members]
     points = [
-        (
-            fmean(trial.overhead_bytes for trial in member.results.trials),
-            fmean(trial.seal_mean_us + trial.open_mean_us for trial in member.results.trials),
-        )
-        for member in subject.members
+        (fmean(t.overhead_bytes for t in arm), fmean(t.seal_mean_us + t.open_mean_us for t in arm))
+        for arm in arms
     ]
     return cost_chart([_trace(member) for member in subject.members], points, title)
 

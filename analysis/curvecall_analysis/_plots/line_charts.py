@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .._arrays import Floats, Ints
 from ..style import INK
-from .layout import (
-    LOG_AXIS_RATIO,
-    Chart,
-    Trace,
-    add_legend,
-    axis_label,
-    is_narrow,
-    legend_in,
-    log_x,
-    log_y,
-    needs_log_axis,
-    new_figure,
-)
+from . import layout
+from .layout import Chart, Trace
 
 _Curve = tuple[Floats, Floats]
 
@@ -33,16 +23,16 @@ _MAX_BINS = 60
 _MAX_FRAME_BINS = 300
 _EVEN_STEPS, _TAIL_STEPS = 200, 80
 _MARKERS_PER_LINE = 6
-_ARMS_IN_A_PANEL = 6  # more lines than this are a tangle
+_ARMS_IN_A_PANEL = 6  # more lines than this are hard to tell apart
 _LABEL_SHARE = 0.5
-_SIDE_SHARE = 0.36  # of the width, that a label beside the axes may be long
+_SIDE_SHARE = 0.36  # the longest label beside the axes, as a share of the figure's width
 
 
 def time_chart(traces: Sequence[Trace], title: str, quantity: str) -> Chart:
     bin_ms = _bin_width_ms(traces)
     binned = [_binned_means(trace.media_ms, trace.values_ms, bin_ms) for trace in traces]
     curves = [((starts + bin_ms / 2) / 1000, means) for starts, means in binned]
-    across = axis_label("Time in the stream", f"s; means over {bin_ms / 1000:g} s")
+    across = layout.axis_label("Time in the stream", f"s; means over {bin_ms / 1000:g} s")
     figure = _lines(traces, curves, title, across, quantity, "ms")
     return Chart(figure, _table(traces, curves, "time_s", "mean_ms"))
 
@@ -62,16 +52,16 @@ def cdf_chart(traces: Sequence[Trace], title: str, quantity: str) -> Chart:
     curves = [exceeding(trace.values_ms, len(trace.values_ms)) for trace in traces]
     below = [(values, 100 - above) for values, above in curves]
     figure, (wholes, tails) = _panels(traces, title, [below, curves], drawstyle="steps-post")
-    logarithmic = needs_log_axis([values for values, _ in curves])
+    logarithmic = layout.needs_log_axis([values for values, _ in curves])
     for whole, tail in zip(wholes, tails, strict=True):
         whole.set_ylabel("CDF: at or below (%)")
         tail.set_ylabel("Tail: above (%, log scale)")
         tail.set_ylim(50 / max(len(trace.values_ms) for trace in traces), 130)
-        log_y(tail)
+        layout.log_y(tail)
         for axes in (whole, tail):
-            axes.set_xlabel(axis_label(quantity, "ms", logarithmic))
+            axes.set_xlabel(layout.axis_label(quantity, "ms", logarithmic))
             if logarithmic:
-                log_x(axes)
+                layout.log_x(axes)
     data = _table(traces, curves, "delay_ms", "above_pct")
     return Chart(figure, data.assign(at_or_below_pct=100 - data["above_pct"]))
 
@@ -84,7 +74,7 @@ def late_chart(
     curves = [(sizes[1:], late[1:]) for sizes, late in stepped]
     figure, [column] = _panels(traces, title, [curves], drawstyle="steps-post")
     largest = [float(sizes[-1]) for sizes, _ in curves]
-    logarithmic = max(largest) > LOG_AXIS_RATIO * max(min(largest), 1)
+    logarithmic = max(largest) > layout.LOG_AXIS_RATIO * max(min(largest), 1)
     for axes in column:
         if logarithmic:
             axes.set_xscale("symlog", linthresh=1, linscale=0.5)
@@ -101,14 +91,9 @@ def late_chart(
 
 def burst_chart(traces: Sequence[Trace], bursts: Sequence[Ints], title: str) -> Chart:
     lengths = np.unique(np.concatenate(bursts))
-    curves = [
-        (
-            lengths.astype(float),
-            np.bincount(np.searchsorted(lengths, own), minlength=len(lengths)).astype(float),
-        )
-        for own in bursts
-    ]
-    # Side by side, as arms on one trace lose the same packets.
+    tallies = [np.bincount(np.searchsorted(lengths, own), minlength=len(lengths)) for own in bursts]
+    curves = [(lengths.astype(float), tally.astype(float)) for tally in tallies]
+    # Shifted apart, or arms that lost the same packets would hide each other.
     shifts = [
         0.07 * (place - (len(batch) - 1) / 2)
         for batch in _batches(len(traces))
@@ -131,26 +116,26 @@ def burst_chart(traces: Sequence[Trace], bursts: Sequence[Ints], title: str) -> 
 def cost_chart(traces: Sequence[Trace], points: Sequence[tuple[float, float]], title: str) -> Chart:
     """Each arm's overhead in bytes, and its time to seal and open in microseconds."""
     labels = [trace.label(_LABEL_SHARE) for trace in traces]
-    figure = new_figure(title, _panel_in() + legend_in(labels))
+    figure = layout.new_figure(title, _panel_in() + layout.legend_in(labels))
     axes = figure.add_subplot()
     curves = [(np.array([overhead]), np.array([cost_us])) for overhead, cost_us in points]
     style = {"linestyle": "", "markevery": 1, "markersize": 7, "alpha": 0.85, "clip_on": False}
-    add_legend(figure, _draw(axes, traces, curves, style), labels)
-    logarithmic = needs_log_axis([costs for _, costs in curves])
+    layout.add_legend(figure, _draw(axes, traces, curves, style), labels)
+    logarithmic = layout.needs_log_axis([costs for _, costs in curves])
     if logarithmic:
-        log_y(axes)
+        layout.log_y(axes)
     else:
         axes.set_ylim(0, 1.1 * max(cost_us for _, cost_us in points) or 1)
     overheads = [overhead for overhead, _ in points]
-    if max(overheads) > LOG_AXIS_RATIO * min(filter(None, overheads), default=math.inf):
+    if max(overheads) > layout.LOG_AXIS_RATIO * min(filter(None, overheads), default=math.inf):
         axes.set_xscale("symlog", linthresh=10, linscale=0.3)
         axes.set_xticks([0, *(step * 10**power for power in range(1, 5) for step in (1, 3))])
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-        axes.set_xlabel(axis_label("Overhead", "bytes in each packet, log scale above 10"))
+        axes.set_xlabel(layout.axis_label("Overhead", "bytes in each packet, log scale above 10"))
     else:
         axes.set_xlabel("Overhead (bytes in each packet)")
     axes.set_xlim(-1, 1.3 * max(overheads) or 1)
-    axes.set_ylabel(axis_label("Seal and open", "µs", logarithmic, _SIDE_SHARE))
+    axes.set_ylabel(layout.axis_label("Seal and open", "µs", logarithmic, _SIDE_SHARE))
     return Chart(figure, _table(traces, curves, "overhead_bytes", "seal_and_open_us"))
 
 
@@ -177,13 +162,13 @@ def _lines(
     unit: str,
 ) -> Figure:
     figure, [column] = _panels(traces, title, [curves])
-    logarithmic = needs_log_axis([means[~np.isnan(means)] for _, means in curves])
+    logarithmic = layout.needs_log_axis([means[~np.isnan(means)] for _, means in curves])
     for axes in column:
         if logarithmic:
-            log_y(axes)
+            layout.log_y(axes)
         axes.set_xlim(left=0)
         axes.set_xlabel(across)
-        axes.set_ylabel(axis_label(quantity, unit, logarithmic, _SIDE_SHARE))
+        axes.set_ylabel(layout.axis_label(quantity, unit, logarithmic, _SIDE_SHARE))
     return figure
 
 
@@ -193,9 +178,9 @@ def _panels(
     """Draws each view once for each batch of arms, on the same scales. Returns each view's axes."""
     batches = _batches(len(traces))
     labels = [[traces[index].label(_LABEL_SHARE) for index in batch] for batch in batches]
-    shape = (len(views), 1) if is_narrow() else (1, len(views))
-    heights = [shape[0] * _panel_in(len(batches)) + legend_in(names) for names in labels]
-    figure = new_figure(title, sum(heights))
+    shape = (len(views), 1) if layout.is_narrow() else (1, len(views))
+    heights = [shape[0] * _panel_in(len(batches)) + layout.legend_in(names) for names in labels]
+    figure = layout.new_figure(title, sum(heights))
     strips = figure.subfigures(len(batches), squeeze=False, height_ratios=heights)[:, 0]
     columns: list[list[Axes]] = [[] for _ in views]
     for strip, batch, names in zip(strips, batches, labels, strict=True):
@@ -206,7 +191,7 @@ def _panels(
             handles = _draw(
                 column[-1], [traces[i] for i in batch], [curves[i] for i in batch], style
             )
-        add_legend(strip, handles, names)
+        layout.add_legend(strip, handles, names)
     return figure, columns
 
 
@@ -215,7 +200,7 @@ def _batches(arms: int) -> list[Ints]:
 
 
 def _panel_in(batches: int = 1) -> float:
-    return 2.0 if is_narrow() else 2.2 if batches > 1 else 2.7
+    return 2.0 if layout.is_narrow() else 2.2 if batches > 1 else 2.7
 
 
 def _draw(
@@ -225,27 +210,18 @@ def _draw(
     for index, (trace, (x, y)) in enumerate(zip(traces, curves, strict=True)):
         step = max(1, len(x) // _MARKERS_PER_LINE)
         known = np.pad(~np.isnan(y), 1)
-        # Staggered, so that none hides another; and a point between two gaps has no line.
+        # Each arm marks other points, so that no marker hides another. A point between two gaps
+        # is always marked, as no line shows it.
         marked = np.arange(len(x)) % step == index * step // len(traces)
         marked |= known[1:-1] & ~known[:-2] & ~known[2:]
-        look: dict[str, Any] = {
-            "color": trace.look.color,
-            "linestyle": trace.look.linestyle,
-            "marker": trace.look.marker,
-            "markevery": marked,
-        }
-        handles += axes.plot(x, y, **look | style)
+        handles += axes.plot(x, y, **asdict(trace.look) | {"markevery": marked} | style)
     return handles
 
 
 def _table(traces: Sequence[Trace], curves: Sequence[_Curve], x: str, y: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "arm": [t.arm for t, (xs, _) in zip(traces, curves, strict=True) for _ in xs],
-            x: np.concatenate([xs for xs, _ in curves]),
-            y: np.concatenate([ys for _, ys in curves]),
-        }
-    )
+    arms = [trace.arm for trace, (xs, _) in zip(traces, curves, strict=True) for _ in xs]
+    xs, ys = map(np.concatenate, zip(*curves, strict=True))
+    return pd.DataFrame({"arm": arms, x: xs, y: ys})
 
 
 def _binned_means(places: Floats, values: Floats, width: float) -> _Curve:

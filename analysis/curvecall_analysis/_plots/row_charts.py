@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -17,21 +18,11 @@ from .._arrays import Floats
 from .._read.packets import PARTS
 from .._stats.comparisons import Comparison, comparison_frame
 from ..style import INK
-from .layout import (
-    LOG_AXIS_RATIO,
-    Chart,
-    Trace,
-    add_legend,
-    axis_label,
-    is_narrow,
-    legend_in,
-    line_in,
-    log_x,
-    needs_log_axis,
-    new_figure,
-)
+from . import layout
+from .layout import Chart, Trace
 
 _PERCENTILES = {"whislo": 1, "q1": 25, "med": 50, "q3": 75, "whishi": 99}
+_STATISTICS = [f"p{rank}" for rank in _PERCENTILES.values()]
 # Greys, since colour stands for an arm.
 _PART_FILLS = {
     "lateness": ("#FFFFFF", "//////"),
@@ -52,18 +43,14 @@ def box_chart(traces: Sequence[Trace], title: str, quantity: str) -> Chart:
     }
     figure, [axes] = _rows(traces, title, key, panels=1)
     drawn = [_draw_box(axes, row, trace) for row, trace in enumerate(traces)]
-    logarithmic = needs_log_axis(drawn)
+    logarithmic = layout.needs_log_axis(drawn)
     if logarithmic:
-        log_x(axes)
-    axes.set_xlabel(axis_label(quantity, "ms", logarithmic))
+        layout.log_x(axes)
+    axes.set_xlabel(layout.axis_label(quantity, "ms", logarithmic))
     rows = [
         (trace.arm, statistic, value)
         for trace, values in zip(traces, drawn, strict=True)
-        for statistic, value in zip(
-            [*(f"p{p}" for p in _PERCENTILES.values()), *["trial_mean"] * len(trace.trials)],
-            values,
-            strict=True,
-        )
+        for statistic, value in zip_longest(_STATISTICS, values, fillvalue="trial_mean")
     ]
     return Chart(figure, pd.DataFrame(rows, columns=["arm", "statistic", "value_ms"]))
 
@@ -89,7 +76,7 @@ def parts_chart(traces: Sequence[Trace], means_ms: Mapping[str, Floats], title: 
             text = f" {total:,.{3 if total < 10 else 2 if total < 1000 else 0}f}"
             axes.text(ends[:, row].max(), row, text, va="center", size="small", in_layout=False)
         axes.set_xlim(ends.min(), 1.4 * ends.max() or 1)
-        axes.set_xlabel(axis_label(quantity, "ms"))
+        axes.set_xlabel(layout.axis_label(quantity, "ms"))
     columns = {f"{part}_ms": means_ms[part] for part in PARTS}
     data = pd.DataFrame({"arm": [trace.arm for trace in traces], **columns})
     return Chart(figure, data.assign(delay_ms=data[list(columns)].sum(axis=1)))
@@ -127,26 +114,26 @@ def interval_chart(traces: Sequence[Trace], comparisons: Sequence[Comparison], t
         axes.axvline(0, color=INK, linewidth=0.8, linestyle="--")
         linear_ms = 10 ** math.ceil(math.log10(max(min(reaches), margin, 0.01)))
         name, unit = sample.rules.name.capitalize(), sample.unit
-        if max(reaches) > LOG_AXIS_RATIO * linear_ms:
+        if max(reaches) > layout.LOG_AXIS_RATIO * linear_ms:
             axes.set_xscale("symlog", linthresh=linear_ms)
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axes.tick_params(axis="x", labelsize="small", labelrotation=90)
             unit += f", log beyond ± {linear_ms:g}"
-        axes.set_xlabel(axis_label(name, unit, share=0.6 if is_narrow() else 0.19))
+        axes.set_xlabel(layout.axis_label(name, unit, share=0.6 if layout.is_narrow() else 0.19))
     return Chart(figure, comparison_frame(comparisons))
 
 
 def _rows(
     traces: Sequence[Trace], title: str, key: Mapping[str, Artist], panels: int
 ) -> tuple[Figure, list[Axes]]:
-    labels = [trace.label(0.32 if is_narrow() else 0.38) for trace in traces]
+    labels = [trace.label(0.32 if layout.is_narrow() else 0.38) for trace in traces]
     lines = max(len(label.splitlines()) for label in labels)
-    row_in = line_in() * max(lines, 1.4 if len(traces) > _FEW_ROWS else 2)
-    across = 1 if is_narrow() else panels if panels < 4 or len(traces) > _FEW_ROWS else 2
+    row_in = layout.line_in() * max(lines, 1.4 if len(traces) > _FEW_ROWS else 2)
+    across = 1 if layout.is_narrow() else panels if panels < 4 or len(traces) > _FEW_ROWS else 2
     down = math.ceil(panels / across)
-    panel_in = row_in * (len(traces) + 0.2) + (4.6 if across > 2 else 3.6) * line_in()
-    figure = new_figure(title, down * panel_in + legend_in(list(key)))
-    add_legend(figure, list(key.values()), list(key))
+    panel_in = row_in * (len(traces) + 0.2) + (4.6 if across > 2 else 3.6) * layout.line_in()
+    figure = layout.new_figure(title, down * panel_in + layout.legend_in(list(key)))
+    layout.add_legend(figure, list(key.values()), list(key))
     grid = figure.add_gridspec(down, across, wspace=0.06)
     made = [figure.add_subplot(grid[place]) for place in range(panels)]
     for place, axes in enumerate(made):
@@ -165,7 +152,7 @@ def _rows(
 
 
 def _draw_box(axes: Axes, row: int, trace: Trace) -> Floats:
-    """Returns the values that it drew."""
+    """Returns the values that it drew: the percentiles, and then each trial's mean."""
     percentiles = np.percentile(trace.values_ms, list(_PERCENTILES.values()))
     color = trace.look.color
     axes.bxp(

@@ -42,12 +42,18 @@ def fit_clock(probes: pd.DataFrame, start_ns: int, end_ns: int) -> ClockMap:
     server_receive_ns = column(probes, "server_receive_ns")
     # Origins that roughly coincide keep the solver's numbers small.
     client_origin_ns = int(client_send_ns[0]) - (int(server_receive_ns[0]) - start_ns)
-    constraints = _Constraints.from_probes(
-        client_send=elapsed_ms(client_origin_ns, client_send_ns),
-        server_receive=elapsed_ms(start_ns, server_receive_ns),
-        server_send=elapsed_ms(start_ns, column(probes, "server_send_ns")),
-        client_receive=elapsed_ms(client_origin_ns, column(probes, "client_receive_ns")),
-    )
+    client_send = elapsed_ms(client_origin_ns, client_send_ns)
+    server_receive = elapsed_ms(start_ns, server_receive_ns)
+    server_send = elapsed_ms(start_ns, column(probes, "server_send_ns"))
+    client_receive = elapsed_ms(client_origin_ns, column(probes, "client_receive_ns"))
+
+    # Nothing arrives before it left, so probes bound the offset below, and replies above.
+    ones = np.ones(len(probes))
+    floors = np.column_stack([-ones, -server_receive / 1000, -ones])
+    caps = np.column_stack([ones, server_send / 1000, -ones])
+    limits = np.concatenate([server_receive - client_send, client_receive - server_send])
+    constraints = _Constraints(np.vstack([floors, caps]), limits)
+
     slack_ms = max(0.0, constraints.minimum((0, 0, 1), max_slack_ms=None))
     call_s = (end_ns - start_ns) / 1e9
     at_start, start_bound = constraints.offset_at(0.0, slack_ms)
@@ -69,21 +75,6 @@ class _Constraints:
 
     coefficients: Floats
     limits: Floats
-
-    @classmethod
-    def from_probes(
-        cls,
-        client_send: Floats,
-        server_receive: Floats,
-        server_send: Floats,
-        client_receive: Floats,
-    ) -> "_Constraints":
-        """Nothing arrives before it left, so probes bound the offset below, and replies above."""
-        ones = np.ones(len(client_send))
-        floors = np.column_stack([-ones, -server_receive / 1000, -ones])
-        caps = np.column_stack([ones, server_send / 1000, -ones])
-        limits = np.concatenate([server_receive - client_send, client_receive - server_send])
-        return cls(np.vstack([floors, caps]), limits)
 
     def offset_at(self, time_s: float, slack_ms: float) -> tuple[float, float]:
         """The middle of the feasible offsets, and half their range."""

@@ -105,9 +105,8 @@ def _distinct_trials(folders: Sequence[Folder], notes: list[str]) -> list[_Entry
     ]
     distinct: dict[tuple[object, ...], _Entry] = {}
     for entry in listed:
-        distinct.setdefault(
-            (entry.run, entry.trial.id, entry.trial.arm, entry.trial.call_id), entry
-        )
+        trial = entry.trial
+        distinct.setdefault((entry.run, trial.id, trial.arm, trial.call_id), entry)
     if repeats := len(listed) - len(distinct):
         notes.append(f"Ignored {counted(repeats, 'trial')} given twice: each counts once.")
     if pending := sum(entry.trial.state == "pending" for entry in distinct.values()):

@@ -68,11 +68,7 @@ def check_same(known: ArmSetup, setup: ArmSetup, folder: Folder) -> None:
 
 
 def _must_agree() -> list[str]:
-    return [
-        name
-        for name, setting in SETTINGS.items()
-        if setting.merge is Merge.REFUSE and setting.recorded
-    ]
+    return [name for name, each in SETTINGS.items() if each.merge is Merge.REFUSE and each.recorded]
 
 
 def _by_name(setup: ArmSetup) -> dict[str, object]:

@@ -27,15 +27,14 @@ def write_latex(summaries: Sequence[tuple[str, Table]], file: Path) -> None:
     """Takes each group's title and summary."""
     columns = columns_of("summary")
     words = [column.heading.partition(" ") for column in columns]
+    units = [column.metric.unit.symbol for column in columns]
     lines = [
         r"{\footnotesize\setlength{\tabcolsep}{3pt}%",
         rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
         r"\hline",
         _row("Arm", [first for first, _, _ in words]),
         _row("", [rest for _, _, rest in words]),
-        _row(
-            "", [f"({unit})" if (unit := column.metric.unit.symbol) else "" for column in columns]
-        ),
+        _row("", [f"({unit})" if unit else "" for unit in units]),
     ]
     for title, table in summaries:
         heading = rf"\emph{{{_text(title)}}}"

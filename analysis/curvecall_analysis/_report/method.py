@@ -16,11 +16,7 @@ def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) ->
     if not any(arm.trials for arm in results.arms):
         return []
     manifests = [folder.manifest for folder in results.folders]
-    paragraphs = (
-        _design(manifests, groups),
-        _calls(results, manifests),
-        _analysis(results, tested),
-    )
+    paragraphs = _design(manifests, groups), _calls(results, manifests), _analysis(results, tested)
     return [" ".join(sentences) for sentences in paragraphs]
 
 

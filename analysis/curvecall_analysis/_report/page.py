@@ -18,8 +18,9 @@ from .caveats import caveats
 from .excerpts import Excerpt, excerpt
 from .method import method
 from .repeat_command import repeat_command
+from .sentences import sentence
 from .tables import GroupTables, tables_for
-from .verdicts import VerdictSection, verdict_section
+from .verdicts import VerdictSection, shown_difference, verdict_section
 
 BUDGET_BYTES = 9_500_000
 
@@ -156,3 +157,4 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}
+_ENVIRONMENT.filters |= {"sentence": sentence, "shown_difference": shown_difference}

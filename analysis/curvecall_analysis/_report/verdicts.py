@@ -2,26 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
-from .sentences import amount, sentence
+from .sentences import amount
 from .tables import NO_FIGURE
-
-
-@dataclass(frozen=True)
-class WordedComparison:
-    comparison: Comparison
-    verdict: str  # empty without an interval
-    difference: str
-    sentence: str
 
 
 @dataclass(frozen=True)
 class Candidate:
     member: Member
-    headline: list[WordedComparison]
-    others: list[WordedComparison]
+    headline: list[Comparison]
+    others: list[Comparison]
 
 
 @dataclass(frozen=True)
@@ -46,8 +39,8 @@ def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
     candidates = [
         Candidate(
             member,
-            [_worded(each) for each in found if each.rules.headline],
-            [_worded(each) for each in found if not each.rules.headline],
+            [each for each in found if each.rules.headline],
+            [each for each in found if not each.rules.headline],
         )
         for member in group.candidates
         if (found := [each for each in own if each.candidate is member])
@@ -94,28 +87,20 @@ def _why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
     )
 
 
-def _worded(comparison: Comparison) -> WordedComparison:
-    found, difference = comparison.interval, comparison.difference
-    shown = NO_FIGURE
-    if difference is not None:
-        noise = found.high - found.difference if found else 0
-        scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
-        shown = amount(difference, scale, signed=True)
-    return WordedComparison(comparison, found.verdict if found else "", shown, sentence(comparison))
+def shown_difference(comparison: Comparison) -> str:
+    if (difference := comparison.difference) is None:
+        return NO_FIGURE
+    noise = found.high - found.difference if (found := comparison.interval) else 0
+    scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
+    return amount(difference, scale, signed=True)
 
 
 def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
     sizes = [each.interval.detectable for each in comparisons if each.interval]
-    floors = [
-        "{} ({} to {})".format(
-            *(
-                amount(value, found.high - found.difference, signed=True)
-                for value in (found.difference, found.low, found.high)
-            )
-        )
-        for each in comparisons
-        if each.is_control and (found := each.interval)
-    ]
+    floors = []
+    for found in (each.interval for each in comparisons if each.is_control and each.interval):
+        shown = partial(amount, scale=found.high - found.difference, signed=True)
+        floors.append(f"{shown(found.difference)} ({shown(found.low)} to {shown(found.high)})")
     ends = dict.fromkeys(
         amount(size, size) if size else "any (exact)" for size in (min(sizes), max(sizes))
     )

@@ -95,10 +95,11 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
 
 def _differences(metric: Metric, candidate: Member, baseline: Member) -> list[float]:
     """One for each block in which both arms have the metric."""
-    theirs = {trial.source.block: trial for trial in baseline.results.trials if trial.source.block}
+    by_block = {t.source.block: metric.of_trial(t) for t in baseline.results.trials}
     return [
-        difference
+        ours - theirs
         for trial in candidate.results.trials
-        if (other := theirs.get(trial.source.block or ()))
-        and (difference := metric.difference(trial, other)) is not None
+        if trial.source.block
+        and (ours := metric.of_trial(trial)) is not None
+        and (theirs := by_block.get(trial.source.block)) is not None
     ]

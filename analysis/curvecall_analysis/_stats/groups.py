@@ -87,32 +87,18 @@ def _members(peers: Sequence[ArmResults], looks: dict[tuple[object, ...], Look])
         protection = protection_of(peer.setup.arm)
         # The same protection twice in one plot needs a second look.
         protections[protection] += 1
-        members.append(
-            Member(
-                peer,
-                name,
-                looks.setdefault((protection, protections[protection]), look(len(looks))),
-            )
-        )
+        own_look = looks.setdefault((protection, protections[protection]), look(len(looks)))
+        members.append(Member(peer, name, own_look))
     return members
 
 
 def _short_names(arms: Sequence[Arm]) -> list[str]:
     with_curve = [arm for arm in arms if arm.chosen_curve]
-    differing = [
-        field
-        for field in _PROTECTION_FIELDS
-        if len({getattr(arm, field) for arm in with_curve}) > 1
-    ]
-    # A lone protection is named in full.
-    fields = differing or ["curve", "suite"]
-    names = [
-        " ".join(getattr(arm, field) for field in fields)
-        if arm.chosen_curve
-        else ("no encryption" if arm.suite == "none" else arm.suite)
-        for arm in arms
-    ]
-    names = [
-        f"{name} (control)" if arm.control else name for name, arm in zip(names, arms, strict=True)
-    ]
+    differing = [f for f in _PROTECTION_FIELDS if len({getattr(arm, f) for arm in with_curve}) > 1]
+    names = []
+    for arm in arms:
+        name = "no encryption" if arm.suite == "none" else arm.suite
+        if arm.chosen_curve:  # if no field differs, the curve and the suite name it
+            name = " ".join(getattr(arm, field) for field in differing or ["curve", "suite"])
+        names.append(f"{name} (control)" if arm.control else name)
     return names if len(set(names)) == len(names) else [arm.label for arm in arms]

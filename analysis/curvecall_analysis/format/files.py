@@ -1,4 +1,4 @@
-"""The names of the files in a results folder."""
+"""The names of the files in a results folder, and a safe way to replace one."""
 
 from pathlib import Path
 
@@ -29,3 +29,10 @@ OF_THE_SERVER = (SENT, SERVER)
 
 def trial_folder(results: Path, trial_id: str) -> Path:
     return results / TRIALS / trial_id
+
+
+def write_atomically(file: Path, text: str) -> None:
+    """Renames a draft, so that the file is whole even after a kill or a full disk."""
+    draft = file.with_name(f"{file.name}.new")
+    draft.write_text(text, encoding="utf-8", errors="replace")
+    draft.replace(file)

@@ -45,10 +45,7 @@ def open_folder(path: Path) -> Folder:
 
 
 def save_manifest(folder: Path, manifest: Manifest) -> None:
-    """Writes a draft and renames it, so that a kill or a full disk leaves the last whole one."""
-    draft = folder / f"{files.MANIFEST}.new"
-    draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    draft.replace(folder / files.MANIFEST)
+    files.write_atomically(folder / files.MANIFEST, manifest.model_dump_json(indent=2) + "\n")
 
 
 def _check_references(file: Path, manifest: Manifest) -> None:

@@ -63,7 +63,7 @@ def _path(text: str, metavar: str, *commands: str, default: str) -> Setting:
 
 
 _NUMBER = BeforeValidator(_not_a_truth_value)
-_MS = Field(ge=0, allow_inf_nan=False)
+_Ms = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMBER]
 _SENDERS = ("serve", "capacity")
 _ENDS = (*_SENDERS, "call")
 
@@ -126,16 +126,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         bool, Setting("Run the first arm twice, to show the noise floor.", merge=Merge.BY_RECORD)
     ] = False
     margin: Annotated[
-        float,
-        _MS,
-        _NUMBER,
-        Setting("Times this close are equivalent.", "MS", ("analyze",), merge=Merge.ALLOW),
+        _Ms, Setting("Times this close are equivalent.", "MS", ("analyze",), merge=Merge.ALLOW)
     ] = 0.1
     playout: Annotated[
-        float,
-        _MS,
-        _NUMBER,
-        Setting("The buffer that a late packet misses.", "MS", ("analyze",), merge=Merge.ALLOW),
+        _Ms, Setting("The buffer that a late packet misses.", "MS", ("analyze",), merge=Merge.ALLOW)
     ] = 60.0
     pcap: Annotated[
         bool, Setting("Also write wire.pcap for each trial.", None, ("call",), merge=Merge.ALLOW)
