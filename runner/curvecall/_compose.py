@@ -147,9 +147,8 @@ def _become(user: int, group: int) -> None:
 def main(arguments: list[str]) -> int:
     match arguments:
         case ["service", name]:
-            return exit_status(
-                {"server": server, "link": link, "client": client, "analysis": analysis}[name]
-            )
+            services = {"server": server, "link": link, "client": client, "analysis": analysis}
+            return exit_status(services[name])
         case _:
             _become_owner()
             return exit_status(lambda: _check_outputs(arguments)) or run_command(arguments)

@@ -1,4 +1,4 @@
-"""agent: the far host of `run --server`."""
+"""The command `agent`: the far host of `run --server`."""
 
 import socket
 from typing import Annotated
@@ -32,13 +32,9 @@ def agent(
     this_host()  # fails now, and not in someone's run, if Java does not work
     with listen(resolve_address(address)) as listener:
         own = endpoint_of(listener.getsockname())
-        reachable = (
-            f"{socket.gethostname()}:{own.port}"
-            if own.host.is_unspecified
-            else f"'{own}'"
-            if own.host.version == 6
-            else own
-        )
+        reachable = f"'{own}'" if own.host.version == 6 else str(own)  # a shell expands brackets
+        if own.host.is_unspecified:
+            reachable = f"{socket.gethostname()}:{own.port}"
         say(f"Listening on {own}. On the client's host, run:")
         variable = f"{VARIABLE}={'<the same key>' if given else key.hex()}"
         print(f"{variable} {COMMAND} run --server {reachable}", flush=True)

@@ -1,4 +1,4 @@
-"""call."""
+"""The command `call`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""capacity."""
+"""The command `capacity`."""
 
 from typing import Annotated
 
@@ -8,9 +8,9 @@ from curvecall_analysis.format import files
 
 from .._common.console import print_json, print_table, say
 from .._common.errors import BadInput
-from .._execution.agents.interface import MAX_CALLS
 from .._execution.folder import refuse_if_taken
 from .._experiment.loading import experiment_file, load_settings
+from .._jvm.orders import MAX_CALLS
 from .options import Json, takes_settings
 
 _SHORTEST_ROUND_S, _LONGEST_ROUND_S = 0.5, 60
@@ -39,9 +39,6 @@ def capacity(
     if json:
         print_json(rows)
     else:
-        print_table(
-            ["cipher", "calls"],
-            ([name, f"{n} or more" if n == max_calls else str(n)] for name, n in counts.items()),
-            text_columns=1,
-        )
+        cells = ([name, f"{n} or more" if n == max_calls else str(n)] for name, n in counts.items())
+        print_table(["cipher", "calls"], cells, text_columns=1)
     say(f"Plot: {folder / files.PLOTS / 'capacity.png'}")

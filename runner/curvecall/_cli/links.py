@@ -1,4 +1,4 @@
-"""link list and link calibrate."""
+"""The commands `link list` and `link calibrate`."""
 
 import json as json_text
 from pathlib import Path
@@ -31,18 +31,11 @@ def list_links(file: OwnProfiles = None, json: o.Json = False) -> None:
     if json:
         print_json(entries)
         return
-    print_table(
-        ["link", "what", "shape", "in order"],
-        (
-            [
-                e["name"],
-                e["description"],
-                e["down"] if e["down"] == e["up"] else f"down: {e['down']}\nup: {e['up']}",
-                "yes" if e["in_order"] else "no",
-            ]
-            for e in entries
-        ),
-    )
+    rows = []
+    for e in entries:
+        shape = e["down"] if e["down"] == e["up"] else f"down: {e['down']}\nup: {e['up']}"
+        rows.append([e["name"], e["description"], shape, "yes" if e["in_order"] else "no"])
+    print_table(["link", "what", "shape", "in order"], rows)
 
 
 def _entry(name: str, profile: Profile) -> dict[str, Any]:
@@ -93,10 +86,7 @@ def calibrate(
     from .._studies.calibrate.session import calibrate as probe
 
     any_shaped = any(each.shapes for each in links.values())
-    with (
-        local_testbed(experiment.shaper, any_shaped) as testbed,
-        folder_for_plots(out) as folder,
-    ):
+    with local_testbed(experiment.shaper, any_shaped) as testbed, folder_for_plots(out) as folder:
         choice = testbed.choice
         say(f"Shaper: {choice.shaper}. {choice.reason}")
         warn_about(links)
@@ -118,21 +108,12 @@ def calibrate(
 
 
 def _print_readings(rows: list[dict[str, Any]]) -> None:
-    print_table(
-        ["link", "way", "quantity", "probes/s", "asked", "measured", "within", ""],
-        (
-            [
-                row["link"],
-                row["direction"],
-                f"{row['quantity']} ({row['unit']})",
-                f"{row['probes_per_s']:.0f}",
-                *(
-                    "-" if row[key] is None else f"{row[key]:.2f}"
-                    for key in ("asked", "measured", "tolerance")
-                ),
-                "ok" if row["ok"] else "OUTSIDE",
-            ]
-            for row in rows
-        ),
-        text_columns=3,
-    )
+    cells = []
+    for row in rows:
+        names = [row["link"], row["direction"], f"{row['quantity']} ({row['unit']})"]
+        values = (row["asked"], row["measured"], row["tolerance"])
+        figures = ["-" if value is None else f"{value:.2f}" for value in values]
+        pps, verdict = f"{row['probes_per_s']:.0f}", "ok" if row["ok"] else "OUTSIDE"
+        cells.append([*names, pps, *figures, verdict])
+    headings = ["link", "way", "quantity", "probes/s", "asked", "measured", "within", ""]
+    print_table(headings, cells, text_columns=3)

@@ -50,8 +50,6 @@ Names = list[str] | None
 
 # For commands that take a setting or two, and no experiment.
 Curves = Annotated[Names, _option("curve")]
-Suites = Annotated[Names, _option("suite")]
-Engines = Annotated[Names, _option("engine")]
 Shaper = Annotated[str | None, _option("shaper")]
 Seed = Annotated[int | None, _option("seed")]
 AllowWeak = Annotated[bool | None, _option("allow_weak")]

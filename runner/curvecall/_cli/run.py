@@ -1,4 +1,4 @@
-"""run and analyze."""
+"""The commands `run` and `analyze`."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -15,7 +15,7 @@ from .._execution.resume import folder_in_resume_variable
 from .._execution.run import resume, run_experiment
 from .._experiment.loading import load_experiment, load_settings, setting
 from .options import takes_settings
-from .summary import conclude, report
+from .summary import conclude, print_analysis
 
 
 @takes_settings
@@ -79,8 +79,12 @@ def analyze(
     for folder in folders:
         if not (folder / files.MANIFEST).is_file():
             raise BadInput(f"{folder} is not a results folder: it has no manifest.json")
+    from curvecall_analysis.analyze import PlotOptions, analyze  # late, as it takes a second
+
+    options = PlotOptions(only or (), label or (), width) if plots else None
     in_place = len(folders) == 1 and (out is None or Path(out).resolve() == folders[0].resolve())
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
-        counts = report(folders, target, margin, playout, plots, only or (), label or (), width)
-    if not counts.used:
+        analysis = analyze(folders, target, margin, playout, options)
+        print_analysis(analysis)
+    if not analysis.summary["trials"].sum():
         raise Failure("no trial could be used; the report says why")

@@ -1,4 +1,4 @@
-"""serve."""
+"""The command `serve`."""
 
 from typing import Annotated
 
@@ -6,9 +6,9 @@ import typer
 
 from .._common.address import DEFAULT_PORT, LOOPBACK, resolve_address
 from .._execution import serving
-from .._execution.agents.interface import MAX_CALLS
 from .._execution.folder import refuse_if_taken
 from .._experiment.loading import experiment_file, load_settings
+from .._jvm.orders import MAX_CALLS
 from .options import takes_settings
 
 

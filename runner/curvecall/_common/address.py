@@ -15,13 +15,9 @@ class Endpoint(BaseModel, frozen=True, extra="forbid"):
     host: IPvAnyAddress
     port: int = Field(ge=0, le=65535)
 
-    def at_port(self, port: int | None) -> "Endpoint":
-        return Endpoint(host=self.host, port=port)
-
     def __str__(self) -> str:
-        return (
-            f"[{self.host}]:{self.port}" if self.host.version == 6 else f"{self.host}:{self.port}"
-        )
+        host = f"[{self.host}]" if self.host.version == 6 else self.host
+        return f"{host}:{self.port}"
 
 
 def split_address(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
@@ -36,8 +32,7 @@ def split_address(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int
 def resolve_address(text: str, default_port: int = DEFAULT_PORT) -> Endpoint:
     host, port = split_address(text, default_port)
     try:
-        return Endpoint(
-            host=socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0][4][0], port=port
-        )
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
+        return Endpoint(host=found[0][4][0], port=port)
     except (OSError, UnicodeError) as error:
         raise BadInput(f"cannot find the host {host!r}: {error}") from None

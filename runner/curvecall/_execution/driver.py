@@ -6,10 +6,9 @@ Trials share nothing here, so several can be under way at once.
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.records import ClientRecord
@@ -44,7 +43,7 @@ class Calls:
 
 
 @dataclass
-class TrialProcesses:
+class TrialProcesses(AbstractContextManager["TrialProcesses"]):
     """Leaving its `with` block collects the trial, however the block ends."""
 
     testbed: Testbed
@@ -100,9 +99,6 @@ class TrialProcesses:
     def collect(self) -> None:
         """Raises if the server or the link had failed."""
         self._running.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.collect()

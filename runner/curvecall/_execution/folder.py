@@ -79,11 +79,9 @@ def _new_folder() -> Path:
     stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
     for attempt in count(1):
         folder = Path("results", stamp if attempt == 1 else f"{stamp}-{attempt}")
-        try:
+        with suppress(FileExistsError):
             folder.mkdir()
-        except FileExistsError:
-            continue
-        break
+            break
     return folder
 
 

@@ -7,8 +7,7 @@ import re
 import secrets
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -61,14 +60,13 @@ def _cpu_model() -> str:
     return ", ".join([names[0], *numbers])
 
 
-@contextmanager
-def host_load() -> Iterator[list[HostLoad]]:
-    """Gives a list that afterwards holds the load, if this system tells it."""
-    found: list[HostLoad] = []
+def load_during(work: Callable[[], None]) -> HostLoad | None:
+    """Does the work. Returns None if this system does not tell its load."""
     started, before = time.monotonic(), _busy_ms()
-    yield found
-    if before is not None and (after := _busy_ms()) is not None:
-        found.append(HostLoad(wall_ms=1000 * (time.monotonic() - started), cpu_ms=after - before))
+    work()
+    if before is None or (after := _busy_ms()) is None:
+        return None
+    return HostLoad(wall_ms=1000 * (time.monotonic() - started), cpu_ms=after - before)
 
 
 def _busy_ms() -> float | None:

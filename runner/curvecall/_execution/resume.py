@@ -69,17 +69,14 @@ def set_aside_unfinished(manifest: Manifest, folder: Path) -> None:
 
 def _conditions(manifest: Manifest) -> dict[str, object]:
     hosts = {"client": manifest.client_host, "server": manifest.server_host}
-    return {
-        **{
-            f"media {name}'s {key}": value for name, m in manifest.media.items() for key, value in m
-        },
-        **{f"link {name}'s {key}": value for name, k in manifest.links.items() for key, value in k},
-        **{
-            f"the {end}'s {name}": value
-            for end, host in hosts.items()
-            if host
-            for name, value in host.conditions().items()
-        },
+    found: dict[str, object] = {}
+    for kind, records in (("media", manifest.media), ("link", manifest.links)):
+        for name, record in records.items():
+            found |= {f"{kind} {name}'s {key}": value for key, value in record}
+    for end, host in hosts.items():
+        if host:
+            found |= {f"the {end}'s {name}": value for name, value in host.conditions().items()}
+    return found | {
         "FFmpeg": manifest.versions.get("ffmpeg"),
         "the number of clocks": len({host.clock_id for host in hosts.values() if host}),
         "the trials": len(manifest.trials),

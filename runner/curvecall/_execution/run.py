@@ -24,7 +24,7 @@ from .agents.channel import Disconnected
 from .agents.interface import LinkRequest, StoredOffer
 from .driver import TrialProcesses, make_playable_or_warn, read_client_record
 from .folder import claim_folder, refuse_if_taken, writing_to
-from .host import host_load
+from .host import load_during
 from .manifests import manifest_of_run
 from .requests import client_order, server_request, store_offers
 from .resume import experiment_of, plan_of, refuse_if_changed, set_aside_unfinished
@@ -121,11 +121,11 @@ def _run_trial(
             LinkRequest(link=link, netem=netem, warmup=experiment.warmup, seed=trial.link_seed),
             client_order(experiment, testbed, offer.protection, offer.media, link),
         )
-        with host_load() as loads:
-            processes.start([folder]).wait(_SPARE_S + _SLOWEST_CALL * experiment.duration)
+        timeout_s = _SPARE_S + _SLOWEST_CALL * experiment.duration
+        load = load_during(lambda: processes.start([folder]).wait(timeout_s))
     record = read_client_record(folder)
     trial.warnings = processes.warnings + make_playable_or_warn(folder, record)
-    trial.state, trial.call_id, trial.load = "done", record.call_id, next(iter(loads), None)
+    trial.state, trial.call_id, trial.load = "done", record.call_id, load
     return processes.java_options
 
 

@@ -68,9 +68,8 @@ def choose_shaper(asked: Shaper, any_shaped: bool, netem_obstacle: str | None) -
         return ShaperChoice("relay", "The relay was asked for.")
     if netem_obstacle:
         return ShaperChoice("relay", f"netem cannot run: {netem_obstacle}.")
-    return ShaperChoice(
-        "netem", "netem was asked for." if asked == "netem" else "netem can run here."
-    )
+    reason = "netem was asked for." if asked == "netem" else "netem can run here."
+    return ShaperChoice("netem", reason)
 
 
 def remote_testbed(
@@ -80,28 +79,24 @@ def remote_testbed(
     return Testbed(server, link, choose_shaper(asked, any_shaped, obstacle), real_path=real_path)
 
 
+def open_testbed(experiment: Settings, any_shaped: bool) -> AbstractContextManager[Testbed]:
+    if experiment.server:
+        return _two_host_testbed(experiment.server, experiment, any_shaped)
+    return local_testbed(experiment.shaper, any_shaped)
+
+
 @contextmanager
-def two_host_testbed(
-    address: str, key_file: str | None, asked: Shaper, any_shaped: bool
-) -> Iterator[Testbed]:
+def _two_host_testbed(address: str, experiment: Settings, any_shaped: bool) -> Iterator[Testbed]:
     """The server is at the far agent. A shaped link is added to the real path by a relay here."""
     host, port = split_address(address)
-    key = given_key(key_file)
-    if key is None:
+    if (key := given_key(experiment.key_file)) is None:
         raise BadInput(
             f"--server needs the key that the agent printed, in {VARIABLE} or --key-file"
         )
     with connect(host, port, key) as session:
         link = LocalLinkAgent("::1" if session.peer.version == 6 else LOOPBACK)
-        yield remote_testbed(RemoteServer(session), link, asked, any_shaped, real_path=True)
-
-
-def open_testbed(experiment: Settings, any_shaped: bool) -> AbstractContextManager[Testbed]:
-    if experiment.server:
-        return two_host_testbed(
-            experiment.server, experiment.key_file, experiment.shaper, any_shaped
-        )
-    return local_testbed(experiment.shaper, any_shaped)
+        server = RemoteServer(session)
+        yield remote_testbed(server, link, experiment.shaper, any_shaped, real_path=True)
 
 
 @contextmanager

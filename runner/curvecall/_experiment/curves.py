@@ -20,7 +20,7 @@ def read_curves(spelled: str) -> list[Curve]:
         file, part = _file_and_part(spelled)
         if not os.path.lexists(file) and "/" not in file and not Path(file).suffix:
             raise
-    curves = _decode_curves(read_bytes(Path(file), "curve file", MAX_FILE_BYTES), file)
+    curves = parse_curves(read_bytes(Path(file), "curve file", MAX_FILE_BYTES), file)
     if part is None:
         return curves
     by_part = {curve.name.removeprefix(f"{file}#"): curve for curve in curves}
@@ -29,11 +29,7 @@ def read_curves(spelled: str) -> list[Curve]:
     return [by_part[choose(f"curve in {file}", part, by_part)]]
 
 
-def parse_curves(text: str, name: str) -> list[Curve]:
-    return _decode_curves(text.encode(), name)
-
-
-def _decode_curves(content: bytes, name: str) -> list[Curve]:
+def parse_curves(content: bytes, name: str) -> list[Curve]:
     try:
         described = run_jar("tools", "read-curves", "--", name, stdin=content)
     except BadInput as error:

@@ -7,12 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from pydantic import (
-    BaseModel,
-    Field,
-    ValidationError,
-    field_validator,
-)
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from curvecall_analysis.format.settings import SETTINGS, Settings, Shaper, default_of, flag_of
 from curvecall_netem import Profile
@@ -146,11 +141,8 @@ def _listed(name: str, value: object, folder: Path) -> object:
         whole = name in ("media", "curve") and os.path.isfile(folder / entry)  # noqa: PTH113
         # In a link, a comma between digits is a decimal comma. The link's parser reports it.
         separator = r"(?<!\d),|,(?!\d(?!g))" if name == "link" else ","
-        items += (
-            [entry]
-            if whole
-            else [part.strip() for part in re.split(separator, entry) if part.strip()]
-        )
+        parts = [part.strip() for part in re.split(separator, entry) if part.strip()]
+        items += [entry] if whole else parts
     if not items and name != "engine":
         raise BadInput(f"the list of {name} is empty")
     locate = {"media": _media_entry, "curve": _curve_entry}.get(name)

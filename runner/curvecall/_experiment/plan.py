@@ -7,7 +7,7 @@ from itertools import groupby, product
 from pathlib import Path
 
 from curvecall_analysis.format.manifest import Arm, Trial
-from curvecall_netem._link import Link
+from curvecall_netem import Link
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection

@@ -17,12 +17,9 @@ def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[P
     chosen: dict[Protection, Arm] = {}
     for spelled, suite in suites.items():
         for curve, engine in pairs if suite.uses_curve else [(None, unused)]:
-            chosen.setdefault(
-                Protection(
-                    suite=suite.name, curve=curve.reference if curve else unused, engine=engine
-                ),
-                _arm(spelled if as_spelled else suite.name, suite, curve, engine),
-            )
+            reference = curve.reference if curve else unused
+            arm = _arm(spelled if as_spelled else suite.name, suite, curve, engine)
+            chosen.setdefault(Protection(suite=suite.name, curve=reference, engine=engine), arm)
     return chosen
 
 

@@ -5,19 +5,13 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from .._common.console import say
 from .._common.errors import BadInput, Failure
 from .._common.installation import JARS
-from .options import (
-    OLDEST_JAVA,
-    refuse_old_java,
-    refuse_unusable_options,
-    without_echo,
-)
+from .options import OLDEST_JAVA, refuse_old_java, refuse_unusable_options, without_echo
 
 # A small heap that is touched in advance keeps the collector's pauses short.
 MEASURED_FLAGS = (
@@ -45,17 +39,11 @@ def java_command(jar: str, flags: Sequence[str], main_class: str | None = None) 
             if home
             else f"no java found on the PATH: install Java {OLDEST_JAVA} or later"
         )
-    if not (JARS / f"{jar}.jar").exists():
+    if not (path := JARS / f"{jar}.jar").exists():
         raise BadInput(f"{jar}.jar is not built: start with ./curvecall, which builds it")
-    path = str(JARS / f"{jar}.jar")
-    entry = ["-cp", path, main_class] if main_class else ["-jar", path]
-    return [*_checked((java, *_COMMON_FLAGS, *flags)), *entry]
-
-
-@cache
-def _checked(command: tuple[str, ...]) -> tuple[str, ...]:
+    command = (java, *_COMMON_FLAGS, *flags)
     refuse_unusable_options(command)
-    return command
+    return [*command, *(["-cp", str(path), main_class] if main_class else ["-jar", str(path)])]
 
 
 def check_java() -> None:
@@ -73,10 +61,7 @@ def run_jar(
 ) -> bytes:
     command = java_command(jar, flags)
     done = subprocess.run(
-        [*command, *arguments],
-        input=stdin,
-        capture_output=True,
-        env=java_environment(),
+        [*command, *arguments], input=stdin, capture_output=True, env=java_environment()
     )
     message = without_echo(done.stderr.decode(errors="replace"))
     if done.returncode == 1:

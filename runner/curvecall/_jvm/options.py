@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from .._common.errors import BadInput
 
@@ -42,7 +43,7 @@ def without_echo(stderr: str) -> str:
 
 
 def refuse_old_java(java: str) -> None:
-    said = _version([java], keep=None)
+    said = _version([java])
     found = re.search(r'version "(?:1\.)?(\d+)', said.stderr)
     if found and int(found[1]) < OLDEST_JAVA:
         raise BadInput(
@@ -50,22 +51,21 @@ def refuse_old_java(java: str) -> None:
         )
 
 
-def refuse_unusable_options(command: Sequence[str]) -> None:
+@cache
+def refuse_unusable_options(command: tuple[str, ...]) -> None:
     """Tries the JVM with our flags and the user's options, and names the variable at fault."""
     if not variables_set() or not (problem := _problem(_version(command, keep=_VARIABLES))):
         return
     refuse_old_java(command[0])
-    if _problem(_version(command, keep=None)):
+    if _problem(_version(command)):
         return  # the variables are not the cause, and the real start will say what is
     alone = [name for name in variables_set() if _problem(_version(command, keep=[name]))]
     names = " and ".join(alone or variables_set())
     raise BadInput(f"Java cannot run with the options in {names}: {problem}. Unset or change it")
 
 
-def _version(
-    command: Sequence[str], keep: Sequence[str] | None
-) -> subprocess.CompletedProcess[str]:
-    dropped = set(_VARIABLES) - set(keep or ())
+def _version(command: Sequence[str], keep: Sequence[str] = ()) -> subprocess.CompletedProcess[str]:
+    dropped = set(_VARIABLES) - set(keep)
     return subprocess.run(
         [*command, "-version"],
         capture_output=True,

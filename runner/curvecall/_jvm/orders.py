@@ -7,8 +7,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, JsonValue, PlainSerializer
 
+from curvecall_analysis.format.settings import MAX_MTU
+
 from .._common.address import Endpoint
 from .catalogue import Protection
+
+MAX_CALLS = 500  # at once: each has its own threads and files at both ends
 
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]
 _Key = Annotated[bytes, PlainSerializer(lambda key: b64encode(key).decode()), Field(repr=False)]
@@ -32,26 +36,34 @@ class MediaFormat(Order, frozen=True):
         return 1000 * self.ticks_per_unit / self.clock_rate
 
 
-class Offer(Order, frozen=True):
+class BaseOffer(Order, frozen=True):
     """One medium under one protection, as a caller can ask for it."""
 
     protection: Protection
-    media: str
+    media: str = Field(max_length=4096)
     format: MediaFormat
+    max_payload: int = Field(ge=0, le=MAX_MTU)
+
+
+class Offer(BaseOffer, frozen=True):
     packets: _Uri
-    max_payload: int
     capture: tuple[str, ...] = ()  # the command that gives live media
 
 
-class ServerOrder(Order, frozen=True):
+class ServerSettings(Order, frozen=True):
+    """The part of the server's order that an agent takes from a request."""
+
+    precompute: bool
+    warmup: bool
+    patience_ms: int = Field(ge=1, le=120_000)
+    max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)  # at once
+    total_calls: int | None = None
+
+
+class ServerOrder(ServerSettings, frozen=True):
     listen: Endpoint
     call_key: _Key
     offers: list[Offer]
-    precompute: bool
-    warmup: bool
-    max_calls: int  # at once
-    total_calls: int | None
-    patience_ms: int
     folder: _Uri  # each call's logs go into a folder under it, named by the call's id
 
 

@@ -7,9 +7,9 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from .._common.errors import Failure
 from .events import Event, Failed, Launched, Ready, parse_event
@@ -23,7 +23,7 @@ _STOP_TIMEOUT_S = 10
 _Event = TypeVar("_Event", bound=Event)
 
 
-class JavaProcess:
+class JavaProcess(AbstractContextManager["JavaProcess"]):
     """Takes orders and gives events. It stops when its input closes, even if we are killed."""
 
     def __init__(
@@ -93,9 +93,6 @@ class JavaProcess:
         with suppress(BrokenPipeError):
             self._process.stdin.close()
         return self.events(_STOP_TIMEOUT_S)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         try:

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
 
 from .._common.errors import BadInput
 
@@ -38,7 +38,7 @@ def launch_command(*arguments: str) -> list[str]:
     return [sys.executable, "-I", "-S", tether, _LAUNCH, "--no-fault", *arguments]
 
 
-class Pipeline:
+class Pipeline(AbstractContextManager["Pipeline"]):
     """A running gst-launch, which prints the formats it negotiates. `what` names it in errors."""
 
     def __init__(self, what: str, *arguments: str) -> None:
@@ -81,9 +81,6 @@ class Pipeline:
             hint = f" ({_INSTALL})" if "no element" in reason else ""
             self._failure = f"{self._what} failed: {reason}{hint}"
         return self._failure
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.stop()

@@ -4,10 +4,10 @@ import shlex
 import socket
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Self
 
+from curvecall_analysis.format.files import write_atomically
 from curvecall_analysis.format.records import Stream
 
 from .._common.address import LOOPBACK, Endpoint, resolve_address
@@ -22,7 +22,7 @@ _MAX_WAIT_S = 3600
 _SOCKET_BUFFER_BYTES = 4 << 20
 
 
-class Players:
+class Players(AbstractContextManager["Players"]):
     def __init__(
         self, play: bool, sink: str | None, forward: str | None, wait_s: float | None
     ) -> None:
@@ -47,7 +47,9 @@ class Players:
         addresses = [self._start_player(stream)] if self._play else []
         if self._forward:
             addresses.append(self._forward)
-            self._await_user(_write_sdp(stream, self._forward, folder))
+            sdp = folder / "stream.sdp"
+            _write_sdp(stream, self._forward, sdp)
+            self._await_user(sdp)
         return addresses
 
     def finish(self) -> None:
@@ -86,9 +88,6 @@ class Players:
             say(f"The stream starts in {wait_s:g} s.")
             time.sleep(wait_s)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self._running.close()
 
@@ -108,12 +107,10 @@ def _forward_address(text: str) -> Endpoint:
     return address
 
 
-def _write_sdp(stream: Stream, to: Endpoint, folder: Path) -> Path:
-    """Writes a draft and renames it, so that a waiting script never reads half the file."""
+def _write_sdp(stream: Stream, to: Endpoint, file: Path) -> None:
     declared, host = format_of(stream), f"IN IP{to.host.version} {to.host}"
     lines = ["v=0", f"o=- {stream.ssrc} 1 {host}", "s=curvecall", f"c={host}", "t=0 0"]
     lines.append(f"m={declared.kind} {to.port} RTP/AVP {stream.payload_type}")
     lines += [f"a={attribute}" for attribute in declared.sdp_attributes(stream)]
-    draft = folder / "stream.sdp.new"
-    draft.write_bytes("".join(f"{line}\r\n" for line in lines).encode())
-    return draft.replace(folder / "stream.sdp")
+    # A script may be waiting for the file, and must never read half of it.
+    write_atomically(file, "".join(f"{line}\r\n" for line in lines))

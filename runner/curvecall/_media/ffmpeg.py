@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._common.errors import BadInput
-from .headerless import headerless_options, refuse_if_unknowable
+from .headerless import headerless_options
 
 # As ffprobe describes them. It calls a track a stream.
 Track = dict[str, Any]
@@ -48,14 +48,12 @@ class Source:
         try:
             listing = self.probe(*entries, *self._input())
         except BadInput:
-            refuse_if_unknowable(self.name, suffix, 0)
-            self._options = headerless_options(suffix, 0)
+            self._options = headerless_options(self.name, suffix, 0)
             if not self._options:
                 raise
         else:
             score = listing["format"].get("probe_score", 0)
-            refuse_if_unknowable(self.name, suffix, score)
-            self._options = headerless_options(suffix, score)
+            self._options = headerless_options(self.name, suffix, score)
         return self.probe(*entries, *self._input()) if self._options else listing
 
     @property

@@ -6,7 +6,7 @@ from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 from curvecall_analysis.format.settings import Settings
 
-from .._common.errors import Failure, choose
+from .._common.errors import BadInput, Failure, choose
 from .audio.codec import AudioCodec
 from .audio.opus import OPUS
 from .audio.pcm import L16, PCMA, PCMU
@@ -21,7 +21,8 @@ def choose_codec(settings: Settings) -> AudioCodec:
     """Also refuses a packet time that the codec does not have."""
     codecs = {name: each for name, each in FORMATS.items() if isinstance(each, AudioCodec)}
     codec = codecs[choose("codec", settings.codec, codecs)]
-    codec.check_ptime(settings.ptime)
+    if (ptime := settings.ptime) is not None and ptime not in codec.ptimes_ms:
+        raise BadInput(f"{codec.name} has no ptime of {ptime:g} ms. Valid: {codec.ptimes_in_words}")
     return codec
 
 

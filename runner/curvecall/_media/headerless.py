@@ -21,14 +21,11 @@ _TELEPHONY: dict[str, tuple[str, ...]] = {
 _UNKNOWABLE = (".raw", ".pcm", ".vox", ".g711", ".g726", ".la", ".lu", ".s8", ".u8", ".s16", ".u16")
 
 
-def headerless_options(suffix: str, probe_score: int) -> tuple[str, ...]:
+def headerless_options(name: str, suffix: str, probe_score: int) -> tuple[str, ...]:
     """FFmpeg's input options for a telephony file. A header outranks the extension."""
-    return _TELEPHONY.get(suffix, ()) if probe_score < _SCORE_OF_A_HEADER else ()
-
-
-def refuse_if_unknowable(name: str, suffix: str, probe_score: int) -> None:
     if suffix in _UNKNOWABLE and probe_score <= _SCORE_OF_AN_EXTENSION:
         raise BadInput(
             f"media file {name} has no header that gives its encoding and rate; save it as WAV, "
             "or name it .ulaw, .alaw, .sln or .sln16 if it is one of those"
         )
+    return _TELEPHONY.get(suffix, ()) if probe_score < _SCORE_OF_A_HEADER else ()

@@ -21,11 +21,7 @@ _MAX_FILE_GB = 64
 
 
 def prepare_media(
-    settings: Settings,
-    protections: Sequence[Protection],
-    scratch: Path,
-    *,
-    by_label: bool = False,
+    settings: Settings, protections: Sequence[Protection], scratch: Path, *, by_label: bool = False
 ) -> dict[str, Prepared]:
     """Each medium under its label. A file with both sound and picture gives two.
 

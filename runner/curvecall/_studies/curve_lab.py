@@ -41,7 +41,7 @@ def describe_derived(
         }
     else:
         entry = {key: f"{getattr(curve, key):x}" for key in NUMBERS}
-    (parsed,) = parse_curves(json.dumps({"name": name} | entry), name)
+    (parsed,) = parse_curves(json.dumps({"name": name} | entry).encode(), name)
     return parsed, flat(parsed) | origin
 
 

@@ -7,31 +7,18 @@ from pydantic import BaseModel, Field
 
 from curvecall_analysis.format.manifest import Host
 from curvecall_analysis.format.records import ShaperRecord
-from curvecall_analysis.format.settings import MAX_MTU
 from curvecall_netem import Link
 
 from ..._common.address import Endpoint
-from ..._jvm.catalogue import Protection
-from ..._jvm.orders import MediaFormat
-
-MAX_CALLS = 500  # at once: each has its own threads and files at both ends
+from ..._jvm.orders import BaseOffer, ServerSettings
 
 
-class StoredOffer(BaseModel, frozen=True, extra="forbid"):
-    protection: Protection
-    media: str = Field(max_length=4096)
-    format: MediaFormat
+class StoredOffer(BaseOffer, frozen=True):
     packets_id: str = Field(pattern=r"^[0-9a-f]{64}$")  # from ServerAgent.store
-    max_payload: int = Field(ge=0, le=MAX_MTU)
 
 
-class ServerRequest(BaseModel, frozen=True, extra="forbid"):
+class ServerRequest(ServerSettings, frozen=True):
     offers: list[StoredOffer]
-    precompute: bool
-    warmup: bool
-    patience_ms: int = Field(ge=1, le=120_000)
-    max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)
-    total_calls: int | None = None
 
 
 class LinkRequest(BaseModel, frozen=True, extra="forbid"):

@@ -6,16 +6,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
+import curvecall_netem as netem
 from curvecall_analysis.format.records import ShaperRecord
-from curvecall_netem import (
-    LinkError,
-    Network,
-    check_netem,
-    forwarding,
-    header_bytes,
-    remove_shaping,
-    shaping,
-)
 
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
@@ -29,7 +21,7 @@ from .interface import LinkReport, LinkRequest, RunningLink
 class Router:
     """A namespace of ours between the two addresses, where tc may run. It shapes one link."""
 
-    network: Network
+    network: netem.Network
     client: str
     server: str
     translates: bool  # False if the two ends already route through it
@@ -45,19 +37,19 @@ class LocalLinkAgent:
         if (router := self.router) is None:
             return "the path to another host cannot pass through our network namespaces"
         try:
-            check_netem(router.network, router.client, router.server)
+            netem.check_netem(router.network, router.client, router.server)
             if router.translates:
-                with forwarding(router.network, self.listen_host, router.server, 9):
+                with netem.forwarding(router.network, self.listen_host, router.server, 9):
                     pass
-        except LinkError as error:
+        except netem.LinkError as error:
             return str(error)
         return None
 
     def start(self, request: LinkRequest) -> RunningLink:
         if (router := self.router) and router.still_shaped:
             try:
-                remove_shaping(router.network, router.client, router.server)
-            except LinkError as error:
+                netem.remove_shaping(router.network, router.client, router.server)
+            except netem.LinkError as error:
                 raise Failure(f"netem still shapes the link of an earlier trial: {error}") from None
             router.still_shaped = False
         if not request.link.shapes:
@@ -102,9 +94,8 @@ class _Relay:
             if not self._connected:
                 return LinkReport()
             (counts,) = [event for event in relay.stop() if isinstance(event, Counts)]
-        record = ShaperRecord(
-            shaper="relay", seeded=True, header_bytes=header_bytes(self._ipv6), **dict(counts)
-        )
+        header = netem.header_bytes(self._ipv6)
+        record = ShaperRecord(shaper="relay", seeded=True, header_bytes=header, **dict(counts))
         return LinkReport(counts=record, java_options=relay.options)
 
 
@@ -115,17 +106,15 @@ class _Netem:
         self._read_counts: Callable[[], Any] | None = None
 
     def connect(self, server: Endpoint) -> Endpoint:
-        request, router = self._request, self._router
+        link, seed, router = self._request.link, self._request.seed, self._router
         try:
-            self._read_counts = self._undo.enter_context(
-                shaping(router.network, request.link, router.client, router.server, request.seed)
-            )
+            shaping = netem.shaping(router.network, link, router.client, router.server, seed)
+            self._read_counts = self._undo.enter_context(shaping)
             if not router.translates:
                 return server
-            port = self._undo.enter_context(
-                forwarding(router.network, self._host, str(server.host), server.port)
-            )
-        except LinkError as error:
+            forwarding = netem.forwarding(router.network, self._host, str(server.host), server.port)
+            port = self._undo.enter_context(forwarding)
+        except netem.LinkError as error:
             raise Failure(f"netem: {error}") from None
         return Endpoint(host=self._host, port=port)
 
@@ -134,10 +123,9 @@ class _Netem:
         try:
             with self._undo:
                 if self._read_counts:
-                    counts = ShaperRecord(
-                        shaper="netem", header_bytes=header_bytes(ipv6=False), **self._read_counts()
-                    )
-        except LinkError as error:
+                    header, read = netem.header_bytes(ipv6=False), self._read_counts()
+                    counts = ShaperRecord(shaper="netem", header_bytes=header, **read)
+        except netem.LinkError as error:
             self._router.still_shaped = True
             warning = f"netem could not be read or removed after the call ({error})"
         return LinkReport(counts=counts, warning=warning)

@@ -74,7 +74,7 @@ class LocalServer:
     _undo: ExitStack
 
     def await_ready(self) -> Endpoint:
-        return self._listen.at_port(self.process.await_ready().port)
+        return Endpoint(host=self._listen.host, port=self.process.await_ready().port)
 
     def stop(self, logs: Path) -> list[str]:
         with self._undo:

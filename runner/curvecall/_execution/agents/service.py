@@ -178,14 +178,10 @@ def _run_handler(channel: Channel, handler: _Handler, order: object) -> None:
         traceback.print_exc()
         channel.send({"error": f"a bug in the agent: {error!r}; its own output has the traceback"})
     else:
-        _send_result(channel, result)
-
-
-def _send_result(channel: Channel, result: object) -> None:
-    if isinstance(result, Path):
-        channel.send({"result": True})
-        channel.send_file(result)
-        result.unlink()
-    else:
-        plain = result.model_dump(mode="json") if isinstance(result, BaseModel) else result
-        channel.send({"result": plain})
+        if isinstance(result, Path):
+            channel.send({"result": True})
+            channel.send_file(result)
+            result.unlink()
+        else:
+            plain = result.model_dump(mode="json") if isinstance(result, BaseModel) else result
+            channel.send({"result": plain})

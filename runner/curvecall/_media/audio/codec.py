@@ -48,11 +48,6 @@ class AudioCodec(PayloadFormat):
         """How many ticks a packet holds. The choices come longest first."""
         return choices[0]
 
-    def check_ptime(self, ptime: float | None) -> None:
-        if ptime is not None and ptime not in self.ptimes_ms:
-            valid = self.ptimes_in_words
-            raise BadInput(f"{self.name} has no ptime of {ptime:g} ms. Valid: {valid}")
-
     def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
         rate, channels = int(track.get("sample_rate", 0)), track.get("channels", 0)
         if not rate or not channels:
@@ -74,9 +69,8 @@ class AudioCodec(PayloadFormat):
         conversion.warn_of_errors(source.read(track, *options, str(samples)).stderr)
         if not samples.stat().st_size:
             raise BadInput(f"media file {source.name} has no samples, or too few to resample")
-        return self.prepared(
-            self.packetize(source, samples, wire, target), wire, conversion, target
-        )
+        file = self.packetize(source, samples, wire, target)
+        return self.prepared(file, wire, conversion, target)
 
     def prepared(
         self, file: Path, wire: MediaFormat, conversion: Conversion, target: Target

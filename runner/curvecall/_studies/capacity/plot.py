@@ -1,11 +1,11 @@
-"""Each cipher's capacity, and the rounds that found it."""
+"""Each protection's capacity, and the rounds that found it."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from curvecall_analysis.style import label_log_axis, look, save, styled
+from curvecall_analysis.style import INK, label_log_axis, look, save, styled
 
 from .search import LIMIT_MS, Round
 
@@ -30,9 +30,7 @@ def plot(found: Mapping[str, tuple[int, Sequence[Round]]], most: int, stem: Path
                 marker=look(index).marker,
                 label=name,
             )
-        rounds.axhline(
-            LIMIT_MS, color="#222222", linestyle="--", label=f"the limit, {LIMIT_MS:g} ms"
-        )
+        rounds.axhline(LIMIT_MS, color=INK, linestyle="--", label=f"the limit, {LIMIT_MS:g} ms")
         rounds.set(xlabel="Calls in a round", ylabel="99th percentile of delay (ms)", yscale="log")
         rounds.set_xlim(left=0)
         label_log_axis(rounds.yaxis)

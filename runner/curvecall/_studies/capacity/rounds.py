@@ -12,7 +12,6 @@ from curvecall_analysis.concurrent_calls import measure_concurrent_calls
 from ..._common.address import LOOPBACK, Endpoint
 from ..._common.call_key import new_key
 from ..._common.errors import Failure
-from ..._execution.agents.interface import MAX_CALLS
 from ..._execution.agents.server import LocalServerAgent
 from ..._execution.driver import TrialProcesses
 from ..._execution.requests import client_order, server_request, store_offers
@@ -21,6 +20,7 @@ from ..._experiment.loading import Experiment
 from ..._jvm.catalogue import Protection
 from ..._jvm.events import CallEnded
 from ..._jvm.launch import MANY_CALLS_FLAGS
+from ..._jvm.orders import MAX_CALLS
 from ..._media.prepared import Prepared
 from .search import Round
 
