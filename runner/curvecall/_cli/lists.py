@@ -29,18 +29,12 @@ def list_curves(json: o.Json = False) -> None:
             ]
         )
         return
-    print_table(
-        ["curve", "bits", "engines, fastest first", "also called"],
-        (
-            [
-                c.name,
-                f"{c.bits} (binary)" if c.field == "binary" else str(c.bits),
-                ", ".join(map(_described, c.engines)),
-                ", ".join(c.aliases),
-            ]
-            for c in curves
-        ),
-    )
+    rows = []
+    for each in curves:
+        bits = f"{each.bits} (binary)" if each.field == "binary" else str(each.bits)
+        engines = ", ".join(map(_described, each.engines))
+        rows.append([each.name, bits, engines, ", ".join(each.aliases)])
+    print_table(["curve", "bits", "engines, fastest first", "also called"], rows)
     say(f"A new curve for each call: {', '.join(catalogue().ephemeral_curves)}. Or give a file.")
 
 
@@ -80,21 +74,13 @@ def list_suites(
     if json:
         print_json([each.model_dump() for each in suites])
         return
-    print_table(
-        ["suite", "adds*", "protects", "does not protect"],
-        ([s.name, str(s.overhead_bytes), s.protects, s.does_not_protect] for s in suites),
-    )
+    rows = ([s.name, str(s.overhead_bytes), s.protects, s.does_not_protect] for s in suites)
+    print_table(["suite", "adds*", "protects", "does not protect"], rows)
     print(f"\n* Bytes, at most, to a payload of 160 on {catalogue().curves[0].name}.")
     print("No suite hides RTP's header, or the packets' sizes and times.")
     for warning in (warning for each in suites for warning in each.warnings):
         print(f"Warning: {warning}.")
     if not spelled:
         print("\nOptions follow the name, as in ecies:hash=sha256:point=compressed.\n")
-        print_table(
-            ["suite", "option", "default", "values"],
-            (
-                [each.name, option.name, option.standard, option.values]
-                for each in suites
-                for option in each.options
-            ),
-        )
+        rows = ([s.name, opt.name, opt.standard, opt.values] for s in suites for opt in s.options)
+        print_table(["suite", "option", "default", "values"], rows)

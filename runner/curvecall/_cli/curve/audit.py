@@ -12,8 +12,7 @@ from ..._studies.curve_lab import built_in_name, to_lab
 from .. import options as o
 
 FactorSeconds = Annotated[
-    int,
-    typer.Option(metavar="SECONDS", min=0, max=10**6, help="The time limit of factoring."),
+    int, typer.Option(metavar="SECONDS", min=0, max=10**6, help="The time limit of factoring.")
 ]
 
 

@@ -16,8 +16,7 @@ _RANDOM_SEED_BYTES = 32
 
 def ephemeral(
     seed: Annotated[
-        str | None,
-        typer.Option(metavar="HEX", help="The shared seed's bytes.  [default: random]"),
+        str | None, typer.Option(metavar="HEX", help="The shared seed's bytes.  [default: random]")
     ] = None,
     twist: Annotated[
         bool, typer.Option("--twist", help="Make the twist's order prime too.")

@@ -73,10 +73,7 @@ def _duplication(trace: Trace) -> float:
     return 100 * (len(trace.seq) - len(np.unique(trace.seq))) / len(trace.sent_ms)
 
 
-DELAY = (
-    _Quantity("delay", "ms", _median_delay, 0.3),
-    _Quantity("spread", "ms", _spread, 0.3),
-)
+DELAY = (_Quantity("delay", "ms", _median_delay, 0.3), _Quantity("spread", "ms", _spread, 0.3))
 LOSS = (
     _Quantity("loss", "%", _loss, 0.02),
     _Quantity("burst length", "packets", _burst_length, 0.1),

@@ -26,7 +26,6 @@ Direction = Literal["down", "up"]
 
 _TRIES = 3
 _STALL_MS = 2
-_MAIN_CLASS = "curvecall.netem.Prober"
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,8 @@ class Probers:
         for _ in range(_TRIES):
             sender.send(ProbeOrder(send=train.order()))
             sent_ns = np.array(sender.expect(Sent, timeout_s=None).sent_ns, dtype=np.int64)
-            receiver.send(
-                ProbeOrder(collect=round(LINGER_MS + longest_delay_ms + 1000 / train.pps))
-            )
+            wait_ms = round(LINGER_MS + longest_delay_ms + 1000 / train.pps)
+            receiver.send(ProbeOrder(collect=wait_ms))
             collected = receiver.expect(Collected, timeout_s=None)
             # Probes that the receiver's own socket dropped would pass for the link's loss.
             before, self.overflowed[direction] = self.overflowed[direction], collected.overflowed
@@ -91,14 +89,13 @@ def _kept_time(trace: Trace, train: Train) -> bool:
 def probers(testbed: Testbed) -> Iterator[Probers]:
     ends = testbed.ends
     with (
-        JavaProcess(
-            "netem", ProberOrder(listen_host=ends.client), ends.enter_client, _MAIN_CLASS
-        ) as client,
-        JavaProcess(
-            "netem", ProberOrder(listen_host=ends.server), ends.enter_server, _MAIN_CLASS
-        ) as server,
+        _prober(ends.client, ends.enter_client) as client,
+        _prober(ends.server, ends.enter_server) as server,
     ):
         client.await_ready()
-        yield Probers(
-            testbed, client, server, Endpoint(host=ends.server, port=server.await_ready().port)
-        )
+        address = Endpoint(host=ends.server, port=server.await_ready().port)
+        yield Probers(testbed, client, server, address)
+
+
+def _prober(host: str, enter: tuple[str, ...]) -> JavaProcess:
+    return JavaProcess("netem", ProberOrder(listen_host=host), enter, "curvecall.netem.Prober")

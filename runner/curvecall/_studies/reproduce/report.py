@@ -10,7 +10,7 @@ from typing import get_args
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from curvecall_analysis.format.files import PLOTS, REPORT
+from curvecall_analysis.format.files import PLOTS, REPORT, write_atomically
 
 from ..._execution.folder import now
 from ..._execution.host import this_host
@@ -47,7 +47,7 @@ def shown(value: Value | None) -> str:
 
 
 def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) -> None:
-    _replace(folder / "claims.json", json.dumps(rows_of(outcomes), indent=2) + "\n")
+    write_atomically(folder / "claims.json", json.dumps(rows_of(outcomes), indent=2) + "\n")
     environment = Environment(
         # The second has the style sheet.
         loader=ChoiceLoader(
@@ -65,7 +65,7 @@ def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) 
         host=this_host(),
         written=now(),
     )
-    _replace(folder / REPORT, page)
+    write_atomically(folder / REPORT, page)
 
 
 def _sections(outcome: Outcome, folder: Path) -> Iterator[tuple[str, list[Claim], str | None]]:
@@ -75,10 +75,3 @@ def _sections(outcome: Outcome, folder: Path) -> Iterator[tuple[str, list[Claim]
         png = folder / PLOTS / f"{outcome.part.name}-{number}.png"
         drawn = png.exists() or draw_ratios(claims, png.with_suffix(""))
         yield source, claims, base64.b64encode(png.read_bytes()).decode() if drawn else None
-
-
-def _replace(file: Path, text: str) -> None:
-    """Renames a draft, so that an interruption cannot leave half a file."""
-    draft = file.with_suffix(".new")
-    draft.write_text(text, encoding="utf-8", errors="replace")
-    draft.replace(file)
