@@ -12,6 +12,7 @@ import curvecall.crypto.suite.sframe.SframeSuite;
 import curvecall.crypto.suite.srtp.SrtpGcmSuite;
 import curvecall.crypto.suite.srtp.SrtpSuite;
 import curvecall.crypto.suite.symmetric.AesGcmSuite;
+import curvecall.crypto.suite.symmetric.ChaCha20Suite;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Suites {
   static {
     FAMILIES.put("ecies", EciesSuite::new);
     FAMILIES.put("aes-gcm", AesGcmSuite::new);
+    FAMILIES.put("chacha20", ChaCha20Suite::new);
     FAMILIES.put("srtp", SrtpSuite::new);
     FAMILIES.put("srtp-gcm", SrtpGcmSuite::new);
     FAMILIES.put("sframe", SframeSuite::new);
