@@ -114,10 +114,19 @@
 
   <profiles>
     <profile>
-      <id>lint</id>
+      <!-- It holds only tests, so a build without tests, such as the image's, leaves it out. -->
+      <id>with-tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
       <modules>
         <module>architecture</module>
       </modules>
+    </profile>
+    <profile>
+      <id>lint</id>
       <build>
         <plugins>
           <plugin>

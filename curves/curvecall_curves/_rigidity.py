@@ -18,7 +18,7 @@ _NUMS_SLIDES = (
     "LaMacchia and Costello, Deterministic Generation of Elliptic Curves, "
     "slides 'Our Requirements (1 of 2)' and 'NUMS Curves'"
 )
-# docs/curve-lab.md says which sources were available.
+# docs/reference/curve-lab.md says which sources were available.
 _SAFECURVES = "Bernstein and Lange, SafeCurves (not checked against its page on rigidity)"
 _SEC_2 = f"{_SAFECURVES}; SEC 2 version 2.0, section 2.1, says how the curve was chosen"
 

@@ -65,5 +65,6 @@ def packet_frame(arms: Sequence[ArmResults]) -> pd.DataFrame:
             "trial": pd.Categorical([trial.source.name for _, trial in trials]).repeat(counts),
             "seq": joined("seq", np.int64),
             **{name: joined(name, np.float64) for name in _PACKET_TIMES},
+            "plain_bytes": joined("plain_bytes", np.int64),
         }
     )

@@ -29,6 +29,7 @@ class Opened:
 
     seq: Ints
     media_ms: Floats
+    plain_bytes: Ints
 
     # The five parts of the delay. Only the network delay depends on both hosts' clocks.
     lateness_ms: Floats
@@ -85,6 +86,7 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
     return Opened(
         seq=seq,
         media_ms=sent.media_ms[rows],
+        plain_bytes=sent.plain_bytes[rows],
         lateness_ms=sent.lateness_ms[rows],
         seal_ms=sent.seal_ms[rows],
         network_ms=clock.one_way_ms(seal_end, arrival),

@@ -92,7 +92,7 @@ class Sent(Event, frozen=True):
 
 
 class Collected(Event, frozen=True):
-    arrivals: list[tuple[int, int]]  # each probe's number, and when it came in nanoseconds
+    arrivals: list[int]  # in pairs: a probe's number, then when it came in nanoseconds
     overflowed: int
 
 

@@ -79,6 +79,7 @@ def test_interfaces_are_found_by_route_and_namespaces_leave_nothing(as_root):
         spaces.link.run("true")
 
 
+@pytest.mark.slow
 def test_the_client_waits_for_a_slow_link_that_its_replies_overtake(tmp_path):
     link = ("--link", "delay 1ms reorder 50% rate 24kbit", "--shaper", "relay")
     results = run(tmp_path, *ONCE, *link, "--media", "video", "--duration", 0.2)

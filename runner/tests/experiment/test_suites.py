@@ -12,8 +12,7 @@ BRIEF = ("--media", "audio", "--link", "ideal", "--repeats", 1, "--duration", 0.
 
 def test_the_released_suites_keep_their_overheads():
     overheads = {suite.name: suite.overhead_bytes for suite in catalogue().suites}
-    assert 17 <= overheads["sframe"] <= 25  # its header grows with the sequence number
-    released = {"ecies": 145, "aes-gcm": 16, "srtp": 10, "srtp-gcm": 16, "hpke": 48}
+    released = {"ecies": 145, "aes-gcm": 16, "srtp": 10, "srtp-gcm": 16, "sframe": 21, "hpke": 48}
     assert overheads.items() >= (released | {"rsa-aes": 784, "padding": 145, "none": 0}).items()
 
 

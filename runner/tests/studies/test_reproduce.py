@@ -114,9 +114,8 @@ def test_figures_are_judged_from_the_comparisons():
 
 
 def test_the_data_rate_counts_what_was_opened_and_when():
-    sent = pd.DataFrame({"seq": [7, 8, 9], "plain_bytes": [1000, 500, 250]})
-    opened = pd.DataFrame({"seq": [7, 9], "media_ms": [0, 40], "delay_ms": [5, 60]})
-    assert delivered_kbps(sent, opened) == 8 * 1250 / 100
+    opened = pd.DataFrame({"plain_bytes": [1000, 250], "media_ms": [0, 40], "delay_ms": [5, 60]})
+    assert delivered_kbps(opened) == 8 * 1250 / 100
 
 
 def test_table_3_follows_the_curve_that_is_audited(monkeypatch):

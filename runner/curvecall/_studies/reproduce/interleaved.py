@@ -57,7 +57,7 @@ def time_cases(
     title: str, cases: Sequence[PaperCase], sampling: Sampling, primes: Primes | None = None
 ) -> Timings:
     warmup_ms = max(sampling.warmup_ms, _LEAST_WARMUP_MS // len(cases))
-    arguments = ("race", warmup_ms, sampling.rounds, _TURN_MS)
+    arguments = ("interleave", warmup_ms, sampling.rounds, _TURN_MS)
     by_jvm, before = [], os.times()
     with progress(sampling.jvms) as begin:
         for _ in range(sampling.jvms):
@@ -73,4 +73,4 @@ def time_cases(
 
 def order(cases: Sequence[PaperCase], primes: Primes | None) -> bytes:
     """What Java's `PaperCases` reads."""
-    return json.dumps({"entrants": [c._asdict() for c in cases], "primes": primes or {}}).encode()
+    return json.dumps({"cases": [c._asdict() for c in cases], "primes": primes or {}}).encode()

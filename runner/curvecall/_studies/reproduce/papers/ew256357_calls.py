@@ -8,7 +8,7 @@ import pandas as pd
 
 from curvecall_analysis import Frames, load
 from curvecall_analysis.analyze import analyze
-from curvecall_analysis.format.files import REPORT, SENT, trial_folder
+from curvecall_analysis.format.files import REPORT
 from curvecall_analysis.format.manifest import Arm
 
 from ...._common.errors import Failure
@@ -91,9 +91,8 @@ def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
     arms = frames.summary.set_index("arm")[["curve", "suite", "engine"]]
     kbps: dict[tuple[str, ...], dict[int, float]] = {protection: {} for protection in wanted}
     for trial in frames.trials.to_dict("records"):
-        sent = pd.read_csv(trial_folder(folder, trial["trial"]) / SENT)
         opened = frames.packets[frames.packets["trial"] == trial["trial"]]
-        kbps[tuple(arms.loc[trial["arm"]])][trial["block"]] = delivered_kbps(sent, opened)
+        kbps[tuple(arms.loc[trial["arm"]])][trial["block"]] = delivered_kbps(opened)
     source = f"Figure 1, over the first {sampling.rate_duration_s:g} s of video"
     for claim, protection, other, holds in _RATES:
         published = "nearly the same" if holds is SAME else "lower"
@@ -108,13 +107,12 @@ def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
         yield replace(judged, report=f"{folder.name}/{REPORT}")
 
 
-def delivered_kbps(sent: pd.DataFrame, opened: pd.DataFrame) -> float:
+def delivered_kbps(opened: pd.DataFrame) -> float:
     """The video that was opened, over the time from when the first frame was due to the last open.
 
     The rate on the wire would mislead: it follows the media's clock, so a larger key raises it.
     """
-    delivered_bytes = sent.loc[sent["seq"].isin(opened["seq"]), "plain_bytes"].sum()
-    return float(8 * delivered_bytes / (opened["media_ms"] + opened["delay_ms"]).max())
+    return float(8 * opened["plain_bytes"].sum() / (opened["media_ms"] + opened["delay_ms"]).max())
 
 
 def _call(folder: Path, only: Callable[[Arm], bool] = lambda _: True, **settings: object) -> Frames:

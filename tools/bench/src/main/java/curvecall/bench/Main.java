@@ -111,7 +111,7 @@ public final class Main {
 
   /** Reads {@link PaperCases} from standard input, as {@code sizes} does. */
   @Command
-  void race(@Parameters int warmupMs, @Parameters int rounds, @Parameters int turnMs)
+  void interleave(@Parameters int warmupMs, @Parameters int rounds, @Parameters int turnMs)
       throws Exception {
     print(InterleavedTimer.run(PaperCases.read(System.in).workloads(), warmupMs, rounds, turnMs));
   }

@@ -1,6 +1,5 @@
 package curvecall.bench.workload;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import curvecall.bench.arithmetic.Arithmetic;
 import curvecall.bench.arithmetic.Textbook;
@@ -22,8 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What {@code curvecall reproduce} wants measured, and the primes of its RSA keys by size. */
-public record PaperCases(
-    @JsonProperty("entrants") List<PaperCase> cases, Map<String, List<String>> primes) {
+public record PaperCases(List<PaperCase> cases, Map<String, List<String>> primes) {
   /** The subject is a curve, or for DSA and RSA a size. Sealing and opening are by ECIES or RSA. */
   record PaperCase(String op, String subject, String engine, int bytes) {}
 
