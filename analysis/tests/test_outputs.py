@@ -326,6 +326,7 @@ def test_an_analysis_without_plots_does_not_load_matplotlib(tmp_path):
     assert (tmp_path / "report.html").exists()
 
 
+@pytest.mark.slow
 def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path, draw_only):
     draw_only("differences", "delay_cdf")
     folder = ResultsFolder(tmp_path)

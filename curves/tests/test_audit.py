@@ -107,6 +107,7 @@ def test_a_binary_curve():
         assert set(audit(replace(K163, **change), 0).failures) - {"rho"} == {check}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_small_curves_match_brute_force(seed):
     choices = random.Random(seed)

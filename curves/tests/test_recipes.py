@@ -31,6 +31,7 @@ def nums_prime(bits):
     return next(p for p in range(2**bits - 1, 0, -1) if p % 4 == 3 and slow.is_prime(p))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("p", [5, 7, 11, 13, 101, 251, 1009, 2039, 4093])
 def test_ew_matches_brute_force(p):
     b = next(fitting_b(p), None)
@@ -57,6 +58,7 @@ def test_nums_matches_brute_force(bits):
     assert run_search(nums_search(bits, edwards=False)) == smaller
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bits", range(8, 13))
 def test_nums_edwards_matches_brute_force(bits):
     p, expected = nums_prime(bits), None

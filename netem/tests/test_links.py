@@ -148,6 +148,7 @@ def test_any_string_is_refused_or_means_what_tc_is_given(groups):
 TC_WORDS = st.sampled_from(" ".join(COMMANDS).split()) | WORDS
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.sampled_from(COMMANDS), st.integers(0, 15), st.lists(TC_WORDS, max_size=3))
 def test_a_broken_off_command_is_refused_in_one_line_or_read(command, kept, more):

@@ -111,6 +111,7 @@ def test_r_stays_on_its_scale_and_longer_bursts_never_score_better():
     assert scores[-1] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["random", "one burst", "a burst, then single packets"])
 def test_losing_more_packets_never_scores_better(order):
     packets = {

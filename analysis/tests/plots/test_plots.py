@@ -94,6 +94,7 @@ def test_a_log_axis_rescues_a_dwarfed_arm_but_never_hides_a_negative_value(small
     assert box_chart(traces, "title", "Delay").figure.axes[0].get_xscale() == scale
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chart", [time_chart, cdf_chart, box_chart])
 @pytest.mark.parametrize(("arms", "width_in"), [(1, 3.3), (7, 7)])
 def test_long_labels_stay_inside_the_figure(chart, arms, width_in, tmp_path):

@@ -84,6 +84,7 @@ def test_two_clocks_without_probes_give_no_figure():
 probe_times = st.lists(st.floats(0, 80), min_size=12, max_size=12)
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @example(start_ns=0, ahead_ns=0, drift_ppm=9, probe_ms=([1] * 11 + [0], [1] * 11 + [0]))
 @given(

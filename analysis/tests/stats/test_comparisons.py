@@ -160,6 +160,7 @@ def simulated_trials(rng, arms):
     return packets.mean(axis=-1) + rng.lognormal(-1, 0.5, shape) + rng.normal(0, 5, (1000, 1, 5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arms", [2, 6])
 def test_false_winners_are_rare_and_a_detectable_difference_is_found(arms):
     rng = np.random.default_rng(7)

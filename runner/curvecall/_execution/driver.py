@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.records import ClientRecord
@@ -100,8 +101,9 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         """Raises if the server or the link had failed."""
         self._running.close()
 
-    def __exit__(self, *exception: object) -> None:
-        self.collect()
+    def __exit__(self, *exception: Any) -> None:
+        # Passed on, so that a failure to stop keeps a Ctrl-C as its context.
+        self._running.__exit__(*exception)
 
     def _stop_server(self, server: RunningServer) -> None:
         self.java_options["server"] = server.stop(self.folder)

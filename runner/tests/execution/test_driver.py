@@ -1,14 +1,16 @@
 """The driver, with real processes."""
 
 from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
 from product import rows
 
+from curvecall._common.errors import Failure
+from curvecall._execution import testbed
 from curvecall._execution.agents.interface import LinkRequest
 from curvecall._execution.driver import TrialProcesses, read_client_record
 from curvecall._execution.requests import client_order, server_request, store_offers
-from curvecall._execution.testbed import local_testbed
 from curvecall._experiment.loading import Experiment
 from curvecall._experiment.plan import make_plan
 from curvecall._jvm.events import parse_event
@@ -21,15 +23,15 @@ def test_two_trials_run_at_once_on_one_testbed(tmp_path):
     )
     plan = make_plan(experiment, tmp_path)
     (link,) = plan.links.values()
-    with local_testbed("relay", True) as testbed, ExitStack() as collected:
+    with testbed.local_testbed("relay", True) as bed, ExitStack() as collected:
         trials = []
-        for protection, offer in store_offers(testbed, "audio", plan.media["audio"]).items():
-            trial = collected.enter_context(TrialProcesses(testbed, tmp_path / protection.suite))
+        for protection, offer in store_offers(bed, "audio", plan.media["audio"]).items():
+            trial = collected.enter_context(TrialProcesses(bed, tmp_path / protection.suite))
             trial.folder.mkdir()
             trial.prepare(
                 server_request(experiment, [offer], link),
                 LinkRequest(link=link, netem=False, warmup=False, seed=1),
-                client_order(experiment, testbed, protection, "audio", link),
+                client_order(experiment, bed, protection, "audio", link),
             )
             trials.append(trial)
         for calls in [trial.start([trial.folder]) for trial in trials]:
@@ -41,6 +43,16 @@ def test_two_trials_run_at_once_on_one_testbed(tmp_path):
     assert max(int(each[0]["due_ns"]) for each in (first, second)) < min(
         int(each[-1]["due_ns"]) for each in (first, second)
     )
+
+
+def test_a_server_that_fails_to_stop_does_not_hide_ctrl_c(tmp_path):
+    agent = Mock()
+    agent.start().await_ready.side_effect = KeyboardInterrupt
+    agent.start().stop.side_effect = Failure("stopped before the call")
+    processes = TrialProcesses(testbed.Testbed(agent), tmp_path)
+    with pytest.raises(Failure) as raised, processes:
+        processes.prepare(Mock())
+    assert isinstance(raised.value.__context__, KeyboardInterrupt)
 
 
 @pytest.mark.parametrize(

@@ -163,6 +163,7 @@ def test_a_source_that_ends_fails_the_call_and_keeps_what_came(tmp_path):
     assert np.array_equal(heard[:14400], np.frombuffer(gstreamer(source), ">i2"))
 
 
+@pytest.mark.slow
 def test_the_advised_mtu_serves_sources_and_files_alike(tmp_path):
     flags = ("--source", "videotestsrc", "--media", "audio", "--ptime", 60)
     said = refusal("serve", "--suite", "padding:bytes=1200", *flags, cwd=tmp_path)
@@ -247,6 +248,7 @@ def test_a_bad_source_is_refused_before_anything_starts(tmp_path, source, said):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_no_device_is_an_error_and_never_made_up_media(tmp_path):
     plugins = tmp_path / "plugins"  # none of them drives a device
     plugins.mkdir()

@@ -114,6 +114,7 @@ def test_openssl_takes_our_ew256357_parameters_and_keys(tmp_path):
     assert curvecall("decrypt", "--key", ours, input=sealed, text=False).stdout == b"hello"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ours", "options"),
     [
@@ -144,6 +145,7 @@ def test_keys_on_a_curve_file(tmp_path):
     assert opened.stdout == b"x"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -159,6 +161,7 @@ def test_run_refuses_an_invalid_curve_even_if_weak_ones_are_allowed(tmp_path, co
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_run_refuses_an_insecure_curve_and_a_point_form_that_does_not_fit(tmp_path):
     assert "--allow-weak" in refusal("run", "--curve", saved(tmp_path / "toy.json", CLASSROOM))
     assert "cm1318" in refusal("run", "--curve", "P-256", "--suite", "ecies:point=compact")

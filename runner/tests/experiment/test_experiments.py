@@ -63,6 +63,7 @@ def test_a_wrong_file_is_refused_with_the_cause(tmp_path, text, said):
         from_text(tmp_path, text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda f: f.name
 )

@@ -44,6 +44,7 @@ def test_x_wing_is_refused_with_an_mtu_that_works(tmp_path):
     assert (float(row["overhead_bytes"]), row["packets_received"]) == (1136, "10")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "words"),
     [("rsa-aes:bits=15360", "--mtu"), ("rsa-aes:bits=2047", "multiples of 8")],
@@ -52,11 +53,13 @@ def test_an_rsa_size_is_refused_before_any_key_is_made(tmp_path, suite, words):
     assert words in refusal("run", *BRIEF, "--suite", suite, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_the_advised_mtu_serves_every_medium(tmp_path):
     flags = ("--suite", "hpke:kem=x-wing", "--media", "video,audio", "--ptime", 60)
     assert f"--mtu {12 + 1136 + 480} would work" in refusal("run", *flags, cwd=tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "weak"),
     [

@@ -35,6 +35,7 @@ def test_serve_and_call_read_the_variables_of_their_own_flags_and_no_others(tmp_
     assert list(Results(tmp_path / "called").manifest["media"]) == ["clip.mjpeg"]
 
 
+@pytest.mark.slow
 def test_analyze_reads_the_variables_of_its_own_flags_and_no_others(tmp_path):
     old = shutil.copytree(ROOT / "runner/tests/fixtures/v1/results", tmp_path / "old")
     env = NONSENSE | {"OUT": str(tmp_path / "new"), "PLAYOUT": "0", "MARGIN": "1234"}
@@ -44,6 +45,7 @@ def test_analyze_reads_the_variables_of_its_own_flags_and_no_others(tmp_path):
     assert "PLAYOUT in the environment" in refusal("analyze", old, env={"PLAYOUT": "x"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "own", "said"),
     [
@@ -77,6 +79,7 @@ def test_the_manifest_has_the_options_that_each_jvm_ran_with(tmp_path):
     assert not any(b"hunter" in file.read_bytes() for file in results.folder.rglob("*.*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [

@@ -180,6 +180,7 @@ def test_an_old_java_gets_one_line_and_installs_nothing(clone, built, version, n
     assert "needs Java 17 or later" in clone.refusal()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "variables",
     [{"JAVA_TOOL_OPTIONS": "-XX:+UseG1GC -Xint -Xms512m"}, {"_JAVA_OPTIONS": "-verbose:gc"}],
@@ -189,6 +190,7 @@ def test_sound_java_options_let_the_build_start(clone, variables):
     assert clone.calls == ["mvn"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"])
 def test_a_bad_java_option_is_not_taken_for_a_missing_java(clone, name):
     line = clone.refusal(**{name: "-Dhttps.proxyPassword=hunter2 -XX:+Nonsense"})

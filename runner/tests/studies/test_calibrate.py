@@ -37,6 +37,7 @@ def readings(asked, actual):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("link", "quantity", "value"),
     [
@@ -56,6 +57,7 @@ def test_what_is_asked_follows_from_the_words(link, quantity, value):
     assert all(reading.ok for reading in found.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("asked", "actual", "quantity"),
     [

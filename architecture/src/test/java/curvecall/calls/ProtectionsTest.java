@@ -128,6 +128,7 @@ class ProtectionsTest {
 
   @ParameterizedTest
   @MethodSource("ephemeralCurves")
+  @Tag("slow")
   void anEphemeralCurveIsAgreedInTwoMoreRoundTrips(String name) throws Exception {
     JsonNode summary =
         call(Protection.named("ecies:point=compressed", name, "generic"), 33 + 80, 33 + 80);

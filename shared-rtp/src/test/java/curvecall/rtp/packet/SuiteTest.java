@@ -113,6 +113,7 @@ class SuiteTest {
   /** The numbers are large because SFrame's header is at its longest only then. */
   @ParameterizedTest
   @MethodSource("all")
+  @Tag("slow")
   void opensWhatItSealedAtTheStatedLength(Ends ends) throws Exception {
     Protection.BothEnds call = ends.call();
     int longest = ends.server().longestPayload(1400);
@@ -141,6 +142,7 @@ class SuiteTest {
   /** The 16-bit number wraps at packet 6. Packets 0, 1, 8 and 12 to 37 are lost. */
   @ParameterizedTest
   @MethodSource("all")
+  @Tag("slow")
   void survivesLossReorderingReplayAndTheWrap(Ends ends) throws Exception {
     Protection.BothEnds call = ends.call();
     List<byte[]> sent = new ArrayList<>();

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.bouncycastle.math.ec.ECCurve;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class EphemeralCurvesTest {
@@ -31,6 +32,7 @@ class EphemeralCurvesTest {
 
   /** Seeds alone would seldom reach some rows. */
   @Test
+  @Tag("slow")
   void everyDiscriminantGivesACurve() {
     Sieve sieve = new Sieve(2048, 4096);
     assertTrue(Discriminant.TABLE.size() >= 19 && Discriminant.TABLE.size() <= Long.SIZE);

@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 import javax.crypto.Cipher;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.jce.spec.IESParameterSpec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -59,6 +60,7 @@ class EciesTest {
 
   @ParameterizedTest
   @MethodSource("curvecall.crypto.Vectors#everyCurveOnEveryEngine")
+  @Tag("slow")
   void bouncyCastlesCipherAndOursOpenEachOthersMessages(String name, Engine engine)
       throws Exception {
     Curve curve = Curves.named(name);

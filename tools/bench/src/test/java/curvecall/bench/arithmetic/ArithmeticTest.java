@@ -46,6 +46,7 @@ class ArithmeticTest {
 
   @ParameterizedTest
   @MethodSource("everyCurveOnEveryEngine")
+  @Tag("slow")
   void everyEngineAgreesWithPlainMultiplication(String name, Engine engine) throws Exception {
     Curve curve = Curves.named(name);
     Arithmetic group = Arithmetic.of(engine, curve);

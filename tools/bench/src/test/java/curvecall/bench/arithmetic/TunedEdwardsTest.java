@@ -23,6 +23,7 @@ import java.util.Set;
 import org.bouncycastle.math.ec.ECAlgorithms;
 import org.bouncycastle.math.ec.ECCurve;
 import org.bouncycastle.math.ec.ECPoint;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Against Bouncy Castle, on the Weierstrass form of the same curve. */
@@ -79,6 +80,7 @@ class TunedEdwardsTest {
   }
 
   @Test
+  @Tag("slow")
   void multipliesPointsOfEveryCoset() throws Exception {
     Set<ECPoint> cosets = new HashSet<>();
     for (BigInteger k : scalars()) {

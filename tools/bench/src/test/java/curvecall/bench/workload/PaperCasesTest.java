@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import curvecall.bench.workload.PaperCases.PaperCase;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PaperCasesTest {
   @ParameterizedTest
   @CsvSource({"1024, 160", "2048, 256"})
+  @Tag("slow")
   void dsaHasTheArticlesSizesAndVerifies(int bits, int subgroupBits) throws Exception {
     var group = Dsa.group(bits);
     assertEquals(bits, group.getP().bitLength());

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkloadTest {
   @Test
+  @Tag("slow")
   void everyWorkloadRuns() throws Exception {
     Curve curve = Curves.named("P-256");
     for (String operation : Workload.OPERATIONS) {
@@ -55,6 +56,7 @@ class WorkloadTest {
   }
 
   @Test
+  @Tag("slow")
   void everySuiteThatIsTimedOnceOpensItsPackets() throws Exception {
     for (Suite suite : Suites.all()) {
       if (suite.curveUse() != Suite.CurveUse.EVERY_PACKET) {
