@@ -66,7 +66,7 @@ class Stranger:
         self.sent += 1
         self.hellos += datagram[:2] == bytes([HELLO, 1])
 
-    def hear(self):
+    def receive(self):
         with suppress(BlockingIOError):
             while True:
                 length = len(self.socket.recv(1 << 16, socket.MSG_DONTWAIT))
@@ -117,7 +117,7 @@ def pour(strangers, kinds, until):
         for stranger in strangers:
             for _ in range(due):
                 stranger.send()
-            stranger.hear()
+            stranger.receive()
         turns += due
         if due < 20:
             time.sleep(0.002)
@@ -155,7 +155,7 @@ def flood(folder, seconds, *flags):
         said = {end: "".join(command.communicate(timeout=180)) for end, command in ends.items()}
         assert (server.returncode, client.returncode) == (0, 0), said
         for stranger in strangers.values():
-            stranger.hear()
+            stranger.receive()
     summary = json.loads((trial / "client.json").read_text())
     (sent_log,) = served.glob("trials/*/sent.csv")
     return {

@@ -67,6 +67,10 @@ class Metric:
     compared: Compared | None = None
     terminal: Terminal | None = None
 
+    def __post_init__(self) -> None:
+        if self.compared and not self.value.of_trial:
+            raise ValueError(f"{self.key} cannot be compared, as it has no value for each trial")
+
     def of_arm(self, arm: ArmResults) -> Cell:
         known = arm.trials or not self.value.needs_trials
         return self.value.of_arm(arm) if known and self.value.of_arm else None

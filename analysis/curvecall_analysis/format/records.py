@@ -20,6 +20,9 @@ class Health(BaseModel, frozen=True):
 
 class ServerRecord(BaseModel, frozen=True):
     call_id: str
+    suite: str = ""
+    curve: str = ""
+    media: str = ""
     packets_sent: int
     packets_precomputed: int = 0
     packets_refused: int = 0

@@ -10,7 +10,7 @@ from synthetic_calls import make_call, only_at
 from synthetic_results import ResultsFolder
 
 from curvecall_analysis._metrics.declarations import METRICS, MS, REPORT_ONLY
-from curvecall_analysis._metrics.metric import Compared, Metric, Terminal, mean
+from curvecall_analysis._metrics.metric import Compared, Metric, Terminal, mean, percentile
 from curvecall_analysis.analyze import analyze
 
 MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "results.md"
@@ -68,3 +68,8 @@ def test_no_two_metrics_share_a_key_or_a_place():
     taken += [("compared", metric.compared.place) for metric in metrics if metric.compared]
     taken += [("terminal", metric.terminal.place) for metric in metrics if metric.terminal]
     assert [each for each in taken if taken.count(each) > 1] == []
+
+
+def test_a_metric_without_a_value_for_each_trial_cannot_be_compared():
+    with pytest.raises(ValueError, match="no value for each trial"):
+        Metric("p90", percentile(90, lambda t: t.opened.delay_ms), compared=Compared(20, "p90"))

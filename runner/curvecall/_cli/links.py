@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from curvecall_analysis.format import files
 from curvecall_netem import Profile
 
 from .._common.console import print_json, print_table, say
@@ -102,8 +103,8 @@ def calibrate(
     else:
         _print_readings(rows)
     if calibrations:
-        plot(calibrations, choice.shaper, folder / "plots" / "calibration")
-        say(f"Plot: {folder / 'plots' / 'calibration.png'}")
+        plot(calibrations, choice.shaper, folder / files.PLOTS / "calibration")
+        say(f"Plot: {folder / files.PLOTS / 'calibration.png'}")
     return 0 if not dead and all(row["ok"] for row in rows) else 1
 
 

@@ -26,7 +26,7 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
     def with_flags(**values: object) -> None:
         command(**{name: values[name] for name in own})
 
-    flags += [each.replace(kind=Parameter.KEYWORD_ONLY) for each in own.values()]
+    flags[:0] = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in own.values()]
     with_flags.__signature__ = signature(command).replace(parameters=flags)  # type: ignore[attr-defined]
     return with_flags
 

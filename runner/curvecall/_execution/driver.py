@@ -63,11 +63,9 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         client: ClientOrder | None = None,
     ) -> None:
         """Starts the parts that are given, and waits until all have warmed up."""
-        # They stop in reverse order, and the last failure is the one reported. A dead server or
+        # The last failure to stop is the one reported, so the server stops last. A dead server or
         # link explains a client's failure better than the client can.
-        if server:
-            self.server = self.testbed.server.start(server)
-            self._running.callback(self._stop_server, self.server)
+        stopped_last = self._running.enter_context(ExitStack())
         if link:
             running_link = self.testbed.link.start(link)
             self._running.callback(self._stop_link, running_link)
@@ -75,7 +73,9 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
             enter, flags = self.testbed.ends.enter_client, self.testbed.client_flags
             self._client = JavaProcess("client", client, enter, flags=flags)
             self._running.enter_context(self._client)
-        if self.server:
+        if server:
+            self.server = self.testbed.server.start(server)
+            stopped_last.callback(self._stop_server, self.server)
             self.address = self.server.await_ready()
         if link and self.address:
             self.address = running_link.connect(self.address)

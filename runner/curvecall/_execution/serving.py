@@ -7,7 +7,7 @@ from pathlib import Path
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import save_manifest
-from curvecall_analysis.format.manifest import Arm, Manifest
+from curvecall_analysis.format.manifest import Arm, Manifest, Trial
 from curvecall_analysis.format.records import ServerRecord
 
 from .._common.address import Endpoint
@@ -115,9 +115,8 @@ class _CallLog:
             match event:
                 case Finished():
                     return True
-                case CallAnswered(call_id=call_id, suite=suite, curve=curve, media=media):
-                    arm = next(a for a in self.arms if (a.suite, a.curve) == (suite, curve))
-                    record_start(self.manifest, arm, media, call_id, call_id)
+                case CallAnswered():
+                    self._trial_of(event)
                 case CallEnded(summary=record):
                     self._record_end(record)
                 case _:
@@ -128,8 +127,16 @@ class _CallLog:
                 say(f"warning: the manifest could not be written: {error}")
         return False
 
+    def _trial_of(self, call: CallAnswered | ServerRecord) -> Trial:
+        """Adds it if it is new. That can be at its end, if Ctrl-C cut short its first event."""
+        for trial in reversed(self.manifest.trials):
+            if trial.call_id == call.call_id:
+                return trial
+        arm = next(a for a in self.arms if (a.suite, a.curve) == (call.suite, call.curve))
+        return record_start(self.manifest, arm, call.media, call.call_id, call.call_id)
+
     def _record_end(self, record: ServerRecord) -> None:
-        trial = next(t for t in reversed(self.manifest.trials) if t.call_id == record.call_id)
+        trial = self._trial_of(record)
         if record.completed:
             trial.state = "done"
         elif record.source_failure:

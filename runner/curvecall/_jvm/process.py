@@ -1,5 +1,6 @@
 """A measured Java process: the server, the client, the relay or a prober."""
 
+import json
 import os
 import queue
 import subprocess
@@ -56,7 +57,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
     def send(self, order: Order) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError):  # the next wait for an event says why it died
-            print(order.model_dump_json(), file=self._process.stdin, flush=True)
+            print(json.dumps(order.model_dump(mode="json")), file=self._process.stdin, flush=True)
 
     def events(self, timeout_s: float | None = _READY_TIMEOUT_S) -> Iterator[Event]:
         """Gives events until the process ends, and then raises if it had failed."""

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from product import Results, curvecall, quickest, refusal, rows, start
+from product import Results, curvecall, quickest, refusal, rows, serving, start
 
 KEY = {"CALL_KEY": "5a" * 32}
 
@@ -29,6 +29,14 @@ def test_serve_and_call_make_two_halves_that_analyze_joins(tmp_path):
     (row,) = rows(tmp_path / "both" / "summary.csv")
     assert (row["curve"], row["packets_sent"], row["packets_received"]) == ("P-256", "50", "50")
     assert not any(KEY["CALL_KEY"].encode() in file.read_bytes() for file in tmp_path.rglob("*.*"))
+
+
+@pytest.mark.slow
+def test_a_name_that_is_not_utf8_is_refused_like_any_other(tmp_path):
+    with serving(tmp_path / "served", "--suite", "none", "--media", "audio") as (_, address):
+        flags = ("--suite", "none", "--media", "caf\udce9", "--out", tmp_path / "called")
+        assert "it offers only audio" in curvecall("call", address, *flags, status=1).stderr
+    assert not (tmp_path / "called").exists()
 
 
 def test_without_a_key_serve_stays_on_loopback(tmp_path):

@@ -1,12 +1,14 @@
 """The driver, with real processes."""
 
+import re
 from contextlib import ExitStack
+from typing import get_args
 from unittest.mock import Mock
 
 import pytest
-from product import rows
+from product import ROOT, rows
 
-from curvecall._common.errors import Failure
+from curvecall._common.errors import Failure, FailureCode
 from curvecall._execution import testbed
 from curvecall._execution.agents.interface import LinkRequest
 from curvecall._execution.driver import TrialProcesses, read_client_record
@@ -53,6 +55,21 @@ def test_a_server_that_fails_to_stop_does_not_hide_ctrl_c(tmp_path):
     with pytest.raises(Failure) as raised, processes:
         processes.prepare(Mock())
     assert isinstance(raised.value.__context__, KeyboardInterrupt)
+
+
+def test_a_link_that_cannot_start_is_not_blamed_on_the_server(tmp_path):
+    server, link = Mock(), Mock()
+    server.start().stop.side_effect = Failure("stopped before the call")
+    link.start.side_effect = Failure("netem still shapes")
+    processes = TrialProcesses(testbed.Testbed(server, link), tmp_path)
+    with pytest.raises(Failure, match="netem still shapes"), processes:
+        processes.prepare(Mock(), Mock())
+
+
+def test_java_has_the_same_failure_codes():
+    (source,) = ROOT.glob("shared-io/src/main/**/Failed.java")
+    codes = re.search(r"enum Code \{(.*?)\}", source.read_text(), re.DOTALL)[1]
+    assert set(re.findall(r"\w+", codes.lower())) == set(get_args(FailureCode))
 
 
 @pytest.mark.parametrize(

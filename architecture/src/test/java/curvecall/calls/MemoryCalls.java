@@ -14,7 +14,7 @@ import curvecall.io.system.SteppedClock;
 import curvecall.io.system.UdpSocket;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.server.CallDispatcher;
-import curvecall.server.Settings;
+import curvecall.server.ServerOrder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -31,7 +31,7 @@ final class MemoryCalls {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   final SteppedClock clock = new SteppedClock();
-  final List<Settings.Offer> offers = new ArrayList<>();
+  final List<ServerOrder.Offer> offers = new ArrayList<>();
   MemoryNetwork.Link link = (datagram, nowNs) -> List.of(5 * MS);
   Consumer<JsonNode> onServerEvent = event -> {};
   byte[] clientKey = new byte[32];
@@ -64,7 +64,7 @@ final class MemoryCalls {
   Path offer(Protection protection, String media, MediaFormat format, List<Burst> bursts)
       throws IOException {
     Path file = Files.write(folder.resolve(offers.size() + ".packets"), PacketFiles.encode(bursts));
-    offers.add(new Settings.Offer(protection, media, format, file, List.of(), 1000));
+    offers.add(new ServerOrder.Offer(protection, media, format, file, List.of(), 1000));
     return file;
   }
 
@@ -84,7 +84,7 @@ final class MemoryCalls {
       startServer();
     }
     var settings =
-        new curvecall.client.Settings(
+        new curvecall.client.ClientOrder(
             clientKey, protection, media, PATIENCE_MS, 500, true, false, false, false);
     List<Call> ended = new ArrayList<>();
     clock.run(
@@ -96,7 +96,7 @@ final class MemoryCalls {
     return ended;
   }
 
-  private Call runClient(curvecall.client.Settings settings) throws IOException {
+  private Call runClient(curvecall.client.ClientOrder settings) throws IOException {
     Path own = Files.createDirectory(folder.resolve("client" + calls++));
     try {
       new ClientCall(settings, own, server, network.open(), clock, new ControlPipe(line -> {}))
@@ -110,8 +110,8 @@ final class MemoryCalls {
   private void startServer() {
     UdpSocket socket = network.open();
     server = socket.address();
-    Settings settings =
-        new Settings(
+    ServerOrder settings =
+        new ServerOrder(
             null,
             new byte[32],
             offers,

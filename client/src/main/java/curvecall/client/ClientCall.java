@@ -40,7 +40,7 @@ public final class ClientCall {
   private static final String PROBE_COLUMNS =
       "client_send_ns,server_receive_ns,server_send_ns,client_receive_ns";
 
-  private final Settings settings;
+  private final ClientOrder settings;
   private final Path folder;
   private final Protection protection;
   private final InetSocketAddress server;
@@ -108,7 +108,7 @@ public final class ClientCall {
 
   /** The call closes the socket when it ends. */
   public ClientCall(
-      Settings settings,
+      ClientOrder settings,
       Path folder,
       InetSocketAddress server,
       UdpSocket socket,

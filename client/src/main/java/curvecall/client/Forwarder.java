@@ -31,7 +31,7 @@ final class Forwarder {
   private final Thread thread;
   private volatile boolean ready;
 
-  record Players(List<Address> addresses) {}
+  record ForwardOrder(List<Address> addresses) {}
 
   record Forwarded(long dropped) implements Event {}
 
@@ -56,7 +56,7 @@ final class Forwarder {
 
   private void run() throws IOException {
     List<InetSocketAddress> players = new ArrayList<>();
-    for (Address address : pipe.requireOrder(Players.class).addresses()) {
+    for (Address address : pipe.requireOrder(ForwardOrder.class).addresses()) {
       players.add(address.resolve());
     }
     ByteBuf datagram = Unpooled.buffer();

@@ -16,30 +16,31 @@ import java.util.List;
 /** The client process: warms up, then makes the calls of each order, until its input ends. */
 public final class Main {
   /** One call for each folder. They start one by one over the ramp, and then run together. */
-  record Calls(Address server, List<Path> folders, long rampMs) {}
+  record CallsOrder(Address server, List<Path> folders, long rampMs) {}
 
   record Done() implements Event {}
 
   private Main() {}
 
   public static void main(String[] args) {
-    ControlPipe.run(Settings.class, Main::run);
+    ControlPipe.run(ClientOrder.class, Main::run);
   }
 
-  private static void run(Settings settings, ControlPipe pipe) throws Exception {
+  private static void run(ClientOrder settings, ControlPipe pipe) throws Exception {
     pipe.runWhileBusy(settings.protection()::makeKeys);
     if (settings.warmup()) {
       ReceiveWarmup.run(settings.protection(), pipe);
     }
     Health.settle();
     pipe.send(new Event.Ready(null));
-    for (Calls order; (order = pipe.nextOrder(Calls.class)) != null; ) {
+    for (CallsOrder order; (order = pipe.nextOrder(CallsOrder.class)) != null; ) {
       call(order, settings, pipe);
       pipe.send(new Done());
     }
   }
 
-  private static void call(Calls order, Settings settings, ControlPipe pipe) throws IOException {
+  private static void call(CallsOrder order, ClientOrder settings, ControlPipe pipe)
+      throws IOException {
     Clock clock = Clock.SYSTEM;
     InetSocketAddress server = order.server().resolve();
     List<ClientCall> calls = new ArrayList<>();

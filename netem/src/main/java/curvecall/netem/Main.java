@@ -12,15 +12,15 @@ public final class Main {
   private Main() {}
 
   /** The relay listens on the host, at a port that it chooses. */
-  record Settings(String listenHost, Shape down, Shape up, long seed, boolean warmup) {}
+  record RelayOrder(String listenHost, Shape down, Shape up, long seed, boolean warmup) {}
 
   record Listening(int port) implements Event {}
 
   public static void main(String[] args) {
-    ControlPipe.run(Settings.class, Main::relay);
+    ControlPipe.run(RelayOrder.class, Main::relay);
   }
 
-  private static void relay(Settings settings, ControlPipe pipe) throws Exception {
+  private static void relay(RelayOrder settings, ControlPipe pipe) throws Exception {
     if (settings.warmup()) {
       Warmup.run(settings.down(), pipe);
     }

@@ -31,15 +31,15 @@ public final class Prober {
   private volatile long lastArrivalNs = CLOCK.nowNs();
   private LongStream.Builder arrivals = LongStream.builder();
 
-  record Settings(String listenHost) {}
+  record ProberOrder(String listenHost) {}
 
   /** Exactly one field is set. {@code collect} is how many ms of silence end a collection. */
-  record Order(
+  record ProbeOrder(
       @JsonSetter(nulls = Nulls.SET) Address greet,
-      @JsonSetter(nulls = Nulls.SET) Train send,
+      @JsonSetter(nulls = Nulls.SET) ProbeTrain send,
       @JsonSetter(nulls = Nulls.SET) Long collect) {}
 
-  record Train(int count, long gapNs, int bytes) {}
+  record ProbeTrain(int count, long gapNs, int bytes) {}
 
   record Greeted(boolean answered) implements Event {}
 
@@ -53,20 +53,20 @@ public final class Prober {
   }
 
   public static void main(String[] args) {
-    ControlPipe.run(Settings.class, Prober::serve);
+    ControlPipe.run(ProberOrder.class, Prober::serve);
   }
 
-  private static void serve(Settings settings, ControlPipe pipe) throws Exception {
+  private static void serve(ProberOrder settings, ControlPipe pipe) throws Exception {
     try (UdpSocket socket = NettySocket.onLoopback()) {
       Prober warmup = new Prober(socket);
       warmup.greet(socket.address());
-      warmup.send(new Train(10 * Health.IO_WARMUP_PACKETS, 20_000, 100), pipe);
+      warmup.send(new ProbeTrain(10 * Health.IO_WARMUP_PACKETS, 20_000, 100), pipe);
     }
     Health.settle();
     try (UdpSocket socket = new NettySocket(new Address(settings.listenHost(), 0).resolve())) {
       Prober prober = new Prober(socket);
       pipe.send(new Event.Ready(socket.address().getPort()));
-      for (Order order; (order = pipe.nextOrder(Order.class)) != null; ) {
+      for (ProbeOrder order; (order = pipe.nextOrder(ProbeOrder.class)) != null; ) {
         if (order.greet() != null) {
           pipe.send(new Greeted(prober.greet(order.greet().resolve())));
         } else if (order.send() != null) {
@@ -91,7 +91,7 @@ public final class Prober {
   }
 
   /** Returns when each probe left. */
-  private long[] send(Train train, ControlPipe pipe) throws IOException {
+  private long[] send(ProbeTrain train, ControlPipe pipe) throws IOException {
     long[] sentNs = new long[train.count()];
     ByteBuf probe =
         Unpooled.directBuffer(train.bytes()).writeByte(LIKE_RTP).writeZero(train.bytes() - 1);

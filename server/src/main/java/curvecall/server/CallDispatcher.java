@@ -15,7 +15,7 @@ import curvecall.rtp.handshake.Message.Probe;
 import curvecall.rtp.handshake.Message.Refuse;
 import curvecall.rtp.handshake.Message.Round;
 import curvecall.rtp.handshake.Messages;
-import curvecall.server.Settings.Offer;
+import curvecall.server.ServerOrder.Offer;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  */
 public final class CallDispatcher implements UdpSocket.Listener {
   private final ServerCall.Context context;
-  private final Settings settings;
+  private final ServerOrder settings;
   private final CallKey key;
   private final CookieIssuer cookies = new CookieIssuer(new SecureRandom());
 
@@ -48,7 +48,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
   /** No call is running, and no more will be taken. */
   record Finished() implements Event {}
 
-  public CallDispatcher(Settings settings, UdpSocket socket, Clock clock, ControlPipe pipe) {
+  public CallDispatcher(ServerOrder settings, UdpSocket socket, Clock clock, ControlPipe pipe) {
     this.context = new ServerCall.Context(settings, socket, clock, new Pacing(clock), pipe);
     this.settings = settings;
     this.key = new CallKey(settings.callKey());

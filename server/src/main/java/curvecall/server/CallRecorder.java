@@ -19,7 +19,7 @@ import java.util.function.BooleanSupplier;
 /** Plays one call's stream into its folder's log, and keeps how that ended for server.json. */
 final class CallRecorder {
   private final String callId;
-  private final Settings.Offer offer;
+  private final ServerOrder.Offer offer;
   private final SendStream sender;
   private final Path folder;
   private final int warmupPackets;
@@ -46,7 +46,7 @@ final class CallRecorder {
       String failure,
       Health health) {}
 
-  CallRecorder(long callId, Settings.Offer offer, Settings settings, SendStream sender) {
+  CallRecorder(long callId, ServerOrder.Offer offer, ServerOrder settings, SendStream sender) {
     this.callId = HexFormat.of().toHexDigits(callId);
     this.offer = offer;
     this.sender = sender;

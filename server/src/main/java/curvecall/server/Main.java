@@ -16,10 +16,10 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    ControlPipe.run(Settings.class, Main::serve);
+    ControlPipe.run(ServerOrder.class, Main::serve);
   }
 
-  private static void serve(Settings settings, ControlPipe pipe) throws Exception {
+  private static void serve(ServerOrder settings, ControlPipe pipe) throws Exception {
     try (UdpSocket socket = new NettySocket(settings.listen().resolve())) {
       pipe.runWhileBusy(() -> settings.protections().forEach(Protection::makeKeys));
       if (settings.warmup()) {
@@ -34,12 +34,12 @@ public final class Main {
     }
   }
 
-  private static void warmUp(Settings settings, ControlPipe pipe) throws Exception {
+  private static void warmUp(ServerOrder settings, ControlPipe pipe) throws Exception {
     for (Protection protection : settings.protections()) {
       protection.warmUp();
     }
     Set<String> media = new HashSet<>();
-    for (Settings.Offer offer : settings.offers()) {
+    for (ServerOrder.Offer offer : settings.offers()) {
       SendWarmup warmup =
           new SendWarmup(offer.media(), offer.format(), offer.packets(), settings.precompute());
       if (media.add(offer.media())) {

@@ -40,7 +40,7 @@ final class ServerCall {
   private final Clock clock;
   private final Hello hello;
   private final InetSocketAddress client;
-  private final Settings.Offer offer;
+  private final ServerOrder.Offer offer;
   private final SecureRandom random = new SecureRandom();
   private final long id = random.nextLong();
   private final Map<Step, byte[]> rounds = new ConcurrentHashMap<>();
@@ -52,9 +52,9 @@ final class ServerCall {
 
   /** What all the calls of a server share. */
   record Context(
-      Settings settings, UdpSocket socket, Clock clock, Pacing pacing, ControlPipe pipe) {}
+      ServerOrder settings, UdpSocket socket, Clock clock, Pacing pacing, ControlPipe pipe) {}
 
-  ServerCall(Context context, Hello hello, InetSocketAddress client, Settings.Offer offer) {
+  ServerCall(Context context, Hello hello, InetSocketAddress client, ServerOrder.Offer offer) {
     this.context = context;
     this.clock = context.clock();
     this.hello = hello;

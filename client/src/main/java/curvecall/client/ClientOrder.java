@@ -3,7 +3,7 @@ package curvecall.client;
 import curvecall.crypto.protection.Protection;
 
 /** The client's first order, which holds for all its calls. */
-public record Settings(
+public record ClientOrder(
     byte[] callKey,
     Protection protection,
     String media,

@@ -19,7 +19,7 @@ import java.util.Map;
  * The server's one order. Each call is logged in a folder of its own, under {@code folder}. It
  * takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null.
  */
-public record Settings(
+public record ServerOrder(
     Address listen,
     byte[] callKey,
     List<Offer> offers,
@@ -31,7 +31,7 @@ public record Settings(
     Path folder) {
 
   /** Makes equal protections one object, so that each makes its keys and warms up only once. */
-  public Settings {
+  public ServerOrder {
     Map<List<String>, Protection> shared = new HashMap<>();
     offers = offers.stream().map(offer -> offer.sharing(shared)).toList();
   }
