@@ -21,11 +21,14 @@ x-settings: &settings
   SHAPER: ${SHAPER:-}
   DURATION: ${DURATION:-}
   REPEATS: ${REPEATS:-}
+  TIME_LIMIT: ${TIME_LIMIT:-}
   SEED: ${SEED:-}
   MTU: ${MTU:-}
   PCAP: ${PCAP:-}
   ALLOW_WEAK: ${ALLOW_WEAK:-}
   WARMUP: ${WARMUP:-}
+  AWAKE: ${AWAKE:-}
+  TOGETHER: ${TOGETHER:-}
   PLOTS: ${PLOTS:-}
   CONTROL: ${CONTROL:-}
   MARGIN: ${MARGIN:-}

@@ -29,3 +29,20 @@ def column(table: pd.DataFrame, name: str) -> Ints:
 def elapsed_ms(start_ns: Ints | int, end_ns: Ints) -> Floats:
     """Subtracts as integers first: a float loses nanoseconds after 104 days of uptime."""
     return (end_ns - start_ns) / 1e6
+
+
+def union(spans: Floats) -> Floats:
+    """Takes rows of start and end. Joins those that overlap, drops empty ones, and sorts them."""
+    spans = spans[spans[:, 1] > spans[:, 0]]
+    if not len(spans):
+        return spans
+    starts, ends = spans[np.argsort(spans[:, 0])].T
+    ends = np.maximum.accumulate(ends)
+    gaps = starts[1:] > ends[:-1]
+    return np.column_stack([starts[np.append(True, gaps)], ends[np.append(gaps, True)]])
+
+
+def overlapping(spans: Floats, others: Floats) -> NDArray[np.bool_]:
+    """Whether each of `spans` overlaps one of `others`, which is a union."""
+    begun = np.searchsorted(others[:, 0], spans[:, 1])
+    return np.greater(begun, np.searchsorted(others[:, 1], spans[:, 0], side="right"))

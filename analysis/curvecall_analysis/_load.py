@@ -37,7 +37,7 @@ def load(
     results = measure_experiment([Path(folder) for folder in folders], margin_ms, playout_ms)
     return Frames(
         summary=summary_frame(results.arms),
-        comparisons=comparison_frame(compare(group_arms(results.arms), results.margin_ms)),
+        comparisons=comparison_frame(compare(group_arms(results.arms), results)),
         trials=trial_frame(results.arms),
         packets=packet_frame(results.arms),
         notes=results.all_notes,

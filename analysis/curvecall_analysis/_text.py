@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from pydantic import ValidationError
 
@@ -21,6 +22,12 @@ def first_problem(error: ValidationError) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def listed(items: Iterable[str]) -> str:
+    """Names each once."""
+    *others, last = dict.fromkeys(items)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def slug(name: str) -> str:

@@ -10,9 +10,10 @@ from ._csv import write_csv
 from ._metrics.data_frames import summary_frame, trial_frame
 from ._metrics.experiment import measure_experiment
 from ._plots.selection import PlotOptions, select_plots
+from ._report.answer import Answer, answer
 from ._report.latex import write_latex
 from ._report.page import section_for, write_report
-from ._report.terminal import terminal_columns, terminal_verdicts
+from ._report.terminal import terminal_columns
 from ._stats.comparisons import compare, comparison_frame
 from ._stats.groups import group_arms
 from .format import files
@@ -27,8 +28,9 @@ class Analysis:
     summary: pd.DataFrame  # the rows of summary.csv, names unescaped, pd.NA for an empty cell
     report: Path
     notes: list[str]  # a line each: what was left out and why, saturation, damaged logs
-    verdicts: list[str]  # for the terminal: a sentence each, or why there is none
+    verdicts: list[str]  # the answer's lines
     table: dict[str, list[str]]  # for the terminal: each column's cells, by its heading
+    answer: Answer | None = None  # None if no trial is usable
 
 
 def analyze(
@@ -41,7 +43,7 @@ def analyze(
     """Raises ResultsError, before it writes anything, if the folders or the options are wrong."""
     results = measure_experiment(folders, margin_ms, playout_ms)
     summary, groups = summary_frame(results.arms), group_arms(results.arms)
-    comparisons = compare(groups, results.margin_ms)
+    comparisons = compare(groups, results)
     selection = select_plots(groups, plots) if plots else None
     out.mkdir(parents=True, exist_ok=True)
     write_csv(summary, out / files.SUMMARY)
@@ -60,7 +62,7 @@ def analyze(
         sections.append(section_for(group, own, playout_ms, drawn))
     write_latex([(s.group.title, s.tables.summary) for s in sections], out / files.SUMMARY_LATEX)
     report = out / files.REPORT
-    write_report(results, sections, selection, report)
-    verdicts = list(terminal_verdicts(comparisons, sections))
+    found = answer(results, groups, comparisons) if any(g.measured for g in groups) else None
+    write_report(results, found, sections, selection, report)
     table = terminal_columns(results.arms, summary)
-    return Analysis(summary, report, results.all_notes, verdicts, table)
+    return Analysis(summary, report, results.all_notes, found.lines if found else [], table, found)

@@ -25,11 +25,11 @@ from ._common.address import DEFAULT_PORT, Endpoint
 from ._common.call_key import new_key
 from ._common.errors import BadInput, Failure
 from ._execution.agents.link import LocalLinkAgent, Router
-from ._execution.agents.remote import RemoteLink, RemoteServer, Session, connect
+from ._execution.agents.remote import Session, connect
 from ._execution.agents.service import endpoint_of, listen, serve_as_link, serve_as_server, sessions
 from ._execution.resume import folder_in_resume_variable
 from ._execution.run import resume, run_experiment
-from ._execution.testbed import Testbed, open_testbed, remote_testbed
+from ._execution.testbed import Testbed, container_testbed, open_testbed
 from ._experiment.loading import load_experiment, setting
 
 _SHARED = Path("/run/curvecall")  # a volume that only these services see
@@ -68,8 +68,9 @@ def client() -> None:
         if to_server is None or to_link is None:
             raise Failure(f"the {'link' if to_server else 'server'} service is not running")
         opener = partial(_open_testbed, to_server, to_link)
-        if unfinished := folder_in_resume_variable():
-            folder, failure = resume(unfinished, setting("key_file"), opener)
+        time_limit = setting("time_limit")
+        if unfinished := folder_in_resume_variable(time_limit):
+            folder, failure = resume(unfinished, setting("key_file"), time_limit, opener)
         else:
             experiment = load_experiment(None, {})
             _refuse_if_outside_project(experiment.out)
@@ -93,8 +94,7 @@ def _open_testbed(
         if experiment.server:
             testbed = stack.enter_context(open_testbed(experiment, any_shaped))
         else:
-            agents = RemoteServer(to_server), RemoteLink(to_link)
-            testbed = remote_testbed(*agents, experiment.shaper, any_shaped, real_path=False)
+            testbed = container_testbed(to_server, to_link, experiment.shaper, any_shaped)
         yield replace(testbed, resume_command="RESUME={} docker compose up")
 
 

@@ -12,4 +12,6 @@ def _no_settings_from_the_environment():
         patch.setenv("WARMUP", "false")
         # So is drawing. Tests of plots ask for it.
         patch.setenv("PLOTS", "false")
+        # Two tests at once would pin their calls to the same cores. Tests of it ask for it.
+        patch.setenv("AWAKE", "false")
         yield

@@ -7,6 +7,7 @@ import numpy as np
 from .._arrays import Ints
 from .._read.merge import LeftOut
 from .._read.setup import ArmSetup
+from .stalls import RUINOUS_MS
 from .trial import TrialResults
 
 
@@ -36,6 +37,10 @@ class ArmResults:
     @property
     def stalled(self) -> bool:
         return any(trial.stalled for trial in self.trials)
+
+    @property
+    def badly_stalled(self) -> bool:
+        return any(t.stall_max_ms > RUINOUS_MS or (t.stalls and t.stalls.ruin) for t in self.trials)
 
     @property
     def marks(self) -> list[str]:

@@ -11,6 +11,7 @@ from .._arrays import mean_or_none
 from .arm import ArmResults
 from .jitter import mean_jitter
 from .metric import (
+    Cell,
     Compared,
     Metric,
     TableName,
@@ -24,7 +25,9 @@ from .metric import (
     percentile,
     share_of_sent,
     total,
+    typical,
 )
+from .trial import TrialResults
 
 PERCENT = Unit("%", 2)
 MS = Unit("ms", 3, per_ms=1)
@@ -32,6 +35,12 @@ COARSE_MS = Unit("ms", 1, per_ms=1)
 ONE_WAY_MS = Unit("ms", 3, per_ms=1, one_way=True)
 US = Unit("µs", 1, per_ms=1000)
 KBPS = Unit("kbit/s", 1)
+
+
+def _tail_delay_ms(trial: TrialResults) -> float | None:
+    delays_ms = trial.unit_delay.values_ms
+    return float(np.percentile(delays_ms, 99)) if len(delays_ms) else None
+
 
 METRICS = [
     Metric("arm", of_setup("str", lambda a: a.label)),
@@ -51,7 +60,7 @@ METRICS = [
     Metric("delay_mean_ms", packet_mean(lambda t: t.opened.delay_ms),
         {"summary": (2, "Mean delay"), "parts": (6, "= Delay")}, ONE_WAY_MS,
         Compared(1, "delay", headline=True, adds_to_delay=True, link_noise=True),
-        Terminal(2, "delay", verdict=True)),
+        Terminal(2, "delay")),
     Metric("delay_p50_ms", percentile(50, lambda t: t.opened.delay_ms),
         {"summary": (3, "Median delay")}, ONE_WAY_MS),
     Metric("delay_p99_ms", percentile(99, lambda t: t.opened.delay_ms),
@@ -59,7 +68,7 @@ METRICS = [
     Metric("added_delay_ms", packet_mean(lambda t: t.opened.added_delay_ms),
         {"summary": (5, "Added delay")}, MS,
         Compared(2, "added delay", headline=True, adds_to_delay=True),
-        Terminal(4, "added", verdict=True)),
+        Terminal(4, "added")),
     Metric("paper_delay_ms", packet_mean(lambda t: t.opened.paper_delay_ms),
         {"parts": (7, "Paper delay")}, ONE_WAY_MS,
         Compared(6, "paper delay", adds_to_delay=True, link_noise=True)),
@@ -154,7 +163,28 @@ METRICS = [
     Metric("trials_outside_model", total(lambda t: t.speech and bool(t.outside_model)),
         {"speech": (5, "Outside the model")}, Unit("trials")),
     Metric("trials_rerun", of_setup("Int64", lambda a: len(a.rerun))),
+    Metric("typical_delay_ms", typical(lambda t: t.unit_delay),
+        {"typical": (1, "Typical delay")}, ONE_WAY_MS,
+        Compared(14, "typical delay", headline=True, leads=True, adds_to_delay=True,
+            link_noise=True),
+        Terminal(1.5, "typical")),
+    Metric("typical_added_delay_ms", typical(lambda t: t.unit_added_delay),
+        {"typical": (2, "Typical added delay")}, MS,
+        Compared(15, "typical added delay", headline=True, leads=True, adds_to_delay=True)),
+    Metric("typical_jitter_ms", typical(lambda t: t.unit_transit_change),
+        {"typical": (3, "Typical jitter")}, MS,
+        Compared(16, "typical jitter", headline=True, leads=True, link_noise=True)),
+    Metric("tail_delay_ms", mean(_tail_delay_ms), {"typical": (4, "Tail delay")}, ONE_WAY_MS,
+        Compared(17, "tail delay", adds_to_delay=True, link_noise=True)),
+    Metric("stalled_ms", mean(lambda t: t.stalls and t.stalls.total_ms),
+        {"health": (2.1, "Stalled in a call")}, COARSE_MS),
+    Metric("packets_stalled", total(lambda t: t.stalls and t.stalls.packets, in_trials=True),
+        {"health": (2.2, "Touched by stalls")}, Unit("packets")),
 ]  # fmt: skip
+
+
+def figure_of(arm: ArmResults, key: str) -> Cell:
+    return next(metric for metric in METRICS if metric.key == key).of_arm(arm)
 
 
 def _wire_to_payload(arm: ArmResults) -> float | None:

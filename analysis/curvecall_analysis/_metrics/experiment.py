@@ -1,19 +1,20 @@
 """Measures every trial of some results folders, and gathers the trials by arm."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._errors import ResultsError, UnusableTrialError
-from .._read.merge import LeftOut, merge
+from .._read.merge import LeftOut, TrialSource, merge
+from .._read.setup import ArmSetup
 from .._read.shards import check_shards, differences_between, keep_processors_apart
 from .._text import one_line
 from ..format.folder import Folder, open_folder
 from ..format.settings import default_of, flag_of
 from .arm import ArmResults
 from .notes import notes_on
-from .trial import measure_trial
+from .trial import TrialResults, measure_trial
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class ExperimentResults:
         return [one_line(note) for note in (*left_out, *self.notes)]
 
     @property
+    def sequential(self) -> bool:
+        """Whether a run looked at its figures to decide when to stop."""
+        return any(folder.manifest.stopping for folder in self.folders)
+
+    @property
     def left_out(self) -> list[LeftOut]:
         return [trial for arm in self.arms for trial in arm.left_out]
 
@@ -43,7 +49,15 @@ def measure_experiment(
     """The margin and the playout buffer default to the folders' own."""
     if not paths:
         raise ResultsError("no results folder was given")
-    folders = [open_folder(path) for path in paths]
+    return measure_folders([open_folder(path) for path in paths], margin_ms, playout_ms)
+
+
+def measure_folders(
+    folders: list[Folder],
+    margin_ms: float | None = None,
+    playout_ms: float | None = None,
+    measure: Callable[[TrialSource, ArmSetup, float], TrialResults] = measure_trial,
+) -> ExperimentResults:
     notes = [*check_shards(folders), *differences_between(folders)]
     margin_ms = _setting("margin", margin_ms, folders, notes)
     playout_ms = _setting("playout", playout_ms, folders, notes)
@@ -56,7 +70,7 @@ def measure_experiment(
     for source in merged.finished:
         arm = arms[source.record.arm]
         try:
-            arm.trials.append(measure_trial(source, arm.setup, playout_ms))
+            arm.trials.append(measure(source, arm.setup, playout_ms))
         except UnusableTrialError as error:
             arm.left_out.append(LeftOut(source.name, source.record.arm, str(error)))
     notes += [*notes_on(list(arms.values()), folders), *merged.notes]

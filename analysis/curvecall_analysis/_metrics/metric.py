@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._arrays import Floats, mean_or_none
+from .._arrays import Floats, Series, mean_or_none
 from .arm import ArmResults
 from .trial import TrialResults
 
 Cell = str | float | None  # None: the figure does not exist
 OfTrial = Callable[[TrialResults], float | None]
 TableName = Literal[
-    "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "cost", "health",
-    "server", "client",
+    "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "cost",
+    "health", "server", "client",
 ]  # fmt: skip
 
 
@@ -27,6 +27,7 @@ class Value(NamedTuple):
     of_trial: OfTrial | None = None  # gives it a column in trials.csv
     needs_trials: bool = True  # or else the arm's cell is empty
     step: Callable[[TrialResults], float] = lambda _: 0  # if it counts packets, what one adds
+    by_unit: Callable[[TrialResults], Series] | None = None  # if it is the median of these
 
 
 class Unit(NamedTuple):
@@ -43,7 +44,6 @@ class Terminal(NamedTuple):
     heading: str
     decimals: int = 2
     unless_all_zero: bool = False
-    verdict: bool = False  # its verdicts are printed under the table
 
 
 class Compared(NamedTuple):
@@ -52,7 +52,8 @@ class Compared(NamedTuple):
     place: float
     name: str  # in a sentence
     unit: str | None = None  # of a difference, if it is not the metric's own
-    headline: bool = False  # leads the report's verdict, and is plotted
+    headline: bool = False  # is never folded away in the report, and is plotted
+    leads: bool = False  # is in the answer, and --repeats auto waits for it
     adds_to_delay: bool = False  # so a difference is set beside ITU-T G.114's limit
     link_noise: bool = False  # the link's random draws make it scatter
     from_e_model: bool = False
@@ -78,6 +79,13 @@ class Metric:
     def of_trial(self, trial: TrialResults) -> float | None:
         return self.value.of_trial(trial) if self.value.of_trial else None
 
+    def difference(self, trial: TrialResults, baseline: TrialResults) -> float | None:
+        """Where both met the same fates, subtracting unit by unit takes out the link's noise."""
+        if (units := self.value.by_unit) and trial.shares_fates_with(baseline):
+            return _median(_unit_differences(units(trial), units(baseline)))
+        ours, theirs = self.of_trial(trial), self.of_trial(baseline)
+        return None if ours is None or theirs is None else ours - theirs
+
 
 def of_setup(dtype: Literal["str", "boolean", "Int64"], get: Callable[[ArmResults], Cell]) -> Value:
     """Known even if the arm has no usable trial."""
@@ -92,6 +100,11 @@ def mean(figure: OfTrial) -> Value:
 def packet_mean(values: Callable[[TrialResults], Floats | None]) -> Value:
     """The mean over each trial's packets or frames, and then over the trials."""
     return mean(lambda trial: None if (v := values(trial)) is None else mean_or_none(v))
+
+
+def typical(units: Callable[[TrialResults], Series]) -> Value:
+    """The median of each trial's packets or frames, and then the mean over the trials."""
+    return mean(lambda trial: _median(units(trial).values_ms))._replace(by_unit=units)
 
 
 def share_of_sent(count: Callable[[TrialResults], int]) -> Value:
@@ -109,9 +122,13 @@ def highest(figure: OfTrial, in_trials: bool = False) -> Value:
     return Value("Float64", lambda arm: max(_known(figure, arm), default=None), of_trial)
 
 
-def total(count: OfTrial) -> Value:
+def total(count: OfTrial, in_trials: bool = False) -> Value:
     """Empty if a trial lacks the count, as the sum would then be too low."""
-    return Value("Int64", lambda a: sum(v) if len(v := _known(count, a)) == len(a.trials) else None)
+
+    def of_arm(arm: ArmResults) -> float | None:
+        return sum(counts) if len(counts := _known(count, arm)) == len(arm.trials) else None
+
+    return Value("Int64", of_arm, count if in_trials else None)
 
 
 def percentile(rank: float, values: Callable[[TrialResults], Floats]) -> Value:
@@ -126,3 +143,12 @@ def percentile(rank: float, values: Callable[[TrialResults], Floats]) -> Value:
 
 def _known(figure: OfTrial, arm: ArmResults) -> list[float]:
     return [value for trial in arm.trials if (value := figure(trial)) is not None]
+
+
+def _median(values: Floats) -> float | None:
+    return float(np.median(values)) if len(values) else None
+
+
+def _unit_differences(ours: Series, theirs: Series) -> Floats:
+    _, own, other = np.intersect1d(ours.media_ms, theirs.media_ms, return_indices=True)
+    return ours.values_ms[own] - theirs.values_ms[other]

@@ -22,6 +22,8 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
             f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
             f"cores, which can lengthen times. {files.TRIAL_TABLE} says which."
         )
+    hindered = (quiet for t in trials if (quiet := t.source.record.quiet) and quiet.obstacle)
+    yield from dict.fromkeys(f"In this run, {quiet.what_was_lost}" for quiet in hindered)
     yield from dict.fromkeys(_folder_notes(folders))
     for arm in arms:
         if reasons := dict.fromkeys(reason for t in arm.trials for reason in t.outside_model):
@@ -68,7 +70,7 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
         yield (
             f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
-            "delay, jitter and MOS, but comes from neither the link nor the cipher."
+            "mean delay, jitter and MOS, but comes from neither the link nor the cipher."
         )
     if trials and (rate := setup.link.rate_bps):
         offered = max(map(_offered_bps, trials)) + _PROBE_BPS * (setup.link.shaper == "netem")

@@ -14,15 +14,15 @@ from .._read.packets import Opened, Sent, captured, opened_packets, sent_packets
 from .._read.setup import ArmSetup
 from .._text import counted
 from ..format import files
-from ..format.records import ClientRecord, ServerRecord, ShaperRecord
+from ..format.records import ClientRecord, ServerRecord, ShaperRecord, WitnessRecord
 from . import playout
 from .jitter import mean_jitter, running_jitter, transit_changes
 from .saturation import ends_with_backlog, keeps_growing
+from .stalls import NOTABLE_MS, Stalls, measure_stalls
 from .video import FrameFigures, measure_frames
 
 _RTP_HEADER_BYTES = 12
 _NOTABLE_SLACK_MS = 0.001
-_NOTABLE_STALL_MS = 20  # a voice packet's time
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class TrialResults:
     jitter: Series
     frames: FrameFigures | None
     speech: playout.Speech | None
+    stalls: Stalls | None  # None without a witness
     loss_bursts: Ints  # each one's length in packets
     timer_error_ms: Floats  # how late the sender woke, whenever it had been idle
 
@@ -88,12 +89,31 @@ class TrialResults:
         return playout.inter_packet_variation(self.opened)
 
     @property
+    def unit_delay(self) -> Series:
+        """Of each unit that is played: a packet of audio, or a frame of video."""
+        opened = self.opened
+        return self.frames.delay if self.frames else Series(opened.media_ms, opened.delay_ms)
+
+    @property
+    def unit_added_delay(self) -> Series:
+        return Series(self.unit_delay.media_ms, (self.frames or self.opened).added_delay_ms)
+
+    @property
+    def unit_transit_change(self) -> Series:
+        return Series(self.unit_delay.media_ms[1:], (self.frames or self).transit_changes_ms)
+
+    def shares_fates_with(self, other: "TrialResults") -> bool:
+        """Whether the relay gave the nth packets of both the same delay, or lost both."""
+        seeded = all(trial.shaper and trial.shaper.seeded for trial in (self, other))
+        return seeded and self.source.record.link_seed == other.source.record.link_seed
+
+    @property
     def others_cores(self) -> float | None:
         """How many of the client host's cores other processes kept busy, the relay among them."""
         if not (load := self.source.record.load):
             return None
         ours_ms = self.client.health.cpu_ms + self.source.shared_clock * self.server.health.cpu_ms
-        return max(load.cpu_ms - ours_ms, 0) / load.wall_ms
+        return max(load.cpu_ms - load.own_ms - ours_ms, 0) / load.wall_ms
 
     @property
     def saturated(self) -> bool:
@@ -101,11 +121,12 @@ class TrialResults:
 
     @property
     def stalls_ms(self) -> dict[str, float]:
-        """The longest that each of the testbed's processes stood still."""
+        """The longest that the host and each of the testbed's processes stood still."""
         # Older folders do not record pauses, but the sender's log shows how late it woke.
         overslept_ms = float(self.timer_error_ms.max()) - self.server.health.gc_ms
         recorded = self.server.health.pause_max_ms is not None
         return {
+            "host": self.stalls.host_max_ms if self.stalls else 0,
             "server": self.server.health.stall_ms if recorded else max(overslept_ms, 0),
             "relay": (self.shaper and self.shaper.late_max_ms) or 0,
             "client": self.client.health.stall_ms,
@@ -117,8 +138,8 @@ class TrialResults:
 
     @property
     def stalled(self) -> list[str]:
-        """The processes that stood still for long enough to show in the figures."""
-        return [name for name, ms in self.stalls_ms.items() if ms >= _NOTABLE_STALL_MS]
+        """Those that stood still for long enough to show in the figures."""
+        return [name for name, ms in self.stalls_ms.items() if ms >= NOTABLE_MS]
 
     @property
     def outside_model(self) -> tuple[str, ...]:
@@ -139,6 +160,10 @@ def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> Tr
     shaper = None if setup.link.shaper == "none" else _read_shaper(source, notes)
     sent = sent_packets(logs)
     opened = opened_packets(logs, sent, clock)
+    stalls = None
+    if witness := _read_witness(source, notes):
+        relay = (shaper and shaper.stalls) or ()
+        stalls = measure_stalls(witness, relay, clock, int(due[0]), (sent, opened))
 
     # The sockets count control packets and strangers' datagrams too, which are no loss of media.
     overflowed = min(
@@ -164,6 +189,7 @@ def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> Tr
         jitter=Series(opened.media_ms[1:], running_jitter(changes_ms)),
         frames=frames,
         speech=speech,
+        stalls=stalls,
         loss_bursts=playout.missing_runs(sent.seq, opened.seq),
         timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
         late=int((playout.delay_variation_ms(opened) > playout_ms).sum()),
@@ -186,6 +212,16 @@ def _read_shaper(source: TrialSource, notes: list[str]) -> ShaperRecord | None:
         return read_record(source.client_logs / files.LINK, ShaperRecord)
     except UnusableTrialError as error:
         notes.append(f"{error}, so the shaper's drop counts are unknown")
+        return None
+
+
+def _read_witness(source: TrialSource, notes: list[str]) -> WitnessRecord | None:
+    if not source.record.quiet:  # a call by hand, or an older folder
+        return None
+    try:
+        return read_record(source.client_logs / files.WITNESS, WitnessRecord)
+    except UnusableTrialError as error:
+        notes.append(f"{error}, so the host's stalls are unknown")
         return None
 
 

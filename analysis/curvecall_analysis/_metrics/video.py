@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._arrays import Floats, Series
 from .._read.packets import Opened, Sent
-from .jitter import mean_jitter
+from .jitter import mean_jitter, transit_changes
 
 # As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
 _FREEZE_FRAMES = 3
@@ -22,6 +22,8 @@ class FrameFigures:
     wire_kbps: Floats  # each frame's UDP payloads, over the time between two frames
     delivered_kbps: Floats  # the bits opened up to each frame, over the time until it has played
     delay: Series  # of the complete frames, in the order of their completion
+    added_delay_ms: Floats  # of the packet that completed each
+    transit_changes_ms: Floats
     jitter_ms: float | None
     shown: int  # complete, and in time for the playout buffer
     freezes_ms: Floats  # each one's length
@@ -56,6 +58,8 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
         wire_kbps=8 * np.bincount(frame_sent, weights=sent.wire_bytes) / frame_ms,
         delivered_kbps=8 * so_far_bytes / (np.maximum.accumulate(ready_ms) + frame_ms),
         delay=delay,
+        added_delay_ms=opened.added_delay_ms[completing],
+        transit_changes_ms=transit_changes(delay.media_ms, opened.open_end_ms[completing]),
         jitter_ms=mean_jitter(delay.media_ms, opened.open_end_ms[completing]),
         shown=len(shown_ms),
         freezes_ms=_freezes_ms(frame_times, shown_ms, frame_ms),

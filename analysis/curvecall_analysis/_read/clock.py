@@ -30,6 +30,11 @@ class ClockMap:
         uncorrected_ms = elapsed_ms(server_elapsed_ns, client_ns - self.client_origin_ns)
         return uncorrected_ms - self.offset_ms - self.drift_ms_per_s * server_elapsed_ns / 1e9
 
+    def since_ms(self, server_ns: int, client_ns: Ints) -> Floats:
+        """From one moment to others that may be much later, as the server's clock counts."""
+        ms = self.one_way_ms(np.full_like(client_ns, server_ns), client_ns)
+        return ms / (1 + self.drift_ms_per_s / 1000)
+
 
 SHARED_CLOCK = ClockMap()
 

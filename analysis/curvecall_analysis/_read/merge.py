@@ -148,7 +148,7 @@ def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
 def _why_unfinished(trial: Trial | Attempt) -> str | None:
     if trial.state == "done":
         return None
-    what = "it failed" if trial.state == "failed" else "it was interrupted"
+    what = "it failed" if trial.state == "failed" else f"it was {trial.state}"
     return f"{what}: {trial.error}" if trial.error else what
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from .._errors import ResultsError
 from ..format.folder import Folder
 from ..format.manifest import Manifest
-from ..format.settings import SETTINGS
+from ..format.settings import SETTINGS, flag_of
 
 
 def check_shards(folders: Sequence[Folder]) -> list[str]:
@@ -57,6 +57,9 @@ def _conditions(manifest: Manifest) -> dict[tuple[str, str], str]:
     if manifest.client_host:
         capture = manifest.experiment.get("pcap") or manifest.experiment.get("keylog")
         conditions["client", "packet capture"] = "on" if capture else "off"
+    if writer == "run":
+        for name in (name for name, setting in SETTINGS.items() if setting.off_if_unrecorded):
+            conditions[writer, flag_of(name)] = "on" if manifest.settings()[name] else "off"
     return conditions
 
 

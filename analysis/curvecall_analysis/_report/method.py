@@ -1,12 +1,14 @@
 """The method, in paragraphs that a paper can take as they are."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from .._metrics.experiment import ExperimentResults
 from .._metrics.playout import is_speech
+from .._metrics.stalls import RUIN_IN_WORDS
 from .._stats.groups import Group
-from .._text import counted, format_bound
-from ..format.manifest import Arm, Host, LinkRecord, Manifest
+from .._stats.sequential import CITATION
+from .._text import counted, format_bound, listed
+from ..format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
 
@@ -20,18 +22,13 @@ def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) ->
     return [" ".join(sentences) for sentences in paragraphs]
 
 
-def _listed(items: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(items)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]:
-    version = _listed(f"curvecall {m.versions.get('curvecall', '')}".strip() for m in manifests)
+    version = listed(f"curvecall {m.versions.get('curvecall', '')}".strip() for m in manifests)
     arms = [member.results.setup.arm for group in groups for member in group.members]
     media = (f"{g.media_name} as {g.media.codec.upper()} ({g.media.format})" for g in groups)
     yield f"We measured one-way RTP calls over UDP with {version}."
-    yield f"Packets were sent with {_listed(map(_protection, arms))}."
-    yield f"The calls carried {_listed(media)}."
+    yield f"Packets were sent with {listed(map(protection_in_words, arms))}."
+    yield f"The calls carried {listed(media)}."
     yield from dict.fromkeys(_link(group.link_name, group.link) for group in groups)
     if any(arm.control for arm in arms):
         yield "As a control, the first configuration also ran a second time."
@@ -39,12 +36,12 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
         yield "The calls crossed a real network, which we did not control."
 
 
-def _protection(arm: Arm) -> str:
+def protection_in_words(arm: Arm, with_engine: bool = True) -> str:
     if arm.library:
         return f"{arm.suite} ({arm.library_in_words})"
     if arm.curve == "none":
         return "no encryption" if arm.suite == "none" else arm.suite
-    return f"{arm.suite} on {arm.curve} ({arm.engine} engine)"
+    return f"{arm.suite} on {arm.curve}" + (f" ({arm.engine} engine)" if with_engine else "")
 
 
 def _link(name: str, link: LinkRecord) -> str:
@@ -58,6 +55,7 @@ def _link(name: str, link: LinkRecord) -> str:
 
 def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[str]:
     trials = [trial for arm in results.arms for trial in arm.trials]
+    every = {(m.created, t.id): t for m in manifests for t in m.trials}.values()
     counts = [len(arm.trials) for arm in results.arms]
     seconds = [round(trial.client.stream.seconds, 2) for trial in trials]
     settings = [arm.setup.settings for arm in results.arms]
@@ -65,17 +63,22 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     yield f"Each configuration gave {_span(counts)} usable {calls} of {_span(seconds)} s."
     if results.left_out:
         yield f"We left out {counted(len(results.left_out), 'failed or damaged call')}."
-    if rerun := sum(len(arm.rerun) for arm in results.arms):
-        yield f"We set aside {counted(rerun, 'unfinished call')} to run again."
+    attempts = [old.state for trial in every for old in trial.earlier_attempts]
+    if unfinished := len(attempts) - attempts.count("stalled"):
+        yield f"We set aside {counted(unfinished, 'unfinished call')} to run again."
+    if any(trial.stalls for trial in trials):
+        yield (
+            "A witness process and the relay recorded stalls. A call was run again, at most twice "
+            f"and whatever its figures, if {RUIN_IN_WORDS}; that happened "
+            f"{counted(attempts.count('stalled'), 'time')}."
+        )
     if stalled := sum(bool(trial.stalled) for trial in trials):
         yield f"The figures include {counted(stalled, 'call')} with a stall of the host."
     if seeds := [str(m.seed) for m in manifests if m.written_by == "run"]:
-        yield (
-            "Calls ran one at a time between freshly started processes, in a random order within "
-            f"each block of one repeat, medium and link (seed {_listed(seeds)})."
-        )
+        yield from _order([trial.source.record for trial in trials], listed(seeds))
+        yield from dict.fromkeys(_quiet(trial.source.record.quiet) for trial in trials)
     if mtus := [str(each["mtu"]) for each in settings if "mtu" in each]:
-        yield f"UDP payloads were limited to {_listed(mtus)} bytes."
+        yield f"UDP payloads were limited to {listed(mtus)} bytes."
     warm = {bool(each["warmup"]) for each in settings}
     yield (
         "Each process first warmed up on the measured code."
@@ -91,6 +94,33 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     else:
         bound = format_bound(max(trial.clock_bound_ms for trial in trials))
         yield f"The clocks' offset was estimated from probes, to within {bound} ms."
+
+
+def _order(trials: Sequence[Trial], seeds: str) -> Iterator[str]:
+    together = sum(bool(trial.beside) for trial in trials)
+    shared = any(trial.processes not in (None, trial.id) for trial in trials)
+    yield (
+        f"Calls ran {'' if together else 'one at a time '}between freshly started processes, in a "
+        f"random order within each block of one repeat, medium and link (seed {seeds})."
+    )
+    if shared:
+        yield (
+            "A configuration kept its processes for the media and links of one repeat, but no two "
+            "of its repeats shared one."
+        )
+    if together:
+        yield (
+            f"Of the calls, {together} ran beside others of their block, where earlier calls had "
+            "shown that their packets would miss each other; their phases changed with each repeat."
+        )
+
+
+def _quiet(quiet: Quiet | None) -> str:
+    if quiet and quiet.obstacle:
+        return f"On this host, {quiet.what_was_lost}"
+    if quiet and quiet.awake:
+        return "Each end was pinned to a core, which a process at idle priority kept from sleeping."
+    return "The ends were not pinned to cores, and idle cores were left to sleep."
 
 
 def _span(values: Sequence[float]) -> str:
@@ -115,6 +145,8 @@ def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
     yield (
         "Delay runs from when the media clock wanted a packet sent until the receiver had checked "
         "and decrypted it; added delay leaves out the time on the network. "
+        "A call's typical delay, added delay and jitter are the medians of its delays, added "
+        "delays and changes of delay (|D| of RFC 3550), over packets of audio and frames of video. "
         "Jitter is the RFC 3550 estimate on those same moments of decryption, averaged over the "
         "call; IPDV and PDV follow RFC 5481. "
         f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
@@ -130,9 +162,21 @@ def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
     if not tested:
         yield "The figures are descriptive: no difference was tested."
         return
+    if any(arm.setup.link.shaper == "relay" for arm in results.arms):
+        yield (
+            "Where the relay gave the packets of two calls the same fates, we subtracted packet by "
+            "packet, or frame by frame, before taking the median."
+        )
+    interval = "Student's t interval"
+    if results.sequential:
+        interval = f"confidence sequence ({CITATION}), which is valid whenever a run stops,"
+        yield (
+            "We added repeats until the typical figures had verdicts with narrow intervals, or "
+            "until a time limit was reached."
+        )
     yield (
         "The call, not the packet, was the unit of replication: each configuration was compared "
-        "with the first usable one on the same medium and link by a 95% Student's t interval on "
+        f"with the first usable one on the same medium and link by a 95% {interval} on "
         "differences paired within blocks, Bonferroni-corrected for the number of comparisons on "
         "that metric. "
         "We report a difference only if its interval excludes zero, and otherwise call two times "

@@ -14,6 +14,7 @@ from .._plots.selection import Plot, PlotSelection
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group
 from .._text import counted
+from .answer import Answer
 from .caveats import caveats
 from .excerpts import Excerpt, excerpt
 from .method import method
@@ -27,7 +28,7 @@ BUDGET_BYTES = 9_500_000
 _TEXT_SHARE = 0.6  # of the budget
 _EXCERPT_SHARE = 0.35  # of what the text leaves
 _MARKUP_BYTES = 1500  # around a plot or an excerpt, at the most, besides its names
-_MOST_SENTENCES = 24  # with more headline verdicts, a table is shown and they are folded away
+_MOST_SENTENCES = 42  # with more headline verdicts, a table is shown and they are folded away
 _TOPICS = {
     "delay": "Delay",
     "jitter": "Jitter",
@@ -55,12 +56,13 @@ def section_for(
 
 def write_report(
     results: ExperimentResults,
+    answer: Answer | None,
     sections: Sequence[Section],
     selection: PlotSelection | None,
     file: Path,
 ) -> None:
     """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
-    render, shown = partial(_render, results, sections, selection), sections
+    render, shown = partial(_render, results, answer, sections, selection), sections
     while len(page := render(shown, {}, set())) > _TEXT_SHARE * BUDGET_BYTES and shown:
         shown = shown[: len(shown) * 3 // 4]
     if selection:
@@ -90,6 +92,7 @@ def _plots_that_fit(sections: Sequence[Section], room: int) -> set[Plot]:
 
 def _render(
     results: ExperimentResults,
+    answer: Answer | None,
     sections: Sequence[Section],
     selection: PlotSelection | None,
     shown: Sequence[Section],
@@ -102,6 +105,7 @@ def _render(
     headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
     page = _ENVIRONMENT.get_template("report.html").render(
         results=results,
+        answer=answer,
         trials_counted=sum(len(arm.trials) for arm in results.arms),
         sections=shown,
         measured=measured,

@@ -3,13 +3,14 @@
 import math
 
 from .._stats.comparisons import Comparison
-from .._stats.paired import MOST_REPEATS, Interval
+from .._stats.paired import Interval
+from ..format.settings import MOST_REPEATS
 
-_G114_MS = 150
+G114_MS = 150
 
 
 def sentence(comparison: Comparison) -> str:
-    clauses = [_main_clause(comparison), *_reservations(comparison)]
+    clauses = [_main_clause(comparison), *reservations(comparison)]
     return f"{'; '.join(clauses)}."
 
 
@@ -40,12 +41,11 @@ def _main_clause(c: Comparison) -> str:
         )
 
     # An end near zero needs its own digits, or an interval that excludes zero would print as 0.
-    scale = min(found.high - found.difference, 10 * min(abs(found.low), abs(found.high)))
+    scale = min(found.half, 10 * min(abs(found.low), abs(found.high)))
     low, high = (amount(end, scale, True) for end in (found.low, found.high))
     difference = amount(c.difference, min(scale, 10 * abs(c.difference)) or scale, True)
     interval = f"95% interval {low} to {high}"
-    furthest = max(-found.low, found.high)
-    if found.verdict in ("lower", "higher"):
+    if found.has_winner:
         return (
             f"{ours} has {found.verdict} {name} than {theirs}, by "
             f"{amount(abs(found.difference), scale)} {unit} ({interval})"
@@ -55,20 +55,20 @@ def _main_clause(c: Comparison) -> str:
         return (
             f"{ours} is equivalent to {theirs} in {name}: the difference of {difference} {unit} "
             f"({interval}) is within the margin of {c.margin:g} {unit}"
-            f"{_beside_g114(c, furthest, 'and at most')}"
+            f"{_beside_g114(c, found.furthest, 'and at most')}"
         )
     advice = "" if c.is_control else f"; {_what_would_settle(c, found)}"
     return (
         f"This run cannot tell {ours} from {theirs} in {name}: the difference is {difference} "
-        f"{unit} ({interval}){_beside_g114(c, furthest, 'at most')}{advice}"
+        f"{unit} ({interval}){_beside_g114(c, found.furthest, 'at most')}{advice}"
     )
 
 
 def _beside_g114(c: Comparison, size: float, lead: str) -> str:
     if not c.rules.adds_to_delay or not c.metric.unit.per_ms:
         return ""
-    share = 100 * size / c.metric.unit.per_ms / _G114_MS
-    return f", {lead} {amount(share, share)}% of the {_G114_MS} ms that ITU-T G.114 allows one way"
+    share = 100 * size / c.metric.unit.per_ms / G114_MS
+    return f", {lead} {amount(share, share)}% of the {G114_MS} ms that ITU-T G.114 allows one way"
 
 
 def _what_would_settle(c: Comparison, found: Interval) -> str:
@@ -83,20 +83,32 @@ def _what_would_settle(c: Comparison, found: Interval) -> str:
     return advice
 
 
-def _reservations(c: Comparison) -> list[str]:
+def reservations(c: Comparison, typical: bool = False) -> list[str]:
+    """A `typical` figure is a median, which a brief stall does not move."""
     members = (c.group.baseline, c.candidate)
     arms = [member.results.setup.arm for member in members]
-    clauses = [f"{m.name} is {mark}" for m in members for mark in m.results.marks]
+    clauses = [
+        f"{m.name} is {mark}"
+        for m in members
+        for mark in m.results.marks
+        if mark != "stalled" or not typical or m.results.badly_stalled
+    ]
     if c.rules.from_e_model:
         clauses += [
             f"{m.name} is outside the E-model" for m in members if m.results.trials_outside_model
         ]
     if c.metric.unit.per_ms and len({arm.engine for arm in arms} - {"none"}) > 1:
-        clauses.append("they ran on different engines, so this compares implementations")
+        clauses.append("the arms ran on different engines, so this compares implementations")
     if c.rules.adds_to_delay:
         clauses += [
             f"{m.name} did part of its sealing in advance" for m in members if m.results.precomputed
         ]
+    if typical and not all(m.results.setup.settings["warmup"] for m in members):
+        clauses.append("without a warm-up, the times include compiling the code")
     if c.is_control:
-        clauses.append("both are the same arm, so this is the noise floor")
+        clauses.append(
+            "the control is the same arm run twice, so it shows the noise floor"
+            if typical
+            else "both are the same arm, so this is the noise floor"
+        )
     return clauses

@@ -33,6 +33,7 @@ class Table:
 
 @dataclass(frozen=True)
 class GroupTables:
+    typical: Table
     summary: Table
     by_topic: dict[str, list[Table]]
     health: Table
@@ -87,6 +88,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     )
     ipdv_note = "IPDV's percentile is of its size, whatever its sign."
     return GroupTables(
+        typical=table("Typical figures", "typical"),
         summary=table("Summary", "summary"),
         by_topic={
             "delay": [table("The parts of the delay", "parts", parts_note)],

@@ -1,15 +1,18 @@
-"""The short table and the verdicts that the runner prints."""
+"""The short table that the runner prints at the end, and its line after each repeat."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import pandas as pd
 
 from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS
 from .._stats.comparisons import Comparison
+from .._stats.settling import is_settled
 from .._text import one_line
-from .page import Section
-from .sentences import sentence
+from .answer import topic
+from .sentences import amount
+
+_MOST_STANDINGS = 2
 
 
 def terminal_columns(arms: list[ArmResults], summary: pd.DataFrame) -> dict[str, list[str]]:
@@ -24,10 +27,29 @@ def terminal_columns(arms: list[ArmResults], summary: pd.DataFrame) -> dict[str,
     return columns
 
 
-def terminal_verdicts(comparisons: list[Comparison], sections: list[Section]) -> Iterator[str]:
-    for each in comparisons:
-        if each.metric.terminal and each.metric.terminal.verdict and each.interval:
-            yield one_line(f"{each.group.title}: {sentence(each)}")
-    for section in sections:
-        if section.verdicts.why_none and section.verdicts.candidates:
-            yield one_line(f"{section.group.title}: {section.verdicts.why_none}")
+def standings(awaited: Sequence[Comparison]) -> list[str]:
+    """A line on how far a run has come, once it has an interval."""
+    shown: dict[str, Comparison] = {}  # the first of each arm is its delay
+    for each in awaited:
+        if each.interval:
+            shown.setdefault(each.candidate.results.label, each)
+    if not shown:
+        return []
+    groups = list({each.group.slug: each.group for each in awaited}.values())
+
+    def standing(c: Comparison) -> str:
+        assert c.interval
+        gap, half = c.interval.difference, c.interval.half
+        scale = min(half, 10 * abs(gap)) or abs(gap) / 10
+        return (
+            f"{topic(c.group, groups)}: {c.candidate.name} {amount(abs(gap), scale)} "
+            f"± {amount(half, half)} ms {'faster' if gap < 0 else 'slower'}."
+        )
+
+    parts = [standing(each) for each in shown.values()]
+    if len(parts) > _MOST_STANDINGS:
+        widest = max(shown.values(), key=lambda each: each.interval.half if each.interval else 0)
+        parts = [f"Widest interval, {standing(widest)}"]
+    repeats = max(each.pairs for each in awaited)
+    tally = f"{sum(map(is_settled, awaited))} of {len(awaited)} settled"
+    return [one_line(f"After {repeats} repeats, {tally}. {' '.join(parts)}")]

@@ -1,4 +1,4 @@
-"""A group's comparisons, arranged for the top of the report."""
+"""A group's comparisons, arranged for the report's verdicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from .tables import NO_FIGURE
 class Candidate:
     member: Member
     headline: list[Comparison]
+    definite: list[Comparison]  # on other metrics, with a winner
     others: list[Comparison]
 
 
@@ -36,11 +37,13 @@ class VerdictSection:
 
 
 def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
+    own = sorted(own, key=lambda each: not each.rules.leads)
     candidates = [
         Candidate(
             member,
             [each for each in found if each.rules.headline],
-            [each for each in found if not each.rules.headline],
+            [each for each in found if not each.rules.headline and _has_winner(each)],
+            [each for each in found if not each.rules.headline and not _has_winner(each)],
         )
         for member in group.candidates
         if (found := [each for each in own if each.candidate is member])
@@ -48,22 +51,22 @@ def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
     tested = [each for each in own if each.rules.headline and each.interval]
     controls = [each for each in tested if each.is_control]
     return VerdictSection(
-        _why_none(group, own),
+        why_none(group, own),
         candidates,
         [
             _resolution([each for each in tested if each.metric is metric])
             for metric in dict.fromkeys(each.metric for each in tested)
         ],
         has_control=bool(controls),
-        control_differs=[
-            each.rules.name
-            for each in controls
-            if each.interval and each.interval.verdict in ("lower", "higher")
-        ],
+        control_differs=[each.rules.name for each in controls if _has_winner(each)],
     )
 
 
-def _why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
+def _has_winner(comparison: Comparison) -> bool:
+    return bool(comparison.interval and comparison.interval.has_winner)
+
+
+def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
     if not group.measured:
         return "No trial of these arms gave usable results."
     if len(group.members) == 1:
@@ -90,7 +93,7 @@ def _why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
 def shown_difference(comparison: Comparison) -> str:
     if (difference := comparison.difference) is None:
         return NO_FIGURE
-    noise = found.high - found.difference if (found := comparison.interval) else 0
+    noise = found.half if (found := comparison.interval) else 0
     scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
     return amount(difference, scale, signed=True)
 
@@ -99,7 +102,7 @@ def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
     sizes = [each.interval.detectable for each in comparisons if each.interval]
     floors = []
     for found in (each.interval for each in comparisons if each.is_control and each.interval):
-        shown = partial(amount, scale=found.high - found.difference, signed=True)
+        shown = partial(amount, scale=found.half, signed=True)
         floors.append(f"{shown(found.difference)} ({shown(found.low)} to {shown(found.high)})")
     ends = dict.fromkeys(
         amount(size, size) if size else "any (exact)" for size in (min(sizes), max(sizes))

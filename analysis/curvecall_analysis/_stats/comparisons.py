@@ -8,9 +8,10 @@ from statistics import fmean
 import pandas as pd
 
 from .._metrics.declarations import METRICS
+from .._metrics.experiment import ExperimentResults
 from .._metrics.metric import Compared, Metric
 from .groups import Group, Member, protection_of
-from .paired import Interval, paired_interval
+from .paired import Interval, Level, paired_interval
 
 # Users' scripts rely on these names and places: add at the end, and never rename.
 _COLUMNS = {
@@ -22,6 +23,7 @@ _COLUMNS = {
     "detectable": "Float64",
     "repeats_needed": "Int64",
     "comparisons": "Int64",
+    "sequential": "boolean",
 }
 
 
@@ -34,7 +36,7 @@ class Comparison:
     pairs: int
     difference: float | None  # candidate less baseline; None without a pair
     interval: Interval | None  # None with under two pairs
-    comparisons: int  # on this metric, in the whole report
+    level: Level  # counts the comparisons on this metric, in the whole report
     margin: float | None  # in the metric's unit
 
     @property
@@ -48,8 +50,10 @@ class Comparison:
         return ours.control and protection_of(ours) == protection_of(theirs)
 
 
-def compare(groups: Sequence[Group], margin_ms: float) -> list[Comparison]:
-    compared = [(metric, metric.compared) for metric in METRICS if metric.compared]
+def compare(
+    groups: Sequence[Group], results: ExperimentResults, metrics: Sequence[Metric] = METRICS
+) -> list[Comparison]:
+    compared = [(metric, metric.compared) for metric in metrics if metric.compared]
     paired = [
         (metric, rules, group, candidate, _differences(metric, candidate, group.baseline))
         for group in groups
@@ -60,16 +64,14 @@ def compare(groups: Sequence[Group], margin_ms: float) -> list[Comparison]:
     tested = Counter(metric for metric, *_, differences in paired if len(differences) > 1)
     comparisons = []
     for metric, rules, group, candidate, differences in paired:
-        margin = margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
-        interval = None
+        margin = results.margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
+        level, interval = Level(tested[metric], results.sequential), None
         if len(differences) > 1:
             step = max(map(metric.value.step, candidate.results.trials))
-            interval = paired_interval(differences, tested[metric], margin, step)
+            interval = paired_interval(differences, level, margin, step)
         mean, pairs = fmean(differences) if differences else None, len(differences)
         comparisons.append(
-            Comparison(
-                metric, rules, group, candidate, pairs, mean, interval, tested[metric], margin
-            )
+            Comparison(metric, rules, group, candidate, pairs, mean, interval, level, margin)
         )
     return comparisons
 
@@ -86,7 +88,8 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
             *((found.low, found.high, found.verdict) if (found := each.interval) else [None] * 3),
             each.pairs,
             *((found.exact, found.detectable, found.repeats_needed) if found else [None] * 3),
-            each.comparisons if found else None,
+            each.level.comparisons if found else None,
+            each.level.sequential if found else None,
         )
         for each in comparisons
     ]
@@ -95,11 +98,11 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
 
 def _differences(metric: Metric, candidate: Member, baseline: Member) -> list[float]:
     """One for each block in which both arms have the metric."""
-    by_block = {t.source.block: metric.of_trial(t) for t in baseline.results.trials}
+    by_block = {trial.source.block: trial for trial in baseline.results.trials}
     return [
-        ours - theirs
+        difference
         for trial in candidate.results.trials
         if trial.source.block
-        and (ours := metric.of_trial(trial)) is not None
-        and (theirs := by_block.get(trial.source.block)) is not None
+        and (other := by_block.get(trial.source.block))
+        and (difference := metric.difference(trial, other)) is not None
     ]

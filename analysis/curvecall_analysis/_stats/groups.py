@@ -1,5 +1,6 @@
 """Groups the arms that share media and link, and gives each arm a short name and a look."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from .._text import slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord
 
 _PROTECTION_FIELDS = ("curve", "suite", "engine")
+_NETEM_JITTER = re.compile(r"delay \S+ [\d.]")
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,25 @@ class Group:
         return f"{title}, {processor}" if processor else title
 
     @property
+    def media_in_words(self) -> str:
+        """To begin a sentence with. A file's name keeps its case."""
+        return (
+            self.media_name.capitalize() if self.media_name == self.media.kind else self.media_name
+        )
+
+    @property
     def measured(self) -> list[Member]:
         return [member for member in self.members if member.results.trials]
+
+    @property
+    def network_is_noisy(self) -> bool:
+        """Whether each call met random delays of its own, which no pairing can take out."""
+        trials = (trial for member in self.members for trial in member.results.trials)
+        return (
+            any(member.results.setup.real_path for member in self.members)
+            or not all(trial.source.shared_clock for trial in trials)
+            or (self.link.shaper == "netem" and bool(_NETEM_JITTER.search(self.link.down)))
+        )
 
     @cached_property
     def baseline(self) -> Member:

@@ -1,8 +1,8 @@
-"""Student's t on paired differences: the interval, and what a run of that size can show."""
+"""The interval of paired differences, its verdict, and what a run of that size can show."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -10,13 +10,23 @@ from typing import Literal
 import numpy as np
 import scipy  # not `from scipy import stats`, which would take a second even when unused
 
+from ..format.settings import MOST_REPEATS
+from .sequential import sequential_radius
+
 Verdict = Literal["lower", "higher", "equivalent", "inconclusive"]
 
 ALPHA = 0.05
 POWER = 0.8
-MOST_REPEATS = 1000
 
 _ROUNDING = 1e-9  # far under a nanosecond in milliseconds, and far over a float's error
+
+
+@dataclass(frozen=True)
+class Level:
+    """How sure an interval must be."""
+
+    comparisons: int  # Bonferroni's correction divides ALPHA by this
+    sequential: bool = False  # the run chose when to stop, so it must hold at every count
 
 
 @dataclass(frozen=True)
@@ -29,16 +39,28 @@ class Interval:
     detectable: float  # a true difference of this size is found in POWER of such runs
     repeats_needed: int | None  # if inconclusive; None if MOST_REPEATS would not do
 
+    @property
+    def half(self) -> float:
+        return self.high - self.difference
+
+    @property
+    def furthest(self) -> float:
+        return max(-self.low, self.high)
+
+    @property
+    def has_winner(self) -> bool:
+        return self.verdict in ("lower", "higher")
+
 
 def paired_interval(
-    differences: Sequence[float], comparisons: int, margin: float | None, step: float = 0
+    differences: Sequence[float], level: Level, margin: float | None, step: float = 0
 ) -> Interval:
-    """Needs two or more differences. Bonferroni's correction divides ALPHA by `comparisons`.
+    """Needs two or more differences.
 
     A count moves by whole steps, so a few of its differences often agree by chance. Its scatter is
     taken to be at least that of rounding both arms to `step`.
     """
-    count, alpha = len(differences), ALPHA / comparisons
+    count = len(differences)
     mean, deviation = float(np.mean(differences)), float(np.std(differences, ddof=1))
     if any(differences):
         deviation = max(deviation, step / math.sqrt(6))
@@ -47,7 +69,7 @@ def paired_interval(
         verdict: Verdict = "lower" if mean < 0 else "higher" if mean > 0 else "equivalent"
         return Interval(mean, mean, mean, verdict, exact=True, detectable=0, repeats_needed=None)
 
-    half = _critical_t(count, alpha) * deviation / math.sqrt(count)
+    half = half_width(count, level) * deviation
     low, high = mean - half, mean + half
     sigma = deviation / _bias_of_deviation(count)
     needed = None
@@ -59,13 +81,24 @@ def paired_interval(
         verdict = "inconclusive"
         # A verdict needs the interval to exclude zero or to fit in the margin. Take the easier.
         gap = max(abs(mean), (margin or 0) - abs(mean))
-        needed = _repeats_to_detect(gap / sigma, count, alpha)
-    return Interval(mean, low, high, verdict, False, sigma * _detectable(count, alpha), needed)
+        needed = first_count(count, lambda repeats: _detectable(repeats, level) <= gap / sigma)
+    return Interval(mean, low, high, verdict, False, sigma * _detectable(count, level), needed)
 
 
 @cache
-def _critical_t(count: int, alpha: float) -> float:
-    return float(scipy.stats.t.isf(alpha / 2, count - 1))
+def half_width(count: int, level: Level) -> float:
+    """In standard deviations of one pair's difference."""
+    alpha = ALPHA / level.comparisons
+    if level.sequential:
+        return sequential_radius(count, alpha) / math.sqrt(count)
+    return float(scipy.stats.t.isf(alpha / 2, count - 1)) / math.sqrt(count)
+
+
+def first_count(above: int, is_enough: Callable[[int], bool]) -> int | None:
+    """None if MOST_REPEATS is not enough."""
+    more = range(above + 1, MOST_REPEATS + 1)
+    first = bisect_left(more, True, key=is_enough)
+    return more[first] if first < len(more) else None
 
 
 def _bias_of_deviation(count: int) -> float:
@@ -74,17 +107,11 @@ def _bias_of_deviation(count: int) -> float:
 
 
 @cache
-def _detectable(count: int, alpha: float) -> float:
+def _detectable(count: int, level: Level) -> float:
     """In standard deviations of one pair's difference, by the noncentral t distribution."""
-    critical = _critical_t(count, alpha)
+    critical = half_width(count, level) * math.sqrt(count)
 
     def shortfall(shift: float) -> float:
         return POWER - float(scipy.stats.nct.sf(critical, count - 1, shift))
 
     return float(scipy.optimize.brentq(shortfall, 0, 2 * critical + 2)) / math.sqrt(count)
-
-
-def _repeats_to_detect(size: float, count: int, alpha: float) -> int | None:
-    more = range(count + 1, MOST_REPEATS + 1)
-    first = bisect_left(more, True, key=lambda repeats: _detectable(repeats, alpha) <= size)
-    return more[first] if first < len(more) else None

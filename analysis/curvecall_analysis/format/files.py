@@ -4,7 +4,7 @@ from pathlib import Path
 
 MANIFEST = "manifest.json"
 TRIALS = "trials"
-UNFINISHED = "unfinished"  # the logs of tries that --resume ran again
+UNFINISHED = "unfinished"  # the logs of tries that were run again
 PLOTS = "plots"
 REPORT = "report.html"
 SUMMARY = "summary.csv"
@@ -19,6 +19,7 @@ PROBES = "probes.csv"
 SERVER = "server.json"
 CLIENT = "client.json"
 LINK = "link.json"
+WITNESS = "witness.json"
 KEYS = "keys.json"
 RECEIVED_AUDIO = "received.wav"
 RECEIVED_VIDEO = "received.mjpeg"

@@ -11,6 +11,7 @@ FORMAT_VERSION = 1
 
 Command = Literal["./curvecall", "curvecall"]  # in a clone, or installed
 ShaperUsed = Literal["netem", "relay", "none"]
+Process = Literal["server", "client", "relay"]
 
 
 class CurveParameters(BaseModel, frozen=True):
@@ -98,15 +99,33 @@ class HostLoad(BaseModel, frozen=True):
 
     wall_ms: float
     cpu_ms: float  # of every process, and what a hypervisor took
+    own_ms: float = 0  # of that, what our witnesses, spinners and calls beside this one took
+
+
+class Quiet(BaseModel, frozen=True):
+    """What was done to keep a call undisturbed."""
+
+    cores: dict[Process, int] = {}  # to which each was pinned, on its own host
+    awake: list[Process] = []  # those whose core was kept from sleeping
+    obstacle: str | None = None  # why less was done than was asked for
+
+    @property
+    def what_was_lost(self) -> str:
+        pinned = {"server", "client"} <= self.cores.keys()
+        lost = "not all cores were kept awake" if self.awake else "no core was kept awake"
+        if not pinned:
+            lost += f", and {'not every' if self.cores else 'no'} end was pinned"
+        return f"{lost}, as {self.obstacle}. Times scatter more, so an answer takes more repeats."
 
 
 TrialState = Literal["pending", "done", "failed", "interrupted"]
+AttemptState = TrialState | Literal["stalled"]
 
 
 class Attempt(BaseModel, frozen=True):
-    """An earlier try of a trial that --resume ran again."""
+    """An earlier try of a trial that was run again, by --resume or after a stall."""
 
-    state: TrialState
+    state: AttemptState
     error: str | None
     logs: str | None  # from the results folder
 
@@ -123,6 +142,18 @@ class Trial(BaseModel):
     load: HostLoad | None = None  # None off Linux, and in a call by hand
     warnings: list[str] = []  # trouble after the call, which leaves its timings whole
     earlier_attempts: list[Attempt] = []
+    processes: str | None = None  # the id of the first trial that its server and client ran
+    beside: list[str] = []  # the ids of the trials that ran at the same time
+    phase_ms: float | None = None  # then, when in each period its packets were due
+    quiet: Quiet | None = None  # None in a call by hand
+
+
+class Stopping(BaseModel):
+    """Where `--repeats auto` stands."""
+
+    limit_s: float
+    spent_s: float = 0
+    ended: Literal["settled", "time_limit", "most_repeats"] | None = None
 
 
 class Host(BaseModel, frozen=True):
@@ -160,12 +191,13 @@ class Manifest(BaseModel):
     arms: list[Arm]
     trials: list[Trial]
     java_options: dict[str, list[str]] = {}  # as the client, server and relay reported them
+    stopping: Stopping | None = None  # None if the count of repeats was fixed
 
     def settings(self) -> dict[str, JsonValue]:
-        """`experiment`, with the default of each setting that is newer than the folder."""
-        missing = [
-            name
+        """`experiment`, with the value of each setting that is newer than the folder."""
+        missing = {
+            name: False if SETTINGS[name].off_if_unrecorded else default_of(name)
             for name in settings_of(self.written_by)
             if SETTINGS[name].recorded and name not in self.experiment
-        ]
-        return self.experiment | {n: self.seed if n == "seed" else default_of(n) for n in missing}
+        }
+        return self.experiment | missing | ({"seed": self.seed} if "seed" in missing else {})

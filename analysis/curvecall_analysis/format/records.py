@@ -1,4 +1,4 @@
-"""server.json, client.json and link.json. A field that release 0.2.0 lacked has a default."""
+"""A trial's JSON files. A field that release 0.2.0 lacked has a default."""
 
 from pydantic import BaseModel, PositiveInt
 
@@ -61,6 +61,18 @@ class ClientRecord(BaseModel, frozen=True):
     health: Health
 
 
+class Stall(BaseModel, frozen=True):
+    start_ns: int
+    end_ns: int
+
+
+class WitnessRecord(BaseModel, frozen=True):
+    """When each end's core stood still, on that end's clock."""
+
+    server: list[Stall]
+    client: list[Stall]
+
+
 class DirectionCounts(BaseModel, frozen=True):
     packets: int | None = None
     dropped: int
@@ -78,3 +90,4 @@ class ShaperRecord(BaseModel, frozen=True):
     overflowed_up: int = 0  # the same, from the client
     refused: int = 0  # packets that its host would not send
     late_max_ms: float | None = None  # the longest that it held a packet too long, or paused
+    stalls: list[Stall] | None = None  # the times in which it did either, on the client's clock

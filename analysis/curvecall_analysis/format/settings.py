@@ -4,15 +4,20 @@ A setting's flag, environment variable, key in an experiment file, field in the 
 merging and place in the repeat command all follow from its declaration here.
 """
 
+import math
 import re
 import secrets
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainValidator
 
 MAX_MTU = 65_507  # the longest UDP payload over IPv4
+MOST_REPEATS = 1000
+FIXED_REPEATS = 5  # what `auto` means for a shard, and with nothing to compare
+
+_SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
 Shaper = Literal["auto", "netem", "relay"]
 
@@ -36,6 +41,7 @@ class Setting:
     recorded: bool = True  # in the manifest
     repeated: bool = True  # in the report's command that repeats the run
     is_path: bool = False  # an experiment file gives it from its own folder
+    off_if_unrecorded: bool = False  # whatever its default is now
 
 
 def _not_a_truth_value(value: object) -> object:
@@ -53,9 +59,44 @@ def _as_shard(value: str | None) -> str | None:
     return f"{int(found[1])}/{int(found[2])}"
 
 
+def _as_repeats(value: object) -> int | Literal["auto"]:
+    text = str(value).strip().lower()
+    if text == "auto":
+        return "auto"
+    found = re.fullmatch(r"\+?([0-9]{1,9})(\.0*)?", text)
+    if not found or not 1 <= int(found[1]) <= MOST_REPEATS:
+        raise ValueError(f"input should be auto, or a whole number from 1 to {MOST_REPEATS}")
+    return int(found[1])
+
+
+def _as_time_limit(value: object) -> str | None:
+    if value is None:
+        return None
+    seconds_in(text := str(value).replace(" ", "").lower())
+    return text
+
+
+def seconds_in(time: str) -> float:
+    found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([a-z]*)", time)
+    if not found or found[2] not in _SECONDS_IN or not float(found[1]):
+        raise ValueError("input should be a time above zero, such as 90s, 5m or 1h")
+    return float(found[1]) * _SECONDS_IN[found[2]]
+
+
+def spelled_time(seconds: float) -> str:
+    """Rounded up, and as --time-limit takes it."""
+    unit = "h" if seconds >= 7200 else "min" if seconds >= 120 else "s"
+    return f"{math.ceil(seconds / _SECONDS_IN[unit])} {unit}"
+
+
 def _names(text: str, *commands: str, default: str | None = None) -> Setting:
     """A list whose entries may be paths, which can differ between the hosts of shards."""
     return Setting(text, "A,B", commands, default, Merge.BY_RECORD, same_in_shards=False)
+
+
+def _method(text: str) -> Setting:
+    """A way to measure more precisely, which older folders ran without."""
+    return Setting(text, merge=Merge.ALLOW, same_in_shards=False, off_if_unrecorded=True)
 
 
 def _path(text: str, metavar: str, *commands: str, default: str) -> Setting:
@@ -111,8 +152,22 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         Setting("Of each call.", "SECONDS", _SENDERS),
     ] = 5
     repeats: Annotated[
-        int, Field(ge=1, le=1000), _NUMBER, Setting("Trials of each arm.", "N", merge=Merge.ALLOW)
-    ] = 5
+        int | Literal["auto"],
+        PlainValidator(_as_repeats),
+        Setting(
+            "Trials of each arm; auto goes on until there is an answer.", "N", merge=Merge.ALLOW
+        ),
+    ] = "auto"
+    time_limit: Annotated[
+        str | None,
+        PlainValidator(_as_time_limit),
+        Setting(
+            "For --repeats auto, such as 90s, 5m or 1h.",
+            "TIME",
+            default_in_help=f"10m, or {FIXED_REPEATS} repeats if they take longer",
+            merge=Merge.ALLOW,
+        ),
+    ] = None
     seed: Annotated[
         int,
         Field(ge=0, default_factory=lambda: secrets.randbelow(10**9)),
@@ -145,6 +200,14 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = False
     warmup: Annotated[
         bool, Setting("Without it, calls start sooner but time the JIT.", None, _ENDS)
+    ] = True
+    awake: Annotated[
+        bool,
+        _method("Pin the two ends to cores, and keep those cores from sleeping."),
+    ] = True
+    together: Annotated[
+        bool,
+        _method("Run a block's calls at the same time, where they do not delay each other."),
     ] = True
     plots: Annotated[
         bool,

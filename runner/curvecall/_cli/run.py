@@ -31,18 +31,19 @@ def run(
 
     Lists multiply into arms. A flag beats the environment (CURVE, LINK, ...), which beats the file.
     """
-    folder = Path(unfinished) if unfinished else folder_in_resume_variable()
+    time_limit = setting("time_limit", context.params["time_limit"])
+    folder = Path(unfinished) if unfinished else folder_in_resume_variable(time_limit)
     if not folder:
         conclude(*run_experiment(load_experiment(file, context.params)))
         return
     origin = "--resume" if unfinished else "RESUME in the environment"
     for name, value in context.params.items():
-        if name not in ("unfinished", "key_file") and value not in (None, [], ()):
+        if name not in ("unfinished", "key_file", "time_limit") and value not in (None, [], ()):
             given = (
                 "an experiment file" if name == "file" else flag_of(name, negated=value is False)
             )
             raise BadInput(f"{origin} takes its settings from {folder}, so leave out {given}")
-    conclude(*resume(folder, setting("key_file", context.params["key_file"])))
+    conclude(*resume(folder, setting("key_file", context.params["key_file"]), time_limit))
 
 
 @takes_settings

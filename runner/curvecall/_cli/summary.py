@@ -1,17 +1,15 @@
-"""Prints the analysis's short table, verdicts and notes."""
+"""Prints the analysis's notes, short table and answer."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curvecall_analysis.format.folder import open_folder
 
-from .._common.console import print_table, say
+from .._common.console import print_table, print_wrapped, say
 from .._common.errors import Failure
 
 if TYPE_CHECKING:
     from curvecall_analysis.analyze import Analysis
-
-_MOST_VERDICTS = 8  # more would push the table off the screen; the report has them all
 
 
 def conclude(folder: Path, failure: str | None) -> None:
@@ -27,9 +25,16 @@ def conclude(folder: Path, failure: str | None) -> None:
 
 
 def print_analysis(analysis: "Analysis") -> None:
-    print_table(list(analysis.table), zip(*analysis.table.values(), strict=True), text_columns=1)
-    if 0 < len(analysis.verdicts) <= _MOST_VERDICTS:
-        print("", *analysis.verdicts, sep="\n")
+    """The answer comes last, where the user's eye is."""
     for note in analysis.notes:
         say(f"note: {note}")
+    print()
+    print_table(list(analysis.table), zip(*analysis.table.values(), strict=True), text_columns=1)
+    if answer := analysis.answer:
+        print_wrapped("", answer.subject)
+        if table := answer.table:
+            print()
+            print_table(table.headings, table.rows, table.name_columns)
+            print()
+        print_wrapped(*answer.lines)
     print(f"\nReport: {analysis.report}")

@@ -18,6 +18,13 @@ def say(message: str) -> None:
     _STDERR.print(message)
 
 
+def print_wrapped(*paragraphs: str) -> None:
+    """Breaks between words on a terminal. A log, or a command to copy, gets whole lines."""
+    for text in paragraphs:
+        whole = not sys.stdout.isatty() or " --resume " in text
+        Console(markup=False, highlight=False, emoji=False, soft_wrap=whole).print(text)
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 

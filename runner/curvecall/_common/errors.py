@@ -42,3 +42,10 @@ def choose(kind: str, spelled: str, names: Iterable[str], aliases: Mapping[str, 
 
 def _fold(name: str) -> str:
     return re.sub(r"[-_\s]", "", name).casefold()
+
+
+def began_with_ctrl_c(error: BaseException | None) -> bool:
+    """Stopping a half-started process can fail in turn, and must not hide the interrupt."""
+    return error is not None and (
+        isinstance(error, KeyboardInterrupt) or began_with_ctrl_c(error.__context__)
+    )

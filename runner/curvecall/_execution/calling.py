@@ -15,7 +15,7 @@ from .agents.server import LocalServerAgent
 from .driver import TrialProcesses, make_playable_or_warn, read_client_record
 from .folder import claim_folder, release_folder
 from .manifests import manifest_by_hand, protections_by_hand, record_start
-from .requests import client_order
+from .requests import call_terms, client_order
 from .testbed import Testbed
 
 
@@ -27,7 +27,8 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
     key = given_key(experiment.key_file) or NO_KEY
     # The server is already running, so its agent serves only to hold the key.
     testbed = Testbed(LocalServerAgent(key, server), real_path=True)
-    order = client_order(experiment, testbed, protection, media, forward=players.wanted)
+    order = client_order(experiment, testbed, protection)
+    terms = call_terms(experiment, testbed, media)
     folder = claim_folder(experiment.out)
     manifest = manifest_by_hand("call", experiment, [arm], server)
     save_manifest(folder, manifest)
@@ -36,7 +37,7 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
     try:
         with players, TrialProcesses(testbed, logs, server) as processes:
             processes.prepare(client=order)
-            calls = processes.start([logs])
+            calls = processes.start([logs], terms, held=players.wanted)
             started = calls.await_answer()
             manifest.java_options |= processes.java_options
             manifest.media[media] = record_of(started.stream)

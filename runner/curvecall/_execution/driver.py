@@ -1,8 +1,8 @@
 """The one driver of calls, for `run`, `serve`, `call` and `capacity`.
 
-A trial is prepared, which starts and warms up its processes. Then its calls are started, which
-gives a handle to wait on. Last it is collected, which stops the processes and gathers their logs.
-Trials share nothing here, so several can be under way at once.
+A server and a client are prepared, which starts them and warms them up. Then calls are started,
+which gives a handle to wait on. Last the processes are stopped, and their logs gathered. One pair
+of processes may make several calls in turn, and several pairs may be under way at once.
 """
 
 from collections.abc import Sequence
@@ -17,10 +17,10 @@ from curvecall_analysis.format.records import ClientRecord
 from .._common.address import Endpoint
 from .._common.errors import Failure
 from .._jvm.events import CallStarted, Done, Forwarded
-from .._jvm.orders import CallsOrder, ClientOrder, ForwardOrder
+from .._jvm.orders import CallsOrder, CallTerms, ClientOrder, NextCall, PlayOrder
 from .._jvm.process import JavaProcess
 from .._media.formats import make_playable
-from .agents.interface import LinkRequest, RunningLink, RunningServer, ServerRequest
+from .agents.interface import LinkReport, LinkRequest, RunningLink, RunningServer, ServerRequest
 from .agents.server import LocalServer
 from .testbed import Testbed
 
@@ -34,9 +34,13 @@ class Calls:
     def await_answer(self) -> CallStarted:
         return self._client.expect(CallStarted, timeout_s=None)
 
+    def play(self, forward_to: Sequence[Endpoint] = ()) -> None:
+        """Lets a held call ask for its stream. Comes after its answer."""
+        self._client.send(PlayOrder(forward_to=forward_to))
+
     def forward_to(self, addresses: list[Endpoint]) -> int:
-        """Lets the stream begin, and waits for its end. Returns the packets not passed on."""
-        self._client.send(ForwardOrder(addresses=addresses))
+        """Plays a held call to its end. Returns how many packets were not passed on."""
+        self.play(addresses)
         return self._client.expect(Forwarded, timeout_s=None).dropped
 
     def wait(self, timeout_s: float | None = None) -> None:
@@ -45,30 +49,32 @@ class Calls:
 
 @dataclass
 class TrialProcesses(AbstractContextManager["TrialProcesses"]):
-    """Leaving its `with` block collects the trial, however the block ends."""
+    """Leaving its `with` block stops the processes, however the block ends."""
 
     testbed: Testbed
-    folder: Path  # where the server's and the link's logs are collected
-    address: Endpoint | None = None  # what the client calls; given if the server is not ours
+    folder: Path  # where the server's and the link's logs of the current call are collected
+    address: Endpoint | None = None  # of the server; given if it is not ours
     java_options: dict[str, list[str]] = field(default_factory=dict)  # by process
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # on the current call
     server: RunningServer | None = None
+    _ready: bool = False
+    _link: RunningLink | None = None
+    _link_address: Endpoint | None = None
     _client: JavaProcess | None = None
     _running: ExitStack = field(default_factory=ExitStack)
 
     def prepare(
-        self,
-        server: ServerRequest | None = None,
-        link: LinkRequest | None = None,
-        client: ClientOrder | None = None,
+        self, server: ServerRequest | None = None, client: ClientOrder | None = None
     ) -> None:
-        """Starts the parts that are given, and waits until all have warmed up."""
+        self.launch(server, client)
+        self.await_ready()
+
+    def launch(self, server: ServerRequest | None, client: ClientOrder | None) -> None:
+        """Starts the parts that are given, and returns while they warm up."""
         # The last failure to stop is the one reported, so the server stops last. A dead server or
         # link explains a client's failure better than the client can.
         stopped_last = self._running.enter_context(ExitStack())
-        if link:
-            running_link = self.testbed.link.start(link)
-            self._running.callback(self._stop_link, running_link)
+        self._running.callback(self._stop_link)
         if client:
             enter, flags = self.testbed.ends.enter_client, self.testbed.client_flags
             self._client = JavaProcess("client", client, enter, flags=flags)
@@ -76,19 +82,36 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         if server:
             self.server = self.testbed.server.start(server)
             stopped_last.callback(self._stop_server, self.server)
+
+    def use_link(self, request: LinkRequest) -> None:
+        """For the next call. Returns while the relay warms up, if it has to."""
+        self._link = self.testbed.link.start(request)
+
+    def await_ready(self) -> None:
+        if self.server and not self._ready:
             self.address = self.server.await_ready()
-        if link and self.address:
-            self.address = running_link.connect(self.address)
-        if self._client:
+        if self._client and not self._ready:
             self._client.await_ready()
             self.java_options["client"] = self._client.options
+        self._ready = True
+        if self._link and self.address:
+            self._link_address = self._link.connect(self.address)
 
-    def start(self, folders: Sequence[Path], ramp_s: float = 0) -> Calls:
+    def set_phase(self, phase_ms: float) -> None:
+        """Where in each period the packets of the next call are due."""
+        assert self.server
+        self.server.set_phase(NextCall(phase_ns=round(phase_ms * 1e6)))
+
+    def start(
+        self, folders: Sequence[Path], terms: CallTerms, ramp_s: float = 0, *, held: bool = False
+    ) -> Calls:
         """Starts one call for each folder, which takes the client's logs, and returns at once."""
+        address, ramp_ms = self._link_address or self.address, round(1000 * ramp_s)
         assert self._client
-        assert self.address
-        order = CallsOrder(server=self.address, folders=folders, ramp_ms=round(1000 * ramp_s))
-        self._client.send(order)
+        assert address
+        self._client.send(
+            CallsOrder(server=address, terms=terms, folders=folders, ramp_ms=ramp_ms, held=held)
+        )
         return Calls(self._client)
 
     @property
@@ -98,6 +121,12 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         return self.server.process
 
     def collect(self) -> None:
+        """Gathers a call's logs, and leaves the processes ready for another."""
+        assert self.server
+        self._stop_link()
+        self.java_options["server"] = self.server.collect(self.folder)
+
+    def stop(self) -> None:
         """Raises if the server or the link had failed."""
         self._running.close()
 
@@ -108,12 +137,12 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
     def _stop_server(self, server: RunningServer) -> None:
         self.java_options["server"] = server.stop(self.folder)
 
-    def _stop_link(self, link: RunningLink) -> None:
-        report = link.stop()
+    def _stop_link(self) -> None:
+        link, self._link, self._link_address = self._link, None, None
+        report = link.stop() if link else LinkReport()
         if report.counts:
             (self.folder / files.LINK).write_text(report.counts.model_dump_json(indent=2) + "\n")
-        if report.warning:
-            self.warnings.append(report.warning)
+        self.warnings = [report.warning] if report.warning else []
         if report.java_options:
             self.java_options["relay"] = report.java_options
 

@@ -12,6 +12,7 @@ from .._common.installation import COMMAND
 from .._experiment.loading import REAL_PATH, Experiment
 from .._experiment.plan import Plan
 from .._experiment.protections import arm_on, choose_protections
+from .._experiment.stopping import stopping_of
 from .._jvm.catalogue import Protection
 from .._media.ffmpeg import ffmpeg_version
 from .folder import now
@@ -22,6 +23,7 @@ from .testbed import Testbed
 def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
     experiment, host, shaper = plan.experiment, this_host(), testbed.choice.shaper
     settings = _recorded(experiment, "run", "links")
+    settings["repeats"] = plan.repeats or "auto"
     for name in ("curve", "engine"):
         used = [getattr(arm, name) for arm in plan.arms if arm.chosen_curve]
         settings[name] = list(dict.fromkeys(used))
@@ -50,6 +52,7 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
         },
         arms=list(plan.arms),
         trials=plan.trials,
+        stopping=stopping_of(plan),
     )
 
 

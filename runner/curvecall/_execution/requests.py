@@ -6,7 +6,7 @@ from curvecall_analysis.format.settings import Settings
 from curvecall_netem import Link
 
 from .._jvm.catalogue import Protection
-from .._jvm.orders import ClientOrder
+from .._jvm.orders import CallTerms, ClientOrder
 from .._media.prepared import Prepared
 from .agents.interface import ServerRequest, StoredOffer
 from .testbed import Testbed
@@ -38,7 +38,7 @@ def store_offers(testbed: Testbed, name: str, medium: Prepared) -> dict[Protecti
 def server_request(
     settings: Settings,
     offers: Iterable[StoredOffer],
-    link: Link | None = None,
+    links: Iterable[Link] = (),
     max_calls: int = 1,
     total_calls: int | None = None,
 ) -> ServerRequest:
@@ -46,34 +46,32 @@ def server_request(
         offers=list(offers),
         precompute=settings.precompute,
         warmup=settings.warmup,
-        patience_ms=_patience_ms(_SERVER_PATIENCE_MS, link),
+        patience_ms=_patience_ms(_SERVER_PATIENCE_MS, links),
         max_calls=max_calls,
         total_calls=total_calls,
     )
 
 
-def client_order(
-    settings: Settings,
-    testbed: Testbed,
-    protection: Protection,
-    media: str,
-    link: Link | None = None,
-    *,
-    forward: bool = False,
-) -> ClientOrder:
-    linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
+def client_order(settings: Settings, testbed: Testbed, protection: Protection) -> ClientOrder:
     return ClientOrder(
         call_key=testbed.server.call_key,
         protection=protection,
-        media=media,
-        patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, link),
-        linger_ms=round(linger_ms + (link.down.longest_ms(settings.mtu) if link else 0)),
         pcap=settings.pcap or settings.keylog,
         keylog=settings.keylog,
         warmup=settings.warmup,
-        forward=forward,
     )
 
 
-def _patience_ms(least_ms: int, link: Link | None) -> int:
-    return round(least_ms + (2 * link.longest_round_trip_ms if link else 0))
+def call_terms(
+    settings: Settings, testbed: Testbed, media: str, link: Link | None = None
+) -> CallTerms:
+    linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
+    return CallTerms(
+        media=media,
+        patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, [link] if link else []),
+        linger_ms=round(linger_ms + (link.down.longest_ms(settings.mtu) if link else 0)),
+    )
+
+
+def _patience_ms(least_ms: int, links: Iterable[Link]) -> int:
+    return round(least_ms + 2 * max((link.longest_round_trip_ms for link in links), default=0))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import open_folder
-from curvecall_analysis.format.manifest import Arm, Attempt, Manifest
+from curvecall_analysis.format.manifest import Arm, Attempt, AttemptState, Manifest, Trial
+from curvecall_analysis.format.settings import seconds_in
 
 from .._common.console import say
 from .._common.errors import BadInput
@@ -17,18 +18,27 @@ from .._jvm.catalogue import Protection, catalogue
 from .._media.prepare import prepare_media
 
 
-def folder_in_resume_variable() -> Path | None:
+def folder_in_resume_variable(time_limit: str | None) -> Path | None:
     """Always says what it does: a forgotten variable must not silently block new runs."""
     if not (name := variable("resume")):
         return None
-    if all(trial.state == "done" for trial in open_folder(Path(name)).manifest.trials):
+    if is_finished(open_folder(Path(name)).manifest, time_limit):
         raise BadInput(f"RESUME names {name}, which is finished: unset it to start a new run")
     say(f"Resuming {name}, as RESUME is set. Its manifest gives the settings.")
     return Path(name)
 
 
+def is_finished(manifest: Manifest, time_limit: str | None) -> bool:
+    """A run that its time limit ended goes on if it is given a longer one."""
+    if stopping := manifest.stopping:
+        longer = time_limit is not None and seconds_in(time_limit) > stopping.limit_s
+        if not stopping.ended or (stopping.ended == "time_limit" and longer):
+            return False
+    return all(trial.state == "done" for trial in manifest.trials)
+
+
 def experiment_of(manifest: Manifest, key_file: str | None) -> Experiment:
-    settings = manifest.experiment | {"key_file": key_file}
+    settings = manifest.settings() | {"key_file": key_file}
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper
     return Experiment.model_validate(settings)
@@ -51,20 +61,23 @@ def refuse_if_changed(before: Manifest, now: Manifest) -> None:
 
 
 def set_aside_unfinished(manifest: Manifest, folder: Path) -> None:
-    """Moves each unfinished trial's logs aside and records why it stopped, before its next try."""
     for trial in manifest.trials:
-        logs, kept = files.trial_folder(folder, trial.id), None
-        if trial.state == "done" or (trial.state == "pending" and not logs.exists()):
-            continue
-        if logs.exists():
-            places = (f"{files.UNFINISHED}/{trial.id}.{n}" for n in count(1))
-            kept = next(place for place in places if not (folder / place).exists())
-            (folder / files.UNFINISHED).mkdir(exist_ok=True)
-            logs.rename(folder / kept)
-        # A killed run leaves logs for a trial that its manifest still calls pending.
-        state = "interrupted" if trial.state == "pending" else trial.state
-        trial.earlier_attempts.append(Attempt(state=state, error=trial.error, logs=kept))
-        trial.state, trial.error = "pending", None
+        if trial.state in ("failed", "interrupted"):
+            set_aside(trial, folder, trial.state)
+        elif trial.state == "pending" and files.trial_folder(folder, trial.id).exists():
+            set_aside(trial, folder, "interrupted")  # by a kill, which left the manifest behind
+
+
+def set_aside(trial: Trial, folder: Path, state: AttemptState) -> None:
+    """Moves the trial's logs aside and records why it does not count, before its next try."""
+    logs, kept = files.trial_folder(folder, trial.id), None
+    if logs.exists():
+        places = (f"{files.UNFINISHED}/{trial.id}.{n}" for n in count(1))
+        kept = next(place for place in places if not (folder / place).exists())
+        (folder / files.UNFINISHED).mkdir(exist_ok=True)
+        logs.rename(folder / kept)
+    trial.earlier_attempts.append(Attempt(state=state, error=trial.error, logs=kept))
+    trial.state, trial.error = "pending", None
 
 
 def _conditions(manifest: Manifest) -> dict[str, object]:
@@ -79,7 +92,7 @@ def _conditions(manifest: Manifest) -> dict[str, object]:
     return found | {
         "FFmpeg": manifest.versions.get("ffmpeg"),
         "the number of clocks": len({host.clock_id for host in hosts.values() if host}),
-        "the trials": len(manifest.trials),
+        "the trials": "as many as it takes" if manifest.stopping else len(manifest.trials),
     }
 
 

@@ -1,38 +1,36 @@
-"""Runs an experiment, or the rest of one, trial by trial, into a results folder."""
+"""Runs an experiment, or the rest of one, repeat by repeat, into a results folder."""
 
 import errno
 import shlex
-import shutil
+import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import open_folder, save_manifest
-from curvecall_analysis.format.manifest import Arm, Manifest, Trial
+from curvecall_analysis.format.manifest import Arm, Manifest, Quiet
+from curvecall_analysis.format.settings import seconds_in, spelled_time
 
 from .._common.console import progress, say
-from .._common.errors import BadInput, Failure, code_of
+from .._common.errors import BadInput, Failure, began_with_ctrl_c
 from .._common.files import scratch_folder
 from .._common.installation import COMMAND
 from .._experiment.links import warn_about
 from .._experiment.loading import Experiment
 from .._experiment.plan import Plan, make_plan
+from .._experiment.stopping import add_repeat_or_stop
+from .._experiment.turns import MOST_AT_ONCE, turns
 from .._media.prepare import announce_conversions
 from .agents.channel import Disconnected
-from .agents.interface import LinkRequest, StoredOffer
-from .driver import TrialProcesses, make_playable_or_warn, read_client_record
 from .folder import claim_folder, refuse_if_taken, writing_to
-from .host import load_during
 from .manifests import manifest_of_run
-from .requests import client_order, server_request, store_offers
-from .resume import experiment_of, plan_of, refuse_if_changed, set_aside_unfinished
+from .quiet import QuietHost
+from .resume import experiment_of, is_finished, plan_of, refuse_if_changed, set_aside_unfinished
 from .testbed import Testbed, TestbedOpener, open_testbed
-
-# A saturated arm may take many times its duration, and is still worth measuring.
-_SLOWEST_CALL = 50
-_SPARE_S = 120
+from .trials import DiskFull, TrialRunner
 
 
 class RunResult(NamedTuple):
@@ -56,15 +54,25 @@ def run_experiment(
                 return _run_pending(plan, testbed, manifest, folder)
 
 
-def resume(folder: Path, key_file: str | None, opener: TestbedOpener = open_testbed) -> RunResult:
-    """Runs the trials that are not done."""
+def resume(
+    folder: Path,
+    key_file: str | None,
+    time_limit: str | None = None,
+    opener: TestbedOpener = open_testbed,
+) -> RunResult:
+    """Runs the trials that are not done. A new time limit counts the time already spent."""
     if (writer := open_folder(folder).manifest.written_by) != "run":
         raise BadInput(f"{folder} is from `{writer}`, and only a run can be resumed")
     with writing_to(folder), scratch_folder() as scratch:
         manifest = open_folder(folder).manifest
-        if all(trial.state == "done" for trial in manifest.trials):
+        if is_finished(manifest, time_limit):
             say("Every trial is done already.")
             return RunResult(folder, None)
+        if manifest.stopping:
+            manifest.stopping.ended = None
+            if time_limit:
+                manifest.experiment["time_limit"] = time_limit
+                manifest.stopping.limit_s = seconds_in(time_limit)
         plan = plan_of(manifest, experiment_of(manifest, key_file), scratch)
         with opener(plan.experiment, plan.any_shaped) as testbed:
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
@@ -73,60 +81,55 @@ def resume(folder: Path, key_file: str | None, opener: TestbedOpener = open_test
 
 
 def _run_pending(plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path) -> RunResult:
+    started_s = time.monotonic() - (manifest.stopping.spent_s if manifest.stopping else 0)
     save_manifest(folder, manifest)
-    offers = {name: store_offers(testbed, m.record.kind, m) for name, m in plan.media.items()}
-    _announce(plan, manifest, folder)
-    arms = {arm.label: arm for arm in plan.arms}
-    pending = [trial for trial in manifest.trials if trial.state == "pending"]
+    from curvecall_analysis.progress import Progress  # late, as it takes a second
+
+    def save() -> None:
+        if manifest.stopping:
+            manifest.stopping.spent_s = round(time.monotonic() - started_s, 1)
+        _save_if_room(folder, manifest)
+
     what_next = f"`{testbed.resume_command.format(shlex.quote(str(folder)))}` runs the rest"
-    with progress(len(pending)) as begin:
-        for trial in pending:
-            begin(f"{trial.arm}, repeat {trial.repeat}")
-            arm = arms[trial.arm]
-            offer = offers[arm.media][plan.arms[arm]]
-            trial.state = "interrupted"  # until it is done or has failed
-            try:
-                manifest.java_options |= _run_trial(plan, testbed, trial, arm, offer, folder)
-            except (Failure, OSError, KeyboardInterrupt) as error:
-                if _began_with_ctrl_c(error):
-                    say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
-                    raise KeyboardInterrupt from None
-                trial.state, trial.error = "failed", str(error)
-                if testbed.real_path and code_of(error) == "no_answer":
-                    trial.error += " (is the agent's port open for UDP too?)"
-                say(f"trial {trial.id} failed: {trial.error}")
-                if isinstance(error, Disconnected):
-                    break
-                if code_of(error) == "disk_full" or not shutil.disk_usage(folder).free:
-                    raise Failure(f"the disk is full. Make room, and {what_next}") from None
-            finally:
-                _save_if_room(folder, manifest)
+    with closing(QuietHost(testbed, awake=plan.experiment.awake)) as quiet:
+        runner = TrialRunner(
+            plan, testbed, quiet, manifest, folder, Progress(folder, manifest), save
+        )
+        _announce(plan, manifest, quiet.record, folder)
+        try:
+            _run_repeats(runner)
+        except (Failure, KeyboardInterrupt) as error:
+            if began_with_ctrl_c(error):
+                say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
+                raise KeyboardInterrupt from None
+            if isinstance(error, DiskFull):
+                raise Failure(f"the disk is full. Make room, and {what_next}") from None
+            if not isinstance(error, Disconnected):
+                raise
     errors = [trial.error for trial in manifest.trials if trial.error]
     done = sum(trial.state == "done" for trial in manifest.trials)
     tally = f"{done} of {len(manifest.trials)} trials succeeded"
     return RunResult(folder, f"{tally}; the last failure: {errors[-1]}" if errors else None)
 
 
-def _run_trial(
-    plan: Plan, testbed: Testbed, trial: Trial, arm: Arm, offer: StoredOffer, results: Path
-) -> dict[str, list[str]]:
-    """Fresh processes make one call. Fills in the trial, and returns the JVMs' options."""
-    experiment, link = plan.experiment, plan.links[arm.link]
-    netem = testbed.choice.shaper == "netem"
-    folder = files.trial_folder(results, trial.id)
-    folder.mkdir()
-    with TrialProcesses(testbed, folder) as processes:
-        processes.prepare(
-            server_request(experiment, [offer], link),
-            LinkRequest(link=link, netem=netem, warmup=experiment.warmup, seed=trial.link_seed),
-            client_order(experiment, testbed, offer.protection, offer.media, link),
-        )
-        timeout_s = _SPARE_S + _SLOWEST_CALL * experiment.duration
-        load = load_during(lambda: processes.start([folder]).wait(timeout_s))
-    record = read_client_record(folder)
-    trial.warnings = processes.warnings + make_playable_or_warn(folder, record)
-    trial.state, trial.call_id, trial.load = "done", record.call_id, load
-    return processes.java_options
+def _run_repeats(runner: TrialRunner) -> None:
+    manifest = runner.manifest
+    at_once = MOST_AT_ONCE if runner.testbed.takes_calls_together else 1
+    while True:
+        pending = [trial for trial in manifest.trials if trial.state == "pending"]
+        with progress(len(pending)) as begin:
+            for _, trials in groupby(pending, lambda trial: trial.repeat):
+                for turn in turns(list(trials), runner.arms, at_once):
+                    runner.run_turn(turn, begin)
+                for line in runner.progress.standings():
+                    say(line)
+        if not manifest.stopping:
+            return
+        runner.save()  # which brings the time spent up to date
+        add_repeat_or_stop(runner.plan, manifest, runner.progress.unsettled_arms())
+        runner.save()
+        if manifest.stopping.ended:
+            return
 
 
 def _save_if_room(folder: Path, manifest: Manifest) -> None:
@@ -140,19 +143,19 @@ def _save_if_room(folder: Path, manifest: Manifest) -> None:
             raise Failure("the disk is full. Make room, and resume the run") from None
 
 
-def _began_with_ctrl_c(error: BaseException | None) -> bool:
-    """Stopping a half-started process can fail in turn, and must not hide the interrupt."""
-    return error is not None and (
-        isinstance(error, KeyboardInterrupt) or _began_with_ctrl_c(error.__context__)
-    )
-
-
-def _announce(plan: Plan, manifest: Manifest, folder: Path) -> None:
+def _announce(plan: Plan, manifest: Manifest, quiet: Quiet, folder: Path) -> None:
     experiment = plan.experiment
-    say(
-        f"Arms: {len(plan.arms)}. Repeats: {experiment.repeats} of {experiment.duration:g} s. "
-        f"Seed: {experiment.seed}. Results: {folder}"
-    )
+    repeats = f"{plan.repeats} of {experiment.duration:g} s"
+    if manifest.stopping:
+        limit = spelled_time(manifest.stopping.limit_s)
+        repeats = (
+            f"of {experiment.duration:g} s, until there is an answer or about {limit} is spent"
+        )
+    say(f"Arms: {len(plan.arms)}. Repeats: {repeats}. Seed: {experiment.seed}. Results: {folder}")
     say(f"Shaper: {manifest.shaper}. {manifest.shaper_note}")
+    if quiet.obstacle:
+        say(f"warning: {quiet.what_was_lost}")
+    if experiment.time_limit and not manifest.stopping:
+        say(f"warning: the time limit does nothing, as this run has {plan.repeats} repeats")
     warn_about(plan.links)
     announce_conversions(plan.media)

@@ -1,10 +1,10 @@
 """Where a run's trials take place, and which shaper they get."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 
-from curvecall_analysis.format.manifest import ShaperUsed
+from curvecall_analysis.format.manifest import Process, ShaperUsed
 from curvecall_analysis.format.settings import Settings, Shaper
 from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS, LinkError, three_namespaces
 
@@ -13,9 +13,9 @@ from .._common.call_key import VARIABLE, given_key, new_key
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
 from .._jvm.launch import MEASURED_FLAGS
-from .agents.interface import LinkAgent, ServerAgent
+from .agents.interface import CoreAgent, LinkAgent, ServerAgent
 from .agents.link import LocalLinkAgent, Router
-from .agents.remote import RemoteServer, connect
+from .agents.remote import RemoteCore, RemoteLink, RemoteServer, Session, connect
 from .agents.server import LocalServerAgent
 
 
@@ -37,18 +37,23 @@ class Ends:
 
 _UNSHAPED = ShaperChoice("none", "No link of this run is shaped.")
 _ON_LOOPBACK = Ends()
-_RELAY_ON_LOOPBACK = LocalLinkAgent(LOOPBACK)
 
 
 @dataclass(frozen=True)
 class Testbed:
     server: ServerAgent
-    link: LinkAgent = _RELAY_ON_LOOPBACK
+    link: LinkAgent = field(default_factory=lambda: LocalLinkAgent(LOOPBACK))
     choice: ShaperChoice = _UNSHAPED
     ends: Ends = _ON_LOOPBACK
     real_path: bool = False
     client_flags: tuple[str, ...] = MEASURED_FLAGS
     resume_command: str = f"{COMMAND} run --resume {{}}"  # to be filled with a results folder
+    remote_cores: Mapping[Process, CoreAgent] = field(default_factory=dict)
+
+    @property
+    def takes_calls_together(self) -> bool:
+        """A remote agent runs one trial at a time, and calls would share netem's queue."""
+        return not self.remote_cores and self.choice.shaper != "netem"
 
 
 # Takes the experiment, and whether any of its links is shaped.
@@ -72,11 +77,22 @@ def choose_shaper(asked: Shaper, any_shaped: bool, netem_obstacle: str | None) -
     return ShaperChoice("netem", reason)
 
 
-def remote_testbed(
-    server: ServerAgent, link: LinkAgent, asked: Shaper, any_shaped: bool, *, real_path: bool
-) -> Testbed:
+def _choose_on(link: LinkAgent, asked: Shaper, any_shaped: bool) -> ShaperChoice:
     obstacle = link.netem_obstacle() if needs_netem_check(asked, any_shaped) else None
-    return Testbed(server, link, choose_shaper(asked, any_shaped, obstacle), real_path=real_path)
+    return choose_shaper(asked, any_shaped, obstacle)
+
+
+def container_testbed(
+    to_server: Session, to_link: Session, asked: Shaper, any_shaped: bool
+) -> Testbed:
+    """The server and the link are in other containers on this host."""
+    link = RemoteLink(to_link)
+    return Testbed(
+        RemoteServer(to_server),
+        link,
+        _choose_on(link, asked, any_shaped),
+        remote_cores={"server": RemoteCore(to_server), "relay": RemoteCore(to_link)},
+    )
 
 
 def open_testbed(experiment: Settings, any_shaped: bool) -> AbstractContextManager[Testbed]:
@@ -93,10 +109,13 @@ def _two_host_testbed(address: str, experiment: Settings, any_shaped: bool) -> I
         raise BadInput(
             f"--server needs the key that the agent printed, in {VARIABLE} or --key-file"
         )
-    with connect(host, port, key) as session:
-        link = LocalLinkAgent("::1" if session.peer.version == 6 else LOOPBACK)
-        server = RemoteServer(session)
-        yield remote_testbed(server, link, experiment.shaper, any_shaped, real_path=True)
+    with (
+        connect(host, port, key) as session,
+        closing(LocalLinkAgent("::1" if session.peer.version == 6 else LOOPBACK)) as link,
+    ):
+        choice = _choose_on(link, experiment.shaper, any_shaped)
+        cores: dict[Process, CoreAgent] = {"server": RemoteCore(session)}
+        yield Testbed(RemoteServer(session), link, choice, real_path=True, remote_cores=cores)
 
 
 @contextmanager
@@ -121,4 +140,5 @@ def local_testbed(asked: Shaper, any_shaped: bool) -> Iterator[Testbed]:
             ends = Ends(CLIENT_ADDRESS, SERVER_ADDRESS, spaces.client.enter, spaces.server.enter)
             yield Testbed(server, link, choice, ends)
             return
-    yield Testbed(LocalServerAgent(call_key, Endpoint(host=LOOPBACK, port=0)), choice=choice)
+    with closing(LocalLinkAgent(LOOPBACK)) as link:
+        yield Testbed(LocalServerAgent(call_key, Endpoint(host=LOOPBACK, port=0)), link, choice)

@@ -7,6 +7,7 @@ from itertools import groupby, product
 from pathlib import Path
 
 from curvecall_analysis.format.manifest import Arm, Trial
+from curvecall_analysis.format.settings import FIXED_REPEATS
 from curvecall_netem import Link
 
 from .._common.errors import BadInput
@@ -18,6 +19,7 @@ from .loading import Experiment
 from .protections import arm_on, choose_protections
 
 MAX_ARMS = 500
+FIRST_REPEATS = 2  # the fewest that give an interval
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,18 @@ class Plan:
         return any(link.shapes for link in self.links.values())
 
     @property
+    def repeats(self) -> int | None:
+        """None if the run goes on until it has an answer."""
+        if isinstance(asked := self.experiment.repeats, int):
+            return asked
+        compared = len(self.arms) > len({(arm.media, arm.link) for arm in self.arms})
+        # A shard cannot see the others' results, and so cannot know when to stop.
+        return None if compared and not self.experiment.shard else FIXED_REPEATS
+
+    @property
     def trials(self) -> list[Trial]:
-        every = schedule(list(self.arms), self.experiment.repeats, self.experiment.seed)
+        """Those that are known before the run."""
+        every = schedule(list(self.arms), self.repeats or FIRST_REPEATS, self.experiment.seed)
         return share_of(every, *self.experiment.share)
 
 
@@ -49,30 +61,35 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     if count > MAX_ARMS:
         raise BadInput(f"the lists multiply into {count} arms, and the limit is {MAX_ARMS}")
     media = prepare_media(experiment, list(protections), scratch)
-    if (blocks := experiment.repeats * len(media) * len(links)) < experiment.share[1]:
-        raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
     arms = {
         arm_on(arm, medium, link): protection
         for medium, link, (arm, protection) in product(media, links, chosen)
     }
-    return Plan(experiment, media, links, arms)
+    plan = Plan(experiment, media, links, arms)
+    if (blocks := (plan.repeats or 1) * len(media) * len(links)) < experiment.share[1]:
+        raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
+    return plan
 
 
 def schedule(arms: list[Arm], repeats: int, seed: int) -> list[Trial]:
     """Block after block, each in its own seeded order, so that no arm always goes first."""
     groups = [list(group) for _, group in groupby(arms, lambda arm: (arm.media, arm.link))]
     chance = random.Random(seed)
-    digits = max(3, len(str(repeats * len(arms))))
+    digits = len(str(repeats * len(arms)))
     trials: list[Trial] = []
     for block, (repeat, group) in enumerate(product(range(1, repeats + 1), groups), start=1):
         link_seed = chance.getrandbits(31)
         for arm in chance.sample(group, len(group)):
-            slug = re.sub(r"[^a-z0-9]+", "-", arm.label.lower())[:60].strip("-")
-            name = f"{len(trials) + 1:0{digits}}-{slug}"
+            name = trial_id(len(trials) + 1, arm.label, digits)
             trials.append(
                 Trial(id=name, arm=arm.label, block=block, repeat=repeat, link_seed=link_seed)
             )
     return trials
+
+
+def trial_id(number: int, label: str, digits: int = 3) -> str:
+    slug = re.sub(r"[^a-z0-9]+", "-", label.lower())[:60].strip("-")
+    return f"{number:0{max(digits, 3)}}-{slug}"
 
 
 def share_of(trials: list[Trial], index: int, shards: int) -> list[Trial]:

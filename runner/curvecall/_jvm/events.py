@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 from pydantic.alias_generators import to_snake
 
-from curvecall_analysis.format.records import DirectionCounts, ServerRecord, Stream
+from curvecall_analysis.format.records import DirectionCounts, ServerRecord, Stall, Stream
 
 from .._common.errors import FailureCode
 
@@ -73,7 +73,7 @@ class Listening(Event, frozen=True):
 
 
 class Counts(Event, frozen=True):
-    """From the relay as it stops. link.json has these fields."""
+    """From the relay as it closes a link. link.json has these fields."""
 
     down: DirectionCounts
     up: DirectionCounts
@@ -81,6 +81,7 @@ class Counts(Event, frozen=True):
     overflowed_up: int
     refused: int
     late_max_ms: float
+    stalls: list[Stall]
 
 
 class Greeted(Event, frozen=True):

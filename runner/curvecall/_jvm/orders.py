@@ -67,40 +67,57 @@ class ServerOrder(ServerSettings, frozen=True):
     folder: _Uri  # each call's logs go into a folder under it, named by the call's id
 
 
+class NextCall(Order, frozen=True):
+    """Makes the server end any call that is running. It then says that it is ready."""
+
+    phase_ns: int | None = Field(default=None, ge=0, lt=2**63)  # when in a period packets are due
+
+
 class ClientOrder(Order, frozen=True):
     call_key: _Key
     protection: Protection
-    media: str
-    patience_ms: int
-    linger_ms: int
     pcap: bool
     keylog: bool
     warmup: bool
-    forward: bool  # if so, each call holds its stream back until it has a ForwardOrder
+
+
+class CallTerms(Order, frozen=True):
+    media: str
+    patience_ms: int
+    linger_ms: int
 
 
 class CallsOrder(Order, frozen=True):
     """One call for each folder. They start one after another, over the ramp."""
 
     server: Endpoint
+    terms: CallTerms
     folders: Sequence[_Uri]
     ramp_ms: int
+    held: bool  # if so, they ask for their streams only after a PlayOrder
 
 
-class ForwardOrder(Order, frozen=True):
-    addresses: list[Endpoint]
+class PlayOrder(Order, frozen=True):
+    forward_to: Sequence[Endpoint]
 
 
 class RelayOrder(Order, frozen=True):
-    listen_host: str
-    down: dict[str, JsonValue]  # from Shape.for_relay
-    up: dict[str, JsonValue]
-    seed: int
     warmup: bool
 
 
-class ConnectOrder(Order, Endpoint, frozen=True):
-    """Tells the relay where the server is."""
+class RelayLink(Order, frozen=True):
+    listen_host: str
+    server: Endpoint
+    down: dict[str, JsonValue]  # from Shape.for_relay
+    up: dict[str, JsonValue]
+    seed: int
+
+
+class LinkOrder(Order, frozen=True):
+    """One of the two."""
+
+    open: RelayLink | None = None
+    close: int | None = None  # the port of a link that is open
 
 
 class ProberOrder(Order, frozen=True):

@@ -23,6 +23,13 @@ _STOP_TIMEOUT_S = 10
 
 _Event = TypeVar("_Event", bound=Event)
 
+_RUNNING: dict[int, str] = {}  # each process's jar, by its id
+
+
+def running_pids(*jars: str) -> list[int]:
+    """Of the processes that we have started and not yet stopped; by default, of every jar."""
+    return [pid for pid, own in _RUNNING.items() if own in jars or not jars]
+
 
 class JavaProcess(AbstractContextManager["JavaProcess"]):
     """Takes orders and gives events. It stops when its input closes, even if we are killed."""
@@ -48,11 +55,18 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             stderr=self._errors,
             encoding="utf-8",
             env=java_environment(),
-            start_new_session=True,  # Ctrl-C comes to us, and we stop the processes in order
+            # Ctrl-C comes to us, and we stop the processes in order. Not a new session: Linux
+            # shares a core equally between sessions, even if one has only an idle-priority spinner.
+            process_group=0,
         )
+        _RUNNING[self._process.pid] = jar
         self._failed: Failed | None = None
         threading.Thread(target=self._read_lines, daemon=True).start()
         self.send(first_order)
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
 
     def send(self, order: Order) -> None:
         assert self._process.stdin
@@ -81,6 +95,13 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
                 return event
         raise Failure(f"the {self._name} ended early")
 
+    def events_before(self, kind: type[Event]) -> Iterator[Event]:
+        for event in self.events():
+            if isinstance(event, kind):
+                return
+            yield event
+        raise Failure(f"the {self._name} ended early")
+
     def await_ready(self) -> Ready:
         """Waits for the end of the warm-up."""
         self.options = without_secrets(self.expect(Launched).java_options)
@@ -100,9 +121,13 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             with suppress(Failure):
                 list(self.stop())
         finally:
-            self._process.kill()
-            self._process.wait()
+            self.kill()
             self._errors.close()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        _RUNNING.pop(self._process.pid, None)
 
     def _await_exit(self) -> None:
         try:

@@ -10,7 +10,8 @@ from curvecall_analysis.format.records import ShaperRecord
 from curvecall_netem import Link
 
 from ..._common.address import Endpoint
-from ..._jvm.orders import BaseOffer, ServerSettings
+from ..._host.watch import WatchReport
+from ..._jvm.orders import BaseOffer, NextCall, ServerSettings
 
 
 class StoredOffer(BaseOffer, frozen=True):
@@ -34,15 +35,38 @@ class LinkReport(BaseModel, frozen=True):
     java_options: list[str] | None = None  # the relay's
 
 
+class CoreRequest(BaseModel, frozen=True, extra="forbid"):
+    taken: list[int]  # by the call's other processes on the same host
+
+
+class Core(BaseModel, frozen=True):
+    number: int | None  # None if none is left, or processes cannot be pinned
+    obstacle: str | None  # to pinning a process, or else to keeping its core awake
+
+
+class WatchRequest(BaseModel, frozen=True, extra="forbid"):
+    pinned: bool  # to the core that the agent has claimed
+    awake: bool
+
+
+class RunningWatch(Protocol):
+    def stop(self) -> WatchReport: ...
+
+
 class RunningServer(Protocol):
     def await_ready(self) -> Endpoint:
         """Waits for the end of the warm-up, and says where the server listens."""
 
-    def stop(self, logs: Path) -> list[str]:
-        """Moves the call's logs into the folder, and returns the options that the JVM ran with.
+    def set_phase(self, order: NextCall) -> None: ...
 
-        If the server had failed, it raises after moving the logs.
+    def collect(self, logs: Path) -> list[str]:
+        """Ends the call, moves its logs into the folder, and returns the JVM's options.
+
+        If the call or the server had failed, it raises after moving the logs.
         """
+
+    def stop(self, logs: Path) -> list[str]:
+        """The same, but it ends the server too."""
 
 
 class RunningLink(Protocol):
@@ -63,6 +87,15 @@ class ServerAgent(Protocol):
 
     def start(self, request: ServerRequest) -> RunningServer:
         """Returns at once, so that a trial's processes warm up side by side."""
+
+
+class CoreAgent(Protocol):
+    """Looks after the core on which the servers, the clients or the relay run."""
+
+    def claim(self, request: CoreRequest) -> Core: ...
+
+    def watch(self, request: WatchRequest) -> RunningWatch:
+        """Comes after the warm-up, which is quicker on all cores."""
 
 
 class LinkAgent(Protocol):

@@ -4,17 +4,21 @@ import ipaddress
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import curvecall_netem as netem
 from curvecall_analysis.format.records import ShaperRecord
 
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
-from ..._jvm.events import Counts, Listening
-from ..._jvm.orders import ConnectOrder, RelayOrder
+from ..._jvm.events import Counts, Event, Listening
+from ..._jvm.orders import LinkOrder, RelayLink, RelayOrder
 from ..._jvm.process import JavaProcess
 from .interface import LinkReport, LinkRequest, RunningLink
+
+_ANSWER_TIMEOUT_S = 30
+
+_Event = TypeVar("_Event", bound=Event)
 
 
 @dataclass
@@ -28,10 +32,16 @@ class Router:
     still_shaped: bool = False  # the last trial's netem could not be removed
 
 
-@dataclass(frozen=True)
+@dataclass
 class LocalLinkAgent:
     listen_host: str
     router: Router | None = None
+    _relay: "_RelayProcess | None" = None
+
+    def close(self) -> None:
+        if self._relay:
+            self._relay.__exit__()
+        self._relay = None
 
     def netem_obstacle(self) -> str | None:
         if (router := self.router) is None:
@@ -55,7 +65,10 @@ class LocalLinkAgent:
         if not request.link.shapes:
             return _Unshaped()
         if not request.netem:
-            return _Relay(request, self.listen_host)
+            if not self._relay or not self._relay.alive:
+                self.close()
+                self._relay = _RelayProcess(request.warmup)
+            return _Relay(request, self.listen_host, self._relay)
         if router is None:
             raise Failure("this link cannot run netem")
         return _Netem(request, self.listen_host, router)
@@ -69,34 +82,49 @@ class _Unshaped:
         return LinkReport()
 
 
+class _RelayProcess(JavaProcess):
+    """One serves all of a run's calls. It is the same for every arm, so it need not be fresh."""
+
+    def __init__(self, warmup: bool) -> None:
+        super().__init__("netem", RelayOrder(warmup=warmup))
+        self._ready = False
+
+    def ask(self, order: LinkOrder, answer: type[_Event]) -> _Event:
+        try:
+            if not self._ready:
+                self.await_ready()
+                self._ready = True
+            self.send(order)
+            return self.expect(answer, _ANSWER_TIMEOUT_S)
+        except BaseException:
+            self.kill()  # or a late answer would be taken for that of the next order
+            raise
+
+
 class _Relay:
-    def __init__(self, request: LinkRequest, host: str) -> None:
-        self._host, self._ipv6 = host, ipaddress.ip_address(host).version == 6
-        self._connected = False
-        order = RelayOrder(
-            listen_host=host,
-            down=request.link.down.for_relay(self._ipv6),
-            up=request.link.up.for_relay(self._ipv6),
-            seed=request.seed,
-            warmup=request.warmup,
-        )
-        self._process = JavaProcess("netem", order)
+    def __init__(self, request: LinkRequest, host: str, process: _RelayProcess) -> None:
+        self._request, self._host, self._process = request, host, process
+        self._ipv6 = ipaddress.ip_address(host).version == 6
+        self._port: int | None = None
 
     def connect(self, server: Endpoint) -> Endpoint:
-        self._process.await_ready()
-        self._process.send(ConnectOrder(host=server.host, port=server.port))
-        port = self._process.expect(Listening).port
-        self._connected = True
-        return Endpoint(host=self._host, port=port)
+        link = RelayLink(
+            listen_host=self._host,
+            server=server,
+            down=self._request.link.down.for_relay(self._ipv6),
+            up=self._request.link.up.for_relay(self._ipv6),
+            seed=self._request.seed,
+        )
+        self._port = self._process.ask(LinkOrder(open=link), Listening).port
+        return Endpoint(host=self._host, port=self._port)
 
     def stop(self) -> LinkReport:
-        with self._process as relay:
-            if not self._connected:
-                return LinkReport()
-            (counts,) = [event for event in relay.stop() if isinstance(event, Counts)]
+        if self._port is None:
+            return LinkReport()
+        counts = self._process.ask(LinkOrder(close=self._port), Counts)
         header = netem.header_bytes(self._ipv6)
         record = ShaperRecord(shaper="relay", seeded=True, header_bytes=header, **dict(counts))
-        return LinkReport(counts=record, java_options=relay.options)
+        return LinkReport(counts=record, java_options=self._process.options)
 
 
 class _Netem:

@@ -15,8 +15,10 @@ from curvecall_analysis.format.manifest import Host
 
 from ..._common.address import Endpoint
 from ..._common.errors import BadInput, Failure
+from ..._host.watch import WatchReport
+from ..._jvm.orders import NextCall
 from .channel import Channel, Disconnected
-from .interface import LinkReport, LinkRequest, ServerRequest
+from .interface import Core, CoreRequest, LinkReport, LinkRequest, ServerRequest, WatchRequest
 
 _CONNECT_TIMEOUT_S = 10
 
@@ -82,13 +84,37 @@ class RemoteServer:
         # UDP goes where our TCP went. An agent behind a port forward does not know that address.
         return Endpoint(host=self._session.peer, port=self._session.peer_port)
 
+    def set_phase(self, order: NextCall) -> None:
+        self._session.ask("set_phase", order.model_dump(mode="json"))
+
+    def collect(self, logs: Path) -> list[str]:
+        return self._with_logs("collect", logs)
+
     def stop(self, logs: Path) -> list[str]:
+        return self._with_logs("stop", logs)
+
+    def _with_logs(self, request: str, logs: Path) -> list[str]:
         try:
-            return list(self._session.ask("stop"))
+            return list(self._session.ask(request))
         finally:
             for name in files.OF_THE_SERVER:
                 if self._session.ask("log", name):
                     self._session.channel.receive_file(logs / name)
+
+
+class RemoteCore:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def claim(self, request: CoreRequest) -> Core:
+        return Core(**self._session.ask("claim", request.model_dump(mode="json")))
+
+    def watch(self, request: WatchRequest) -> Self:
+        self._session.ask("watch", request.model_dump(mode="json"))
+        return self
+
+    def stop(self) -> WatchReport:
+        return WatchReport(**self._session.ask("stop_watch"))
 
 
 class RemoteLink:

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,9 +13,9 @@ from curvecall_analysis.format.manifest import Host
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
 from ..._common.files import scratch_folder
-from ..._jvm.events import CallEnded
+from ..._jvm.events import CallEnded, Event, Ready
 from ..._jvm.launch import MEASURED_FLAGS
-from ..._jvm.orders import Offer, ServerOrder
+from ..._jvm.orders import NextCall, Offer, ServerOrder
 from ..._jvm.process import JavaProcess
 from ..host import this_host
 from .interface import ServerRequest
@@ -76,14 +76,25 @@ class LocalServer:
     def await_ready(self) -> Endpoint:
         return Endpoint(host=self._listen.host, port=self.process.await_ready().port)
 
+    def set_phase(self, order: NextCall) -> None:
+        self.process.send(order)
+        self.process.expect(Ready)
+
+    def collect(self, logs: Path) -> list[str]:
+        self.process.send(NextCall())
+        return self._collect(self.process.events_before(Ready), logs)
+
     def stop(self, logs: Path) -> list[str]:
         with self._undo:
-            try:
-                for event in list(self.process.stop()):
-                    if isinstance(event, CallEnded) and event.failure_code:
-                        raise Failure(f"server: {event.summary.failure}", event.failure_code)
-            finally:
-                for name in files.OF_THE_SERVER:
-                    for log in self._temporary.glob(f"*/{name}"):
-                        shutil.move(log, logs / name)
+            return self._collect(self.process.stop(), logs)
+
+    def _collect(self, events: Iterable[Event], logs: Path) -> list[str]:
+        try:
+            for event in list(events):
+                if isinstance(event, CallEnded) and event.failure_code:
+                    raise Failure(f"server: {event.summary.failure}", event.failure_code)
+        finally:
+            for name in files.OF_THE_SERVER:
+                for log in self._temporary.glob(f"*/{name}"):
+                    shutil.move(log, logs / name)
         return self.process.options

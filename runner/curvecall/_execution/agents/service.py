@@ -7,7 +7,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -18,8 +18,19 @@ from curvecall_analysis.format import files
 from ..._common.address import Endpoint
 from ..._common.errors import BadInput, Failure, code_of
 from ..._common.files import scratch_folder
+from ..._jvm.orders import NextCall
 from .channel import Channel, Disconnected
-from .interface import LinkAgent, LinkRequest, RunningLink, RunningServer, ServerRequest
+from .core import LocalCoreAgent
+from .interface import (
+    CoreRequest,
+    LinkRequest,
+    RunningLink,
+    RunningServer,
+    RunningWatch,
+    ServerRequest,
+    WatchRequest,
+)
+from .link import LocalLinkAgent
 from .server import LocalServerAgent
 
 _MAX_UNPROVEN_CONNECTIONS = 64
@@ -130,13 +141,15 @@ def serve_as_server(channel: Channel) -> None:
             "store": _Handler(store),
             "start": _Handler(lambda r: server.start(lambda: agent.start(r)), ServerRequest),
             "await_ready": _Handler(lambda _: server.get().await_ready()),
+            "set_phase": _Handler(lambda order: server.get().set_phase(order), NextCall),
+            "collect": _Handler(lambda _: server.get().collect(scratch)),
             "stop": _Handler(lambda _: server.take().stop(scratch)),
             "log": _Handler(log),
         }
-        _answer_requests(channel, handlers)
+        _answer_requests(channel, "server", handlers)
 
 
-def serve_as_link(channel: Channel, agent: LinkAgent) -> None:
+def serve_as_link(channel: Channel, agent: LocalLinkAgent) -> None:
     link = _OneAtATime[RunningLink]()
     handlers = {
         "netem_obstacle": _Handler(lambda _: agent.netem_obstacle()),
@@ -144,11 +157,18 @@ def serve_as_link(channel: Channel, agent: LinkAgent) -> None:
         "connect": _Handler(lambda server: link.get().connect(server), Endpoint),
         "stop": _Handler(lambda _: link.take().stop()),
     }
-    _answer_requests(channel, handlers)
+    with closing(agent):
+        _answer_requests(channel, "netem", handlers)
 
 
-def _answer_requests(channel: Channel, handlers: dict[str, _Handler]) -> None:
+def _answer_requests(channel: Channel, jar: str, handlers: dict[str, _Handler]) -> None:
     """Goes on until the runner leaves. A file that a handler returns is sent, then removed."""
+    core, watch = LocalCoreAgent([jar]), _OneAtATime[RunningWatch]()
+    handlers = handlers | {
+        "claim": _Handler(core.claim, CoreRequest),
+        "watch": _Handler(lambda r: watch.start(lambda: core.watch(r)), WatchRequest),
+        "stop_watch": _Handler(lambda _: watch.take().stop()),
+    }
     try:
         channel.send({"result": None})
         while True:
@@ -163,8 +183,10 @@ def _answer_requests(channel: Channel, handlers: dict[str, _Handler]) -> None:
     except (Disconnected, ValueError):  # ValueError: a failed upload left frames that are not JSON
         pass
     finally:
-        with suppress(Failure):
-            handlers["stop"].run(None)
+        for ending in ("stop_watch", "stop"):
+            with suppress(Failure):
+                handlers[ending].run(None)
+        core.close()
 
 
 def _run_handler(channel: Channel, handler: _Handler, order: object) -> None:

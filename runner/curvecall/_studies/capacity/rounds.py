@@ -14,7 +14,7 @@ from ..._common.call_key import new_key
 from ..._common.errors import Failure
 from ..._execution.agents.server import LocalServerAgent
 from ..._execution.driver import TrialProcesses
-from ..._execution.requests import client_order, server_request, store_offers
+from ..._execution.requests import call_terms, client_order, server_request, store_offers
 from ..._execution.testbed import Testbed
 from ..._experiment.loading import Experiment
 from ..._jvm.catalogue import Protection
@@ -46,13 +46,14 @@ class Rounds:
         offer = store_offers(self._testbed, "audio", audio)[protection]
         # Twice the limit, as the last round's calls may still be ending.
         self._server = server_request(experiment, [offer], max_calls=2 * MAX_CALLS)
-        self._client = client_order(experiment, self._testbed, protection, "audio")
+        self._client = client_order(experiment, self._testbed, protection)
+        self._terms = call_terms(experiment, self._testbed, "audio")
         self._processes: TrialProcesses | None = None
 
     def close(self) -> None:
         if self._processes:
             with suppress(Failure):  # the round that it spoiled has said so
-                self._processes.collect()
+                self._processes.stop()
         self._processes = None
 
     def try_calls(self, count: int) -> Round:
@@ -62,7 +63,9 @@ class Rounds:
         for folder in folders:
             folder.mkdir(parents=True)
         try:
-            processes.start(folders, RAMP_S).wait(_SLOWEST_ROUND * (self._duration_s + RAMP_S))
+            processes.start(folders, self._terms, RAMP_S).wait(
+                _SLOWEST_ROUND * (self._duration_s + RAMP_S)
+            )
             ended = [processes.local_server.expect(CallEnded) for _ in folders]
             if not all(call.summary.completed for call in ended):
                 return Round(count, None, "the server gave up a call")

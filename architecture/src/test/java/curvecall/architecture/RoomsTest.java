@@ -160,11 +160,14 @@ class RoomsTest {
         .check(ALL);
   }
 
+  /** The one exception is the suite whose purpose is to take a known time. */
   @Test
   void cryptoAndRtpReadNoClock() {
     noClasses()
         .that()
         .resideInAnyPackage(WITHOUT_IO)
+        .and()
+        .doNotHaveSimpleName("PaddingSuite")
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()

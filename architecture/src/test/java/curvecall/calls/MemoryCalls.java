@@ -2,6 +2,7 @@ package curvecall.calls;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import curvecall.client.CallTerms;
 import curvecall.client.ClientCall;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
@@ -83,23 +84,24 @@ final class MemoryCalls {
     if (server == null) {
       startServer();
     }
-    var settings =
-        new curvecall.client.ClientOrder(
-            clientKey, protection, media, PATIENCE_MS, 500, true, false, false, false);
+    var settings = new curvecall.client.ClientOrder(clientKey, protection, true, false, false);
+    CallTerms terms = new CallTerms(media, PATIENCE_MS, 500);
     List<Call> ended = new ArrayList<>();
     clock.run(
         () -> {
           for (int i = 0; i < count; i++) {
-            clock.start("call", () -> ended.add(runClient(settings)));
+            clock.start("call", () -> ended.add(runClient(settings, terms)));
           }
         });
     return ended;
   }
 
-  private Call runClient(curvecall.client.ClientOrder settings) throws IOException {
+  private Call runClient(curvecall.client.ClientOrder settings, CallTerms terms)
+      throws IOException {
     Path own = Files.createDirectory(folder.resolve("client" + calls++));
     try {
-      new ClientCall(settings, own, server, network.open(), clock, new ControlPipe(line -> {}))
+      new ClientCall(
+              settings, terms, own, server, network.open(), clock, new ControlPipe(line -> {}))
           .run();
       return new Call(own, null);
     } catch (IOException | BadInputException e) {

@@ -7,6 +7,7 @@ import curvecall.io.media.PcapWriter;
 import curvecall.io.stream.Demultiplexer;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.stream.ReceiveStream;
+import curvecall.io.system.Address;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.DiskWriter;
@@ -23,6 +24,7 @@ import curvecall.rtp.handshake.Message.Accept;
 import curvecall.rtp.handshake.Message.Reply;
 import curvecall.rtp.handshake.Messages;
 import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.packet.StreamOpener.Outcome;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -32,6 +34,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -41,6 +44,7 @@ public final class ClientCall {
       "client_send_ns,server_receive_ns,server_send_ns,client_receive_ns";
 
   private final ClientOrder settings;
+  private final CallTerms terms;
   private final Path folder;
   private final Protection protection;
   private final InetSocketAddress server;
@@ -53,9 +57,10 @@ public final class ClientCall {
   private final DiskWriter disk;
   private final DiskWriter.Log probes;
   private final PcapWriter pcap;
-  private Accept accept;
+  private volatile Accept accept;
+  private volatile boolean held;
   private ReceiveStream receiver;
-  private Forwarder forwarder;
+  private volatile Forwarder forwarder;
   private Health atStart;
   private String lastRefusal;
 
@@ -109,6 +114,7 @@ public final class ClientCall {
   /** The call closes the socket when it ends. */
   public ClientCall(
       ClientOrder settings,
+      CallTerms terms,
       Path folder,
       InetSocketAddress server,
       UdpSocket socket,
@@ -116,6 +122,7 @@ public final class ClientCall {
       ControlPipe pipe)
       throws IOException {
     this.settings = settings;
+    this.terms = terms;
     this.folder = folder;
     this.server = server;
     this.socket = socket;
@@ -123,7 +130,7 @@ public final class ClientCall {
     this.pipe = pipe;
     protection = settings.protection();
     key = new CallKey(settings.callKey());
-    handshake = new ClientHandshake(protection, settings.media(), new SecureRandom());
+    handshake = new ClientHandshake(protection, terms.media(), new SecureRandom());
     disk = new DiskWriter(clock);
     probes = disk.openLog(folder.resolve("probes.csv"), PROBE_COLUMNS);
     pcap = settings.pcap() ? new PcapWriter(folder.resolve("wire.pcap"), clock.nowNs()) : null;
@@ -139,8 +146,8 @@ public final class ClientCall {
     Caller caller =
         new Caller(
             handshake.hello(),
-            settings.patienceMs() * 1_000_000,
-            settings.lingerMs() * 1_000_000,
+            terms.patienceMs() * 1_000_000,
+            terms.lingerMs() * 1_000_000,
             clock.nowNs());
     try {
       exchangeMessages(caller);
@@ -161,6 +168,23 @@ public final class ClientCall {
     }
   }
 
+  /** The call will agree its keys, and then wait for {@link #play}. */
+  void hold() {
+    held = true;
+  }
+
+  /** Valid once the call has sent {@link CallStarted}. */
+  void play(List<Address> forwardTo) {
+    forwarder = forwardTo.isEmpty() ? null : new Forwarder(accept.stream(), forwardTo, clock, pipe);
+    held = false;
+  }
+
+  private void forward(Outcome opened) {
+    if (forwarder != null) {
+      forwarder.add(opened);
+    }
+  }
+
   private String callId() {
     return HexFormat.of().toHexDigits(accept.callId());
   }
@@ -173,7 +197,7 @@ public final class ClientCall {
             protection.curveName(),
             protection.suiteName(),
             protection.engineName(),
-            settings.media(),
+            terms.media(),
             StreamSummary.of(accept.stream()),
             caller.packetsAnnounced(),
             receiver.packetsOpened(),
@@ -193,7 +217,7 @@ public final class ClientCall {
       if (pipe.wantsStop()) {
         throw new IOException("stopped before the end of the call");
       }
-      caller.hold(forwarder != null && !forwarder.ready());
+      caller.hold(held);
       caller.onMedia(input.lastMediaNs());
       Optional<Message> outgoing = caller.poll(clock.nowNs());
       if (outgoing.isPresent()) {
@@ -229,17 +253,9 @@ public final class ClientCall {
       if (settings.keylog()) {
         KeyLog.write(folder, protection, opener);
       }
-      pipe.send(new CallStarted(callId(), StreamSummary.of(accept.stream())));
-      forwarder = settings.forward() ? new Forwarder(accept.stream(), clock, pipe) : null;
-      receiver =
-          new ReceiveStream(
-              accept.stream(),
-              opener,
-              input,
-              disk,
-              folder,
-              forwarder == null ? opened -> {} : forwarder::add);
+      receiver = new ReceiveStream(accept.stream(), opener, input, disk, folder, this::forward);
       atStart = Health.sample(settings.warmup() ? protection.warmupPackets() : 0);
+      pipe.send(new CallStarted(callId(), StreamSummary.of(accept.stream())));
     } else if (message instanceof Reply reply) {
       probes.row(
           reply.clientSendNs(), reply.serverReceiveNs(), reply.serverSendNs(), arrival.arrivalNs());

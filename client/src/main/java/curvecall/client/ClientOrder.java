@@ -4,12 +4,4 @@ import curvecall.crypto.protection.Protection;
 
 /** The client's first order, which holds for all its calls. */
 public record ClientOrder(
-    byte[] callKey,
-    Protection protection,
-    String media,
-    long patienceMs,
-    long lingerMs,
-    boolean pcap,
-    boolean keylog,
-    boolean warmup,
-    boolean forward) {}
+    byte[] callKey, Protection protection, boolean pcap, boolean keylog, boolean warmup) {}

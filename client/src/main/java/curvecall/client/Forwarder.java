@@ -16,10 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Passes opened packets on as plain RTP, from a thread of its own. The runner starts the players
- * when it learns of the call, and then sends their addresses.
- */
+/** Passes opened packets on as plain RTP, from a thread of its own. */
 final class Forwarder {
   private static final int MAX_QUEUED_PACKETS = 4096;
 
@@ -29,22 +26,15 @@ final class Forwarder {
   private final BoundedQueue<Outcome> queue;
   private final AtomicLong dropped = new AtomicLong();
   private final Thread thread;
-  private volatile boolean ready;
-
-  record ForwardOrder(List<Address> addresses) {}
 
   record Forwarded(long dropped) implements Event {}
 
-  Forwarder(StreamDescription stream, Clock clock, ControlPipe pipe) {
+  Forwarder(StreamDescription stream, List<Address> addresses, Clock clock, ControlPipe pipe) {
     this.stream = stream;
     this.clock = clock;
     this.pipe = pipe;
     this.queue = new BoundedQueue<>(clock, MAX_QUEUED_PACKETS, opened -> 1);
-    this.thread = clock.start("forward", this::run);
-  }
-
-  boolean ready() {
-    return ready;
+    this.thread = clock.start("forward", () -> run(addresses));
   }
 
   /** Never waits, so that a slow player cannot delay the call. */
@@ -54,14 +44,13 @@ final class Forwarder {
     }
   }
 
-  private void run() throws IOException {
+  private void run(List<Address> addresses) throws IOException {
     List<InetSocketAddress> players = new ArrayList<>();
-    for (Address address : pipe.requireOrder(ForwardOrder.class).addresses()) {
+    for (Address address : addresses) {
       players.add(address.resolve());
     }
     ByteBuf datagram = Unpooled.buffer();
     try (DatagramChannel socket = DatagramChannel.open()) {
-      ready = true;
       for (Outcome opened = queue.take(); opened != null; opened = queue.take()) {
         stream
             .seal((header, seq, plain) -> plain, opened.seq(), opened.media())
@@ -79,10 +68,8 @@ final class Forwarder {
 
   /** Sends what is still queued. */
   void finish() throws IOException {
-    if (ready) {
-      queue.close();
-      clock.join(thread);
-      pipe.send(new Forwarded(dropped.get()));
-    }
+    queue.close();
+    clock.join(thread);
+    pipe.send(new Forwarded(dropped.get()));
   }
 }

@@ -15,8 +15,15 @@ import java.util.List;
 
 /** The client process: warms up, then makes the calls of each order, until its input ends. */
 public final class Main {
-  /** One call for each folder. They start one by one over the ramp, and then run together. */
-  record CallsOrder(Address server, List<Path> folders, long rampMs) {}
+  /**
+   * One call for each folder. They start one by one over the ramp, and then run together. If held,
+   * they ask for their streams only after a {@link PlayOrder}.
+   */
+  record CallsOrder(
+      Address server, CallTerms terms, List<Path> folders, long rampMs, boolean held) {}
+
+  /** Opened packets are passed on to each of the addresses. */
+  record PlayOrder(List<Address> forwardTo) {}
 
   record Done() implements Event {}
 
@@ -35,6 +42,7 @@ public final class Main {
     pipe.send(new Event.Ready(null));
     for (CallsOrder order; (order = pipe.nextOrder(CallsOrder.class)) != null; ) {
       call(order, settings, pipe);
+      System.gc(); // so that no call pays for the garbage of the one before
       pipe.send(new Done());
     }
   }
@@ -45,13 +53,22 @@ public final class Main {
     InetSocketAddress server = order.server().resolve();
     List<ClientCall> calls = new ArrayList<>();
     for (Path folder : order.folders()) {
-      calls.add(new ClientCall(settings, folder, server, NettySocket.facing(server), clock, pipe));
+      calls.add(
+          new ClientCall(
+              settings, order.terms(), folder, server, NettySocket.facing(server), clock, pipe));
+    }
+    if (order.held()) {
+      calls.forEach(ClientCall::hold);
     }
     List<Thread> threads = new ArrayList<>();
     long startNs = clock.nowNs();
     for (ClientCall call : calls) {
       clock.sleepUntil(startNs + threads.size() * order.rampMs() * 1_000_000 / calls.size());
       threads.add(clock.start("call", call::run));
+    }
+    if (order.held()) {
+      PlayOrder play = pipe.requireOrder(PlayOrder.class);
+      calls.forEach(call -> call.play(play.forwardTo()));
     }
     for (Thread thread : threads) {
       clock.join(thread);

@@ -1,11 +1,13 @@
 package curvecall.netem;
 
 import curvecall.io.system.Clock;
+import curvecall.io.system.Pauses;
 import curvecall.io.system.UdpSocket;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -17,6 +19,7 @@ final class DelayQueue implements AutoCloseable {
       new PriorityBlockingQueue<>(
           1024, Comparator.comparingLong(Entry::dueNs).thenComparingLong(Entry::order));
   private final AtomicLong accepted = new AtomicLong();
+  private final Pauses lateness = new Pauses();
   private final Thread thread = CLOCK.start("delay queue", this::run);
   private volatile boolean closed;
   private volatile long mostLateNs;
@@ -61,6 +64,7 @@ final class DelayQueue implements AutoCloseable {
         if (due.isMedia()) {
           lastMediaNs = CLOCK.nowNs();
           mostLateNs = Math.max(mostLateNs, lastMediaNs - due.dueNs());
+          lateness.add(due.dueNs(), lastMediaNs);
         }
         due.datagram().release();
       }
@@ -77,6 +81,11 @@ final class DelayQueue implements AutoCloseable {
     return mostLateNs;
   }
 
+  /** The times in which media was overdue. */
+  List<Pauses.Pause> lateness() {
+    return lateness.all();
+  }
+
   /** Datagrams that this host's system would not send. */
   long refused() {
     return refused;
@@ -87,5 +96,7 @@ final class DelayQueue implements AutoCloseable {
     closed = true;
     CLOCK.unpark(thread);
     CLOCK.join(thread);
+    waiting.forEach(entry -> entry.datagram().release());
+    waiting.clear();
   }
 }

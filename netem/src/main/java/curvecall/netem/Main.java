@@ -1,18 +1,29 @@
 package curvecall.netem;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import curvecall.io.system.Address;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
 import curvecall.io.system.Health;
-import java.net.InetSocketAddress;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SplittableRandom;
 
-/** The relay process: shapes one client's traffic until the runner stops it. */
+/** The relay process: shapes a link for each call that the runner names, until its input ends. */
 public final class Main {
   private Main() {}
 
+  record RelayOrder(boolean warmup) {}
+
+  /** Exactly one field is set. {@code close} is the port of a link that is open. */
+  record LinkOrder(
+      @JsonSetter(nulls = Nulls.SET) RelayLink open,
+      @JsonSetter(nulls = Nulls.SET) Integer close) {}
+
   /** The relay listens on the host, at a port that it chooses. */
-  record RelayOrder(String listenHost, Shape down, Shape up, long seed, boolean warmup) {}
+  record RelayLink(String listenHost, Address server, Shape down, Shape up, long seed) {}
 
   record Listening(int port) implements Event {}
 
@@ -22,17 +33,30 @@ public final class Main {
 
   private static void relay(RelayOrder settings, ControlPipe pipe) throws Exception {
     if (settings.warmup()) {
-      Warmup.run(settings.down(), pipe);
+      Warmup.run(pipe);
     }
     Health.settle();
     pipe.send(new Event.Ready(null));
-    InetSocketAddress server = pipe.requireOrder(Address.class).resolve();
-    SplittableRandom random = new SplittableRandom(settings.seed());
-    LinkModel down = new NetemModel(settings.down(), random.split());
-    LinkModel up = new NetemModel(settings.up(), random.split());
-    Relay relay = new Relay(new Address(settings.listenHost(), 0).resolve(), server, down, up);
-    pipe.send(new Listening(relay.address().getPort()));
-    pipe.awaitStop();
-    pipe.send(relay.finish());
+    Map<Integer, Relay> byPort = new HashMap<>();
+    for (LinkOrder order; (order = pipe.nextOrder(LinkOrder.class)) != null; ) {
+      if (order.open() == null) {
+        pipe.send(byPort.remove(order.close()).finish());
+        continue;
+      }
+      if (byPort.isEmpty()) {
+        System.gc(); // so that the garbage of earlier calls is not collected during this one
+      }
+      Relay relay = open(order.open());
+      byPort.put(relay.address().getPort(), relay);
+      pipe.send(new Listening(relay.address().getPort()));
+    }
+  }
+
+  private static Relay open(RelayLink link) throws IOException {
+    SplittableRandom random = new SplittableRandom(link.seed());
+    LinkModel down = new NetemModel(link.down(), random.split());
+    LinkModel up = new NetemModel(link.up(), random.split());
+    return new Relay(
+        new Address(link.listenHost(), 0).resolve(), link.server().resolve(), down, up);
   }
 }

@@ -3,10 +3,13 @@ package curvecall.netem;
 import curvecall.io.system.Event;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.PauseMeter;
+import curvecall.io.system.Pauses.Pause;
 import curvecall.io.system.UdpSocket;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Passes datagrams between the server and the first client that sends, as two models decide. */
 final class Relay implements AutoCloseable {
@@ -18,14 +21,15 @@ final class Relay implements AutoCloseable {
   private volatile InetSocketAddress client;
   private volatile Long firstMediaNs;
 
-  /** The last four measure the relay's own faults, to tell them from the link's loss and delay. */
+  /** The last five measure the relay's own faults, to tell them from the link's loss and delay. */
   record Counts(
       LinkModel.Counts down,
       LinkModel.Counts up,
       long overflowed,
       long overflowedUp,
       long refused,
-      double lateMaxMs)
+      double lateMaxMs,
+      List<Pause> stalls)
       implements Event {}
 
   Relay(InetSocketAddress listen, InetSocketAddress server, LinkModel down, LinkModel up)
@@ -75,19 +79,25 @@ final class Relay implements AutoCloseable {
     // Read before closing, because the kernel forgets a closed socket's drops.
     long overflowed = serverSide.overflowed();
     long overflowedUp = clientSide.overflowed();
+    // And because what is still queued finds the sockets closed.
+    long refused = queue.refused();
     close();
     // A pause makes arrival times late too, and then the datagrams seem to leave on time.
-    long pauseNs =
-        firstMediaNs == null ? 0 : PauseMeter.longestNs(firstMediaNs, queue.lastMediaNs());
+    List<Pause> stalls = new ArrayList<>();
+    if (firstMediaNs != null) {
+      stalls.addAll(PauseMeter.between(firstMediaNs, queue.lastMediaNs()));
+    }
+    long pauseNs = stalls.stream().mapToLong(Pause::lengthNs).max().orElse(0);
     double lateMaxMs = Math.max(pauseNs, queue.mostLateNs()) / 1e6;
+    stalls.addAll(queue.lateness());
     return new Counts(
-        down.counts(), up.counts(), overflowed, overflowedUp, queue.refused(), lateMaxMs);
+        down.counts(), up.counts(), overflowed, overflowedUp, refused, lateMaxMs, stalls);
   }
 
   @Override
   public void close() throws IOException {
-    queue.close();
     clientSide.close();
     serverSide.close();
+    queue.close();
   }
 }

@@ -21,23 +21,7 @@ final class Warmup {
 
   private Warmup() {}
 
-  static void run(Shape real, ControlPipe pipe) throws IOException, InterruptedException {
-    Shape quick =
-        new Shape(
-            DELAY_NS,
-            new long[] {0, DELAY_NS},
-            0.1,
-            0.1,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            real.rateBps() > 0 ? FAST_BPS : 0,
-            real.headerBytes(),
-            real.uncheckedBytes(),
-            Integer.MAX_VALUE);
+  static void run(ControlPipe pipe) throws IOException, InterruptedException {
     Semaphore slots = new Semaphore(IN_FLIGHT);
     try (UdpSocket client = NettySocket.onLoopback();
         UdpSocket server = NettySocket.onLoopback();
@@ -45,8 +29,8 @@ final class Warmup {
             new Relay(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 server.address(),
-                new NetemModel(quick, new SplittableRandom(0)),
-                new NetemModel(quick, new SplittableRandom(1)))) {
+                new NetemModel(quick(FAST_BPS), new SplittableRandom(0)),
+                new NetemModel(quick(0), new SplittableRandom(1)))) {
       client.listen((datagram, sender, arrivalNs) -> slots.release());
       server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
       ByteBuf datagram = Unpooled.buffer().writeZero(200);
@@ -56,5 +40,11 @@ final class Warmup {
       }
       var unused = slots.tryAcquire(IN_FLIGHT, 1, TimeUnit.SECONDS);
     }
+  }
+
+  private static Shape quick(long rateBps) {
+    long[] jitterNs = {0, DELAY_NS};
+    return new Shape(
+        DELAY_NS, jitterNs, 0.1, 0.1, 0, 0, 0, 0, 0, 0, rateBps, 0, 0, Integer.MAX_VALUE);
   }
 }

@@ -146,9 +146,19 @@ public final class CallDispatcher implements UdpSocket.Listener {
     return closed || (settings.totalCalls() != null && taken >= settings.totalCalls());
   }
 
-  /** Admits no more calls, and waits for those that are running. */
+  void setPhase(Long phaseNs) {
+    context.pacing().setPhase(phaseNs);
+  }
+
+  /** Admits no more calls, and ends those that are running. */
   synchronized void close() throws InterruptedException {
     closed = true;
+    hangUp();
+  }
+
+  /** Ends the running calls now. One whose BYE was lost would otherwise wait for seconds. */
+  synchronized void hangUp() throws InterruptedException {
+    running.forEach(ServerCall::hangUp);
     while (!running.isEmpty()) {
       wait();
     }

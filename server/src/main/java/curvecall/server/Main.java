@@ -1,5 +1,7 @@
 package curvecall.server;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.stream.SendWarmup;
 import curvecall.io.system.Clock;
@@ -13,6 +15,9 @@ import java.util.Set;
 
 /** The server process: warms up, then answers calls until the runner stops it. */
 public final class Main {
+  /** Ends any call that is running. For the phase, see {@link curvecall.io.stream.Pacing}. */
+  record NextCall(@JsonSetter(nulls = Nulls.SET) Long phaseNs) {}
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -28,8 +33,14 @@ public final class Main {
       CallDispatcher dispatcher = new CallDispatcher(settings, socket, Clock.SYSTEM, pipe);
       socket.listen(dispatcher);
       Health.settle();
-      pipe.send(new Event.Ready(socket.address().getPort()));
-      pipe.awaitStop();
+      Event.Ready ready = new Event.Ready(socket.address().getPort());
+      pipe.send(ready);
+      for (NextCall order; (order = pipe.nextOrder(NextCall.class)) != null; ) {
+        dispatcher.hangUp();
+        dispatcher.setPhase(order.phaseNs());
+        System.gc(); // so that no call pays for the garbage of the one before
+        pipe.send(ready);
+      }
       dispatcher.close();
     }
   }

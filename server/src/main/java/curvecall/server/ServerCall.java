@@ -48,6 +48,7 @@ final class ServerCall {
   private volatile Message lastAnswer;
   private volatile Probe newestProbe;
   private volatile long lastHeardNs;
+  private volatile boolean hungUp;
   private volatile long packetsAnnounced = Reply.NOT_ENDED;
 
   /** What all the calls of a server share. */
@@ -61,6 +62,10 @@ final class ServerCall {
     this.client = client;
     this.offer = offer;
     this.lastHeardNs = clock.nowNs();
+  }
+
+  void hangUp() {
+    hungUp = true;
   }
 
   boolean isAnswerTo(Hello other) {
@@ -171,7 +176,7 @@ final class ServerCall {
   }
 
   private boolean clientIsThere() {
-    return !context.pipe().wantsStop()
+    return !hungUp
         && !reached(Phase.BYE)
         && clock.nowNs() - lastHeardNs < context.settings().patienceMs() * 1_000_000;
   }

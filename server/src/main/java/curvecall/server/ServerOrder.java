@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The server's one order. Each call is logged in a folder of its own, under {@code folder}. It
+ * The server's first order. Each call is logged in a folder of its own, under {@code folder}. It
  * takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null.
  */
 public record ServerOrder(

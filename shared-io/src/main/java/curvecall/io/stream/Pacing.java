@@ -12,17 +12,28 @@ public final class Pacing {
   final Clock clock;
   private final AtomicInteger streaming = new AtomicInteger();
   private final AtomicLong begun = new AtomicLong();
+  private volatile Long ownPhaseNs;
 
   public Pacing(Clock clock) {
     this.clock = clock;
   }
 
+  /**
+   * A phase says where in each period of the host's clock a lone stream's packets are due.
+   * Processes with different phases then take turns. With null, a stream starts when it can.
+   */
+  public void setPhase(Long phaseNs) {
+    ownPhaseNs = phaseNs;
+  }
+
   /** When a stream's first packet is due. If others are running, it gets a phase of its own. */
   long begin(long earliestNs, long periodNs) {
-    if (streaming.getAndIncrement() == 0) {
+    boolean alone = streaming.getAndIncrement() == 0;
+    if (alone && ownPhaseNs == null) {
       return earliestNs;
     }
-    long phaseNs = (long) (begun.incrementAndGet() * GOLDEN_RATIO % 1 * periodNs);
+    long phaseNs =
+        alone ? ownPhaseNs : (long) (begun.incrementAndGet() * GOLDEN_RATIO % 1 * periodNs);
     return earliestNs + Math.floorMod(phaseNs - earliestNs, periodNs);
   }
 

@@ -6,7 +6,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -22,7 +21,7 @@ public final class ControlPipe {
   private final Consumer<String> output;
   private final BoundedQueue<String> orders =
       new BoundedQueue<>(Clock.SYSTEM, Long.MAX_VALUE, order -> 1);
-  private final CompletableFuture<Void> stop = new CompletableFuture<>();
+  private volatile boolean stop;
 
   /** The body of a process. Its settings are the first order. */
   public interface Program<T> {
@@ -77,17 +76,13 @@ public final class ControlPipe {
   }
 
   public boolean wantsStop() {
-    return stop.isDone();
-  }
-
-  public void awaitStop() {
-    stop.join();
+    return stop;
   }
 
   private void readOrders() throws IOException, InterruptedException {
     new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(orders::offer);
     orders.close();
-    stop.complete(null);
+    stop = true;
     Thread.sleep(STOP_GRACE_MS);
     throw new IOException("did not stop when asked");
   }

@@ -1,7 +1,7 @@
 package curvecall.io.system;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import curvecall.io.system.Pauses.Pause;
+import java.util.List;
 
 /**
  * Finds the times when this whole process stood still, from how late a sleeping thread wakes. A
@@ -11,15 +11,10 @@ public final class PauseMeter {
   /** A pause can be underestimated by this much. It is prime, so as not to follow the packets. */
   private static final long PERIOD_NS = 11_000_000;
 
-  private static final long SHORTEST_NS = 2_000_000;
-  private static final int MOST_KEPT = 1 << 16;
-
   /** A datagram that waited through a pause is read within this time of its end. */
   private static final long WAKING_NS = 2 * PERIOD_NS;
 
-  private static final Deque<Pause> PAUSES = new ArrayDeque<>();
-
-  private record Pause(long endNs, long lengthNs) {}
+  private static final Pauses PAUSES = new Pauses();
 
   static {
     Clock.SYSTEM.start("pause meter", PauseMeter::watch);
@@ -27,14 +22,15 @@ public final class PauseMeter {
 
   private PauseMeter() {}
 
-  /** The longest pause that can have delayed a packet then. The first call starts the meter. */
-  public static synchronized long longestNs(long fromNs, long toNs) {
-    return PAUSES.stream()
-        .filter(pause -> pause.endNs() + WAKING_NS - fromNs > 0)
-        .filter(pause -> pause.endNs() - pause.lengthNs() - toNs < 0)
-        .mapToLong(Pause::lengthNs)
-        .max()
-        .orElse(0);
+  /** The pauses that can have delayed a packet then. The first call starts the meter. */
+  public static List<Pause> between(long fromNs, long toNs) {
+    return PAUSES.all().stream()
+        .filter(pause -> pause.endNs() + WAKING_NS - fromNs > 0 && pause.startNs() - toNs < 0)
+        .toList();
+  }
+
+  public static long longestNs(long fromNs, long toNs) {
+    return between(fromNs, toNs).stream().mapToLong(Pause::lengthNs).max().orElse(0);
   }
 
   private static void watch() {
@@ -42,16 +38,7 @@ public final class PauseMeter {
       long dueNs = wokeNs + PERIOD_NS;
       Clock.SYSTEM.park(PERIOD_NS);
       wokeNs = Clock.SYSTEM.nowNs();
-      if (wokeNs - dueNs >= SHORTEST_NS) {
-        add(new Pause(wokeNs, wokeNs - dueNs));
-      }
+      PAUSES.add(dueNs, wokeNs);
     }
-  }
-
-  private static synchronized void add(Pause pause) {
-    if (PAUSES.size() == MOST_KEPT) {
-      PAUSES.removeFirst();
-    }
-    PAUSES.addLast(pause);
   }
 }

@@ -11,18 +11,27 @@ import curvecall.crypto.suite.Warmup;
 import java.util.Arrays;
 import java.util.List;
 
-/** Appends zeros, to measure what a suite's extra bytes cost without its computation. */
+/**
+ * Appends zeros, to measure what a suite's extra bytes cost without its computation. It can also
+ * compute for a set time in each seal, which gives the testbed a known cost to find.
+ */
 public final class PaddingSuite extends Suite {
   /** What the standard ECIES adds to 160 bytes on a 256-bit curve. */
   private static final int STANDARD_BYTES = 145;
 
+  private static final long MOST_WARMUP_NS = 1_000_000_000;
+
   private final int bytes;
+  private final long workNs;
 
   public PaddingSuite(SuiteOptions options) throws BadInputException {
-    this(options.number("bytes", STANDARD_BYTES, 0, 60_000), options.name());
+    this(
+        options.number("bytes", STANDARD_BYTES, 0, 60_000),
+        options.number("us", 0, 0, 100_000),
+        options.name());
   }
 
-  private PaddingSuite(int bytes, String name) {
+  private PaddingSuite(int bytes, int workUs, String name) {
     super(
         name,
         CurveUse.NEVER,
@@ -31,23 +40,34 @@ public final class PaddingSuite extends Suite {
             Promise.NOTHING,
             List.of()));
     this.bytes = bytes;
+    this.workNs = 1000L * workUs;
   }
 
   @Override
   public KeyExchange keyExchange() {
     return new NoKeyExchange(
-        (header, seq, payload) -> Arrays.copyOf(payload, payload.length + bytes),
-        (header, seq, padded) -> strip(padded));
+        (header, seq, payload) -> pad(payload), (header, seq, padded) -> strip(padded));
   }
 
   @Override
   public Warmup warmup() {
-    return engine -> 2000;
+    return engine -> (int) Math.min(2000, MOST_WARMUP_NS / Math.max(workNs, 1));
   }
 
   @Override
   public int sealedLength(Curve curve, int plainLength) {
     return plainLength + bytes;
+  }
+
+  /**
+   * The clock ends the work, as a set number of steps would take longer whenever the host slows.
+   */
+  private byte[] pad(byte[] payload) {
+    long startNs = System.nanoTime();
+    while (System.nanoTime() - startNs < workNs) {
+      Thread.onSpinWait();
+    }
+    return Arrays.copyOf(payload, payload.length + bytes);
   }
 
   private byte[] strip(byte[] padded) throws BadInputException {

@@ -1,0 +1,56 @@
+"""What a run that lacks an answer could do to get one."""
+
+import math
+import shlex
+from collections.abc import Iterator, Sequence
+
+from .._metrics.experiment import ExperimentResults
+from .._stats.comparisons import Comparison
+from .._stats.settling import awaited, half_after, is_settled, repeats_to_settle
+from .._text import listed
+from ..format.folder import Folder
+from ..format.settings import MOST_REPEATS, spelled_time
+from .findings import Finding
+from .sentences import amount
+
+
+def advice(
+    results: ExperimentResults, comparisons: Sequence[Comparison], tested: Sequence[Finding]
+) -> Iterator[str]:
+    if noisy := [each.delay.group for each in tested if not each.delay.rules.link_noise]:
+        cure = " With --shaper relay, the arms meet the same delays."
+        yield (
+            f"On {listed(group.link_name for group in noisy)}, each call met random delays of its "
+            "own, so these differences leave out the time on the network."
+            + (cure if any(group.link.shaper == "netem" for group in noisy) else "")
+        )
+    lacking = [each for each in awaited(comparisons) if each.interval and not is_settled(each)]
+    (folder, *others), stopping = results.folders, results.folders[0].manifest.stopping
+    if lacking and stopping and stopping.ended == "time_limit" and not others:
+        yield _more_time(folder, lacking)
+    elif undecided := [c for c in lacking if c.interval and c.interval.verdict == "inconclusive"]:
+        needed = max(repeats_to_settle(each) or math.inf for each in undecided)
+        if needed > MOST_REPEATS:
+            yield f"Even {MOST_REPEATS:,} repeats may not settle all of it. A wider --margin would."
+        else:
+            goes_on = "--resume goes on" if results.sequential else "--repeats auto goes on"
+            yield f"About {needed} repeats would settle it; {goes_on} until there is an answer."
+
+
+def _more_time(folder: Folder, lacking: Sequence[Comparison]) -> str:
+    manifest = folder.manifest
+    assert manifest.stopping
+    needed = {id(each): repeats_to_settle(each) for each in lacking}
+    goal = max((n for n in needed.values() if n), default=0) or 4 * max(c.pairs for c in lacking)
+    arms = {member.results.label for each in lacking for member in each.group.members}
+    more = sum(max(goal - sum(t.arm == arm for t in manifest.trials), 0) for arm in arms)
+    total = spelled_time(manifest.stopping.spent_s * (1 + more / len(manifest.trials)))
+    widest = max(lacking, key=lambda each: half_after(each, each.pairs))
+    now, then = (half_after(widest, repeats) for repeats in (widest.pairs, goal))
+    resume = [manifest.command, "run", "--resume", str(folder.path)]
+    return (
+        f"The time limit ended the run early. About {total} in all would narrow the widest "
+        f"interval from ± {amount(now, now)} to ± {amount(then, then)} ms"
+        f"{', and should settle it' if all(needed.values()) else ''}: "
+        f"{shlex.join([*resume, '--time-limit', total.replace(' ', '')])}"
+    )

@@ -1,0 +1,149 @@
+"""The whole answer at a glance, for the terminal's last lines and the report's first screen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .._metrics.declarations import figure_of
+from .._metrics.experiment import ExperimentResults
+from .._stats.comparisons import Comparison
+from .._stats.groups import Group, protection_of
+from .._text import counted, listed, one_line
+from .advice import advice
+from .answer_table import AnswerTable, answer_table
+from .findings import Finding, size
+from .method import protection_in_words
+from .sentences import reservations
+from .verdicts import why_none
+
+_MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    subject: str  # what was compared
+    table: AnswerTable | None
+    findings: list[tuple[str, str]]  # each one's topic, such as "Audio", and its sentences
+    remarks: list[str]
+
+    @property
+    def lines(self) -> list[str]:
+        """What follows the subject and the table."""
+        findings = (f"{topic}: {text}" for topic, text in self.findings)
+        return [one_line(line) for line in (*findings, *self.remarks)]
+
+
+def answer(
+    results: ExperimentResults, groups: Sequence[Group], comparisons: Sequence[Comparison]
+) -> Answer:
+    by_arm: dict[str, dict[str, Comparison]] = {}
+    for each in comparisons:
+        by_arm.setdefault(each.candidate.results.label, {})[each.metric.key] = each
+    found = [Finding(by_metric) for by_metric in by_arm.values()]
+    tested = [finding for finding in found if finding.delay.interval]
+    untested: dict[str, list[Group]] = {}
+    for group in groups:
+        if why := why_none(group, [each for each in comparisons if each.group is group]):
+            untested.setdefault(why, []).append(group)
+    in_sentences = max(len(found), len(groups)) <= _MOST_IN_SENTENCES
+    if in_sentences:
+        findings = [
+            (topic(group, groups), text)
+            for group in groups
+            for text in _in_sentences(group, [f for f in found if f.delay.group is group])
+        ]
+    else:
+        findings = list(_in_summary(tested))
+    remarks = [
+        why if len(some) == len(groups) else f"{_named([topic(g, groups) for g in some])}: {why}"
+        for why, some in untested.items()
+    ]
+    if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
+        remarks.append(f"Note that {'; '.join(dict.fromkeys(clauses))}.")
+    remarks += advice(results, comparisons, tested)
+    table = None if in_sentences else answer_table(groups, found)
+    return Answer(one_line(_subject(groups, bool(tested))), table, findings, remarks)
+
+
+def topic(group: Group, groups: Sequence[Group]) -> str:
+    """As short as tells it from the other groups."""
+    if sum(other.media_name == group.media_name for other in groups) == 1:
+        return group.media_in_words
+    named = [
+        g for g in groups if (g.media_name, g.link_name) == (group.media_name, group.link_name)
+    ]
+    return f"{group.media_in_words} on {group.link_name}" if len(named) == 1 else group.title
+
+
+def _named(names: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > _MOST_NAMED:
+        distinct[_MOST_NAMED - 1 :] = [f"{len(distinct) - _MOST_NAMED + 1} others"]
+    return listed(distinct)
+
+
+def _subject(groups: Sequence[Group], tested: bool) -> str:
+    arms = [member.results.setup.arm for group in groups for member in group.members]
+    ways = list({protection_of(arm): arm for arm in arms}.values())
+    several_engines = len({arm.engine for arm in arms if arm.chosen_curve}) > 1
+    names = listed(protection_in_words(arm, several_engines) for arm in ways)
+    links = [group.link_name for group in groups]
+    where = f"on the link{'s' if len(set(links)) > 1 else ''} {_named(links)}"
+    if len(ways) == 1:
+        what = f"{'Compared with itself' if tested else 'Measured'}: one way to encrypt a call"
+    else:
+        what = f"Compared: {counted(len(ways), 'way')} to encrypt a call"
+    return f"{what}, {names}, {where}." if len(ways) <= _MOST_NAMED else f"{what}, {where}."
+
+
+def _in_sentences(group: Group, findings: Sequence[Finding]) -> Iterator[str]:
+    if not any(finding.delay.interval for finding in findings):
+        if delays := [
+            f"{delay:,.2f} ms with {member.results.marked(member.name)}"
+            for member in group.measured
+            if (delay := figure_of(member.results, "typical_delay_ms")) is not None
+        ]:
+            yield f"The typical delay was {listed(delays)}."
+        return
+    for each in findings:
+        sentences = [each.delay_sentence(), each.jitter_sentence(), each.tail_story()]
+        if others := list(each.other_differences()):
+            sentences.append(f"{each.name} {listed(others)}.")
+        yield " ".join(filter(None, sentences))
+
+
+def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
+    """A few sentences for each medium, on all its arms and links."""
+    several_links = len({each.delay.group.link_name for each in tested}) > 1
+
+    def named(each: Finding) -> str:
+        return f"{each.name} on {each.delay.group.link_name}" if several_links else each.name
+
+    for media in dict.fromkeys(each.delay.group.media_in_words for each in tested):
+        own = [each for each in tested if each.delay.group.media_in_words == media]
+        found = [(each, interval) for each in own if (interval := each.delay.interval)]
+        baseline = listed(each.delay.group.baseline.name for each in own)
+        if faster := [named(each) for each, interval in found if interval.verdict == "lower"]:
+            sentences = [f"{_named(faster)} beat {baseline}."]
+        else:
+            sentences = [f"No arm is shown to be faster than {baseline}."]
+        if won := [(each, interval) for each, interval in found if interval.has_winner]:
+            most, interval = max(won, key=lambda pair: abs(pair[1].difference))
+            sentences.append(
+                f"The largest difference is {named(most)}, "
+                f"{size(interval, 'ms', 'faster', 'slower')}, which is {most.notice()}."
+            )
+        elif all(interval.verdict == "equivalent" for _, interval in found):
+            widest, _ = max(found, key=lambda pair: pair[1].furthest)
+            sentences = [f"All are as fast as {baseline}. Any difference is {widest.notice()}."]
+        jitters = [(each, jitter) for each in own if (jitter := each.jitter)]
+        for verdict in ("lower", "higher"):
+            if names := [named(each) for each, jitter in jitters if jitter.verdict == verdict]:
+                sentences.append(f"Jitter is {verdict} with {_named(names)}.")
+        if jitters and not any(jitter.has_winner for _, jitter in jitters):
+            sentences.append(max(jitters, key=lambda pair: pair[1].furthest)[0].jitter_sentence())
+        if names := [named(each) for each in own if each.tail_story()]:
+            sentences.append(f"The mean or the tail tells another story for {_named(names)}.")
+        if names := [named(each) for each in own if any(each.other_differences(with_bytes=False))]:
+            sentences.append(f"Loss or estimated MOS differs for {_named(names)}.")
+        yield media, " ".join(sentences)

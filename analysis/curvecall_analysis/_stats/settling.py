@@ -1,0 +1,56 @@
+"""When a comparison has an answer that is worth quoting, and how many repeats that would take."""
+
+from collections.abc import Sequence
+
+from ..format.settings import MOST_REPEATS
+from .comparisons import Comparison
+from .paired import Interval, first_count, half_width
+
+# How far an interval may reach from its middle: a share of the margin or one of the difference,
+# whichever is more. Video's figures sum up a frame's many packets, and scatter accordingly.
+AUDIO_DELAY_SHARES = (1 / 4, 1 / 4)
+OTHER_SHARES = (1, 1 / 2)
+
+
+def awaited(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Those that --repeats auto waits for. A noisy network would take hours to average out."""
+    return [
+        each
+        for each in comparisons
+        if each.rules.leads and not (each.rules.link_noise and each.group.network_is_noisy)
+    ]
+
+
+def is_quotable(found: Interval, margin: float, shares: tuple[float, float]) -> bool:
+    return found.verdict != "inconclusive" and found.half <= _widest(found, margin, shares)
+
+
+def is_settled(c: Comparison) -> bool:
+    return c.interval is not None and is_quotable(c.interval, c.margin or 0, _shares(c))
+
+
+def repeats_to_settle(c: Comparison) -> int | None:
+    """If the scatter stays as it is. None without an interval, or if no count would do."""
+    if not (found := c.interval) or is_settled(c):
+        return c.pairs if found else None
+    widest = _widest(found, c.margin or 0, _shares(c))
+    narrow = first_count(c.pairs, lambda repeats: half_after(c, repeats) <= widest)
+    if found.verdict != "inconclusive" or not narrow:
+        return narrow
+    return found.repeats_needed and max(narrow, found.repeats_needed)
+
+
+def half_after(c: Comparison, repeats: int) -> float:
+    """How far the interval would reach from its middle, after so many repeats in all."""
+    assert c.interval
+    shrinking = half_width(min(repeats, MOST_REPEATS), c.level) / half_width(c.pairs, c.level)
+    return c.interval.half * shrinking
+
+
+def _shares(c: Comparison) -> tuple[float, float]:
+    is_audio_delay = c.group.media.kind == "audio" and c.rules.adds_to_delay
+    return AUDIO_DELAY_SHARES if is_audio_delay else OTHER_SHARES
+
+
+def _widest(found: Interval, margin: float, shares: tuple[float, float]) -> float:
+    return max(shares[0] * margin, shares[1] * abs(found.difference))

@@ -1,0 +1,79 @@
+"""What the runner asks about a run that is under way. It is not for other programs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import median
+
+from ._metrics.declarations import METRICS
+from ._metrics.experiment import ExperimentResults, measure_folders
+from ._metrics.trial import TrialResults, measure_trial
+from ._read.merge import TrialSource
+from ._read.setup import ArmSetup
+from ._report.terminal import standings
+from ._stats.collisions import collision_share
+from ._stats.comparisons import Comparison, compare
+from ._stats.groups import group_arms
+from ._stats.settling import awaited, is_settled
+from .format.folder import Folder
+from .format.manifest import Manifest, Trial
+from .format.settings import FIXED_REPEATS
+
+_MOST_COLLISIONS = 0.02  # of a call's packets: too few to move a median
+_RECENT_BLOCKS = 3
+
+
+class Progress:
+    """Follows `manifest` as the runner changes it, and reads each call's logs once."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._folder = Folder(folder, manifest)
+        self._measured: dict[tuple[str, str | None], TrialResults] = {}
+
+    def ruin(self, trial: Trial) -> str | None:
+        """Why a call should run again. It asks the witnesses and the relay, never the figures."""
+        found = self._results([trial]).arms
+        ruins = (each.stalls.ruin for arm in found for each in arm.trials if each.stalls)
+        return next(ruins, None)
+
+    def keep_apart(self, phases_ms: Mapping[str, float], *, own_cores: bool) -> bool:
+        """Whether these arms' packets would miss each other. Each must have made a call before."""
+        manifest = self._folder.manifest
+        hosts = (manifest.server_host, manifest.client_host)
+        if any(host and host.cores < 2 for host in hosts) and not own_cores:
+            return False
+        done = [t for t in manifest.trials if t.arm in phases_ms and t.state == "done"]
+        blocks: dict[int, list[tuple[TrialResults, float]]] = {}
+        for arm in self._results(done[-(_RECENT_BLOCKS + 1) * len(phases_ms) :]).arms:
+            if arm.saturated:
+                return False
+            for trial in arm.trials:
+                call = trial, phases_ms[arm.label]
+                blocks.setdefault(trial.source.record.block, []).append(call)
+        whole = [calls for calls in blocks.values() if len(calls) == len(phases_ms)]
+        shares = [collision_share(calls, own_cores=own_cores) for calls in whole]
+        return bool(shares) and median(shares) <= _MOST_COLLISIONS
+
+    def standings(self) -> list[str]:
+        """A line for the terminal, once there is an interval."""
+        return standings(self._awaited())
+
+    def unsettled_arms(self) -> set[str]:
+        """All arms of each medium and link that lacks an answer."""
+        # An arm whose calls keep failing gets as many tries as in a run of fixed length.
+        patient = self._folder.manifest.trials[-1].repeat < FIXED_REPEATS
+        lacking = [c for c in self._awaited() if not is_settled(c) and (c.interval or patient)]
+        return {member.results.label for each in lacking for member in each.group.members}
+
+    def _awaited(self) -> list[Comparison]:
+        results = self._results(self._folder.manifest.trials)
+        leading = [metric for metric in METRICS if metric.compared and metric.compared.leads]
+        return awaited(compare(group_arms(results.arms), results, leading))
+
+    def _results(self, trials: list[Trial]) -> ExperimentResults:
+        manifest = self._folder.manifest.model_copy(update={"trials": trials})
+        return measure_folders([Folder(self._folder.path, manifest)], measure=self._measure)
+
+    def _measure(self, source: TrialSource, setup: ArmSetup, playout_ms: float) -> TrialResults:
+        if (key := (source.name, source.record.call_id)) not in self._measured:
+            self._measured[key] = measure_trial(source, setup, playout_ms)
+        return self._measured[key]

@@ -1,0 +1,231 @@
+"""Runs trials: starts their processes, makes their calls, and records how each one ended."""
+
+import shutil
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curvecall_analysis.format import files
+from curvecall_analysis.format.manifest import Arm, HostLoad, Manifest, Trial
+from curvecall_analysis.format.records import ServerRecord
+
+from .._common.console import say
+from .._common.errors import Failure, began_with_ctrl_c, code_of
+from .._experiment.plan import Plan
+from .._experiment.turns import Phases, batches, contender
+from .._jvm.catalogue import Protection
+from .agents.channel import Disconnected
+from .agents.interface import LinkRequest, StoredOffer
+from .driver import Calls, TrialProcesses, make_playable_or_warn, read_client_record
+from .host import load_during
+from .quiet import QuietHost, Watched
+from .requests import call_terms, client_order, server_request, store_offers
+from .resume import set_aside
+from .testbed import Testbed
+
+if TYPE_CHECKING:
+    from curvecall_analysis.progress import Progress
+
+# A saturated arm may take many times its duration, and is still worth measuring.
+_SLOWEST_CALL = 50
+_SPARE_S = 120
+_MOST_RERUNS = 2
+
+
+class DiskFull(Failure):
+    pass
+
+
+@dataclass
+class _Call:
+    trial: Trial
+    arm: Arm
+    folder: Path
+    processes: TrialProcesses
+    handle: Calls | None = None
+    cpu_ms: float = 0  # of its two ends, as far as they are on the client's host
+
+
+@dataclass
+class TrialRunner:
+    plan: Plan
+    testbed: Testbed
+    quiet: QuietHost
+    manifest: Manifest
+    folder: Path
+    progress: "Progress"
+    save: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        self.arms = {arm.label: arm for arm in self.plan.arms}
+        self._offers: dict[str, dict[Protection, StoredOffer]] = {}
+        self._processes: dict[object, tuple[str, TrialProcesses]] = {}  # with their first trial
+        kinds: Counter[str] = Counter()
+        for name, medium in self.plan.media.items():
+            kinds[kind := medium.record.kind] += 1
+            asked_as = kind if kinds[kind] == 1 else f"{kind} {kinds[kind]}"
+            self._offers[name] = store_offers(self.testbed, asked_as, medium)
+
+    def run_turn(self, turn: Sequence[Sequence[Trial]], begin: Callable[[str], None]) -> None:
+        """Raises Disconnected or DiskFull if no later trial could run either."""
+        self._processes.clear()
+        with ExitStack() as running:
+            for trials in turn:
+                period_ms = self.plan.media[self.arms[trials[0].arm].media].format.unit_ms
+                for batch in batches(trials, period_ms, self._keep_apart):
+                    for trial, _ in batch:
+                        begin(f"{trial.arm}, repeat {trial.repeat}")
+                    self._run_until_unspoiled(batch, turn, running)
+            try:
+                running.close()
+            except Failure as error:  # all logs are in, so only Ctrl-C still matters
+                if began_with_ctrl_c(error):
+                    raise
+
+    def _keep_apart(self, phases: Mapping[str, float]) -> bool:
+        settings = self.plan.experiment
+        # The logs show neither the compiler's work nor that on keys made in advance.
+        if not settings.together or not settings.warmup or settings.precompute:
+            return False
+        own_cores = {"client", "server"} <= self.quiet.record.cores.keys()
+        return self.progress.keep_apart(phases, own_cores=own_cores)
+
+    def _run_until_unspoiled(
+        self, batch: Phases, turn: Sequence[Sequence[Trial]], running: ExitStack
+    ) -> None:
+        for reruns_left in reversed(range(_MOST_RERUNS + 1)):
+            try:
+                self._run(batch, turn, running)
+            finally:
+                self.save()
+            ruined = {t.id: why for t, _ in batch if reruns_left and (why := self.progress.ruin(t))}
+            if not (batch := [(trial, phase) for trial, phase in batch if trial.id in ruined]):
+                return
+            for trial, _ in batch:
+                say(f"trial {trial.id} runs again: {ruined[trial.id]}")
+                trial.error = ruined[trial.id]
+                set_aside(trial, self.folder, "stalled")
+
+    def _run(self, batch: Phases, turn: Sequence[Sequence[Trial]], running: ExitStack) -> None:
+        calls = []
+        for trial, phase_ms in batch:
+            trial.state = "interrupted"  # until it is done or has failed
+            trial.beside = [other.id for other, _ in batch if other is not trial]
+            trial.phase_ms, trial.quiet = phase_ms, self.quiet.record
+            arm, folder = self.arms[trial.arm], files.trial_folder(self.folder, trial.id)
+            calls.append(_Call(trial, arm, folder, TrialProcesses(self.testbed, folder)))
+        self._each(calls, partial(self._launch, turn, running))
+        self._each(calls, self._await_ready)
+        watched = Watched()
+
+        def call_all() -> None:
+            nonlocal watched
+            with self.quiet.watching() as watched:
+                # One handshake after another, and only then the streams.
+                self._each(calls, self._start)
+                self._each(calls, self._play)
+                self._each(calls, self._wait)
+
+        load = None
+        try:
+            load = load_during(call_all) if any(map(_under_way, calls)) else None
+        except (Failure, OSError) as error:
+            self._each(calls, partial(_raise, error))
+        self._each(calls, partial(self._collect, watched))
+        ours_ms = watched.cpu_ms + sum(call.cpu_ms for call in calls)
+        self._each(calls, partial(self._finish, load, ours_ms))
+
+    def _each(self, calls: Sequence[_Call], step: Callable[[_Call], None]) -> None:
+        """A call that fails drops out, and those beside it go on."""
+        for call in filter(_under_way, calls):
+            try:
+                try:
+                    step(call)
+                except (Failure, OSError):
+                    self._processes.pop(contender(call.arm), None)
+                    call.processes.stop()  # its error, if any, is the cause of ours
+                    raise
+            except (Failure, OSError) as error:
+                self._fail(call.trial, error)
+
+    def _fail(self, trial: Trial, error: Exception) -> None:
+        if began_with_ctrl_c(error):
+            raise KeyboardInterrupt from None
+        trial.state, trial.error = "failed", str(error)
+        if self.testbed.real_path and code_of(error) == "no_answer":
+            trial.error += " (is the agent's port open for UDP too?)"
+        say(f"trial {trial.id} failed: {trial.error}")
+        if isinstance(error, Disconnected):
+            raise error
+        if code_of(error) == "disk_full" or not shutil.disk_usage(self.folder).free:
+            raise DiskFull("the disk is full")
+
+    def _launch(self, turn: Sequence[Sequence[Trial]], running: ExitStack, call: _Call) -> None:
+        settings, key = self.plan.experiment, contender(call.arm)
+        call.folder.mkdir()
+        fresh = key not in self._processes
+        call.trial.processes, call.processes = self._processes.setdefault(
+            key, (call.trial.id, call.processes)
+        )
+        call.processes.folder = call.folder
+        if fresh:
+            every = (self.arms[trial.arm] for trials in turn for trial in trials)
+            own = [arm for arm in every if contender(arm) == key]
+            offers = dict.fromkeys(map(self._offer, own))
+            server = server_request(settings, offers, [self.plan.links[arm.link] for arm in own])
+            client = client_order(settings, self.testbed, self.plan.arms[call.arm])
+            running.enter_context(call.processes).launch(server, client)
+        link, netem = self.plan.links[call.arm.link], self.testbed.choice.shaper == "netem"
+        call.processes.use_link(
+            LinkRequest(link=link, netem=netem, warmup=settings.warmup, seed=call.trial.link_seed)
+        )
+
+    def _offer(self, arm: Arm) -> StoredOffer:
+        return self._offers[arm.media][self.plan.arms[arm]]
+
+    def _await_ready(self, call: _Call) -> None:
+        call.processes.await_ready()
+        if call.trial.phase_ms is not None:
+            call.processes.set_phase(call.trial.phase_ms)
+
+    def _start(self, call: _Call) -> None:
+        media, link = self._offer(call.arm).media, self.plan.links[call.arm.link]
+        terms = call_terms(self.plan.experiment, self.testbed, media, link)
+        call.handle = call.processes.start([call.folder], terms, held=bool(call.trial.beside))
+        if call.trial.beside:
+            call.handle.await_answer()
+
+    def _play(self, call: _Call) -> None:
+        if call.handle and call.trial.beside:
+            call.handle.play()
+
+    def _wait(self, call: _Call) -> None:
+        assert call.handle
+        call.handle.wait(_SPARE_S + _SLOWEST_CALL * self.plan.experiment.duration)
+
+    def _collect(self, watched: Watched, call: _Call) -> None:
+        call.processes.collect()
+        (call.folder / files.WITNESS).write_text(watched.record.model_dump_json() + "\n")
+        call.cpu_ms = read_client_record(call.folder).health.cpu_ms
+        with suppress(OSError, ValueError):  # the analysis says what is wrong with the file
+            server = ServerRecord.model_validate_json((call.folder / files.SERVER).read_bytes())
+            call.cpu_ms += self.quiet.one_host * server.health.cpu_ms
+
+    def _finish(self, load: HostLoad | None, ours_ms: float, call: _Call) -> None:
+        trial, record = call.trial, read_client_record(call.folder)
+        trial.warnings = call.processes.warnings + make_playable_or_warn(call.folder, record)
+        trial.load = load and load.model_copy(update={"own_ms": ours_ms - call.cpu_ms})
+        trial.state, trial.call_id = "done", record.call_id
+        self.manifest.java_options |= call.processes.java_options
+
+
+def _under_way(call: _Call) -> bool:
+    return call.trial.state == "interrupted"
+
+
+def _raise(error: Exception, _: _Call) -> None:
+    raise error

@@ -1,0 +1,62 @@
+"""Which of a repeat's trials share processes, and which of them may run at the same time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from curvecall_analysis.format.manifest import Arm, Trial
+
+MOST_AT_ONCE = 4  # pairs of processes, which take about 300 MB each
+
+_MOST_CALLS_OF_A_PROCESS = 4  # so that the trials of a block stay close in time
+_OFFSET_MS = 1.4  # keeps packets off the kernel's ticks, which fall on whole milliseconds
+
+_Item = TypeVar("_Item")
+
+Phases = list[tuple[Trial, float | None]]  # None for a call that runs alone
+
+
+def contender(arm: Arm) -> tuple[object, ...]:
+    """What an arm is apart from its medium and link. Each gets processes of its own."""
+    return arm.curve, arm.suite, arm.engine, arm.control
+
+
+def turns(
+    trials: Sequence[Trial], arms: Mapping[str, Arm], at_once: int
+) -> Iterator[list[list[Trial]]]:
+    """Divides one repeat. A turn has fresh processes, and its trials are listed block by block.
+
+    A process makes at most one call of any arm, so no two repeats of an arm ever share one.
+    """
+    blocks: dict[int, list[Trial]] = {}
+    for trial in trials:
+        blocks.setdefault(trial.block, []).append(trial)
+    for some_blocks in _chunks(list(blocks.values()), _MOST_CALLS_OF_A_PROCESS):
+        everyone = dict.fromkeys(contender(arms[t.arm]) for block in some_blocks for t in block)
+        for some in _chunks(list(everyone), at_once):
+            parts = ([t for t in block if contender(arms[t.arm]) in some] for block in some_blocks)
+            yield [part for part in parts if part]
+
+
+def batches(
+    trials: Sequence[Trial], period_ms: float, keep_apart: Callable[[Mapping[str, float]], bool]
+) -> list[Phases]:
+    """Divides trials of one block into those that run at the same time, and gives their phases.
+
+    `keep_apart` takes the phases of some arms, and says if their packets would miss each other.
+    """
+    if len(trials) == 1:
+        return [[(trials[0], None)]]
+    # The phases move on with each repeat, so that any effect of a phase falls on all arms alike.
+    labels, count = sorted(trial.arm for trial in trials), len(trials)
+    phases = {
+        label: (place + trials[0].repeat) % count * period_ms // count + _OFFSET_MS
+        for place, label in enumerate(labels)
+    }
+    if keep_apart(phases):
+        return [[(trial, phases[trial.arm]) for trial in trials]]
+    halves = _chunks(trials, (count + 1) // 2)
+    return [batch for half in halves for batch in batches(half, period_ms, keep_apart)]
+
+
+def _chunks(items: Sequence[_Item], size: int) -> list[Sequence[_Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
