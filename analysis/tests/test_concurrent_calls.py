@@ -2,7 +2,8 @@ import pytest
 from synthetic_calls import make_call
 
 from curvecall_analysis import ResultsError
-from curvecall_analysis.concurrent_calls import measure_concurrent_calls
+from curvecall_analysis.concurrent_calls import measure_concurrent_calls, stalled_ms
+from curvecall_analysis.format.records import Stall
 
 
 def write(folder, *calls):
@@ -25,3 +26,16 @@ def test_a_log_that_was_cut_off_is_never_loss(name, tmp_path):
     file.write_bytes(file.read_bytes()[:-3])
     with pytest.raises(ResultsError, match=f"client0: {name} is"):
         measure_concurrent_calls(*folders)
+
+
+def test_the_processes_cpu_time_is_shared_among_all_calls_packets(tmp_path):
+    calls = [make_call(), make_call()]
+    for call in calls:
+        call.server["health"]["cpu_ms"], call.client["health"]["cpu_ms"] = 10, 20
+    assert measure_concurrent_calls(*write(tmp_path, *calls)).cpu_ms_per_packet == 30 / 100
+
+
+def test_a_stall_that_two_witnesses_saw_counts_once():
+    spans_ms = [(10, 30), (15, 35), (100, 105)]
+    assert stalled_ms([Stall(start_ns=a * 10**6, end_ns=b * 10**6) for a, b in spans_ms]) == 30
+    assert stalled_ms([]) == 0

@@ -12,6 +12,7 @@ CITATION = "Lindon, Ham, Tingley and Bojinov, arXiv:2210.08589"
 
 _G = 0.5  # their g: the interval is at its narrowest at about 5 to 20 repeats
 _EARLY_SHARE = 0.1  # of alpha
+_LAST_EARLY_COUNT = 10  # the sequence is the narrower one well before this
 
 
 def sequence_radius(count: int, freedom: int, alpha: float, g: float) -> float:
@@ -28,6 +29,8 @@ def sequential_radius(count: int, alpha: float) -> float:
 
     The two shares add up to alpha, so the narrower of the two intervals may be taken.
     """
-    early_alpha = _EARLY_SHARE * alpha * 0.5 ** (count - 1)
     radius = sequence_radius(count, count - 1, (1 - _EARLY_SHARE) * alpha, _G)
-    return radius if count > 10 else min(radius, scipy.stats.t.isf(early_alpha / 2, count - 1))
+    if count > _LAST_EARLY_COUNT:
+        return radius
+    early_alpha = _EARLY_SHARE * alpha * 0.5 ** (count - 1)
+    return min(radius, float(scipy.stats.t.isf(early_alpha / 2, count - 1)))

@@ -25,6 +25,9 @@ def capacity(
     max_calls: Annotated[
         int, typer.Option(metavar="N", min=1, max=MAX_CALLS, help="Search no further.")
     ] = MAX_CALLS,
+    searches: Annotated[
+        int, typer.Option(metavar="N", min=1, max=25, help="The answer is the median of so many.")
+    ] = 3,
     json: Json = False,
 ) -> None:
     """Find the most audio calls at once that keep 99% of packets under 10 ms, on this host."""
@@ -35,10 +38,21 @@ def capacity(
     # Imported late, as pandas and matplotlib take a second.
     from .._studies.capacity.study import find_capacities
 
-    folder, rows, counts = find_capacities(experiment, max_calls)
+    folder, rows, found = find_capacities(experiment, max_calls, searches)
+    for name, capacity in found.items():
+        if any(search.stalled for search in capacity.searches):
+            say(f"warning: the host kept stalling, so it may carry more calls of {name} than this")
     if json:
         print_json(rows)
     else:
-        cells = ([name, f"{n} or more" if n == max_calls else str(n)] for name, n in counts.items())
-        print_table(["cipher", "calls"], cells, text_columns=1)
+        cells = (
+            [
+                name,
+                each.in_words,
+                "{} to {}".format(*each.span) if searches > 1 else "-",
+                "-" if (cpu_ms := each.middle.cpu_ms_per_packet) is None else f"{cpu_ms:.3f}",
+            ]
+            for name, each in found.items()
+        )
+        print_table(["cipher", "calls", "range", "CPU per packet\nms"], cells, text_columns=1)
     say(f"Plot: {folder / files.PLOTS / 'capacity.png'}")

@@ -92,10 +92,10 @@ def test_a_tie_says_if_it_rules_out_the_published_size():
 def test_figures_are_judged_from_the_comparisons():
     columns = ["media", "metric", "difference", "ci_low", "ci_high", "pairs", "detectable"]
     rows = [
-        ("audio", "paper_delay_ms", -0.4, -0.6, -0.2, 5, 0.3),
-        ("video", "paper_delay_ms", 1.2, 0.2, 2.2, 5, 1.4),
-        ("audio", "jitter_ms", -0.1, -0.15, -0.05, 5, 0.1),
-        ("video", "jitter_ms", -0.1, None, None, 1, None),
+        ("audio", "typical_delay_ms", -0.4, -0.6, -0.2, 5, 0.3),
+        ("video", "typical_delay_ms", 1.2, 0.2, 2.2, 5, 1.4),
+        ("audio", "typical_jitter_ms", -0.1, -0.15, -0.05, 5, 0.1),
+        ("video", "typical_jitter_ms", -0.1, None, None, 1, None),
     ]
     frames = SimpleNamespace(
         comparisons=pd.DataFrame(rows, columns=columns),
@@ -111,6 +111,21 @@ def test_figures_are_judged_from_the_comparisons():
     ]
     assert [claim.claim[:8] for claim in claims if "saturated" in claim.note] == ["Figure 3"] * 2
     assert {"audio" in claim.claim for claim in claims if "stalled" in claim.note} == {True}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [(-0.02, 0.05, "not confirmed"), (-0.04, 0.01, "inconclusive"), (-0.02, -0.01, "confirmed")],
+)
+def test_a_tie_that_rules_out_the_published_jitter_settles_its_claim(low, high, verdict):
+    row = {"media": "audio", "metric": "typical_jitter_ms", "difference": (low + high) / 2}
+    frames = SimpleNamespace(
+        comparisons=pd.DataFrame([row | {"ci_low": low, "ci_high": high, "pairs": 9}]),
+        summary=pd.DataFrame({"media": ["audio"], "saturated": [False], "stalled": [False]}),
+    )
+    [claim] = [each for each in judge_differences("", frames) if each.published == -0.03]
+    assert claim.verdict == verdict
+    assert ("smaller than published" in claim.note) == (verdict == "not confirmed")
 
 
 def test_the_data_rate_counts_what_was_opened_and_when():

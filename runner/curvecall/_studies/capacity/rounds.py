@@ -3,11 +3,13 @@
 import os
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from curvecall_analysis import ResultsError
-from curvecall_analysis.concurrent_calls import measure_concurrent_calls
+from curvecall_analysis.concurrent_calls import measure_concurrent_calls, stalled_ms
+from curvecall_analysis.format.records import Stall
 
 from ..._common.address import LOOPBACK, Endpoint
 from ..._common.call_key import new_key
@@ -17,16 +19,21 @@ from ..._execution.driver import TrialProcesses
 from ..._execution.requests import call_terms, client_order, server_request, store_offers
 from ..._execution.testbed import Testbed
 from ..._experiment.loading import Experiment
+from ..._host.cores import allowed_cores, obstacle_to_pinning
+from ..._host.watch import Watch
 from ..._jvm.catalogue import Protection
 from ..._jvm.events import CallEnded
 from ..._jvm.launch import MANY_CALLS_FLAGS
 from ..._jvm.orders import MAX_CALLS
+from ..._jvm.process import running_pids
 from ..._media.prepared import Prepared
-from .search import Round
+from .search import SHORTEST_STALL_MS, Round
 
 RAMP_S = 2  # the calls start over this time, and so last this much longer than what is measured
 
 _SLOWEST_ROUND = 10
+_MOST_WITNESSES = 4
+_BACKLOG_NS = 500_000_000
 # Near full load, the packets that queue during a garbage collection take long to clear.
 # A large young generation makes collections rare.
 _FLAGS = (*MANY_CALLS_FLAGS, "-Xms512m", "-Xmn400m")
@@ -62,21 +69,25 @@ class Rounds:
         folders = [self._logs / str(number) for number in range(count)]
         for folder in folders:
             folder.mkdir(parents=True)
+        stalls: list[Stall] = []
         try:
-            processes.start(folders, self._terms, RAMP_S).wait(
-                _SLOWEST_ROUND * (self._duration_s + RAMP_S)
-            )
+            with _witnessed(stalls):
+                processes.start(folders, self._terms, RAMP_S).wait(
+                    _SLOWEST_ROUND * (self._duration_s + RAMP_S)
+                )
             ended = [processes.local_server.expect(CallEnded) for _ in folders]
             if not all(call.summary.completed for call in ended):
-                return Round(count, None, "the server gave up a call")
+                return Round(count, None, "the server gave up a call", stalled_ms(stalls))
             calls = measure_concurrent_calls(folders, self._served)
         except (Failure, ResultsError) as error:
             self.close()
-            return Round(count, None, str(error))
+            return Round(count, None, str(error), stalled_ms(stalls))
         if calls.seconds < self._duration_s / 2:
-            return Round(count, None, "the calls were too slow to start")
+            return Round(count, None, "the calls were too slow to start", stalled_ms(stalls))
         note = f"{calls.lost} of {calls.packets} packets lost in {calls.seconds:.1f} s"
-        return Round(count, calls.delay_p99_ms, note)
+        # A stall just before the counted time leaves a backlog in it.
+        during = [s for s in stalls if calls.start_ns - _BACKLOG_NS < s.end_ns]
+        return Round(count, calls.delay_p99_ms, note, stalled_ms(during), calls.cpu_ms_per_packet)
 
     def _prepare(self) -> TrialProcesses:
         # Both ends inherit this: a thread that wakes then lets the running one finish its packet.
@@ -86,3 +97,18 @@ class Rounds:
         self._processes = TrialProcesses(self._testbed, self._logs)
         self._processes.prepare(self._server, client=self._client)
         return self._processes
+
+
+@contextmanager
+def _witnessed(stalls: list[Stall]) -> Iterator[None]:
+    """Adds those that the witnesses saw. The calls use every core, so nothing spins."""
+    cores = [None] if obstacle_to_pinning() else sorted(allowed_cores())[-_MOST_WITNESSES:]
+
+    def stop(watch: Watch) -> None:
+        seen = watch.stop().stalls
+        stalls.extend(s for s in seen if s.end_ns - s.start_ns >= SHORTEST_STALL_MS * 1e6)
+
+    with ExitStack() as running:
+        for core in cores:
+            running.callback(stop, Watch(core, running_pids()))
+        yield

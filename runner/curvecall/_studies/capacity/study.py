@@ -3,9 +3,11 @@
 from contextlib import closing
 from dataclasses import asdict
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from curvecall_analysis.format import files
+from curvecall_analysis.format.manifest import Arm
 
 from ..._common.console import say
 from ..._common.files import scratch_folder
@@ -15,36 +17,55 @@ from ..._experiment.protections import choose_protections
 from ..._media.prepare import prepare_media
 from .plot import plot
 from .rounds import RAMP_S, Rounds
-from .search import LIMIT_MS, Round, search
+from .search import LIMIT_MS, Capacity, Round, search
 
 
 def find_capacities(
-    experiment: Experiment, max_calls: int
-) -> tuple[Path, list[dict[str, object]], dict[str, int]]:
-    """Returns the results folder, the rows of capacity.json, and each protection's count."""
+    experiment: Experiment, max_calls: int, searches: int
+) -> tuple[Path, list[dict[str, object]], dict[str, Capacity]]:
+    """Returns the results folder, the rows of capacity.json, and each protection's capacity."""
     protections = choose_protections(experiment)
     longer = {"media": ["audio"], "duration": experiment.duration + RAMP_S}
-    found, rows = {}, []
+    found: dict[str, Capacity] = {}
+    rows: dict[str, dict[str, object]] = {}
     with scratch_folder() as scratch:
         media = prepare_media(experiment.model_copy(update=longer), list(protections), scratch)
         with folder_for_plots(experiment.out) as folder:
-            for protection, arm in protections.items():
+            # The protections take turns, so that a drift of the host falls on all alike.
+            for _, (protection, arm) in product(range(searches), protections.items()):
                 name = arm.label + " (insecure)" * arm.weak
                 with closing(Rounds(experiment, protection, media["audio"], scratch)) as rounds:
-                    calls, tried = found[name] = search(partial(_try, rounds, name), max_calls)
-                rows.append(
-                    arm.model_dump(include={"curve", "suite", "engine", "weak"})
-                    | {"calls": calls, "at_least": calls == max_calls, "limit_ms": LIMIT_MS}
-                    | {"warmup": experiment.warmup, "rounds": [asdict(each) for each in tried]}
-                )
-                # After each protection, so that an interruption keeps those that are done.
-                save_figures(folder / "capacity.json", rows)
-                plot(found, max_calls, folder / files.PLOTS / "capacity")
-    return folder, rows, {name: calls for name, (calls, _) in found.items()}
+                    latest = search(partial(_try, rounds, name), max_calls)
+                earlier = found[name].searches if name in found else ()
+                found[name] = Capacity([*earlier, latest], max_calls)
+                say(f"{name}: search {len(earlier) + 1} of {searches} found {latest.calls} calls.")
+                rows[name] = _row(arm, found[name], experiment.warmup)
+                # After each search, so that an interruption keeps those that are done.
+                save_figures(folder / "capacity.json", list(rows.values()))
+                plot(found, folder / files.PLOTS / "capacity")
+    return folder, list(rows.values()), found
+
+
+def _row(arm: Arm, capacity: Capacity, warmup: bool) -> dict[str, object]:
+    return arm.model_dump(include={"curve", "suite", "engine", "weak"}) | {
+        "calls": capacity.middle.calls,
+        "at_least": capacity.middle.calls == capacity.most,
+        "limit_ms": LIMIT_MS,
+        "warmup": warmup,
+        "searches": [each.calls for each in capacity.searches],
+        "stalled": any(each.stalled for each in capacity.searches),
+        "cpu_ms_per_packet": capacity.middle.cpu_ms_per_packet,
+        "rounds": [
+            asdict(tried) | {"counts": tried.counts, "search": number}
+            for number, each in enumerate(capacity.searches, start=1)
+            for tried in each.rounds
+        ],
+    }
 
 
 def _try(rounds: Rounds, name: str, calls: int) -> Round:
     tried = rounds.try_calls(calls)
     delay = "failed" if tried.delay_p99_ms is None else f"99% within {tried.delay_p99_ms:.2f} ms"
-    say(f"{name}, {calls} calls: {delay} ({tried.note})")
+    void = f". Not counted: the host stood still for {tried.stalled_ms:.0f} ms"
+    say(f"{name}, {calls} calls: {delay} ({tried.note}){'' if tried.counts else void}")
     return tried

@@ -32,7 +32,8 @@ PARTS = (
         "which is generic here. Both generic and tuned reduce faster modulo a prime just under a "
         "power of two than modulo P-256's. The calls cross an emulated Wi-Fi link on one host. "
         "The paper names neither its jitter formula, its AES mode nor its 571-bit curve: we take "
-        "RFC 3550's, GCM and B-571.",
+        "the median of RFC 3550's |D|, GCM and B-571. Delay is the median too, as a few stalls of "
+        "the host would decide a mean.",
     ),
     Part(
         "ecies",

@@ -21,12 +21,12 @@ _NEGLIGIBLE = Range(-1.5, 1.5)  # ms: a hundredth of what ITU-T G.114 allows
 
 # EW256357 less P-256, in ms. Figure 5's caption has 0.07 where the text has 0.04.
 _FIGURES = (
-    (2, "audio", "paper_delay_ms", "has more delay than P-256", 0.07, Range(low=0)),
-    (2, "audio", "paper_delay_ms", "differs negligibly in delay", 0.07, _NEGLIGIBLE),
-    (3, "video", "paper_delay_ms", "has more delay than P-256", 1.25, Range(low=0)),
-    (3, "video", "paper_delay_ms", "differs negligibly in delay", 1.25, _NEGLIGIBLE),
-    (4, "audio", "jitter_ms", "has less jitter than P-256", -0.03, Range(high=0)),
-    (5, "video", "jitter_ms", "has less jitter than P-256", -0.04, Range(high=0)),
+    (2, "audio", "typical_delay_ms", "has more delay than P-256", 0.07, Range(low=0)),
+    (2, "audio", "typical_delay_ms", "differs negligibly in delay", 0.07, _NEGLIGIBLE),
+    (3, "video", "typical_delay_ms", "has more delay than P-256", 1.25, Range(low=0)),
+    (3, "video", "typical_delay_ms", "differs negligibly in delay", 1.25, _NEGLIGIBLE),
+    (4, "audio", "typical_jitter_ms", "has less jitter than P-256", -0.03, Range(high=0)),
+    (5, "video", "typical_jitter_ms", "has less jitter than P-256", -0.04, Range(high=0)),
 )
 
 # B-571 has no tuned engine, and AES uses its curve only in the handshake.
@@ -48,7 +48,9 @@ def delay_and_jitter(engine: str, sampling: Sampling, out: Path) -> Iterator[Cla
         folder,
         curve=["P-256", "EW256357"],
         engine=[engine],
-        repeats=sampling.repeats,
+        time_limit=sampling.time_limit,
+        # So that a run goes on until even the smallest published difference would show.
+        margin=min(abs(published) for *_, published, _ in _FIGURES),
         duration=sampling.duration_s,
     )
     for claim in judge_differences(f"Figures 2 to 5, on {engine}", frames):
@@ -66,13 +68,24 @@ def judge_differences(source: str, frames: Frames) -> Iterator[Claim]:
         if row is None or pd.isna(row["ci_low"]):
             yield unmeasured(source, claim, published, "Under two pairs of calls succeeded.")
             continue
-        note = f"EW256357 less P-256; {row['pairs']} pairs resolve {row['detectable']:.2g} ms."
+        note = f"EW256357 less P-256, over {row['pairs']} pairs of calls."
         if media in saturated:
             note += " An arm was saturated: it fell ever further behind."
         if media in stalled:
             note += " An arm was stalled: the host held up one of its calls."
         found = Estimate(row["difference"], (row["ci_low"], row["ci_high"]), note)
-        yield estimated(source, claim, published, found, holds, "ms")
+        judged = estimated(source, claim, published, found, holds, "ms")
+        yield judged if holds is _NEGLIGIBLE else _unless_smaller(judged, published)
+
+
+def _unless_smaller(claim: Claim, published: float) -> Claim:
+    """No count of calls gives a tie a direction, but enough of them rule out the published size."""
+    assert claim.interval
+    rule = f"{claim.rule}; it fails too if the interval falls short of the published size"
+    if claim.verdict == "inconclusive" and max(end / published for end in claim.interval) < 1:
+        note = f"{claim.note} Any difference in that direction is smaller than published."
+        return replace(claim, verdict="not confirmed", rule=rule, note=note)
+    return replace(claim, rule=rule)
 
 
 def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
