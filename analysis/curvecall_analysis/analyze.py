@@ -60,7 +60,10 @@ def analyze(
         own = [each for each in comparisons if each.group is group]
         drawn = draw_plots(group, own, playout_ms, selection, folder) if selection else []
         sections.append(section_for(group, own, playout_ms, drawn))
-    write_latex([(s.group.title, s.tables.summary) for s in sections], out / files.SUMMARY_LATEX)
+    summaries = [(s.group.title, s.tables.summary) for s in sections]
+    write_latex("summary", summaries, out / files.SUMMARY_LATEX)
+    typical = [(s.group.title, s.tables.typical) for s in sections]
+    write_latex("typical", typical, out / files.TYPICAL_LATEX)
     report = out / files.REPORT
     found = answer(results, groups, comparisons) if any(g.measured for g in groups) else None
     write_report(results, found, sections, selection, report)

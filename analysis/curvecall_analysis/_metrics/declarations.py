@@ -167,7 +167,7 @@ METRICS = [
         {"typical": (1, "Typical delay")}, ONE_WAY_MS,
         Compared(14, "typical delay", headline=True, leads=True, adds_to_delay=True,
             link_noise=True),
-        Terminal(1.5, "typical")),
+        Terminal(1.5, "typ.")),
     Metric("typical_added_delay_ms", typical(lambda t: t.unit_added_delay),
         {"typical": (2, "Typical added delay")}, MS,
         Compared(15, "typical added delay", headline=True, leads=True, adds_to_delay=True)),

@@ -20,6 +20,7 @@ from .._text import format_bound
 from ..style import save, styled
 from .layout import Chart, Trace
 from .line_charts import burst_chart, cdf_chart, cost_chart, frame_chart, late_chart, time_chart
+from .parallel import run_all
 from .row_charts import box_chart, interval_chart, parts_chart
 from .selection import Plot, PlotSelection
 
@@ -276,19 +277,30 @@ def draw_plots(
     selection: PlotSelection,
     folder: Path,
 ) -> list[Plot]:
+    """`remove_plots` must have run."""
     subject = _Subject(
         selection.shown(group), comparisons, selection.name(group.baseline), playout_ms
     )
-    plots = []
-    for rank, kind in enumerate(_KINDS if subject.members else ()):
-        title = f"{kind.heading.format(baseline=subject.baseline)}: {group.title}"
-        stem = folder / f"{kind.name}_{group.slug}"
+    kinds = _KINDS if subject.members else ()
+    plots = [
+        Plot(
+            folder / f"{kind.name}_{group.slug}.png",
+            kind.topic,
+            rank,
+            f"{kind.heading.format(baseline=subject.baseline)}: {group.title}",
+            kind.caption,
+        )
+        for rank, kind in enumerate(kinds)
+    ]
+
+    def draw(kind: _Kind, plot: Plot) -> None:
         with styled(selection.width_in):
-            if chart := kind.draw(subject, title):
-                save(chart.figure, stem)
-                write_csv(chart.data, stem.with_suffix(".csv"))
-                plots.append(Plot(stem.with_suffix(".png"), kind.topic, rank, title, kind.caption))
-    return plots
+            if chart := kind.draw(subject, plot.title):
+                save(chart.figure, plot.png.with_suffix(""))
+                write_csv(chart.data, plot.png.with_suffix(".csv"))
+
+    run_all([partial(draw, *each) for each in zip(kinds, plots, strict=True)])
+    return [plot for plot in plots if plot.png.exists()]
 
 
 def remove_plots(folder: Path) -> None:

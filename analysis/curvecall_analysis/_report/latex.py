@@ -1,9 +1,10 @@
-"""summary.tex: a tabular that needs no package."""
+"""summary.tex and typical.tex: each a tabular that needs no package."""
 
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._metrics.metric import TableName
 from .._text import one_line
 from .tables import NO_FIGURE, Table, columns_of
 
@@ -23,9 +24,9 @@ _ESCAPES = {
 }
 
 
-def write_latex(summaries: Sequence[tuple[str, Table]], file: Path) -> None:
-    """Takes each group's title and summary."""
-    columns = columns_of("summary")
+def write_latex(name: TableName, tables: Sequence[tuple[str, Table]], file: Path) -> None:
+    """Takes each group's title and its table of that name."""
+    columns = columns_of(name)
     words = [column.heading.partition(" ") for column in columns]
     units = [column.metric.unit.symbol for column in columns]
     lines = [
@@ -36,7 +37,7 @@ def write_latex(summaries: Sequence[tuple[str, Table]], file: Path) -> None:
         _row("", [rest for _, _, rest in words]),
         _row("", [f"({unit})" if unit else "" for unit in units]),
     ]
-    for title, table in summaries:
+    for title, table in tables:
         heading = rf"\emph{{{_text(title)}}}"
         lines += [r"\hline", rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{{heading}}} \\"]
         for member, readings in table.rows:

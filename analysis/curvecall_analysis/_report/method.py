@@ -64,8 +64,10 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if results.left_out:
         yield f"We left out {counted(len(results.left_out), 'failed or damaged call')}."
     attempts = [old.state for trial in every for old in trial.earlier_attempts]
-    if unfinished := len(attempts) - attempts.count("stalled"):
+    if unfinished := sum(state not in ("stalled", "overlapped") for state in attempts):
         yield f"We set aside {counted(unfinished, 'unfinished call')} to run again."
+    if overlapped := attempts.count("overlapped"):
+        yield f"We ran {counted(overlapped, 'call')} again alone, as two calls' packets had met."
     if any(trial.stalls for trial in trials):
         yield (
             "A witness process and the relay recorded stalls. A call was run again, at most twice "

@@ -13,6 +13,7 @@ from .answer import topic
 from .sentences import amount
 
 _MOST_STANDINGS = 2
+_VAGUE_MS = 1
 
 
 def terminal_columns(arms: list[ArmResults], summary: pd.DataFrame) -> dict[str, list[str]]:
@@ -41,6 +42,8 @@ def standings(awaited: Sequence[Comparison]) -> list[str]:
         assert c.interval
         gap, half = c.interval.difference, c.interval.half
         scale = min(half, 10 * abs(gap)) or abs(gap) / 10
+        if half > _VAGUE_MS and half > abs(gap):
+            return f"{topic(c.group, groups)}: too early to say (± {amount(half, half)} ms)."
         return (
             f"{topic(c.group, groups)}: {c.candidate.name} {amount(abs(gap), scale)} "
             f"± {amount(half, half)} ms {'faster' if gap < 0 else 'slower'}."

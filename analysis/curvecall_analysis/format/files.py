@@ -9,6 +9,7 @@ PLOTS = "plots"
 REPORT = "report.html"
 SUMMARY = "summary.csv"
 SUMMARY_LATEX = "summary.tex"
+TYPICAL_LATEX = "typical.tex"
 COMPARISONS = "comparisons.csv"
 TRIAL_TABLE = "trials.csv"
 
@@ -24,7 +25,17 @@ KEYS = "keys.json"
 RECEIVED_AUDIO = "received.wav"
 RECEIVED_VIDEO = "received.mjpeg"
 
-OF_A_RUN = (MANIFEST, TRIALS, PLOTS, REPORT, SUMMARY, SUMMARY_LATEX, COMPARISONS, TRIAL_TABLE)
+OF_A_RUN = (
+    MANIFEST,
+    TRIALS,
+    PLOTS,
+    REPORT,
+    SUMMARY,
+    SUMMARY_LATEX,
+    TYPICAL_LATEX,
+    COMPARISONS,
+    TRIAL_TABLE,
+)
 OF_THE_SERVER = (SENT, SERVER)
 
 

@@ -119,11 +119,11 @@ class Quiet(BaseModel, frozen=True):
 
 
 TrialState = Literal["pending", "done", "failed", "interrupted"]
-AttemptState = TrialState | Literal["stalled"]
+AttemptState = TrialState | Literal["stalled", "overlapped"]
 
 
 class Attempt(BaseModel, frozen=True):
-    """An earlier try of a trial that was run again, by --resume or after a stall."""
+    """An earlier try of a trial that was run again, by --resume or by the run itself."""
 
     state: AttemptState
     error: str | None

@@ -148,9 +148,7 @@ def _announce(plan: Plan, manifest: Manifest, quiet: Quiet, folder: Path) -> Non
     repeats = f"{plan.repeats} of {experiment.duration:g} s"
     if manifest.stopping:
         limit = spelled_time(manifest.stopping.limit_s)
-        repeats = (
-            f"of {experiment.duration:g} s, until there is an answer or about {limit} is spent"
-        )
+        repeats = f"{experiment.duration:g} s each, until there is an answer, within about {limit}"
     say(f"Arms: {len(plan.arms)}. Repeats: {repeats}. Seed: {experiment.seed}. Results: {folder}")
     say(f"Shaper: {manifest.shaper}. {manifest.shaper_note}")
     if quiet.obstacle:

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curvecall_analysis.format import files
-from curvecall_analysis.format.manifest import Arm, HostLoad, Manifest, Trial
+from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
 from curvecall_analysis.format.records import ServerRecord
 
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
 from .._experiment.plan import Plan
-from .._experiment.turns import Phases, batches, contender
+from .._experiment.turns import Phases, batches, contender, seem_apart
 from .._jvm.catalogue import Protection
 from .agents.channel import Disconnected
 from .agents.interface import LinkRequest, StoredOffer
@@ -75,27 +75,45 @@ class TrialRunner:
         self._processes.clear()
         with ExitStack() as running:
             for trials in turn:
-                period_ms = self.plan.media[self.arms[trials[0].arm].media].format.unit_ms
-                for batch in batches(trials, period_ms, self._keep_apart):
-                    for trial, _ in batch:
-                        begin(f"{trial.arm}, repeat {trial.repeat}")
-                    self._run_until_unspoiled(batch, turn, running)
+                self._run_block(trials, begin, partial(self._run_until_unspoiled, turn, running))
             try:
                 running.close()
             except Failure as error:  # all logs are in, so only Ctrl-C still matters
                 if began_with_ctrl_c(error):
                     raise
 
-    def _keep_apart(self, phases: Mapping[str, float]) -> bool:
+    def _run_block(
+        self, trials: Sequence[Trial], begin: Callable[[str], None], run: Callable[[Phases], None]
+    ) -> None:
+        arms = [self.arms[trial.arm] for trial in trials]
+        period_ms = self.plan.media[arms[0].media].format.unit_ms
+        untried = not any(t.call_id for t in self.manifest.trials if self.arms[t.arm] in arms)
+        on_trust = untried and seem_apart(arms, self.plan.links[arms[0].link], period_ms)
+        for batch in batches(trials, period_ms, partial(self._keep_apart, on_trust)):
+            for trial, _ in batch:
+                begin(f"{trial.arm}, repeat {trial.repeat}")
+            run(batch)
+            phases = {trial.arm: phase for trial, phase in batch if phase is not None}
+            if on_trust and phases and not self._keep_apart(False, phases):
+                for trial in (trial for trial, _ in batch if trial.state == "done"):
+                    self._give_up(trial, "overlapped", "the call beside it may have delayed it")
+                    run([(trial, None)])
+
+    def _keep_apart(self, on_trust: bool, phases: Mapping[str, float]) -> bool:
         settings = self.plan.experiment
         # The logs show neither the compiler's work nor that on keys made in advance.
         if not settings.together or not settings.warmup or settings.precompute:
             return False
         own_cores = {"client", "server"} <= self.quiet.record.cores.keys()
-        return self.progress.keep_apart(phases, own_cores=own_cores)
+        return (on_trust and own_cores) or self.progress.keep_apart(phases, own_cores=own_cores)
+
+    def _give_up(self, trial: Trial, state: AttemptState, why: str) -> None:
+        say(f"trial {trial.id} runs again: {why}")
+        trial.error = why
+        set_aside(trial, self.folder, state)
 
     def _run_until_unspoiled(
-        self, batch: Phases, turn: Sequence[Sequence[Trial]], running: ExitStack
+        self, turn: Sequence[Sequence[Trial]], running: ExitStack, batch: Phases
     ) -> None:
         for reruns_left in reversed(range(_MOST_RERUNS + 1)):
             try:
@@ -106,9 +124,7 @@ class TrialRunner:
             if not (batch := [(trial, phase) for trial, phase in batch if trial.id in ruined]):
                 return
             for trial, _ in batch:
-                say(f"trial {trial.id} runs again: {ruined[trial.id]}")
-                trial.error = ruined[trial.id]
-                set_aside(trial, self.folder, "stalled")
+                self._give_up(trial, "stalled", ruined[trial.id])
 
     def _run(self, batch: Phases, turn: Sequence[Sequence[Trial]], running: ExitStack) -> None:
         calls = []

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from curvecall_analysis.format.manifest import Arm, Trial
+from curvecall_netem import Link
 
 MOST_AT_ONCE = 4  # pairs of processes, which take about 300 MB each
 
 _MOST_CALLS_OF_A_PROCESS = 4  # so that the trials of a block stay close in time
 _OFFSET_MS = 1.4  # keeps packets off the kernel's ticks, which fall on whole milliseconds
+_MOST_JITTER = 0.1  # of the period; with more, the phases are lost on the way
 
 _Item = TypeVar("_Item")
 
@@ -35,6 +37,12 @@ def turns(
         for some in _chunks(list(everyone), at_once):
             parts = ([t for t in block if contender(arms[t.arm]) in some] for block in some_blocks)
             yield [part for part in parts if part]
+
+
+def seem_apart(arms: Sequence[Arm], link: Link, period_ms: float) -> bool:
+    """Whether arms without logs are worth a first try together. That try's logs then decide."""
+    quick = all(arm.engine != "generic" for arm in arms)
+    return len(arms) == 2 and quick and link.down.jitter_ms <= _MOST_JITTER * period_ms
 
 
 def batches(

@@ -36,7 +36,10 @@ public final class PaddingSuite extends Suite {
         name,
         CurveUse.NEVER,
         Description.of(
-            "Plain RTP with %d more bytes, as a control for size.".formatted(bytes),
+            workUs == 0
+                ? "Plain RTP with %d more bytes, as a control for size.".formatted(bytes)
+                : "Plain RTP with %d more bytes and %d microseconds of work, as a known cost."
+                    .formatted(bytes, workUs),
             Promise.NOTHING,
             List.of()));
     this.bytes = bytes;
