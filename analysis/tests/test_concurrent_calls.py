@@ -1,5 +1,5 @@
 import pytest
-from synthetic_calls import make_call
+from synthetic_calls import HEALTH, make_call
 
 from curvecall_analysis import ResultsError
 from curvecall_analysis.concurrent_calls import measure_concurrent_calls, stalled_ms
@@ -31,7 +31,8 @@ def test_a_log_that_was_cut_off_is_never_loss(name, tmp_path):
 def test_the_processes_cpu_time_is_shared_among_all_calls_packets(tmp_path):
     calls = [make_call(), make_call()]
     for call in calls:
-        call.server["health"]["cpu_ms"], call.client["health"]["cpu_ms"] = 10, 20
+        call.server["health"] = HEALTH | {"cpu_ms": 10}
+        call.client["health"] = HEALTH | {"cpu_ms": 20}
     assert measure_concurrent_calls(*write(tmp_path, *calls)).cpu_ms_per_packet == 30 / 100
 
 

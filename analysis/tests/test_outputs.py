@@ -215,7 +215,7 @@ def test_the_report_shows_the_figures_and_the_run(analysed):
 
 def test_every_table_of_figures_marks_saturation(analysed):
     rows = [row for row in Page(analysed[0].report).rows if re.match("P-521 (?!audio)", row)]
-    assert len(rows) == 10
+    assert len(rows) == 11
     assert all(row.startswith("P-521 saturated") for row in rows)
 
 

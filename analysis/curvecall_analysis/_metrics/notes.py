@@ -66,7 +66,9 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
             "were not lost by the link. On Linux, a larger net.core.rmem_max helps with bursts."
         )
     if stalled := [trial for trial in trials if trial.stalled]:
-        names = " and the ".join(dict.fromkeys(name for trial in stalled for name in trial.stalled))
+        # When the host stands still, so does every process on it.
+        who = (["host"] if "host" in trial.stalled else trial.stalled for trial in stalled)
+        names = " and the ".join(dict.fromkeys(name for each in who for name in each))
         yield (
             f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "

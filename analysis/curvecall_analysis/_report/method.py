@@ -112,8 +112,8 @@ def _order(trials: Sequence[Trial], seeds: str) -> Iterator[str]:
         )
     if together:
         yield (
-            f"Of the calls, {together} ran beside others of their block, where earlier calls had "
-            "shown that their packets would miss each other; their phases changed with each repeat."
+            f"Of the calls, {together} ran beside others of their block, where the logs "
+            "showed that their packets missed each other; their phases changed with each repeat."
         )
 
 

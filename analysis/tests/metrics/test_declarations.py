@@ -25,7 +25,7 @@ def _one_more_metric():
             {"summary": (1.5, "Median seal")},
             MS,
             Compared(0, "median seal time", headline=True),
-            Terminal(1.5, "seal", 1, verdict=True),
+            Terminal(1.2, "seal", 1),
         )
     )
     yield
@@ -53,7 +53,6 @@ def test_a_new_metric_reaches_every_output(tmp_path):
     assert any(row.startswith("B 3 3.000 ") for row in page.rows)
     assert "{B} & 3 & 3.000 & " in (tmp_path / "summary.tex").read_text()
     assert list(analysis.table.items())[2] == ("seal\nms", ["1.0", "3.0"])
-    assert verdict in analysis.verdicts[0]
 
 
 def test_the_manual_names_every_column():

@@ -82,6 +82,12 @@ def test_a_steady_audio_call():
             "stall_max_ms": 0,
             "trials_outside_model": 0,
             "trials_rerun": 0,
+            "typical_delay_ms": 13.375,
+            "typical_added_delay_ms": 3.375,
+            "typical_jitter_ms": 0,
+            "tail_delay_ms": 13.375,
+            "stalled_ms": None,
+            "packets_stalled": None,
         }
     )
 

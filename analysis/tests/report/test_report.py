@@ -38,7 +38,8 @@ def test_every_comparison_has_its_sentence_and_many_are_folded_away(arms, in_the
         folder.arm(*calls(1 + arm), curve=f"C{arm}")
     report = report_of(folder)
     text = Page(report).text
-    comparisons = compare(group_arms(measure_experiment([tmp_path]).arms), 0.1)
+    results = measure_experiment([tmp_path])
+    comparisons = compare(group_arms(results.arms), results)
     assert [each for each in comparisons if sentence(each) not in text] == []
     unfolded = re.sub("<details>.*?</details>", "", report.read_text(), flags=re.S)
     assert unfolded.count('<li><span class="verdict') == in_the_open
@@ -50,7 +51,7 @@ def test_the_control_gives_the_noise_floor_and_a_warning_if_it_wins(tmp_path):
     page = Page(report_of(folder))
     # The differences are 1, 1.001 and 1.002, and t is 4.303.
     assert "Delay (ms) 0.0037 +1.0010 (+0.9985 to +1.0035) 1" in page.rows
-    assert "differs from the identical first arm in delay and added delay" in page.text
+    assert "differs from the identical first arm in delay, added delay, typical delay" in page.text
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,7 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
         for g in groups
     ]
     file = tmp_path / "report.html"
-    _report.write_report(results, sections, select_plots(groups, PlotOptions()), file)
+    _report.write_report(results, None, sections, select_plots(groups, PlotOptions()), file)
     page = Page(file)
     embedded = sum(address.startswith("data:image/png") for address in page.addresses)
     assert 0.3 * budget < file.stat().st_size <= budget < 10**7

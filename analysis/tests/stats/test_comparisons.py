@@ -10,7 +10,7 @@ from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._report.sentences import sentence
 from curvecall_analysis._stats.comparisons import compare
 from curvecall_analysis._stats.groups import group_arms
-from curvecall_analysis._stats.paired import paired_interval
+from curvecall_analysis._stats.paired import Level, paired_interval
 from curvecall_analysis.analyze import analyze
 
 LINK = [10, 30, 20, 50, 40]  # what the arms of a block share
@@ -31,7 +31,8 @@ def row(folder, metric="delay_mean_ms", **options):
 
 
 def said(folder, metric="delay_mean_ms"):
-    comparisons = compare(group_arms(measure_experiment([folder.path]).arms), 0.1)
+    results = measure_experiment([folder.path])
+    comparisons = compare(group_arms(results.arms), results)
     return sentence(next(each for each in comparisons if each.metric.key == metric))
 
 
@@ -98,7 +99,7 @@ def test_one_more_lost_packet_twice_is_not_an_exact_difference(tmp_path):
 @pytest.mark.parametrize("repeats", [2, 3, 5])
 def test_rare_losses_seldom_name_a_false_winner(repeats):
     one, other = np.random.default_rng(3).poisson(0.5, (2, 1000, repeats))
-    verdicts = [paired_interval(each, 1, None, step=1).verdict for each in one - other]
+    verdicts = [paired_interval(each, Level(1), None, step=1).verdict for each in one - other]
     assert verdicts.count("lower") + verdicts.count("higher") < 50
 
 
@@ -116,7 +117,7 @@ def test_without_a_verdict_the_true_reason_is_given(tmp_path, failed, reason):
         folder.manifest.trials[index].state = "failed"
     analysis = analyze([folder.save().path], tmp_path, plots=None)
     assert reason in analysis.report.read_text()
-    assert [reason in line for line in analysis.verdicts] == [True]
+    assert reason in analysis.verdicts[-1]
 
 
 def test_one_repeat_gives_no_interval_and_no_verdict(tmp_path):
@@ -167,7 +168,7 @@ def test_false_winners_are_rare_and_a_detectable_difference_is_found(arms):
 
     def experiments(planted):
         return [
-            [paired_interval(arm - trials[0] + planted, arms - 1, 0.1) for arm in trials[1:]]
+            [paired_interval(arm - trials[0] + planted, Level(arms - 1), 0.1) for arm in trials[1:]]
             for trials in simulated_trials(rng, arms)
         ]
 

@@ -85,7 +85,7 @@ class QuietHost:
                 # Idle priority yields only within one container.
                 awake, obstacles = [], [*obstacles, _NO_CORE_FOR_RELAY]
             else:
-                # The sender's timer must not wait, so the relay joins the receiver.
-                self._local["client"].jars.append("netem")
-                cores["relay"] = cores["client"]
+                # The relay's timer spins just when the receiver has work, and the sender has none.
+                self._local["server"].jars.append("netem")
+                cores["relay"] = cores["server"]
         return Quiet(cores=cores, awake=awake, obstacle=obstacles[0] if obstacles else None)

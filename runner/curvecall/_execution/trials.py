@@ -104,8 +104,10 @@ class TrialRunner:
         # The logs show neither the compiler's work nor that on keys made in advance.
         if not settings.together or not settings.warmup or settings.precompute:
             return False
-        own_cores = {"client", "server"} <= self.quiet.record.cores.keys()
-        return (on_trust and own_cores) or self.progress.keep_apart(phases, own_cores=own_cores)
+        cores = self.quiet.record.cores
+        pinned = {"client", "server"} <= cores.keys()
+        own_cores = pinned and len(set(cores.values())) == len(cores)
+        return (on_trust and pinned) or self.progress.keep_apart(phases, own_cores=own_cores)
 
     def _give_up(self, trial: Trial, state: AttemptState, why: str) -> None:
         say(f"trial {trial.id} runs again: {why}")

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ MEASURED_FLAGS = (
     "-XX:-UseDynamicNumberOfCompilerThreads",
     "-XX:-UseFPUForSpilling",  # wide arithmetic spills often, and the stack is the quicker place
     "-XX:+ExitOnOutOfMemoryError",
+    # With small pages, a process's speed depends more on which memory it happens to get.
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 )
 MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx1g")  # the heap grows only as calls need it
 _QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")

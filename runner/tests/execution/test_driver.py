@@ -12,7 +12,7 @@ from curvecall._common.errors import Failure, FailureCode
 from curvecall._execution import testbed
 from curvecall._execution.agents.interface import LinkRequest
 from curvecall._execution.driver import TrialProcesses, read_client_record
-from curvecall._execution.requests import client_order, server_request, store_offers
+from curvecall._execution.requests import call_terms, client_order, server_request, store_offers
 from curvecall._experiment.loading import Experiment
 from curvecall._experiment.plan import make_plan
 from curvecall._jvm.events import parse_event
@@ -30,13 +30,13 @@ def test_two_trials_run_at_once_on_one_testbed(tmp_path):
         for protection, offer in store_offers(bed, "audio", plan.media["audio"]).items():
             trial = collected.enter_context(TrialProcesses(bed, tmp_path / protection.suite))
             trial.folder.mkdir()
-            trial.prepare(
-                server_request(experiment, [offer], link),
-                LinkRequest(link=link, netem=False, warmup=False, seed=1),
-                client_order(experiment, bed, protection, "audio", link),
-            )
+            server = server_request(experiment, [offer], [link])
+            trial.launch(server, client_order(experiment, bed, protection))
+            trial.use_link(LinkRequest(link=link, netem=False, warmup=False, seed=1))
+            trial.await_ready()
             trials.append(trial)
-        for calls in [trial.start([trial.folder]) for trial in trials]:
+        terms = call_terms(experiment, bed, "audio", link)
+        for calls in [trial.start([trial.folder], terms) for trial in trials]:
             calls.wait(120)
     assert [read_client_record(trial.folder).packets_opened for trial in trials] == [150, 150]
     assert all((trial.folder / "link.json").exists() for trial in trials)
@@ -62,8 +62,9 @@ def test_a_link_that_cannot_start_is_not_blamed_on_the_server(tmp_path):
     server.start().stop.side_effect = Failure("stopped before the call")
     link.start.side_effect = Failure("netem still shapes")
     processes = TrialProcesses(testbed.Testbed(server, link), tmp_path)
-    with pytest.raises(Failure, match="netem still shapes"), processes:
-        processes.prepare(Mock(), Mock())
+    processes.launch(Mock(), None)
+    with pytest.raises(Failure, match="netem still shapes"):
+        processes.use_link(Mock())
 
 
 def test_java_has_the_same_failure_codes():

@@ -84,7 +84,7 @@ def test_an_agent_admits_only_the_right_key_however_the_runner_insists():
 def test_a_stranger_cannot_hold_an_agent_by_sending_its_proof_slowly(monkeypatch):
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        theirs.sendall(b"curvecall agent 2\n" + bytes(100))
+        theirs.sendall(channel._BANNER + bytes(100))
         seconds = itertools.count(step=6)  # each read is in time, but not all of them together
         monkeypatch.setattr(channel, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
         with pytest.raises(Disconnected, match="too long"):

@@ -49,7 +49,8 @@ def test_media_is_found_beside_the_file(tmp_path):
     ("text", "said"),
     [
         ("repaets = 3", "did you mean repeats"),
-        ("repeats = true", "should be a number"),
+        ("repeats = true", "should be auto, or a whole number"),
+        ("duration = true", "should be a number"),
         ("curve = 256", "curve in"),
         ("curve = []", "empty"),
         ("duration = nan", "duration"),
@@ -92,7 +93,7 @@ def test_the_default_plan_is_the_papers_in_seeded_blocks(tmp_path):
     assert {(arm.curve, arm.media, arm.link) for arm in arms} == {
         (curve, media, "wifi") for curve in ("EW256357", "P-256") for media in ("audio", "video")
     }
-    trials = schedule(arms, experiment.repeats, seed=1)
+    trials = schedule(arms, 5, seed=1)
     assert len(trials) == 20
     assert trials == schedule(arms, 5, seed=1) != schedule(arms, 5, seed=2)
     blocks = list(zip(trials[::2], trials[1::2], strict=True))
