@@ -12,7 +12,7 @@ from .._common.address import LOOPBACK, Endpoint, split_address
 from .._common.call_key import VARIABLE, given_key, new_key
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
-from .._jvm.launch import MEASURED_FLAGS
+from .._jvm.launch import ONE_CALL_FLAGS
 from .agents.interface import CoreAgent, LinkAgent, ServerAgent
 from .agents.link import LocalLinkAgent, Router
 from .agents.remote import RemoteCore, RemoteLink, RemoteServer, Session, connect
@@ -46,7 +46,7 @@ class Testbed:
     choice: ShaperChoice = _UNSHAPED
     ends: Ends = _ON_LOOPBACK
     real_path: bool = False
-    client_flags: tuple[str, ...] = MEASURED_FLAGS
+    client_flags: tuple[str, ...] = ONE_CALL_FLAGS
     resume_command: str = f"{COMMAND} run --resume {{}}"  # to be filled with a results folder
     remote_cores: Mapping[Process, CoreAgent] = field(default_factory=dict)
 

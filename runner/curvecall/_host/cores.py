@@ -1,17 +1,22 @@
 """Which core a process should get, and whether this system lets us pin it or keep it awake."""
 
+import ctypes
 import fcntl
 import os
+import platform
 import re
+import struct
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 _PROC = Path("/proc")
 _CPUS = Path("/sys/devices/system/cpu")
 _SAMPLE_S = 0.1
+_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}  # the C library has no name for this system call
+_SHORTEST_SLICE_NS = 100_000
 
 
 def allowed_cores() -> set[int]:
@@ -77,10 +82,27 @@ def claim_core(taken: Collection[int], claims: ExitStack) -> int | None:
 
 def pin_process(pid: int, core: int) -> None:
     """Threads that it starts later inherit the core. The JIT's idle-priority threads stay free."""
-    for thread in (_PROC / str(pid) / "task").glob("*"):
+    for thread in _working_threads(pid):
         with suppress(ProcessLookupError):  # it has just ended
-            if sys.platform == "linux" and os.sched_getscheduler(int(thread.name)) != os.SCHED_IDLE:
-                pin_thread(int(thread.name), {core})
+            pin_thread(thread, {core})
+
+
+def shorten_time_slices(pid: int) -> None:
+    """From Linux 6.12 on, a waking thread goes ahead of a running one only with a shorter slice."""
+    if not (number := _SCHED_SETATTR.get(platform.machine())):
+        return
+    for thread in _working_threads(pid):
+        with suppress(ProcessLookupError):
+            policy, nice = os.sched_getscheduler(thread), os.getpriority(os.PRIO_PROCESS, thread)
+            attributes = struct.pack("IIQiIQQQ", 48, policy, 0, nice, 0, _SHORTEST_SLICE_NS, 0, 0)
+            ctypes.CDLL(None).syscall(number, thread, attributes, 0)
+
+
+def _working_threads(pid: int) -> Iterator[int]:
+    for thread in (int(each.name) for each in (_PROC / str(pid) / "task").glob("*")):
+        with suppress(ProcessLookupError):
+            if sys.platform == "linux" and os.sched_getscheduler(thread) != os.SCHED_IDLE:
+                yield thread
 
 
 def pin_thread(thread: int, cores: Collection[int]) -> None:

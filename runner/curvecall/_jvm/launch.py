@@ -27,6 +27,14 @@ MEASURED_FLAGS = (
     # With small pages, a process's speed depends more on which memory it happens to get.
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 )
+# One call needs the optimising compiler only for its cipher. Left to itself, that compiler works on
+# sockets and logs all through the call, and Linux now and then runs it ahead of a packet.
+COMPILER_DIRECTIVES = Path(__file__).with_name("compiler-directives.json")
+ONE_CALL_FLAGS = (
+    *MEASURED_FLAGS,
+    "-XX:+UnlockDiagnosticVMOptions",
+    f"-XX:CompilerDirectivesFile={COMPILER_DIRECTIVES}",
+)
 MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx1g")  # the heap grows only as calls need it
 _QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 # The JVM's own warnings would otherwise go to stdout, among our JSON.

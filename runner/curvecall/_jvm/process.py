@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from .._common.errors import Failure
 from .events import Event, Failed, Launched, Ready, parse_event
-from .launch import MEASURED_FLAGS, java_command, java_environment
+from .launch import COMPILER_DIRECTIVES, MEASURED_FLAGS, java_command, java_environment
 from .options import without_echo, without_secrets
 from .orders import Order
 
@@ -104,7 +104,10 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
 
     def await_ready(self) -> Ready:
         """Waits for the end of the warm-up."""
-        self.options = without_secrets(self.expect(Launched).java_options)
+        self.options = [  # where curvecall is installed does not belong in shared results
+            option.replace(str(COMPILER_DIRECTIVES), COMPILER_DIRECTIVES.name)
+            for option in without_secrets(self.expect(Launched).java_options)
+        ]
         ready = self.expect(Ready)
         _give_compilers_only_idle_time(self._process.pid)
         return ready

@@ -35,4 +35,8 @@ class LocalCoreAgent:
             return Watch(None, running_pids())
         for pid in running_pids(*self.jars):
             cores.pin_process(pid, core.number)
+        if "netem" in self.jars:
+            # Or else, on a core that it shares, it would see a frame's packets only after the last.
+            for pid in running_pids("netem"):
+                cores.shorten_time_slices(pid)
         return Watch(core.number, running_pids(), awake=request.awake and not core.obstacle)

@@ -14,7 +14,7 @@ from ..._common.address import Endpoint
 from ..._common.errors import Failure
 from ..._common.files import scratch_folder
 from ..._jvm.events import CallEnded, Event, Ready
-from ..._jvm.launch import MEASURED_FLAGS
+from ..._jvm.launch import ONE_CALL_FLAGS
 from ..._jvm.orders import NextCall, Offer, ServerOrder
 from ..._jvm.process import JavaProcess
 from ..host import this_host
@@ -28,7 +28,7 @@ class LocalServerAgent:
     call_key: bytes
     listen: Endpoint
     enter: Sequence[str] = ()
-    flags: Sequence[str] = MEASURED_FLAGS
+    flags: Sequence[str] = ONE_CALL_FLAGS
     calls_folder: Path | None = None  # if set, the calls' logs stay there
     captures: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by live medium
     _stored: dict[str, Path] = field(default_factory=dict)
