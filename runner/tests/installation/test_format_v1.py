@@ -4,12 +4,14 @@ The results are of `run experiment.toml`, less the plots and the report. The key
 """
 
 import shutil
+from statistics import median
 
 import pytest
 from product import ROOT, Results, curvecall, quickest, rows
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
+from curvecall_analysis import load
 
 V1 = ROOT / "runner" / "tests" / "fixtures" / "v1"
 
@@ -21,6 +23,17 @@ def test_the_results_give_the_figures_that_they_gave_then(tmp_path):
     assert [row["trials"] for row in then] == ["2"] * 4
     for old_row, new_row in zip(then, now, strict=True):
         assert list(new_row.items())[: len(old_row)] == list(old_row.items())
+
+
+def test_the_results_get_typical_figures_from_their_logs():
+    audio = load(V1 / "results").trials.query("arm.str.contains('audio')")
+    assert len(audio) == 4
+    for trial, typical_ms in zip(audio["trial"], audio["typical_delay_ms"], strict=True):
+        logs = V1 / "results" / "trials" / trial
+        due = {row["seq"]: int(row["due_ns"]) for row in rows(logs / "sent.csv")}
+        opened = (row for row in rows(logs / "received.csv") if row["status"] == "ok")
+        delay_ns = median(int(row["open_end_ns"]) - due[row["seq"]] for row in opened)
+        assert typical_ms == pytest.approx(delay_ns / 1e6)
 
 
 def test_the_experiment_gives_the_same_arms_links_and_order(tmp_path):

@@ -1,0 +1,68 @@
+"""What the witnesses and the relay saw, and when that makes a call run again."""
+
+import json
+
+import pytest
+from synthetic_calls import make_call, only_at, shaper_counts
+from synthetic_results import RELAY, ResultsFolder, rows_of
+
+from curvecall_analysis import load
+from curvecall_analysis.format.manifest import Quiet
+from curvecall_analysis.progress import Progress
+
+
+def spans(*times_ms):
+    return [{"start_ns": start * 10**6, "end_ns": end * 10**6} for start, end in times_ms]
+
+
+def witnessed(path, server=(), client=(), relay=(), two_clocks=False, **call):
+    """Each packet is on its way for the first 11.5 ms of its 20."""
+    link = shaper_counts() | {"stalls": spans(*relay)}
+    folder = ResultsFolder(path, two_clocks=two_clocks)
+    folder.arm(make_call(link=link, **call), link_record=RELAY)
+    folder.manifest.trials[0].quiet = Quiet()
+    record = {"server": spans(*server), "client": spans(*client)}
+    (path / "trials" / "001" / "witness.json").write_text(json.dumps(record))
+    return folder.save()
+
+
+def ruin(folder):
+    return Progress(folder.path, folder.manifest).ruin(folder.manifest.trials[0])
+
+
+def test_a_stall_that_several_saw_counts_once_with_the_packets_on_their_way(tmp_path):
+    folder = witnessed(tmp_path, [(105, 145)], [(110, 150), (213, 218)], relay=[(140, 165)])
+    [row] = rows_of(folder)
+    # Those due at 100, 120, 140 and 160 ms. The short stall falls between two packets.
+    assert (row["stalled_ms"], row["packets_stalled"], row["stalled"]) == (65, 4, True)
+    assert list(load(tmp_path).trials.loc[0, ["stalled_ms", "packets_stalled"]]) == [65, 4]
+
+
+def test_the_clients_stalls_are_read_on_the_clients_clock(tmp_path):
+    ahead = {"two_clocks": True, "client_ahead_ns": 7000 * 10**6}
+    [row] = rows_of(witnessed(tmp_path, client=[(105, 145), (7105, 7145)], **ahead))
+    assert (row["stalled_ms"], row["packets_stalled"]) == (pytest.approx(40, abs=0.1), 3)
+
+
+@pytest.mark.parametrize(
+    ("seen", "why"),
+    [
+        ({"relay": [(100, 400)]}, "the relay stood still for 300 ms"),
+        ({"client": [(100, 160)], "server": [(500, 560)]}, "the host stood still for 120 ms"),
+        ({"client": [(100, 190)]}, None),
+        ({"client": [(at, at + 10) for at in range(0, 900, 30)]}, None),
+        ({"client": [(-900, -10), (1100, 2000)]}, None),  # before and after the media
+        ({"frames": 1000, "client": [(100, 250)]}, None),  # under 1% of the call
+        ({"open_ms": only_at(9, 400, otherwise=0.5)}, None),  # the arm's own pause
+    ],
+)
+def test_only_long_stalls_ruin_a_call_whatever_its_figures(seen, why, tmp_path):
+    assert ruin(witnessed(tmp_path, **seen)) == why
+
+
+def test_without_its_witness_a_call_counts_and_its_stalls_are_unknown(tmp_path):
+    folder = witnessed(tmp_path)
+    (tmp_path / "trials" / "001" / "witness.json").unlink()
+    [row] = rows_of(folder)
+    assert (row["trials"], row["stalled_ms"], row["packets_stalled"]) == (1, None, None)
+    assert any("stalls are unknown" in note for note in load(tmp_path).notes)
