@@ -29,6 +29,7 @@ x-settings: &settings
   WARMUP: ${WARMUP:-}
   AWAKE: ${AWAKE:-}
   TOGETHER: ${TOGETHER:-}
+  RERUN: ${RERUN:-}
   PLOTS: ${PLOTS:-}
   CONTROL: ${CONTROL:-}
   MARGIN: ${MARGIN:-}

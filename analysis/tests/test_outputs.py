@@ -345,7 +345,7 @@ def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path, draw_o
     assert "Cee" not in text
     assert 'width="252pt"' in (plots / "delay_cdf_audio_ideal.svg").read_text()
     rows = (plots / "differences_audio_ideal.csv").read_bytes().splitlines()
-    assert len(rows) == 4
+    assert len(rows) == 7
     assert set(rows) <= set(before[1].splitlines())
 
     (plots / "delay_time_final.png").touch()

@@ -14,4 +14,6 @@ def _no_settings_from_the_environment():
         patch.setenv("PLOTS", "false")
         # Two tests at once would pin their calls to the same cores. Tests of it ask for it.
         patch.setenv("AWAKE", "false")
+        # On a busy host, any trial might run again. Tests of that ask for it.
+        patch.setenv("RERUN", "false")
         yield

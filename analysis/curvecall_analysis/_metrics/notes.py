@@ -14,14 +14,15 @@ _PROBE_BPS = 3500  # four replies a second
 
 
 def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
-    for arm in arms:
-        yield from _arm_notes(arm)
+    """The weightiest come first, as the report opens with only a few."""
     trials = [trial for arm in arms for trial in arm.trials]
     if busy := [cores for t in trials if (cores := t.others_cores or 0) >= _BUSY_CORES]:
         yield (
             f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
             f"cores, which can lengthen times. {files.TRIAL_TABLE} says which."
         )
+    for arm in arms:
+        yield from _arm_notes(arm)
     hindered = (quiet for t in trials if (quiet := t.source.record.quiet) and quiet.obstacle)
     yield from dict.fromkeys(f"In this run, {quiet.what_was_lost}" for quiet in hindered)
     yield from dict.fromkeys(_folder_notes(folders))
@@ -32,6 +33,8 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
                 f"{_of(arm.trials_outside_model, arm.trials)} ({'; '.join(reasons)}), so they are "
                 "a rough guide."
             )
+    for old in (old for arm in arms for old in arm.rerun):
+        yield f"Trial {old.name} ({old.arm}) was set aside to run again: {old.reason.rstrip('.')}."
 
 
 def _of(count: int, trials: Sequence[TrialResults]) -> str:
@@ -82,8 +85,6 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
                 f"{rate / 1000:g} kbit/s. Its delay and loss depend on the link's queue and on the "
                 "call's length."
             )
-    for old in arm.rerun:
-        yield f"Trial {old.name} ({label}) was set aside to run again: {old.reason.rstrip('.')}."
     if setup.client_engine != setup.arm.engine:
         yield (
             f"{label} sealed on the engine {setup.arm.engine} and opened on "

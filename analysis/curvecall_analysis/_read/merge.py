@@ -148,6 +148,8 @@ def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
 def _why_unfinished(trial: Trial | Attempt) -> str | None:
     if trial.state == "done":
         return None
+    if trial.state in ("stalled", "overlapped") and trial.error:
+        return trial.error
     what = "it failed" if trial.state == "failed" else f"it was {trial.state}"
     return f"{what}: {trial.error}" if trial.error else what
 

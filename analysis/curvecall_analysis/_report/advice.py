@@ -10,7 +10,7 @@ from .._stats.settling import awaited, half_after, is_settled, repeats_to_settle
 from .._text import listed
 from ..format.folder import Folder
 from ..format.settings import MOST_REPEATS, spelled_time
-from .findings import Finding
+from .findings import ENOUGH_TO_JUDGE, Finding
 from .sentences import amount
 
 
@@ -19,9 +19,13 @@ def advice(
 ) -> Iterator[str]:
     if noisy := [each.delay.group for each in tested if not each.delay.rules.link_noise]:
         cure = " With --shaper relay, the arms meet the same delays."
+        where = (
+            "the real path" if group.members[0].results.setup.real_path else group.link_name
+            for group in noisy
+        )
         yield (
-            f"On {listed(group.link_name for group in noisy)}, each call met random delays of its "
-            "own, so these differences leave out the time on the network."
+            f"On {listed(where)}, each call met random delays of its own, so these differences "
+            "leave out the time on the network."
             + (cure if any(group.link.shaper == "netem" for group in noisy) else "")
         )
     lacking = [each for each in awaited(comparisons) if each.interval and not is_settled(each)]
@@ -40,8 +44,14 @@ def advice(
 def _more_time(folder: Folder, lacking: Sequence[Comparison]) -> str:
     manifest = folder.manifest
     assert manifest.stopping
-    needed = {id(each): repeats_to_settle(each) for each in lacking}
-    goal = max((n for n in needed.values() if n), default=0) or 4 * max(c.pairs for c in lacking)
+    needed = [repeats_to_settle(each) or 0 for each in lacking]
+    done = max(each.pairs for each in lacking)
+    if done < ENOUGH_TO_JUDGE:
+        goal, outcome = 2 * ENOUGH_TO_JUDGE, "at a rough guess"
+    elif all(needed):
+        goal, outcome = max(needed), "and should settle it"
+    else:
+        goal, outcome = 4 * done, "but may not settle it"
     arms = {member.results.label for each in lacking for member in each.group.members}
     more = sum(max(goal - sum(t.arm == arm for t in manifest.trials), 0) for arm in arms)
     total = spelled_time(manifest.stopping.spent_s * (1 + more / len(manifest.trials)))
@@ -50,7 +60,6 @@ def _more_time(folder: Folder, lacking: Sequence[Comparison]) -> str:
     resume = [manifest.command, "run", "--resume", str(folder.path)]
     return (
         f"The time limit ended the run early. About {total} in all would narrow the widest "
-        f"interval from ± {amount(now, now)} to ± {amount(then, then)} ms"
-        f"{', and should settle it' if all(needed.values()) else ''}: "
+        f"interval from ± {amount(now, now)} to ± {amount(then, then)} ms, {outcome}: "
         f"{shlex.join([*resume, '--time-limit', total.replace(' ', '')])}"
     )

@@ -10,6 +10,7 @@ from .sentences import G114_MS, amount
 
 # Shares of G.114's limit, under which a difference is called far too small, or too small.
 _NEGLIGIBLE, _SMALL = 0.01, 0.1
+ENOUGH_TO_JUDGE = 5  # repeats; with fewer, the scatter between them is itself little known
 # Beyond the typical difference, gaps that are worth a word even if they may be chance.
 _SUSPECT_MEAN_MS, _SUSPECT_TAIL_MS = 1, 10
 
@@ -58,6 +59,14 @@ class Finding:
             )
         faster, slower = (_rounded_up(end) for end in (-found.low, found.high))
         is_small = found.furthest < _SMALL * G114_MS
+        if c.pairs < ENOUGH_TO_JUDGE and found.half > _NEGLIGIBLE * G114_MS:
+            seen = amount(abs(found.difference), found.difference)
+            return (
+                f"No winner yet: {ours} was {seen} ms "
+                f"{'faster' if found.difference < 0 else 'slower'} than {theirs}{part}, but "
+                f"{c.pairs} repeats are too few to narrow that to less than "
+                f"± {_rounded_up(found.half)} ms."
+            )
         return (
             f"No winner yet: {ours} is between {faster} ms faster and {slower} ms slower than "
             f"{theirs}{part}.{f' Either would be {self.notice()}.' if is_small else ''}"
@@ -85,7 +94,7 @@ class Finding:
             return f"Its jitter is {size(found, 'ms', 'lower', 'higher')} ({span(found)})."
         if found.verdict == "equivalent":
             return f"Jitter is the same, {within(found)}."
-        return f"Jitter differs by {_rounded_up(found.furthest)} ms at most."
+        return f"Jitter is undecided, {within(found)}."
 
     def tail_story(self) -> str:
         """Empty unless the mean or the 99th percentile disagrees with the typical delay."""
@@ -122,7 +131,13 @@ class Finding:
         if (found := self._interval("loss_pct")) and found.has_winner:
             yield f"loses {size(found, 'in 100', 'fewer', 'more')} of its packets"
         if (found := self._interval("mos")) and found.has_winner and abs(found.difference) >= 0.05:
-            yield f"has an estimated MOS that is {size(found, 'points', 'lower', 'higher')}"
+            members = (self.delay.candidate, self.delay.group.baseline)
+            is_rough = any(member.results.trials_outside_model for member in members)
+            yield (
+                f"has an estimated MOS that is {abs(found.difference):.2f} points "
+                f"{'lower' if found.difference < 0 else 'higher'}"
+                f"{' (roughly: the call is outside that model)' if is_rough else ''}"
+            )
 
     def _interval(self, key: str) -> Interval | None:
         return each.interval if (each := self.by_metric.get(key)) else None
@@ -144,11 +159,13 @@ def within(found: Interval) -> str:
 
 
 def _scale(found: Interval) -> float:
-    """For `amount`: one digit of the interval's width, and enough that no number prints as 0."""
+    """For `amount`: enough digits that the ends differ from the middle, and none prints as 0."""
     if found.exact:
         return abs(found.difference) / 10
     nearest = min(abs(found.low), abs(found.high)) if found.has_winner else abs(found.difference)
-    return 10 * (min(2 * found.half, nearest) or found.half)
+    scale = 10 * (min(2 * found.half, nearest) or found.half)
+    printed = {amount(each, scale) for each in (found.low, found.difference, found.high)}
+    return scale if len(printed) == 3 else scale / 10
 
 
 def _rounded_up(bound: float) -> str:

@@ -69,9 +69,11 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if overlapped := attempts.count("overlapped"):
         yield f"We ran {counted(overlapped, 'call')} again alone, as two calls' packets had met."
     if any(trial.stalls for trial in trials):
+        yield "A witness process and the relay recorded stalls."
+    if any(manifest.experiment.get("rerun") for manifest in manifests):
         yield (
-            "A witness process and the relay recorded stalls. A call was run again, at most twice "
-            f"and whatever its figures, if {RUIN_IN_WORDS}; that happened "
+            "A call was run again, at most twice and whatever its figures, if "
+            f"{RUIN_IN_WORDS}; that happened "
             f"{counted(attempts.count('stalled'), 'time')}."
         )
     if stalled := sum(bool(trial.stalled) for trial in trials):

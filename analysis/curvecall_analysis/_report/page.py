@@ -13,7 +13,7 @@ from .._metrics.experiment import ExperimentResults
 from .._plots.selection import Plot, PlotSelection
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group
-from .._text import counted
+from .._text import counted, listed
 from .answer import Answer
 from .caveats import caveats
 from .excerpts import Excerpt, excerpt
@@ -161,4 +161,5 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}
+_ENVIRONMENT.filters |= {"listed": listed}
 _ENVIRONMENT.filters |= {"sentence": sentence, "shown_difference": shown_difference}

@@ -13,7 +13,7 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: float) -> s
     """None for a folder from `serve` or `call`."""
     if manifest.written_by != "run":
         return None
-    settings = dict(manifest.experiment, seed=manifest.seed, margin=margin_ms, playout=playout_ms)
+    settings = dict(manifest.settings(), seed=manifest.seed, margin=margin_ms, playout=playout_ms)
     if engines := _engines(manifest):
         settings["engine"] = list(engines)
     if manifest.shaper != "none":

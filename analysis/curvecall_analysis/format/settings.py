@@ -209,6 +209,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         bool,
         _method("Run a block's calls at the same time, where they do not delay each other."),
     ] = True
+    rerun: Annotated[
+        bool,
+        _method("Run a trial again if a stall of the host or the relay ruined it."),
+    ] = True
     plots: Annotated[
         bool,
         Setting(

@@ -54,6 +54,11 @@ def test_it_says_who_is_slower_by_how_much_and_whether_that_matters(extra_ms, ex
     assert found.lines == [f"Audio: B is {expected} Jitter is the same, exactly."]
 
 
+def test_the_difference_never_prints_as_an_end_of_its_interval(tmp_path):
+    [line] = answer_of(folder_of(tmp_path, [0.044], wobble=[0.6 * w for w in WOBBLE])).lines
+    assert "0.044 ms slower than A (0.038 to 0.050)" in line
+
+
 def test_an_arm_that_pauses_now_and_then_is_not_hidden_by_its_median(tmp_path):
     folder = ResultsFolder(tmp_path).arm(*(make_call() for _ in WOBBLE), curve="A")
     pauses_ms = np.tile([0] * 9 + [15], 5)
@@ -65,7 +70,7 @@ def test_an_arm_that_pauses_now_and_then_is_not_hidden_by_its_median(tmp_path):
 
 
 def test_a_time_limit_gives_the_interval_reached_and_the_command_that_goes_on(tmp_path):
-    folder = folder_of(tmp_path, [0.05], wobble=(0, 0.04, -0.04))
+    folder = folder_of(tmp_path, [0.05], wobble=(0, 0.04, -0.04, 0.04, -0.04))
     folder.manifest.stopping = Stopping(limit_s=60, spent_s=57, ended="time_limit")
     finding, advice = answer_of(folder.save()).lines
     assert re.match(r"Audio: No winner yet: B is between \S+ ms faster and \S+ ms slower", finding)
@@ -77,6 +82,15 @@ def test_a_time_limit_gives_the_interval_reached_and_the_command_that_goes_on(tm
     assert found[1] == found[4]
     assert float(found[3]) <= 0.025 < float(found[2])
     assert "arXiv:2210.08589" in Page(tmp_path / "report.html").text
+
+
+def test_two_repeats_give_what_was_seen_and_promise_nothing(tmp_path):
+    folder = folder_of(tmp_path, [0.05], wobble=(0.04, -0.04))
+    folder.manifest.stopping = Stopping(limit_s=20, spent_s=30, ended="time_limit")
+    finding, advice = answer_of(folder.save()).lines
+    assert "B was 0.050 ms slower than A, but 2 repeats are too few" in finding
+    assert advice.endswith("--time-limit 3min")
+    assert "at a rough guess" in advice
 
 
 def test_where_each_call_meets_its_own_delays_the_answer_leaves_the_network_out(tmp_path):

@@ -31,8 +31,11 @@ def report_of(folder):
     return analyze([folder.path], folder.path, plots=None).report
 
 
-@pytest.mark.parametrize(("arms", "in_the_open"), [(2, 3), (10, 0)])
-def test_every_comparison_has_its_sentence_and_many_are_folded_away(arms, in_the_open, tmp_path):
+@pytest.mark.parametrize(("arms", "in_the_open", "higher"), [(2, 10, 7), (10, 0, 36)])
+def test_every_comparison_has_its_sentence_and_many_are_folded_away(
+    arms, in_the_open, higher, tmp_path
+):
+    """In the open are six main metrics and four other wins, or a table of the six."""
     folder = ResultsFolder(tmp_path)
     for arm in range(arms):
         folder.arm(*calls(1 + arm), curve=f"C{arm}")
@@ -43,7 +46,7 @@ def test_every_comparison_has_its_sentence_and_many_are_folded_away(arms, in_the
     assert [each for each in comparisons if sentence(each) not in text] == []
     unfolded = re.sub("<details>.*?</details>", "", report.read_text(), flags=re.S)
     assert unfolded.count('<li><span class="verdict') == in_the_open
-    assert unfolded.count('class="verdict higher"') == 2 * (arms - 1)
+    assert unfolded.count('class="verdict higher"') == higher
 
 
 def test_the_control_gives_the_noise_floor_and_a_warning_if_it_wins(tmp_path):
@@ -51,7 +54,7 @@ def test_the_control_gives_the_noise_floor_and_a_warning_if_it_wins(tmp_path):
     page = Page(report_of(folder))
     # The differences are 1, 1.001 and 1.002, and t is 4.303.
     assert "Delay (ms) 0.0037 +1.0010 (+0.9985 to +1.0035) 1" in page.rows
-    assert "differs from the identical first arm in delay, added delay, typical delay" in page.text
+    assert "differs from the identical first arm in typical delay, typical added delay" in page.text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import open_folder
 from curvecall_analysis.format.manifest import Arm, Attempt, AttemptState, Manifest, Trial
-from curvecall_analysis.format.settings import seconds_in
+from curvecall_analysis.format.settings import seconds_in, spelled_time
 
 from .._common.console import say
 from .._common.errors import BadInput
@@ -31,10 +31,23 @@ def folder_in_resume_variable(time_limit: str | None) -> Path | None:
 def is_finished(manifest: Manifest, time_limit: str | None) -> bool:
     """A run that its time limit ended goes on if it is given a longer one."""
     if stopping := manifest.stopping:
-        longer = time_limit is not None and seconds_in(time_limit) > stopping.limit_s
+        used_s = max(stopping.limit_s, stopping.spent_s)
+        longer = time_limit is not None and seconds_in(time_limit) > used_s
         if not stopping.ended or (stopping.ended == "time_limit" and longer):
             return False
     return all(trial.state == "done" for trial in manifest.trials)
+
+
+def why_finished(manifest: Manifest) -> str:
+    if not (stopping := manifest.stopping):
+        return "Every trial is done already. The run has a fixed count of repeats."
+    if stopping.ended != "time_limit":
+        return "Every trial is done already. The run needs no more time."
+    limit, spent = spelled_time(stopping.limit_s), spelled_time(stopping.spent_s)
+    return (
+        f"Every trial is done already. The run had a time limit of {limit}, and took {spent}. "
+        "It goes on if --time-limit is longer than both."
+    )
 
 
 def experiment_of(manifest: Manifest, key_file: str | None) -> Experiment:

@@ -28,7 +28,14 @@ from .agents.channel import Disconnected
 from .folder import claim_folder, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
 from .quiet import QuietHost
-from .resume import experiment_of, is_finished, plan_of, refuse_if_changed, set_aside_unfinished
+from .resume import (
+    experiment_of,
+    is_finished,
+    plan_of,
+    refuse_if_changed,
+    set_aside_unfinished,
+    why_finished,
+)
 from .testbed import Testbed, TestbedOpener, open_testbed
 from .trials import DiskFull, TrialRunner
 
@@ -66,7 +73,7 @@ def resume(
     with writing_to(folder), scratch_folder() as scratch:
         manifest = open_folder(folder).manifest
         if is_finished(manifest, time_limit):
-            say("Every trial is done already.")
+            say(why_finished(manifest))
             return RunResult(folder, None)
         if manifest.stopping:
             manifest.stopping.ended = None

@@ -95,8 +95,11 @@ class TrialRunner:
             run(batch)
             phases = {trial.arm: phase for trial, phase in batch if phase is not None}
             if on_trust and phases and not self._keep_apart(False, phases):
-                for trial in (trial for trial, _ in batch if trial.state == "done"):
+                overlapped = [trial for trial, _ in batch if trial.state == "done"]
+                for trial in overlapped:  # all at once, so that Ctrl-C leaves none as done
                     self._give_up(trial, "overlapped", "the call beside it may have delayed it")
+                self.save()
+                for trial in overlapped:
                     run([(trial, None)])
 
     def _keep_apart(self, on_trust: bool, phases: Mapping[str, float]) -> bool:
@@ -117,7 +120,7 @@ class TrialRunner:
     def _run_until_unspoiled(
         self, turn: Sequence[Sequence[Trial]], running: ExitStack, batch: Phases
     ) -> None:
-        for reruns_left in reversed(range(_MOST_RERUNS + 1)):
+        for reruns_left in reversed(range(_MOST_RERUNS * self.plan.experiment.rerun + 1)):
             try:
                 self._run(batch, turn, running)
             finally:
@@ -153,6 +156,11 @@ class TrialRunner:
             load = load_during(call_all) if any(map(_under_way, calls)) else None
         except (Failure, OSError) as error:
             self._each(calls, partial(_raise, error))
+            if isinstance(error, Disconnected):  # it explains why calls failed just before
+                for call in calls:
+                    call.trial.error = str(error)
+            if isinstance(error, Disconnected | DiskFull) or began_with_ctrl_c(error):
+                raise
         self._each(calls, partial(self._collect, watched))
         ours_ms = watched.cpu_ms + sum(call.cpu_ms for call in calls)
         self._each(calls, partial(self._finish, load, ours_ms))

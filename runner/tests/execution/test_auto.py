@@ -16,7 +16,8 @@ def test_a_run_stops_at_its_time_limit_and_resumes_until_it_has_an_answer(tmp_pa
     assert [trial["state"] for trial in results.manifest["trials"]] == ["done"] * 4
     assert "After 2 repeats" in results.stderr
     assert "The time limit ended the run early" in results.stdout
-    assert "done already" in quickest("run", "--resume", results.folder).stderr
+    spent = quickest("run", "--resume", results.folder, "--time-limit", "1.1s")
+    assert "goes on if --time-limit is longer than both" in spent.stderr
 
     results.manifest["experiment"]["margin"] = 60_000  # so that even a busy host settles it
     (results.folder / "manifest.json").write_text(json.dumps(results.manifest))

@@ -134,7 +134,7 @@ def test_on_one_core_the_run_goes_on_and_says_what_it_lost(tmp_path):
 
 @pytest.mark.slow
 def test_a_call_whose_relay_is_stopped_for_300_ms_is_marked_and_run_again(tmp_path):
-    with start("run", *AUDIO, *RELAY, "--duration", 3, "--out", tmp_path) as process:
+    with start("run", *AUDIO, *RELAY, "--rerun", "--duration", 3, "--out", tmp_path) as process:
         wait_for_media(tmp_path, 1)
         [relay] = pids_of(process, "netem.jar")
         os.kill(relay, signal.SIGSTOP)
@@ -150,3 +150,18 @@ def test_a_call_whose_relay_is_stopped_for_300_ms_is_marked_and_run_again(tmp_pa
     assert int(first["error"].split()[-2]) >= 280
     assert len(rows(tmp_path / first["logs"] / "sent.csv")) == 150
     assert results.row()["trials_rerun"] == str(len(trial["earlier_attempts"]))
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_can_spin")
+def test_calls_that_overlapped_run_again_alone(tmp_path):
+    """Sealing takes longer than the 10 ms between their phases."""
+    flags = ("--suite", "padding,padding:us=12000", "--link", "ideal", "--duration", 0.4)
+    results = run(tmp_path, *flags, "--media", "audio", "--repeats", 1, "--awake", "--warmup")
+    phases = set()
+    for trial in results.manifest["trials"]:
+        assert (trial["state"], trial["beside"]) == ("done", [])
+        [first] = (each for each in trial["earlier_attempts"] if each["state"] == "overlapped")
+        due_ns = int(rows(results.folder / first["logs"] / "sent.csv")[0]["due_ns"])
+        phases.add(due_ns % 20_000_000)
+    assert phases == {1_400_000, 11_400_000}

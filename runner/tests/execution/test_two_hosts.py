@@ -104,6 +104,17 @@ def test_a_wrong_or_missing_key_is_refused_before_anything_starts(near, tmp_path
 
 
 @pytest.mark.slow
+def test_a_run_with_an_agent_goes_on_until_added_delay_is_settled(near, tmp_path):
+    flags = ("--suite", "none,padding", "--media", "audio", "--duration", 0.2, "--margin", 60_000)
+    server = ("--server", f"127.0.0.1:{near.port}")
+    results = run(tmp_path, *server, *flags, env={"CALL_KEY": near.key})
+    assert results.manifest["stopping"]["ended"] == "settled"
+    assert not any(trial["beside"] for trial in results.manifest["trials"])
+    assert "leave out the time on the network" in " ".join(results.stdout.split())
+    assert results.row(suite="padding")["stalled_ms"]
+
+
+@pytest.mark.slow
 def test_an_agent_takes_one_run_at_a_time_and_no_paths(near):
     address = ("127.0.0.1", near.port)
     with socket.create_connection(address), connect(*address, bytes.fromhex(near.key)) as session:

@@ -25,6 +25,11 @@ def test_the_results_give_the_figures_that_they_gave_then(tmp_path):
         assert list(new_row.items())[: len(old_row)] == list(old_row.items())
 
 
+def test_their_repeat_command_turns_off_what_they_ran_without(tmp_path):
+    quickest("analyze", V1 / "results", "--no-plots", "--out", tmp_path)
+    assert "--no-awake --no-together --no-rerun" in (tmp_path / "report.html").read_text()
+
+
 def test_the_results_get_typical_figures_from_their_logs():
     audio = load(V1 / "results").trials.query("arm.str.contains('audio')")
     assert len(audio) == 4
