@@ -109,8 +109,7 @@ class TrialRunner:
             return False
         cores = self.quiet.record.cores
         pinned = {"client", "server"} <= cores.keys()
-        own_cores = pinned and len(set(cores.values())) == len(cores)
-        return (on_trust and pinned) or self.progress.keep_apart(phases, own_cores=own_cores)
+        return (on_trust and pinned) or self.progress.keep_apart(phases, own_cores=pinned)
 
     def _give_up(self, trial: Trial, state: AttemptState, why: str) -> None:
         say(f"trial {trial.id} runs again: {why}")

@@ -55,8 +55,9 @@ def test_calls_that_would_meet_are_divided_until_they_do_not():
     [
         ({"network_ms": 3}, False, True),
         ({"network_ms": 3, "seal_ms": 11}, True, False),  # it still seals when the other must
-        ({"network_ms": 9}, True, True),
-        ({"network_ms": 9}, False, False),  # it opens when the other seals, perhaps on one core
+        ({"network_ms": 9.5}, True, False),  # the relay delivers it while the other seals
+        ({"network_ms": 8.6}, True, True),
+        ({"network_ms": 8.6}, False, False),  # it opens when the other seals, perhaps on one core
         ({"network_ms": [13] + [3] * 9}, True, False),
     ],
 )
