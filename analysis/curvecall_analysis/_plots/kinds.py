@@ -106,7 +106,7 @@ def _differences(subject: _Subject, title: str) -> Chart | None:
     shown = {member.results.label: member for member in subject.members}
     comparisons = [
         each
-        for each in subject.comparisons
+        for each in sorted(subject.comparisons, key=lambda each: not each.rules.leads)
         if each.rules.headline and each.interval and each.candidate.results.label in shown
     ]
     if not comparisons:
