@@ -95,7 +95,7 @@ def _open_testbed(
             testbed = stack.enter_context(open_testbed(experiment, any_shaped))
         else:
             testbed = container_testbed(to_server, to_link, experiment.shaper, any_shaped)
-        yield replace(testbed, resume_command="RESUME={} docker compose up")
+        yield replace(testbed, in_compose=True)
 
 
 def _reach(stack: ExitStack, host: str, key: bytes) -> Session | None:

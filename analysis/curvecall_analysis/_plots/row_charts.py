@@ -144,7 +144,7 @@ def _rows(
         axes.set_ylim(len(traces) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="y", visible=False)
-        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator("auto" if across == 1 else 5, steps=[1, 2, 5, 10]))
         if len(traces) > _FEW_ROWS:
             span = axes.get_yaxis_transform()
             axes.hlines(range(len(traces)), 0, 1, color="#EFEFEF", lw=0.6, transform=span, zorder=0)

@@ -1,7 +1,6 @@
 """What a run that lacks an answer could do to get one."""
 
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 
 from .._metrics.experiment import ExperimentResults
@@ -57,9 +56,8 @@ def _more_time(folder: Folder, lacking: Sequence[Comparison]) -> str:
     total = spelled_time(manifest.stopping.spent_s * (1 + more / len(manifest.trials)))
     widest = max(lacking, key=lambda each: half_after(each, each.pairs))
     now, then = (half_after(widest, repeats) for repeats in (widest.pairs, goal))
-    resume = [manifest.command, "run", "--resume", str(folder.path)]
     return (
         f"The time limit ended the run early. About {total} in all would narrow the widest "
         f"interval from ± {amount(now, now)} to ± {amount(then, then)} ms, {outcome}: "
-        f"{shlex.join([*resume, '--time-limit', total.replace(' ', '')])}"
+        f"{manifest.resume_command(folder.path, total.replace(' ', ''))}"
     )

@@ -1,6 +1,8 @@
 """The format of manifest.json, which the runner writes and the analysis reads."""
 
 import re
+import shlex
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, JsonValue, model_validator
@@ -192,6 +194,14 @@ class Manifest(BaseModel):
     trials: list[Trial]
     java_options: dict[str, list[str]] = {}  # as the client, server and relay reported them
     stopping: Stopping | None = None  # None if the count of repeats was fixed
+    in_compose: bool = False
+
+    def resume_command(self, folder: Path, time_limit: str | None = None) -> str:
+        if self.in_compose:
+            limit = f" TIME_LIMIT={time_limit}" if time_limit else ""
+            return f"RESUME={shlex.quote(str(folder))}{limit} docker compose up"
+        flags = ["--time-limit", time_limit] if time_limit else []
+        return shlex.join([self.command, "run", "--resume", str(folder), *flags])
 
     def settings(self) -> dict[str, JsonValue]:
         """`experiment`, with the value of each setting that is newer than the folder."""

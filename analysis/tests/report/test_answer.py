@@ -91,6 +91,8 @@ def test_two_repeats_give_what_was_seen_and_promise_nothing(tmp_path):
     assert "B was 0.050 ms slower than A, but 2 repeats are too few" in finding
     assert advice.endswith("--time-limit 3min")
     assert "at a rough guess" in advice
+    folder.manifest.in_compose = True
+    assert answer_of(folder.save()).lines[-1].endswith("TIME_LIMIT=3min docker compose up")
 
 
 def test_where_each_call_meets_its_own_delays_the_answer_leaves_the_network_out(tmp_path):

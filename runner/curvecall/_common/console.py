@@ -21,7 +21,7 @@ def say(message: str) -> None:
 def print_wrapped(*paragraphs: str) -> None:
     """Breaks between words on a terminal. A log, or a command to copy, gets whole lines."""
     for text in paragraphs:
-        whole = not sys.stdout.isatty() or " --resume " in text
+        whole = not sys.stdout.isatty() or "resume" in text.lower()
         Console(markup=False, highlight=False, emoji=False, soft_wrap=whole).print(text)
 
 

@@ -53,6 +53,7 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
         arms=list(plan.arms),
         trials=plan.trials,
         stopping=stopping_of(plan),
+        in_compose=testbed.in_compose,
     )
 
 

@@ -1,7 +1,6 @@
 """Runs an experiment, or the rest of one, repeat by repeat, into a results folder."""
 
 import errno
-import shlex
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -82,6 +81,7 @@ def resume(
                 manifest.stopping.limit_s = seconds_in(time_limit)
         plan = plan_of(manifest, experiment_of(manifest, key_file), scratch)
         with opener(plan.experiment, plan.any_shaped) as testbed:
+            manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
             set_aside_unfinished(manifest, folder)
             return _run_pending(plan, testbed, manifest, folder)
@@ -97,7 +97,7 @@ def _run_pending(plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path)
             manifest.stopping.spent_s = round(time.monotonic() - started_s, 1)
         _save_if_room(folder, manifest)
 
-    what_next = f"`{testbed.resume_command.format(shlex.quote(str(folder)))}` runs the rest"
+    what_next = f"`{manifest.resume_command(folder)}` runs the rest"
     with closing(QuietHost(testbed, awake=plan.experiment.awake)) as quiet:
         runner = TrialRunner(
             plan, testbed, quiet, manifest, folder, Progress(folder, manifest), save

@@ -11,7 +11,6 @@ from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS, LinkError, three_nam
 from .._common.address import LOOPBACK, Endpoint, split_address
 from .._common.call_key import VARIABLE, given_key, new_key
 from .._common.errors import BadInput
-from .._common.installation import COMMAND
 from .._jvm.launch import ONE_CALL_FLAGS
 from .agents.interface import CoreAgent, LinkAgent, ServerAgent
 from .agents.link import LocalLinkAgent, Router
@@ -47,7 +46,7 @@ class Testbed:
     ends: Ends = _ON_LOOPBACK
     real_path: bool = False
     client_flags: tuple[str, ...] = ONE_CALL_FLAGS
-    resume_command: str = f"{COMMAND} run --resume {{}}"  # to be filled with a results folder
+    in_compose: bool = False
     remote_cores: Mapping[Process, CoreAgent] = field(default_factory=dict)
 
     @property

@@ -69,6 +69,11 @@ def judge_differences(source: str, frames: Frames) -> Iterator[Claim]:
             yield unmeasured(source, claim, published, "Under two pairs of calls succeeded.")
             continue
         note = f"EW256357 less P-256, over {row['pairs']} pairs of calls."
+        if metric == "typical_jitter_ms" and (rfc := rows.get((media, "jitter_ms"))):
+            note += (
+                " The paper does not define jitter. RFC 3550's, over single packets, differs by "
+                f"{rfc['ci_low']:+.3f} to {rfc['ci_high']:+.3f} ms."
+            )
         if media in saturated:
             note += " An arm was saturated: it fell ever further behind."
         if media in stalled:
