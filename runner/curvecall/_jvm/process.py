@@ -17,18 +17,12 @@ from .events import Event, Failed, Launched, Ready, parse_event
 from .launch import COMPILER_DIRECTIVES, MEASURED_FLAGS, java_command, java_environment
 from .options import without_echo, without_secrets
 from .orders import Order
+from .running import JAR_BY_PID
 
 _READY_TIMEOUT_S = 300  # long enough to warm up P-521 on a slow, busy host
 _STOP_TIMEOUT_S = 10
 
 _Event = TypeVar("_Event", bound=Event)
-
-_RUNNING: dict[int, str] = {}  # each process's jar, by its id
-
-
-def running_pids(*jars: str) -> list[int]:
-    """Of the processes that we have started and not yet stopped; by default, of every jar."""
-    return [pid for pid, own in _RUNNING.items() if own in jars or not jars]
 
 
 class JavaProcess(AbstractContextManager["JavaProcess"]):
@@ -59,7 +53,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             # shares a core equally between sessions, even if one has only an idle-priority spinner.
             process_group=0,
         )
-        _RUNNING[self._process.pid] = jar
+        JAR_BY_PID[self._process.pid] = jar
         self._failed: Failed | None = None
         threading.Thread(target=self._read_lines, daemon=True).start()
         self.send(first_order)
@@ -130,7 +124,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
-        _RUNNING.pop(self._process.pid, None)
+        JAR_BY_PID.pop(self._process.pid, None)
 
     def _await_exit(self) -> None:
         try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..._host import cores
 from ..._host.watch import Watch, obstacle_to_idle_priority
-from ..._jvm.process import running_pids
+from ..._jvm.running import running_pids
 from .interface import Core, CoreRequest, WatchRequest
 
 

@@ -25,7 +25,7 @@ from ..._jvm.catalogue import Protection
 from ..._jvm.events import CallEnded
 from ..._jvm.launch import MANY_CALLS_FLAGS
 from ..._jvm.orders import MAX_CALLS
-from ..._jvm.process import running_pids
+from ..._jvm.running import running_pids
 from ..._media.prepared import Prepared
 from .search import SHORTEST_STALL_MS, Round
 
