@@ -143,7 +143,7 @@ def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
         if jitters and not any(jitter.has_winner for _, jitter in jitters):
             sentences.append(max(jitters, key=lambda pair: pair[1].furthest)[0].jitter_sentence())
         if names := [named(each) for each in own if each.tail_story()]:
-            sentences.append(f"The mean or the tail tells another story for {_named(names)}.")
+            sentences.append(f"The mean or the tail may tell another story for {_named(names)}.")
         if names := [named(each) for each in own if any(each.other_differences(with_bytes=False))]:
             sentences.append(f"Loss or estimated MOS differs for {_named(names)}.")
         yield media, " ".join(sentences)
