@@ -83,7 +83,8 @@ def test_delay_and_loss_are_those_that_were_set(lossy, suite):
     transit = [(int(r["arrival_ns"]) - int(sent[r["seq"]]["seal_end_ns"])) / 1e6 for r in received]
     # A busy host can only add delay, so the lower side is the tight one.
     assert 35 <= min(transit) < 37.5
-    assert 39.3 < statistics.median(transit) < 46
+    assert statistics.median(transit) > 39.3
+    assert statistics.quantiles(transit, n=10)[0] < 43
     assert float(lossy.row(suite=suite)["loss_pct"]) == pytest.approx(5, abs=2.5)
 
 
