@@ -94,6 +94,7 @@ packages_for() {
         brew:gstreamer-srtp) echo gstreamer ;;
         apt:iproute) echo iproute2 ;;
         apt:unshare) echo util-linux ;;
+        apt:ping) echo iputils-ping ;;
         apt:pgrep) echo procps ;;
         apt:pari) echo pari-gp pari-seadata ;;
         brew:pari) echo pari pari-seadata ;;

@@ -1,5 +1,6 @@
-"""Writes a table so that every cell stays what it is, in a script or a spreadsheet."""
+"""Writes a table so that every cell stays what it is, in a script, a spreadsheet or JSON."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,11 @@ def write_csv(table: pd.DataFrame, file: Path) -> None:
     # The writer quotes a name that holds a CR only if CR is part of its line end.
     text = cells.to_csv(index=False, float_format=f"%.{DECIMALS}f", lineterminator="\r\n")
     file.write_bytes(text.replace("\r\n", "\n").encode(errors="replace"))
+
+
+def records(table: pd.DataFrame) -> object:
+    """For JSON: an object for each row, with null for an empty cell."""
+    return json.loads(table.to_json(orient="records", double_precision=DECIMALS))
 
 
 def _inert(text: str) -> str:

@@ -2,12 +2,18 @@
 
 import tomllib
 from importlib.resources import files
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, SkipValidation
 
 from ._errors import LinkError
-from ._parse import parse_netem
-from ._shape import MAX_RATE_BPS, Shape
+from ._parse import checked_shape, parse_netem
+from ._shape import MAX_RATE_BPS, GilbertElliott, Shape
+
+if TYPE_CHECKING:
+    from .recordings import Recording
+else:
+    Recording = Any  # so that a link without one does not load NumPy
 
 _CLIPPED_SHARE_WORTH_A_WARNING = 0.005
 
@@ -15,10 +21,12 @@ _CLIPPED_SHARE_WORTH_A_WARNING = 0.005
 class Link(BaseModel, frozen=True, extra="forbid"):
     down: Shape
     up: Shape
+    # Packets meet it before the shapes. An agent gets its data as a file, not in a request.
+    recording: SkipValidation[Recording | None] = Field(default=None, exclude=True)
 
     @property
     def shapes(self) -> bool:
-        return self.down.shapes or self.up.shapes
+        return self.down.shapes or self.up.shapes or self.recording is not None
 
     @property
     def in_order(self) -> bool:
@@ -27,7 +35,19 @@ class Link(BaseModel, frozen=True, extra="forbid"):
     @property
     def longest_round_trip_ms(self) -> float:
         """Without any time spent in queues."""
-        return self.down.unclipped_delays_ms[-1] + self.up.unclipped_delays_ms[-1]
+        shaped_ms = self.down.unclipped_delays_ms[-1] + self.up.unclipped_delays_ms[-1]
+        ways = (self.recording.down, self.recording.up) if self.recording else ()
+        return shaped_ms + sum(way.longest_ms for way in ways if way)
+
+    def longest_down_ms(self, payload_bytes: int) -> float:
+        """The most that one packet takes when no other is queued."""
+        recorded_ms = self.recording.down.longest_ms if self.recording else 0
+        return self.down.longest_ms(payload_bytes) + recorded_ms
+
+    def with_option(self, keyword: str, value: float) -> "Link":
+        """Sets one of netem's options both ways. Times are in ms, and a rate is in bit/s."""
+        down, up = (_with_option(shape, keyword, value) for shape in (self.down, self.up))
+        return Link(down=down, up=up, recording=self.recording)
 
     def warning(self) -> str | None:
         for shape in (self.down, self.up):
@@ -42,6 +62,24 @@ class Link(BaseModel, frozen=True, extra="forbid"):
         return None
 
 
+def _with_option(shape: Shape, keyword: str, value: float) -> Shape:
+    field = {"delay": "delay_ms", "jitter": "jitter_ms", "rate": "rate_bps"}.get(keyword, keyword)
+    changed: dict[str, object] = {field: round(value) if keyword == "rate" else value}
+    if keyword == "jitter" and not value:
+        changed["distribution"] = "uniform"  # tc takes none without a jitter
+    if keyword == "loss" and isinstance(shape.loss, GilbertElliott) and 0 < value < 100:
+        changed["loss"] = _with_mean(shape.loss, value)
+    return checked_shape(dict(shape) | changed)
+
+
+def _with_mean(bursts: GilbertElliott, percent: float) -> GilbertElliott:
+    """The bursts keep their length, and come more or less often."""
+    above, below = percent - bursts.loss_when_good, bursts.loss_when_bad - percent
+    if above < 0 or below <= 0 or not 0 < (to_bad := bursts.to_good * above / below) <= 100:
+        raise LinkError(f"its bursts of loss cannot make a mean of {percent:g}%")
+    return bursts.model_copy(update={"to_bad": round(to_bad, 6)})
+
+
 class Profile(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
     description: str = ""
     source: str = ""
@@ -49,6 +87,7 @@ class Profile(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True)
     down: str | None = None
     up: str | None = None
     in_order: bool | None = None
+    recording: str = ""  # a file and how to read it; the shapes apply on top
 
     def link(self) -> Link:
         if self.netem and self.down is not None and self.up is not None:

@@ -25,12 +25,12 @@ _TC_VERBS = ("add", "change", "replace", "link", "delete", "list", "show")
 _QUANTITY = re.compile(
     r"((?:\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})(?:e[-+]?\d\d?)?)([a-z%]*)", re.ASCII
 )
-_TIME = {
+TIME_UNITS = {
     prefix + second: ms
     for prefix, ms in (("", 1e3), ("m", 1.0), ("u", 1e-3), ("n", 1e-6))
     for second in ("s", "sec", "secs")
 }
-_RATE = {"": 1.0, "bit": 1.0} | {
+RATE_UNITS = {"": 1.0, "bit": 1.0} | {
     prefix + unit: base**power
     for power, prefix in enumerate("kmgt", start=1)
     for unit, base in (("bit", 1000.0), ("ibit", 1024.0))
@@ -58,13 +58,7 @@ def parse_netem(text: str) -> Shape:
         values |= _read_option(keyword, words)
         if words.number_is_next():
             raise LinkError(f"{words.left[0]!r} is one number too many for {keyword!r}")
-    try:
-        shape = Shape.model_validate(values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name, _, unit = str(problem["loc"][0]).partition("_")
-        reason = problem["msg"].removeprefix("Input ")
-        raise LinkError(f"the {name} {reason} {unit.replace('bps', 'bit/s')}".strip()) from None
+    shape = checked_shape(values)
     for keyword, needs, unmet in (
         ("distribution", "a jitter, as in 'delay 50ms 10ms'", not shape.jitter_ms),
         ("reorder", "a delay for packets to skip", shape.reorder and not shape.delay_ms),
@@ -73,6 +67,16 @@ def parse_netem(text: str) -> Shape:
         if keyword in seen and unmet:
             raise LinkError(f"{keyword!r} needs {needs}")
     return shape
+
+
+def checked_shape(values: Mapping[str, object]) -> Shape:
+    try:
+        return Shape.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, _, unit = str(problem["loc"][0]).partition("_")
+        reason = problem["msg"].removeprefix("Input ")
+        raise LinkError(f"the {name} {reason} {unit.replace('bps', 'bit/s')}".strip()) from None
 
 
 def _options_in(text: str) -> list[str]:
@@ -164,7 +168,7 @@ def _read_rate(words: "_Words") -> int:
     wanted = "a rate in bit, kbit, mbit or gbit"
     if words.left and words.left[0].endswith("bps"):
         wanted += " (to tc, bps means bytes a second, which few who type it mean)"
-    rate = round(words.quantity(_RATE, wanted))
+    rate = round(words.quantity(RATE_UNITS, wanted))
     for extra in ("packet overhead", "cell size", "cell overhead"):
         words.skip_zero({"": 1.0}, f"a {extra} of 0 or none")
     return rate
@@ -205,7 +209,7 @@ class _Words:
         return word
 
     def time(self) -> float:
-        return self.quantity(_TIME, "a time with its unit, such as 50ms")
+        return self.quantity(TIME_UNITS, "a time with its unit, such as 50ms")
 
     def percent(self) -> float:
         return self.quantity(_PERCENT, "a percentage from 0 to 100", most=100)

@@ -122,6 +122,11 @@ def header_bytes(ipv6: bool) -> int:
     return 14 + (40 if ipv6 else 20) + 8
 
 
+def chance_header_bytes(ipv6: bool) -> int:
+    """Mahimahi counts 4 bytes of its tunnel in place of Ethernet's 14."""
+    return header_bytes(ipv6) - 14 + 4
+
+
 def _number(value: float) -> str:
     return f"{value:.6f}".rstrip("0").rstrip(".")
 

@@ -16,6 +16,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from curvecall_analysis.format.folder import open_folder
 from curvecall_analysis.format.settings import Settings
 from curvecall_netem import Network
 
@@ -76,8 +77,17 @@ def client() -> None:
             _refuse_if_outside_project(experiment.out)
             folder, failure = run_experiment(experiment, opener)
         last_results.write(str(folder))
-    if failure:
-        conclude(folder, failure)  # Compose starts the analysis only after a success
+    # Compose starts the analysis only after a success, and its own status follows this service's.
+    if failure or _breaks_a_budget(folder):
+        conclude(folder, failure)
+
+
+def _breaks_a_budget(folder: Path) -> bool:
+    if not open_folder(folder).manifest.experiment.get("budget"):
+        return False
+    from curvecall_analysis.analyze import breaks_a_budget  # late, as it takes a second
+
+    return breaks_a_budget(folder)
 
 
 def analysis() -> None:

@@ -49,6 +49,7 @@ class ArmResults:
             "insecure": self.setup.arm.weak,
             "saturated": self.saturated,
             "stalled": self.stalled,
+            "modelled slowdown": self.setup.is_slowed,
         }
         return [mark for mark, applies in marks.items() if applies]
 

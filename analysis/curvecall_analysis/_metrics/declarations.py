@@ -42,6 +42,12 @@ def _tail_delay_ms(trial: TrialResults) -> float | None:
     return float(np.percentile(delays_ms, 99)) if len(delays_ms) else None
 
 
+def _played_pct(trial: TrialResults) -> float:
+    if frames := trial.frames:
+        return 100 * frames.shown / frames.sent
+    return 100 * (len(trial.opened.seq) - trial.late) / len(trial.sent.seq)
+
+
 METRICS = [
     Metric("arm", of_setup("str", lambda a: a.label)),
     Metric("curve", of_setup("str", lambda a: a.setup.arm.curve)),
@@ -180,11 +186,22 @@ METRICS = [
         {"health": (2.1, "Stalled in a call")}, COARSE_MS),
     Metric("packets_stalled", total(lambda t: t.stalls and t.stalls.packets, in_trials=True),
         {"health": (2.2, "Touched by stalls")}, Unit("packets")),
+    Metric("sweep", of_setup("str", lambda a: p.name if (p := a.setup.arm.point) else None)),
+    Metric("sweep_value",
+        of_setup("Float64", lambda a: p.value if (p := a.setup.arm.point) else None)),
+    Metric("label", of_setup("str", lambda a: a.setup.arm.title)),
+    Metric("client_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("client"))),
+    Metric("server_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("server"))),
+    Metric("played_pct", mean(_played_pct), unit=PERCENT),
 ]  # fmt: skip
 
 
+def metric_named(key: str) -> Metric:
+    return next(metric for metric in METRICS if metric.key == key)
+
+
 def figure_of(arm: ArmResults, key: str) -> Cell:
-    return next(metric for metric in METRICS if metric.key == key).of_arm(arm)
+    return metric_named(key).of_arm(arm)
 
 
 def _wire_to_payload(arm: ArmResults) -> float | None:

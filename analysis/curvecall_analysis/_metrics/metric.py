@@ -28,6 +28,7 @@ class Value(NamedTuple):
     needs_trials: bool = True  # or else the arm's cell is empty
     step: Callable[[TrialResults], float] = lambda _: 0  # if it counts packets, what one adds
     by_unit: Callable[[TrialResults], Series] | None = None  # if it is the median of these
+    is_mean: bool = False  # of its trials' values, so their scatter gives it an interval
 
 
 class Unit(NamedTuple):
@@ -79,6 +80,9 @@ class Metric:
     def of_trial(self, trial: TrialResults) -> float | None:
         return self.value.of_trial(trial) if self.value.of_trial else None
 
+    def of_trials(self, arm: ArmResults) -> list[float]:
+        return _known(self.of_trial, arm)
+
     def difference(self, trial: TrialResults, baseline: TrialResults) -> float | None:
         """Where both met the same fates, subtracting unit by unit takes out the link's noise."""
         if (units := self.value.by_unit) and trial.shares_fates_with(baseline):
@@ -87,14 +91,20 @@ class Metric:
         return None if ours is None or theirs is None else ours - theirs
 
 
-def of_setup(dtype: Literal["str", "boolean", "Int64"], get: Callable[[ArmResults], Cell]) -> Value:
+def of_setup(
+    dtype: Literal["str", "boolean", "Int64", "Float64"], get: Callable[[ArmResults], Cell]
+) -> Value:
     """Known even if the arm has no usable trial."""
     return Value(dtype, get, needs_trials=False)
 
 
 def mean(figure: OfTrial) -> Value:
     """Over the trials that have the figure, each with the same weight."""
-    return Value("Float64", lambda a: fmean(v) if (v := _known(figure, a)) else None, figure)
+
+    def of_arm(arm: ArmResults) -> float | None:
+        return fmean(values) if (values := _known(figure, arm)) else None
+
+    return Value("Float64", of_arm, figure, is_mean=True)
 
 
 def packet_mean(values: Callable[[TrialResults], Floats | None]) -> Value:
@@ -114,6 +124,7 @@ def share_of_sent(count: Callable[[TrialResults], int]) -> Value:
         lambda arm: 100 * sum(map(count, arm.trials)) / arm.packets_sent,
         lambda trial: 100 * count(trial) / trial.server.packets_sent,
         step=lambda trial: 100 / trial.server.packets_sent,
+        is_mean=True,
     )
 
 

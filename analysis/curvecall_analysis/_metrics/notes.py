@@ -1,8 +1,9 @@
 """Notes on trouble in the trials, such as a stall or saturation, a sentence or two each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .._text import counted
+from .._text import counted, listed
 from ..format import files
 from ..format.folder import Folder
 from .arm import ArmResults
@@ -21,20 +22,85 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
             f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
             f"cores, which can lengthen times. {files.TRIAL_TABLE} says which."
         )
-    for arm in arms:
-        yield from _arm_notes(arm)
+    if slowed := slowdown_in_words(arms):
+        yield slowed
+    yield from _arms_notes(arms)
     hindered = (quiet for t in trials if (quiet := t.source.record.quiet) and quiet.obstacle)
     yield from dict.fromkeys(f"In this run, {quiet.what_was_lost}" for quiet in hindered)
     yield from dict.fromkeys(_folder_notes(folders))
-    for arm in arms:
+    if swept := [arm for arm in arms if arm.setup.arm.point and arm.trials_outside_model]:
+        yield (
+            f"R and MOS are outside the E-model for {counted(len(swept), 'arm')} of the sweep, so "
+            f"there they are a rough guide. trials_outside_model in {files.SUMMARY} says which."
+        )
+    for arm in (arm for arm in arms if not arm.setup.arm.point):
         if reasons := dict.fromkeys(reason for t in arm.trials for reason in t.outside_model):
             yield (
                 f"The R and MOS of {arm.label} are outside the E-model in "
                 f"{_of(arm.trials_outside_model, arm.trials)} ({'; '.join(reasons)}), so they are "
                 "a rough guide."
             )
-    for old in (old for arm in arms for old in arm.rerun):
+    in_sweep = Counter(old.reason for arm in arms if arm.setup.arm.point for old in arm.rerun)
+    for reason, count in in_sweep.items():
+        yield f"{counted(count, 'trial')} of the sweep ran again: {reason.rstrip('.')}."
+    for old in (old for arm in arms if not arm.setup.arm.point for old in arm.rerun):
         yield f"Trial {old.name} ({old.arm}) was set aside to run again: {old.reason.rstrip('.')}."
+
+
+def slowdown_in_words(arms: Sequence[ArmResults]) -> str | None:
+    ends = []
+    for end in ("client", "server"):
+        factors = sorted({arm.setup.slowdown(end) for arm in arms})
+        if factors and factors[-1] > 1:
+            span = " to ".join(dict.fromkeys(f"{each:g}" for each in (factors[0], factors[-1])))
+            ends.append(f"{span} times as long at the {end}")
+    if not ends:
+        return None
+    return (
+        f"A slow device was modelled: sealing, opening and key agreement took {' and '.join(ends)} "
+        "as they do on this host. Its other work was not slowed."
+    )
+
+
+def _arms_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
+    """A sweep overloads many of its points on purpose, so each arm has one note on that."""
+    overloaded: dict[tuple[str, str], list[str]] = {}
+    for arm in arms:
+        overloads = dict(_overloads(arm))
+        if point := arm.setup.arm.point:
+            for what in overloads:
+                name = arm.label.replace(f"/{point.key}", "")
+                overloaded.setdefault((name, what), []).append(point.key)
+        else:
+            yield from overloads.values()
+        yield from _arm_notes(arm)
+    for (name, what), keys in overloaded.items():
+        where = listed(keys) if len(keys) <= 3 else f"{len(keys)} points, {keys[0]} to {keys[-1]}"
+        yield f"{name} {what} at {where}, so its delay there depends on the call's length."
+
+
+def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
+    """Each in a few words, and in a note."""
+    label, trials, link = arm.label, arm.trials, arm.setup.link
+    for side, count in (
+        ("sender", sum(trial.sender_saturated for trial in trials)),
+        ("receiver", sum(trial.receiver_saturated for trial in trials)),
+    ):
+        if count:
+            yield (
+                f"saturates its {side}",
+                f"{label} is saturated: its {side} could not keep up in {_of(count, trials)}, "
+                "so its delay depends on the call's length.",
+            )
+    if trials and (rate := link.rate_bps):
+        offered = max(map(_offered_bps, trials)) + _PROBE_BPS * (link.shaper == "netem")
+        if offered > rate:
+            yield (
+                "offers more than the link carries",
+                f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to a link of "
+                f"{rate / 1000:g} kbit/s. Its delay and loss depend on the link's queue and on the "
+                "call's length.",
+            )
 
 
 def _of(count: int, trials: Sequence[TrialResults]) -> str:
@@ -54,15 +120,6 @@ def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
 
 def _arm_notes(arm: ArmResults) -> Iterator[str]:
     label, trials, setup = arm.label, arm.trials, arm.setup
-    for side, count in (
-        ("sender", sum(trial.sender_saturated for trial in trials)),
-        ("receiver", sum(trial.receiver_saturated for trial in trials)),
-    ):
-        if count:
-            yield (
-                f"{label} is saturated: its {side} could not keep up in {_of(count, trials)}, "
-                "so its delay depends on the call's length."
-            )
     if overflowed := sum(trial.overflowed for trial in trials):
         yield (
             f"{label} overflowed the testbed's own buffers: {overflowed} of its lost packets "
@@ -77,14 +134,6 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
             "mean delay, jitter and MOS, but comes from neither the link nor the cipher."
         )
-    if trials and (rate := setup.link.rate_bps):
-        offered = max(map(_offered_bps, trials)) + _PROBE_BPS * (setup.link.shaper == "netem")
-        if offered > rate:
-            yield (
-                f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to a link of "
-                f"{rate / 1000:g} kbit/s. Its delay and loss depend on the link's queue and on the "
-                "call's length."
-            )
     if setup.client_engine != setup.arm.engine:
         yield (
             f"{label} sealed on the engine {setup.arm.engine} and opened on "

@@ -11,16 +11,22 @@ import numpy as np
 
 from .._arrays import Floats, Series
 from .._csv import write_csv
+from .._errors import UnusableTrialError
 from .._metrics.trial import TrialResults
 from .._metrics.video import FrameFigures
+from .._read.logs import read_record
 from .._read.packets import PARTS
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
 from .._text import format_bound
+from ..format import files
+from ..format.records import Stretch
 from ..style import save, styled
+from . import sweep_plots
 from .layout import Chart, Trace
 from .line_charts import burst_chart, cdf_chart, cost_chart, frame_chart, late_chart, time_chart
 from .parallel import run_all
+from .recording_chart import recording_chart
 from .row_charts import box_chart, interval_chart, parts_chart
 from .selection import Plot, PlotSelection
 
@@ -124,6 +130,19 @@ def _parts(subject: _Subject, title: str) -> Chart:
     return parts_chart([_trace(m, one_way=True) for m in subject.members], means_ms, title)
 
 
+def _recording(subject: _Subject, title: str) -> Chart | None:
+    """Of the first block, as each meets another stretch."""
+    first = subject.members[0].results.trials[0].source
+    try:
+        stretch = read_record(first.client_logs / files.STRETCH, Stretch)
+    except UnusableTrialError:  # the link is no recording
+        return None
+    traces = _traces(
+        subject, lambda t: t.unit_delay if t.source.block == first.block else None, True
+    )
+    return recording_chart(traces, stretch, title) if traces else None
+
+
 def _late(subject: _Subject, title: str) -> Chart:
     sent = [member.results.packets_sent for member in subject.members]
     return late_chart(_traces(subject, lambda trial: trial.pdv), sent, title, subject.playout_ms)
@@ -156,6 +175,14 @@ _KINDS = (
         _differences,
         "Left of the dashed line is lower than the baseline. An interval that crosses the line "
         "names no winner; if it also stays within the grey margin, the arms are equivalent.",
+    ),
+    _Kind(
+        "delay_recording",
+        "delay",
+        "Delay and the recording",
+        _recording,
+        "The first repeat, above the stretch of the recording that it met. A gap or a grey band is "
+        "loss.",
     ),
     _Kind(
         "delay_parts",
@@ -265,9 +292,8 @@ _KINDS = (
         "Packet delay variation: a packet's delay above the least in its call.",
     ),
 )
-_OUR_FILE = re.compile(
-    rf"({'|'.join(kind.name for kind in _KINDS)})(_[a-z0-9-]+){{2}}(_\d+)?\.(png|svg|pdf|csv)"
-)
+_NAMES = (*(kind.name for kind in _KINDS), *sweep_plots.NAMES)
+_OUR_FILE = re.compile(rf"({'|'.join(_NAMES)})(_[a-z0-9-]+){{2}}(_\d+)?\.(png|svg|pdf|csv)")
 
 
 def draw_plots(

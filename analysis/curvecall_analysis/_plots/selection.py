@@ -10,6 +10,7 @@ from .._stats.groups import Group, Member
 from .._text import one_line
 
 _NARROWEST_IN, _WIDEST_IN = 2.5, 20
+_COLUMN_IN = 3.5  # of a paper
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class PlotOptions:
 @dataclass(frozen=True)
 class PlotSelection:
     width_in: float
+    sweep_width_in: float
     hidden: frozenset[str]  # arms' labels
     renamed: dict[str, str]  # by arm's label
 
@@ -66,7 +68,8 @@ def select_plots(groups: Sequence[Group], options: PlotOptions) -> PlotSelection
     renamed: dict[str, str] = {}
     for entry in options.labels:
         renamed |= _renaming(entry, names)
-    selection = PlotSelection(width_in, frozenset(every - wanted if wanted else ()), renamed)
+    hidden = frozenset(every - wanted if wanted else ())
+    selection = PlotSelection(width_in, options.width_in or _COLUMN_IN, hidden, renamed)
     for group in groups:
         shown = [member.name for member in selection.shown(group)]
         if twice := [name for name in renamed.values() if shown.count(name) > 1]:
@@ -96,7 +99,8 @@ class _Names:
 
 def _aliases(member: Member) -> list[str]:
     arm = member.results.setup.arm
-    return [arm.curve, arm.suite, arm.engine] if arm.chosen_curve else [arm.suite]
+    aliases = [arm.curve, arm.suite, arm.engine] if arm.chosen_curve else [arm.suite]
+    return [*aliases, arm.point.key] if arm.point else aliases
 
 
 def _renaming(entry: str, names: _Names) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What must be the same for trials of several folders to count as one arm."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -22,13 +23,22 @@ class ArmSetup:
     client_cpu: str | None
     processor: str | None  # as in Folder
 
+    def slowdown(self, end: Literal["client", "server"]) -> float:
+        factor = self.settings.get(f"{end}_slowdown")
+        return factor if isinstance(factor, int | float) else 1
+
+    @property
+    def is_slowed(self) -> bool:
+        return max(self.slowdown("client"), self.slowdown("server")) > 1
+
 
 def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
-    manifest, recorded = folder.manifest, folder.manifest.settings()
+    manifest = folder.manifest
+    recorded = {**manifest.settings(), **(arm.point.settings if arm.point else {})}
     return ArmSetup(
         arm,
-        manifest.media[arm.media],
-        manifest.links[arm.link],
+        manifest.media[arm.media_key],
+        manifest.links[arm.link_key],
         arm.engine,
         {name: recorded[name] for name in _must_agree() if name in recorded},
         manifest.real_path,

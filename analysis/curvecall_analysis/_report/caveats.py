@@ -18,6 +18,8 @@ def _caveats(group: Group) -> Iterator[str]:
             f"The baseline is {group.baseline.name}, because the first arm, {first.name}, "
             "has too few usable trials that pair with another's."
         )
+    if recording := group.link.recording:
+        yield f"The relay replayed {recording.in_words}"
     yield _shaper_sentence(group)
     yield from _engine_sentences(group)
     if not all(trial.source.shared_clock for m in group.measured for trial in m.results.trials):
@@ -44,6 +46,8 @@ def _shaper_sentence(group: Group) -> str:
             f"{ran}. The arms did not get the same trace: netem draws each call's delays and "
             "losses afresh, so some of any difference between them is chance."
         )
+    if _share_traces(group) and group.link.recording:
+        return "Within a block, every arm met the same stretch of the recording."
     if _share_traces(group):
         return (
             f"{ran}, and gave the arms the same trace: within a block, the nth media packet of "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from .._metrics.experiment import ExperimentResults
+from .._metrics.notes import slowdown_in_words
 from .._metrics.playout import is_speech
 from .._metrics.stalls import RUIN_IN_WORDS
 from .._stats.groups import Group
@@ -29,7 +30,15 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
     yield f"We measured one-way RTP calls over UDP with {version}."
     yield f"Packets were sent with {listed(map(protection_in_words, arms))}."
     yield f"The calls carried {listed(media)}."
-    yield from dict.fromkeys(_link(group.link_name, group.link) for group in groups)
+    points = dict.fromkeys(group.point for group in groups if group.point)
+    # One point stands for the others, whose links differ only in the swept value.
+    shown = {(g.link_name, g.point.name if g.point else g.link): g for g in reversed(groups)}
+    yield from dict.fromkeys(_link(g.link_name, g.link) for g in reversed(shown.values()))
+    for quantity in dict.fromkeys(point.quantity for point in points):
+        amounts = listed(point.amount for point in points if point.quantity == quantity)
+        yield f"We set the {quantity} to {amounts} in turn."
+    if slowed := slowdown_in_words([m.results for group in groups for m in group.members]):
+        yield slowed
     if any(arm.control for arm in arms):
         yield "As a control, the first configuration also ran a second time."
     if any(manifest.real_path for manifest in manifests):
@@ -49,6 +58,12 @@ def _link(name: str, link: LinkRecord) -> str:
         return f"The link “{name}” was not shaped."
     down, up = (f"“{shape}”" if shape else "no shaping" for shape in (link.down, link.up))
     shapes = f"{down} each way" if down == up else f"{down} towards the receiver and {up} back"
+    if link.recording:
+        on_top = f" On top of it, the relay added {shapes}." if link.down or link.up else ""
+        return (
+            f"For the link “{name}”, a user-space relay replayed {link.recording.in_words} "
+            f"The seed chose a stretch of it for each block, the same for all its calls.{on_top}"
+        )
     named = "A link" if name == link.down else f"The link “{name}”"
     return f"{named} was emulated by {_SHAPERS[link.shaper]}, with {shapes}."
 

@@ -14,7 +14,7 @@ from .._plots.selection import Plot, PlotSelection
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group
 from .._text import counted, listed
-from .answer import Answer
+from .answer.whole import Answer
 from .caveats import caveats
 from .excerpts import Excerpt, excerpt
 from .method import method
@@ -47,6 +47,12 @@ class Section:
     plots: Sequence[Plot]
 
 
+@dataclass(frozen=True)
+class SweepSection:
+    title: str
+    plots: Sequence[Plot]
+
+
 def section_for(
     group: Group, comparisons: Sequence[Comparison], playout_ms: float, plots: Sequence[Plot]
 ) -> Section:
@@ -57,18 +63,21 @@ def section_for(
 def write_report(
     results: ExperimentResults,
     answer: Answer | None,
+    budget_lines: Sequence[str],
+    sweeps: Sequence[SweepSection],
     sections: Sequence[Section],
     selection: PlotSelection | None,
     file: Path,
 ) -> None:
     """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
-    render, shown = partial(_render, results, answer, sections, selection), sections
+    render = partial(_render, results, answer, budget_lines, sweeps, sections, selection)
+    shown = sections
     while len(page := render(shown, {}, set())) > _TEXT_SHARE * BUDGET_BYTES and shown:
         shown = shown[: len(shown) * 3 // 4]
     if selection:
         excerpts = _excerpts(shown, int(_EXCERPT_SHARE * (BUDGET_BYTES - len(page))))
         room = BUDGET_BYTES - len(render(shown, excerpts, set()))
-        page = render(shown, excerpts, _plots_that_fit(shown, room))
+        page = render(shown, excerpts, _plots_that_fit([*sweeps, *shown], room))
     file.write_bytes(page)
 
 
@@ -79,7 +88,7 @@ def _excerpts(sections: Sequence[Section], room: int) -> dict[str, Excerpt | str
     return {arm.label: excerpt(arm, share) for arm in arms} if share > 0 else {}
 
 
-def _plots_that_fit(sections: Sequence[Section], room: int) -> set[Plot]:
+def _plots_that_fit(sections: Sequence[Section | SweepSection], room: int) -> set[Plot]:
     fitting = set()
     for plot in sorted((p for s in sections for p in s.plots), key=lambda plot: plot.rank):
         # Escaping makes at most five bytes of a character.
@@ -93,6 +102,8 @@ def _plots_that_fit(sections: Sequence[Section], room: int) -> set[Plot]:
 def _render(
     results: ExperimentResults,
     answer: Answer | None,
+    budget_lines: Sequence[str],
+    sweeps: Sequence[SweepSection],
     sections: Sequence[Section],
     selection: PlotSelection | None,
     shown: Sequence[Section],
@@ -106,6 +117,8 @@ def _render(
     page = _ENVIRONMENT.get_template("report.html").render(
         results=results,
         answer=answer,
+        budget_lines=budget_lines,
+        sweeps=sweeps,
         trials_counted=sum(len(arm.trials) for arm in results.arms),
         sections=shown,
         measured=measured,
@@ -121,15 +134,17 @@ def _render(
         selection=selection,
         excerpts=excerpts,
         embedded=embedded,
-        plots_left_out=sum(len(section.plots) for section in sections) - len(embedded),
+        plots_left_out=sum(len(s.plots) for s in sections)
+        + sum(len(s.plots) for s in sweeps)
+        - len(embedded),
         method=method(results, [section.group for section in sections], tested),
         commands=dict.fromkeys(
             command
             for folder in results.folders
             if (command := repeat_command(folder.manifest, results.margin_ms, results.playout_ms))
         ),
-        media=dict.fromkeys((group.media_name, group.media) for group in groups),
-        links=dict.fromkeys((group.link_name, group.link) for group in groups),
+        media=dict.fromkeys((g.members[0].results.setup.arm.media_key, g.media) for g in groups),
+        links=dict.fromkeys((g.members[0].results.setup.arm.link_key, g.link) for g in groups),
     )
     # A folder's name need not be valid Unicode.
     return page.encode(errors="replace")

@@ -14,7 +14,9 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: float) -> s
     if manifest.written_by != "run":
         return None
     settings = dict(manifest.settings(), seed=manifest.seed, margin=margin_ms, playout=playout_ms)
-    if engines := _engines(manifest):
+    if settings["arm"]:
+        settings |= dict.fromkeys(("curve", "suite", "engine"))
+    elif engines := _engines(manifest):
         settings["engine"] = list(engines)
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper  # `auto` may choose otherwise on another host

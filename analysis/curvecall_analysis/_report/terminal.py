@@ -9,7 +9,7 @@ from .._metrics.declarations import METRICS
 from .._stats.comparisons import Comparison
 from .._stats.settling import is_settled
 from .._text import one_line
-from .answer import topic
+from .answer.whole import topic
 from .sentences import amount
 
 _MOST_STANDINGS = 2

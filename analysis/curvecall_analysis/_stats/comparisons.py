@@ -24,6 +24,8 @@ _COLUMNS = {
     "repeats_needed": "Int64",
     "comparisons": "Int64",
     "sequential": "boolean",
+    "sweep": "str",
+    "sweep_value": "Float64",
 }
 
 
@@ -90,6 +92,7 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
             *((found.exact, found.detectable, found.repeats_needed) if found else [None] * 3),
             each.level.comparisons if found else None,
             each.level.sequential if found else None,
+            *((point.name, point.value) if (point := each.group.point) else [None] * 2),
         )
         for each in comparisons
     ]

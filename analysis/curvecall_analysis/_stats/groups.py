@@ -10,6 +10,7 @@ from .._look import Look, look
 from .._metrics.arm import ArmResults
 from .._text import slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord
+from ..format.sweep import SweepPoint
 
 _PROTECTION_FIELDS = ("curve", "suite", "engine")
 _NETEM_JITTER = re.compile(r"delay \S+ [\d.]")
@@ -34,7 +35,16 @@ class Group:
     members: list[Member]
 
     @property
+    def point(self) -> SweepPoint | None:
+        return self.members[0].results.setup.arm.point
+
+    @property
     def title(self) -> str:
+        return f"{self.place}, at {self.point.key}" if self.point else self.place
+
+    @property
+    def place(self) -> str:
+        """The title, without the point of a sweep."""
         title = f"{self.media_name} ({self.media.codec}) on {self.link_name}"
         processor = self.members[0].results.setup.processor
         return f"{title}, {processor}" if processor else title
@@ -77,21 +87,23 @@ class Group:
 
 def group_arms(arms: Sequence[ArmResults]) -> list[Group]:
     # The records are in the key because merged folders may use one name for different things.
-    by_conditions: dict[tuple[str, MediaRecord, str, LinkRecord, str | None], list[ArmResults]] = {}
+    by_conditions: dict[tuple[object, ...], list[ArmResults]] = {}
     for arm in arms:
         setup = arm.setup
-        conditions = (setup.arm.media, setup.media, setup.arm.link, setup.link, setup.processor)
+        conditions = (setup.arm.conditions, setup.media, setup.link, setup.processor)
         by_conditions.setdefault(conditions, []).append(arm)
 
     groups = []
     looks: dict[tuple[object, ...], Look] = {}
     slugs: Counter[str] = Counter()
-    for (media_name, media, link_name, link, _), peers in by_conditions.items():
-        stem = f"{slug(media_name)}_{slug(link_name)}"
+    for peers in by_conditions.values():
+        setup, first = peers[0].setup, peers[0].setup.arm
+        where = f"{first.link} {first.point.key}" if first.point else first.link
+        stem = f"{slug(first.media)}_{slug(where)}"
         slugs[stem] += 1
         unique_stem = stem if slugs[stem] == 1 else f"{stem}_{slugs[stem]}"
         members = _members(peers, looks)
-        groups.append(Group(media_name, media, link_name, link, unique_stem, members))
+        groups.append(Group(first.media, setup.media, first.link, setup.link, unique_stem, members))
     return groups
 
 
@@ -119,5 +131,6 @@ def _short_names(arms: Sequence[Arm]) -> list[str]:
         name = "no encryption" if arm.suite == "none" else arm.suite
         if arm.chosen_curve:  # if no field differs, the curve and the suite name it
             name = " ".join(getattr(arm, field) for field in differing or ["curve", "suite"])
+        name = arm.title or name
         names.append(f"{name} (control)" if arm.control else name)
     return names if len(set(names)) == len(names) else [arm.label for arm in arms]

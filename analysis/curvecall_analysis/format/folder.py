@@ -51,8 +51,8 @@ def save_manifest(folder: Path, manifest: Manifest) -> None:
 def _check_references(file: Path, manifest: Manifest) -> None:
     labels = {arm.label for arm in manifest.arms}
     for kind, used, defined in (
-        ("media", {arm.media for arm in manifest.arms}, set(manifest.media)),
-        ("link", {arm.link for arm in manifest.arms}, set(manifest.links)),
+        ("media", {arm.media_key for arm in manifest.arms}, set(manifest.media)),
+        ("link", {arm.link_key for arm in manifest.arms}, set(manifest.links)),
         ("arm", {trial.arm for trial in manifest.trials}, labels),
     ):
         if undefined := used - defined:

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue, model_validator
 
 from .settings import SETTINGS, default_of, settings_of
+from .sweep import SweepPoint, key_at
 
 FORMAT_VERSION = 1
 
@@ -34,14 +35,31 @@ class Arm(BaseModel, frozen=True):
     curve: str  # "none", like the engine, for a suite that has none
     suite: str
     engine: str
-    media: str  # a key of Manifest.media
-    link: str  # a key of Manifest.links
+    media: str
+    link: str
     constant_time: bool | None = None  # the engine's curve arithmetic; None without an engine
     curve_parameters: CurveParameters | None = None  # of a curve from a file
     weak: bool = False  # it ran only because of --allow-weak
     warnings: tuple[str, ...] = ()  # on its security
     control: bool = False  # the first arm again, to show the noise floor
     library: str | None = None  # set if the suite brings its own curve and engine
+    title: str | None = None  # the user's own name for it
+    point: SweepPoint | None = None
+
+    @property
+    def media_key(self) -> str:
+        """In Manifest.media."""
+        return key_at(self.media, self.point, "packets")
+
+    @property
+    def link_key(self) -> str:
+        """In Manifest.links."""
+        return key_at(self.link, self.point, "link")
+
+    @property
+    def conditions(self) -> tuple[object, ...]:
+        """Arms that share these are compared, and their trials form blocks."""
+        return self.media, self.link, self.point
 
     @property
     def chosen_curve(self) -> bool:
@@ -88,12 +106,28 @@ class MediaRecord(BaseModel, frozen=True):
         return fields
 
 
+class RecordingRecord(BaseModel, frozen=True):
+    source: str
+    sha256: str
+    up_sha256: str | None = None  # of a Mahimahi trace's twin
+    format: str
+    seconds: float
+    notes: tuple[str, ...] = ()  # how it was read
+
+    @property
+    def in_words(self) -> str:
+        kind = {"mahimahi": "a Mahimahi trace", "table": "a table of delays"}.get(self.format)
+        what = f"{self.source} ({kind or f'from {self.format}'}, {self.seconds:,.6g} s)"
+        return " ".join([f"the recording {what}.", *self.notes])
+
+
 class LinkRecord(BaseModel, frozen=True):
     down: str  # server to client, in netem's words; empty: unshaped
     up: str
     in_order: bool
     rate_bps: int | None = None  # from server to client
     shaper: ShaperUsed
+    recording: RecordingRecord | None = None  # which packets meet before `down` and `up`
 
 
 class HostLoad(BaseModel, frozen=True):

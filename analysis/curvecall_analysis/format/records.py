@@ -1,5 +1,7 @@
 """A trial's JSON files. A field that release 0.2.0 lacked has a default."""
 
+from typing import Literal
+
 from pydantic import BaseModel, PositiveInt
 
 
@@ -71,6 +73,15 @@ class WitnessRecord(BaseModel, frozen=True):
 
     server: list[Stall]
     client: list[Stall]
+
+
+class Stretch(BaseModel, frozen=True):
+    """The part of a recording that a call met on its way down."""
+
+    start_ms: float  # in the recording
+    quantity: Literal["delay_ms", "capacity_kbps"]
+    times_ms: list[float]  # from the call's first media packet
+    values: list[float | None]  # None: loss
 
 
 class DirectionCounts(BaseModel, frozen=True):

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainVal
 
 MAX_MTU = 65_507  # the longest UDP payload over IPv4
 MOST_REPEATS = 1000
+MOST_SLOWDOWN = 1000
 FIXED_REPEATS = 5  # what `auto` means for a shard, and with nothing to compare
 
 _SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
@@ -105,7 +106,9 @@ def _path(text: str, metavar: str, *commands: str, default: str) -> Setting:
 
 _NUMBER = BeforeValidator(_not_a_truth_value)
 _Ms = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMBER]
+_Slowdown = Annotated[float, Field(ge=1, le=MOST_SLOWDOWN, allow_inf_nan=False), _NUMBER]
 _SENDERS = ("serve", "capacity")
+_READERS = ("analyze", "compare")
 _ENDS = (*_SENDERS, "call")
 
 
@@ -125,6 +128,15 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             default="the fastest that all the curves have",
         ),
     ] = []
+    arm: Annotated[
+        list[str],
+        Setting(
+            "In place of those three lists: exactly these, with the first as the baseline.",
+            "SUITE@CURVE[@ENGINE]",
+            merge=Merge.BY_RECORD,
+            same_in_shards=False,
+        ),
+    ] = []
     media: Annotated[list[str], _names("The samples, or files of your own.", "serve")] = [
         "audio",
         "video",
@@ -139,12 +151,35 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = None
     link: Annotated[
         list[str],
-        Setting("Profiles (see `link list`) or netem strings.", "A,B", merge=Merge.BY_RECORD),
+        Setting(
+            "Profiles (see `link list`), netem strings or recordings.", "A,B", merge=Merge.BY_RECORD
+        ),
     ] = ["wifi"]
     shaper: Annotated[
         Shaper,
         Setting("netem, relay, or auto for netem if it can run.", "NAME", merge=Merge.BY_RECORD),
     ] = "auto"
+    client_slowdown: Annotated[
+        _Slowdown, Setting("Model a receiver whose cryptography is K times slower.", "K", ("call",))
+    ] = 1
+    server_slowdown: Annotated[_Slowdown, Setting("The same for the sender.", "K", ("serve",))] = 1
+    sweep: Annotated[
+        str | None,
+        Setting(
+            "Vary one thing, as in rate=100,400kbit or loss=0..10:2%.",
+            "NAME=VALUES",
+            merge=Merge.BY_RECORD,
+        ),
+    ] = None
+    budget: Annotated[
+        list[str],
+        Setting(
+            "Exit 1 unless every arm keeps it, as in 'typical_added_delay_ms<1.2'.",
+            "LIMIT",
+            ("analyze",),
+            merge=Merge.ALLOW,
+        ),
+    ] = []
     duration: Annotated[
         float,
         Field(ge=0.001, le=4 * 3600, allow_inf_nan=False),
@@ -181,10 +216,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         bool, Setting("Run the first arm twice, to show the noise floor.", merge=Merge.BY_RECORD)
     ] = False
     margin: Annotated[
-        _Ms, Setting("Times this close are equivalent.", "MS", ("analyze",), merge=Merge.ALLOW)
+        _Ms, Setting("Times this close are equivalent.", "MS", _READERS, merge=Merge.ALLOW)
     ] = 0.1
     playout: Annotated[
-        _Ms, Setting("The buffer that a late packet misses.", "MS", ("analyze",), merge=Merge.ALLOW)
+        _Ms, Setting("The buffer that a late packet misses.", "MS", _READERS, merge=Merge.ALLOW)
     ] = 60.0
     pcap: Annotated[
         bool, Setting("Also write wire.pcap for each trial.", None, ("call",), merge=Merge.ALLOW)

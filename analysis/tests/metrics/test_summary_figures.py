@@ -88,6 +88,10 @@ def test_a_steady_audio_call():
             "tail_delay_ms": 13.375,
             "stalled_ms": None,
             "packets_stalled": None,
+            **dict.fromkeys(("sweep", "sweep_value", "label")),
+            "client_slowdown": 1,
+            "server_slowdown": 1,
+            "played_pct": 100,
         }
     )
 

@@ -146,7 +146,7 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
         for g in groups
     ]
     file = tmp_path / "report.html"
-    _report.write_report(results, None, sections, select_plots(groups, PlotOptions()), file)
+    _report.write_report(results, None, [], [], sections, select_plots(groups, PlotOptions()), file)
     page = Page(file)
     embedded = sum(address.startswith("data:image/png") for address in page.addresses)
     assert 0.3 * budget < file.stat().st_size <= budget < 10**7

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from . import agent, bench, call, capacity, doctor, keys, links, lists, reproduce, run, serve
+from . import (
+    agent,
+    bench,
+    call,
+    capacity,
+    compare,
+    doctor,
+    keys,
+    links,
+    lists,
+    reproduce,
+    run,
+    serve,
+)
 from .curve import audit, derive, ephemeral
 
 app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -13,6 +26,7 @@ app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     run.run,
     run.analyze,
+    compare.compare,
     agent.agent,
     serve.serve,
     call.call,

@@ -11,7 +11,7 @@ from curvecall_netem import Profile
 
 from .._common.console import print_json, print_table, say
 from .._execution.folder import folder_for_plots, refuse_if_taken
-from .._execution.testbed import local_testbed
+from .._execution.testbed import local_testbed, testbed_for
 from .._experiment.links import all_profiles, resolve_links, warn_about
 from .._experiment.loading import experiment_file, load_settings, setting
 from . import options as o
@@ -35,6 +35,7 @@ def list_links(file: OwnProfiles = None, json: o.Json = False) -> None:
     rows = []
     for e in entries:
         shape = e["down"] if e["down"] == e["up"] else f"down: {e['down']}\nup: {e['up']}"
+        shape = f"{e['recording']} {shape}".strip() if "recording" in e else shape
         rows.append([e["name"], e["description"], shape, "yes" if e["in_order"] else "no"])
     print_table(["link", "what", "shape", "in order"], rows)
 
@@ -48,7 +49,7 @@ def _entry(name: str, profile: Profile) -> dict[str, Any]:
         "up": str(shapes.up),
         "in_order": shapes.in_order,
         "source": profile.source,
-    }
+    } | ({"recording": profile.recording} if profile.recording else {})
 
 
 @link.command()
@@ -56,7 +57,8 @@ def calibrate(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[NAME...]", help="Profiles or netem strings.  [default: every profile]"
+            metavar="[NAME...]",
+            help="Profiles, netem strings or recordings.  [default: every profile]",
         ),
     ] = None,
     file: OwnProfiles = None,
@@ -86,16 +88,17 @@ def calibrate(
     from .._studies.calibrate.plot import plot
     from .._studies.calibrate.session import calibrate as probe
 
-    any_shaped = any(each.shapes for each in links.values())
-    with local_testbed(experiment.shaper, any_shaped) as testbed, folder_for_plots(out) as folder:
+    opened = testbed_for(experiment, links, lambda s, shaped: local_testbed(s.shaper, shaped))
+    with opened as testbed, folder_for_plots(out) as folder:
         choice = testbed.choice
         say(f"Shaper: {choice.shaper}. {choice.reason}")
         warn_about(links)
         calibrations, dead = probe(testbed, links, pps, seconds, experiment.seed % 2**31)
+    unshaped = [name for name, each in links.items() if not each.shapes]
     rows = [
         row
         for each in calibrations
-        for row in each.rows(choice.shaper if links[each.link].shapes else "none")
+        for row in each.rows("none" if each.link in unshaped else choice.shaper)
     ]
     (folder / "calibration.json").write_text(json_text.dumps(rows, indent=2) + "\n")
     if json:

@@ -9,13 +9,13 @@ import typer
 from curvecall_analysis.format import files
 from curvecall_analysis.format.settings import flag_of
 
-from .._common.errors import BadInput, Failure
+from .._common.errors import BadInput
 from .._execution.folder import folder_for_plots
 from .._execution.resume import folder_in_resume_variable
 from .._execution.run import resume, run_experiment
 from .._experiment.loading import load_experiment, load_settings, setting
-from .options import takes_settings
-from .summary import conclude, print_analysis
+from .options import Json, takes_settings
+from .summary import conclude, finish
 
 
 @takes_settings
@@ -26,6 +26,7 @@ def run(
         str | None,
         typer.Option("--resume", metavar="DIR", help="Run the trials that DIR has not finished."),
     ] = None,
+    json: Json = False,
 ) -> None:
     """Run an experiment, and write its plots and report.
 
@@ -34,16 +35,22 @@ def run(
     time_limit = setting("time_limit", context.params["time_limit"])
     folder = Path(unfinished) if unfinished else folder_in_resume_variable(time_limit)
     if not folder:
-        conclude(*run_experiment(load_experiment(file, context.params)))
+        conclude(*run_experiment(load_experiment(file, context.params)), json=json)
         return
     origin = "--resume" if unfinished else "RESUME in the environment"
     for name, value in context.params.items():
-        if name not in ("unfinished", "key_file", "time_limit") and value not in (None, [], ()):
+        if name not in ("unfinished", "json", "key_file", "time_limit") and value not in (
+            None,
+            [],
+            (),
+        ):
             given = (
                 "an experiment file" if name == "file" else flag_of(name, negated=value is False)
             )
             raise BadInput(f"{origin} takes its settings from {folder}, so leave out {given}")
-    conclude(*resume(folder, setting("key_file", context.params["key_file"]), time_limit))
+    conclude(
+        *resume(folder, setting("key_file", context.params["key_file"]), time_limit), json=json
+    )
 
 
 @takes_settings
@@ -63,17 +70,18 @@ def analyze(
         typer.Option(metavar="NAME=TEXT", help="What the plots call an arm. May be repeated."),
     ] = None,
     width: Annotated[
-        float | None, typer.Option(metavar="INCHES", help="Of each plot.  [default: 7]")
+        float | None,
+        typer.Option(metavar="INCHES", help="Of each plot.  [default: 7; for a sweep, 3.5]"),
     ] = None,
+    json: Json = False,
 ) -> None:
     """Compute the summary, plots and report again. Several folders are merged.
 
-    The margin and the playout buffer stay the run's own unless you give them.
+    The margin, the playout buffer and the budgets stay the run's own unless you give them.
     --only, --label and --width change the plots, and no figure in a table.
     """
     given = load_settings(context.params)
-    margin = given.margin if "margin" in given.model_fields_set else None
-    playout = given.playout if "playout" in given.model_fields_set else None
+    margin, playout = given.if_given("margin"), given.if_given("playout")
     out, plots = given.out, given.plots
     if not plots and (only or label or width is not None):
         raise BadInput("--only, --label and --width change the plots, which are turned off")
@@ -85,7 +93,6 @@ def analyze(
     options = PlotOptions(only or (), label or (), width) if plots else None
     in_place = len(folders) == 1 and (out is None or Path(out).resolve() == folders[0].resolve())
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
-        analysis = analyze(folders, target, margin, playout, options)
-        print_analysis(analysis)
-    if not analysis.summary["trials"].sum():
-        raise Failure("no trial could be used; the report says why")
+        analysis = analyze(folders, target, margin, playout, options, given.budget)
+    is_empty = not analysis.summary["trials"].sum()
+    finish(analysis, "no trial could be used; the report says why" if is_empty else None, json)

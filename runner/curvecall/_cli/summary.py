@@ -5,29 +5,40 @@ from typing import TYPE_CHECKING
 
 from curvecall_analysis.format.folder import open_folder
 
-from .._common.console import print_table, print_wrapped, say
+from .._common.console import print_json, print_table, print_wrapped, say
 from .._common.errors import Failure
 
 if TYPE_CHECKING:
     from curvecall_analysis.analyze import Analysis
 
 
-def conclude(folder: Path, failure: str | None) -> None:
+def conclude(folder: Path, failure: str | None, json: bool = False) -> None:
     """Reports on a run, and then raises what went wrong in it, so that this comes last."""
     # Imported late: it takes a second, which a mistyped flag should not wait for.
     from curvecall_analysis.analyze import PlotOptions, analyze
 
     plots = PlotOptions() if open_folder(folder).manifest.settings()["plots"] else None
     analysis = analyze([folder], folder, plots=plots)
-    print_analysis(analysis)
-    if analysis.summary["trials_failed"].sum() or failure:
-        raise Failure(failure or "some trials were left out of the figures; the report says why")
+    if analysis.summary["trials_failed"].sum() and not failure:
+        failure = "some trials were left out of the figures; the report says why"
+    finish(analysis, failure, json)
 
 
-def print_analysis(analysis: "Analysis") -> None:
-    """The answer comes last, where the user's eye is."""
+def finish(analysis: "Analysis", failure: str | None, json: bool) -> None:
+    """Prints the analysis, and then raises the failure or the breach of a budget."""
     for note in analysis.notes:
         say(f"note: {note}")
+    failure = "; and ".join(filter(None, [failure, analysis.breach])) or None
+    if json:
+        print_json({"ok": not failure, "failure": failure, **analysis.as_json})
+    else:
+        _print_analysis(analysis)
+    if failure:
+        raise Failure(failure)
+
+
+def _print_analysis(analysis: "Analysis") -> None:
+    """The answer comes last, where the user's eye is."""
     print()
     print_table(list(analysis.table), zip(*analysis.table.values(), strict=True), text_columns=1)
     if answer := analysis.answer:
@@ -37,4 +48,6 @@ def print_analysis(analysis: "Analysis") -> None:
             print_table(table.headings, table.rows, table.name_columns)
             print()
         print_wrapped(*answer.lines)
+    if analysis.budget_lines:
+        print_wrapped("", *analysis.budget_lines)
     print(f"\nReport: {analysis.report}")

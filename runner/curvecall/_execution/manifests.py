@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from curvecall_analysis.format.manifest import Arm, LinkRecord, Manifest, Trial
+from curvecall_analysis.format.manifest import Arm, LinkRecord, Manifest, RecordingRecord, Trial
 from curvecall_analysis.format.settings import SETTINGS, settings_of
+from curvecall_netem import Link
 
 from .._common.address import Endpoint
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
 from .._experiment.loading import REAL_PATH, Experiment
+from .._experiment.named_arms import NamedArm
 from .._experiment.plan import Plan
 from .._experiment.protections import arm_on, choose_protections
 from .._experiment.stopping import stopping_of
@@ -27,6 +29,9 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
     for name in ("curve", "engine"):
         used = [getattr(arm, name) for arm in plan.arms if arm.chosen_curve]
         settings[name] = list(dict.fromkeys(used))
+    if experiment.arm:
+        settings["suite"] = list(dict.fromkeys(arm.suite for arm in plan.arms))
+        settings["arm"] = list(dict.fromkeys(map(_spelled, plan.arms)))
     return Manifest(
         command=COMMAND,
         created=now(),
@@ -47,6 +52,7 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
                 in_order=link.in_order,
                 rate_bps=link.down.rate_bps,
                 shaper=shaper if link.shapes else "none",
+                recording=_recording_record(link),
             )
             for name, link in plan.links.items()
         },
@@ -55,6 +61,24 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
         stopping=stopping_of(plan),
         in_compose=testbed.in_compose,
     )
+
+
+def _recording_record(link: Link) -> RecordingRecord | None:
+    if not (recording := link.recording):
+        return None
+    return RecordingRecord(
+        source=recording.name,
+        sha256=recording.sha256,
+        up_sha256=recording.up_sha256,
+        format=recording.format,
+        seconds=round(recording.down.period_ms / 1000, 6),
+        notes=recording.notes,
+    )
+
+
+def _spelled(arm: Arm) -> str:
+    curve = (arm.curve, arm.engine) if arm.chosen_curve else ()
+    return str(NamedArm(arm.suite, *curve)._replace(label=arm.title or ""))
 
 
 def protections_by_hand(experiment: Experiment) -> dict[Protection, Arm]:

@@ -6,7 +6,7 @@ from curvecall_analysis.format.settings import Settings
 from curvecall_netem import Link
 
 from .._jvm.catalogue import Protection
-from .._jvm.orders import CallTerms, ClientOrder
+from .._jvm.orders import MOST_PATIENCE_MS, CallTerms, ClientOrder
 from .._media.prepared import Prepared
 from .agents.interface import ServerRequest, StoredOffer
 from .testbed import Testbed
@@ -46,6 +46,7 @@ def server_request(
         offers=list(offers),
         precompute=settings.precompute,
         warmup=settings.warmup,
+        slowdown=settings.server_slowdown,
         patience_ms=_patience_ms(_SERVER_PATIENCE_MS, links),
         max_calls=max_calls,
         total_calls=total_calls,
@@ -59,6 +60,7 @@ def client_order(settings: Settings, testbed: Testbed, protection: Protection) -
         pcap=settings.pcap or settings.keylog,
         keylog=settings.keylog,
         warmup=settings.warmup,
+        slowdown=settings.client_slowdown,
     )
 
 
@@ -69,9 +71,10 @@ def call_terms(
     return CallTerms(
         media=media,
         patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, [link] if link else []),
-        linger_ms=round(linger_ms + (link.down.longest_ms(settings.mtu) if link else 0)),
+        linger_ms=round(linger_ms + (link.longest_down_ms(settings.mtu) if link else 0)),
     )
 
 
 def _patience_ms(least_ms: int, links: Iterable[Link]) -> int:
-    return round(least_ms + 2 * max((link.longest_round_trip_ms for link in links), default=0))
+    longest_ms = max((link.longest_round_trip_ms for link in links), default=0)
+    return min(round(least_ms + 2 * longest_ms), MOST_PATIENCE_MS)

@@ -13,9 +13,9 @@ from .._common.console import say
 from .._common.errors import BadInput
 from .._experiment.links import resolve_links
 from .._experiment.loading import Experiment, variable
-from .._experiment.plan import Plan
+from .._experiment.plan import Plan, links_at, media_at
+from .._experiment.sweep import protection_at
 from .._jvm.catalogue import Protection, catalogue
-from .._media.prepare import prepare_media
 
 
 def folder_in_resume_variable(time_limit: str | None) -> Path | None:
@@ -59,10 +59,11 @@ def experiment_of(manifest: Manifest, key_file: str | None) -> Experiment:
 
 def plan_of(manifest: Manifest, experiment: Experiment, scratch: Path) -> Plan:
     """The arms come from the manifest, so curve files are not needed again. Media files are."""
-    arms = {arm: _protection(arm) for arm in manifest.arms}
+    arms = {arm: protection_at(_protection(arm), arm.point) for arm in manifest.arms}
     links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
-    media = prepare_media(experiment, list(dict.fromkeys(arms.values())), scratch)
-    return Plan(experiment, media, links, arms)
+    points = dict.fromkeys(arm.point for arm in arms)
+    _, media = media_at(experiment, arms.values(), points, scratch)
+    return Plan(experiment, media, links_at(links, points), arms)
 
 
 def refuse_if_changed(before: Manifest, now: Manifest) -> None:

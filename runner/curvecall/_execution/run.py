@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from curvecall_analysis.format.folder import open_folder, save_manifest
 from curvecall_analysis.format.manifest import Arm, Manifest, Quiet
-from curvecall_analysis.format.settings import seconds_in, spelled_time
+from curvecall_analysis.format.settings import seconds_in
 
 from .._common.console import progress, say
 from .._common.errors import BadInput, Failure, began_with_ctrl_c
 from .._common.files import scratch_folder
 from .._common.installation import COMMAND
+from .._experiment.duration import time_in_words
 from .._experiment.links import warn_about
 from .._experiment.loading import Experiment
 from .._experiment.plan import Plan, make_plan
@@ -27,6 +28,7 @@ from .agents.channel import Disconnected
 from .folder import claim_folder, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
 from .quiet import QuietHost
+from .replays import LinkRequests
 from .resume import (
     experiment_of,
     is_finished,
@@ -35,7 +37,7 @@ from .resume import (
     set_aside_unfinished,
     why_finished,
 )
-from .testbed import Testbed, TestbedOpener, open_testbed
+from .testbed import Testbed, TestbedOpener, open_testbed, testbed_for
 from .trials import DiskFull, TrialRunner
 
 
@@ -50,14 +52,18 @@ def run_experiment(
     only: Callable[[Arm], bool] = lambda _: True,
 ) -> RunResult:
     refuse_if_taken(experiment.out)
+    for budget in experiment.budget:
+        from curvecall_analysis.analyze import parse_budget  # late, as it takes a second
+
+        parse_budget(budget)
     with scratch_folder() as scratch:
         plan = make_plan(experiment, scratch)
         plan = replace(plan, arms={arm: each for arm, each in plan.arms.items() if only(arm)})
-        with opener(experiment, plan.any_shaped) as testbed:
+        with testbed_for(experiment, plan.links, opener) as testbed:
             manifest = manifest_of_run(plan, testbed)
             folder = claim_folder(experiment.out)
             with writing_to(folder):
-                return _run_pending(plan, testbed, manifest, folder)
+                return _run_pending(plan, testbed, manifest, folder, scratch)
 
 
 def resume(
@@ -80,14 +86,16 @@ def resume(
                 manifest.experiment["time_limit"] = time_limit
                 manifest.stopping.limit_s = seconds_in(time_limit)
         plan = plan_of(manifest, experiment_of(manifest, key_file), scratch)
-        with opener(plan.experiment, plan.any_shaped) as testbed:
+        with testbed_for(plan.experiment, plan.links, opener) as testbed:
             manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
             set_aside_unfinished(manifest, folder)
-            return _run_pending(plan, testbed, manifest, folder)
+            return _run_pending(plan, testbed, manifest, folder, scratch)
 
 
-def _run_pending(plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path) -> RunResult:
+def _run_pending(
+    plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path, scratch: Path
+) -> RunResult:
     started_s = time.monotonic() - (manifest.stopping.spent_s if manifest.stopping else 0)
     save_manifest(folder, manifest)
     from curvecall_analysis.progress import Progress  # late, as it takes a second
@@ -100,9 +108,16 @@ def _run_pending(plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path)
     what_next = f"`{manifest.resume_command(folder)}` runs the rest"
     with closing(QuietHost(testbed, awake=plan.experiment.awake)) as quiet:
         runner = TrialRunner(
-            plan, testbed, quiet, manifest, folder, Progress(folder, manifest), save
+            plan,
+            testbed,
+            LinkRequests(testbed, scratch),
+            quiet,
+            manifest,
+            folder,
+            Progress(folder, manifest),
+            save,
         )
-        _announce(plan, manifest, quiet.record, folder)
+        _announce(plan, testbed, manifest, quiet.record, folder)
         try:
             _run_repeats(runner)
         except (Failure, KeyboardInterrupt) as error:
@@ -150,17 +165,18 @@ def _save_if_room(folder: Path, manifest: Manifest) -> None:
             raise Failure("the disk is full. Make room, and resume the run") from None
 
 
-def _announce(plan: Plan, manifest: Manifest, quiet: Quiet, folder: Path) -> None:
+def _announce(plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, folder: Path) -> None:
     experiment = plan.experiment
-    repeats = f"{plan.repeats} of {experiment.duration:g} s"
-    if manifest.stopping:
-        limit = spelled_time(manifest.stopping.limit_s)
-        repeats = f"{experiment.duration:g} s each, until there is an answer, within about {limit}"
+    repeats = f"{plan.repeats or 'as many as it takes,'} of {experiment.duration:g} s"
     say(f"Arms: {len(plan.arms)}. Repeats: {repeats}. Seed: {experiment.seed}. Results: {folder}")
     say(f"Shaper: {manifest.shaper}. {manifest.shaper_note}")
+    say(time_in_words(plan, manifest, may_run_together=testbed.takes_calls_together))
     if quiet.obstacle:
         say(f"warning: {quiet.what_was_lost}")
     if experiment.time_limit and not manifest.stopping:
         say(f"warning: the time limit does nothing, as this run has {plan.repeats} repeats")
+    recordings = {a.link: r for a in plan.arms if (r := manifest.links[a.link_key].recording)}
+    for recording in dict.fromkeys(recordings.values()):
+        say(f"Replaying {recording.in_words}")
     warn_about(plan.links)
-    announce_conversions(plan.media)
+    announce_conversions({arm.media: plan.media[arm.media_key] for arm in plan.arms})

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from curvecall_analysis.format.manifest import Process, ShaperUsed
 from curvecall_analysis.format.settings import Settings, Shaper
-from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS, LinkError, three_namespaces
+from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS, Link, LinkError, three_namespaces
 
 from .._common.address import LOOPBACK, Endpoint, split_address
 from .._common.call_key import VARIABLE, given_key, new_key
@@ -92,6 +92,23 @@ def container_testbed(
         _choose_on(link, asked, any_shaped),
         remote_cores={"server": RemoteCore(to_server), "relay": RemoteCore(to_link)},
     )
+
+
+@contextmanager
+def testbed_for(
+    experiment: Settings, links: Mapping[str, Link], opener: TestbedOpener
+) -> Iterator[Testbed]:
+    """With a recording among the links, all of them run on the relay."""
+    recorded = [name for name, link in links.items() if link.recording]
+    if recorded and experiment.shaper == "netem":
+        raise BadInput(
+            f"--shaper netem cannot replay the recording {recorded[0]!r}: only the relay can"
+        )
+    if recorded:
+        experiment = experiment.model_copy(update={"shaper": "relay"})
+    with opener(experiment, any(link.shapes for link in links.values())) as testbed:
+        choice = ShaperChoice("relay", "Only the relay can replay a recording.")
+        yield replace(testbed, choice=choice) if recorded else testbed
 
 
 def open_testbed(experiment: Settings, any_shaped: bool) -> AbstractContextManager[Testbed]:

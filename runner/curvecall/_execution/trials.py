@@ -16,13 +16,15 @@ from curvecall_analysis.format.records import ServerRecord
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
 from .._experiment.plan import Plan
+from .._experiment.sweep import settings_at
 from .._experiment.turns import Phases, batches, contender, seem_apart
 from .._jvm.catalogue import Protection
 from .agents.channel import Disconnected
-from .agents.interface import LinkRequest, StoredOffer
+from .agents.interface import StoredOffer
 from .driver import Calls, TrialProcesses, make_playable_or_warn, read_client_record
 from .host import load_during
 from .quiet import QuietHost, Watched
+from .replays import LinkRequests, write_stretch
 from .requests import call_terms, client_order, server_request, store_offers
 from .resume import set_aside
 from .testbed import Testbed
@@ -54,6 +56,7 @@ class _Call:
 class TrialRunner:
     plan: Plan
     testbed: Testbed
+    links: LinkRequests
     quiet: QuietHost
     manifest: Manifest
     folder: Path
@@ -64,11 +67,12 @@ class TrialRunner:
         self.arms = {arm.label: arm for arm in self.plan.arms}
         self._offers: dict[str, dict[Protection, StoredOffer]] = {}
         self._processes: dict[object, tuple[str, TrialProcesses]] = {}  # with their first trial
-        kinds: Counter[str] = Counter()
-        for name, medium in self.plan.media.items():
-            kinds[kind := medium.record.kind] += 1
-            asked_as = kind if kinds[kind] == 1 else f"{kind} {kinds[kind]}"
-            self._offers[name] = store_offers(self.testbed, asked_as, medium)
+        kinds: Counter[tuple[object, str]] = Counter()
+        for key, point in {arm.media_key: arm.point for arm in self.plan.arms}.items():
+            medium, variant = self.plan.media[key], point and point.varies == "packets" and point
+            kinds[variant, (kind := medium.record.kind)] += 1
+            asked_as = kind if (count := kinds[variant, kind]) == 1 else f"{kind} {count}"
+            self._offers[key] = store_offers(self.testbed, asked_as, medium)
 
     def run_turn(self, turn: Sequence[Sequence[Trial]], begin: Callable[[str], None]) -> None:
         """Raises Disconnected or DiskFull if no later trial could run either."""
@@ -86,9 +90,9 @@ class TrialRunner:
         self, trials: Sequence[Trial], begin: Callable[[str], None], run: Callable[[Phases], None]
     ) -> None:
         arms = [self.arms[trial.arm] for trial in trials]
-        period_ms = self.plan.media[arms[0].media].format.unit_ms
+        period_ms = self.plan.media[arms[0].media_key].format.unit_ms
         untried = not any(t.call_id for t in self.manifest.trials if self.arms[t.arm] in arms)
-        on_trust = untried and seem_apart(arms, self.plan.links[arms[0].link], period_ms)
+        on_trust = untried and seem_apart(arms, self.plan.links[arms[0].link_key], period_ms)
         for batch in batches(trials, period_ms, partial(self._keep_apart, on_trust)):
             for trial, _ in batch:
                 begin(f"{trial.arm}, repeat {trial.repeat}")
@@ -190,7 +194,7 @@ class TrialRunner:
             raise DiskFull("the disk is full")
 
     def _launch(self, turn: Sequence[Sequence[Trial]], running: ExitStack, call: _Call) -> None:
-        settings, key = self.plan.experiment, contender(call.arm)
+        settings, key = settings_at(self.plan.experiment, call.arm.point), contender(call.arm)
         call.folder.mkdir()
         fresh = key not in self._processes
         call.trial.processes, call.processes = self._processes.setdefault(
@@ -201,16 +205,16 @@ class TrialRunner:
             every = (self.arms[trial.arm] for trials in turn for trial in trials)
             own = [arm for arm in every if contender(arm) == key]
             offers = dict.fromkeys(map(self._offer, own))
-            server = server_request(settings, offers, [self.plan.links[arm.link] for arm in own])
+            links = [self.plan.links[arm.link_key] for arm in own]
+            server = server_request(settings, offers, links)
             client = client_order(settings, self.testbed, self.plan.arms[call.arm])
             running.enter_context(call.processes).launch(server, client)
-        link, netem = self.plan.links[call.arm.link], self.testbed.choice.shaper == "netem"
-        call.processes.use_link(
-            LinkRequest(link=link, netem=netem, warmup=settings.warmup, seed=call.trial.link_seed)
-        )
+        link, seed = self.plan.links[call.arm.link_key], call.trial.link_seed
+        write_stretch(link, seed, settings.duration, call.folder)
+        call.processes.use_link(self.links.request(link, seed, settings.duration, settings.warmup))
 
     def _offer(self, arm: Arm) -> StoredOffer:
-        return self._offers[arm.media][self.plan.arms[arm]]
+        return self._offers[arm.media_key][self.plan.arms[arm]]
 
     def _await_ready(self, call: _Call) -> None:
         call.processes.await_ready()
@@ -218,8 +222,10 @@ class TrialRunner:
             call.processes.set_phase(call.trial.phase_ms)
 
     def _start(self, call: _Call) -> None:
-        media, link = self._offer(call.arm).media, self.plan.links[call.arm.link]
-        terms = call_terms(self.plan.experiment, self.testbed, media, link)
+        media, link = self._offer(call.arm).media, self.plan.links[call.arm.link_key]
+        terms = call_terms(
+            settings_at(self.plan.experiment, call.arm.point), self.testbed, media, link
+        )
         call.handle = call.processes.start([call.folder], terms, held=bool(call.trial.beside))
         if call.trial.beside:
             call.handle.await_answer()

@@ -48,11 +48,12 @@ def usable_curves(spellings: Iterable[str], *, allow_weak: bool) -> list[Curve]:
     return list(curves.values())
 
 
-def the_only(curves: list[Curve]) -> Curve:
-    """For a command that takes one fixed curve."""
+def the_only(curves: list[Curve], *, fixed: bool = True) -> Curve:
+    """For a command or an arm that takes one curve."""
     if len(curves) > 1:
         raise BadInput(f"the file holds {len(curves)} curves: pick one, such as {curves[0].name}")
-    refuse_ephemeral(curves)
+    if fixed:
+        refuse_ephemeral(curves)
     return curves[0]
 
 

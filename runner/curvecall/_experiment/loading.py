@@ -3,19 +3,21 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from curvecall_analysis.format.settings import SETTINGS, Settings, Shaper, default_of, flag_of
-from curvecall_netem import Profile
+from curvecall_netem import Profile, built_in_profiles
 
 from .._common.errors import BadInput, choose
 from .._common.files import read_text
 from .._common.installation import SAMPLES
 from .._jvm.catalogue import catalogue
+from .named_arms import NamedArm, arm_of_table, parse_arm, split_arms
+from .recorded_links import from_folder
 
 REAL_PATH = "real-path"  # the link to another host, with nothing added
 
@@ -36,6 +38,10 @@ class Experiment(Settings, frozen=True):
         if mtu < (least := catalogue().min_mtu):
             raise ValueError(f"input should be greater than or equal to {least}")
         return mtu
+
+    def if_given(self, name: str) -> Any:
+        """None where the setting has only its default."""
+        return getattr(self, name) if name in self.model_fields_set else None
 
     @property
     def share(self) -> tuple[int, int]:
@@ -71,12 +77,20 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Expe
     in_file = _read_file(file) if file else {}
     values = {name: value for name, value in in_file.items() if name in (*own, "links")}
     origins = {name: f"{name} in {file}" for name in values}
+    ranks = dict.fromkeys(values, 0)
     for name in own:
         if (flag := flags[name]) not in (None, [], ()):
             values[name], origins[name] = _listed(name, flag, Path()), flag_of(name)
+            ranks[name] = 2
         elif variable(name):
             values[name] = _listed(name, variable(name), Path())
             origins[name] = f"{name.upper()} in the environment"
+            ranks[name] = 1
+    for name in ("curve", "suite"):
+        if values.get("arm") and name in values and ranks[name] >= ranks["arm"]:
+            raise BadInput(
+                f"{origins['arm']} names each arm's suite and curve, so leave out {origins[name]}"
+            )
     if "shard" in values and "seed" not in values:
         raise BadInput("a shard needs a seed, the same for all of them: give --seed")
     if values.get("server"):
@@ -101,14 +115,26 @@ def _read_file(file: Path) -> dict[str, Any]:
         table = tomllib.loads(read_text(file, "experiment file"))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"experiment file {file} is not valid TOML: {error}") from None
-    values = _with_known_keys(table, Experiment, f"in {file}")
+    values = _with_known_keys(table, Experiment.model_fields, f"in {file}")
+    if isinstance(arms := values.get("arm"), list | dict):
+        values["arm"] = [
+            arm_of_table(_with_known_keys(arm, NamedArm._fields, f"under [[arm]] in {file}"))
+            if isinstance(arm, dict)
+            else arm
+            for arm in (arms if isinstance(arms, list) else [arms])
+        ]
     if isinstance(values.get("links"), dict):
         values["links"] = {
-            name.strip(): _with_known_keys(fields, Profile, f"under [links.{name}] in {file}")
+            name.strip(): _with_known_keys(
+                fields, Profile.model_fields, f"under [links.{name}] in {file}"
+            )
             if isinstance(fields, dict)
             else {"netem": fields}
             for name, fields in values["links"].items()
         }
+        for fields in values["links"].values():
+            if isinstance(fields.get("recording"), str):
+                fields["recording"] = from_folder(fields["recording"], file.parent)
     elif "links" in values:
         raise BadInput(f"links in {file} defines profiles, as [links.NAME]; did you mean link?")
     for name, declared in SETTINGS.items():
@@ -117,11 +143,11 @@ def _read_file(file: Path) -> dict[str, Any]:
     return {name: _listed(name, value, file.parent) for name, value in values.items()}
 
 
-def _with_known_keys(table: dict[str, Any], model: type[BaseModel], where: str) -> dict[str, Any]:
+def _with_known_keys(table: dict[str, Any], keys: Iterable[str], where: str) -> dict[str, Any]:
     values = {}
     for key, value in table.items():
         try:
-            name = choose("key", key, model.model_fields)
+            name = choose("key", key, keys)
         except BadInput as error:
             raise BadInput(f"{where}: {error}") from None
         if name in values:
@@ -138,15 +164,30 @@ def _listed(name: str, value: object, folder: Path) -> object:
     for entry in value if isinstance(value, list | tuple) else [value]:
         if not isinstance(entry, str):
             return value  # for the model to refuse
-        whole = name in ("media", "curve") and os.path.isfile(folder / entry)  # noqa: PTH113
-        # In a link, a comma between digits is a decimal comma. The link's parser reports it.
-        separator = r"(?<!\d),|,(?!\d(?!g))" if name == "link" else ","
+        whole = name in ("media", "curve", "link") and os.path.isfile(folder / entry)  # noqa: PTH113
+        # A comma between digits is a decimal comma, which the link's or budget's parser reports.
+        separator = r"(?<!\d),|,(?!\d(?!g))" if name in ("link", "budget") else ","
         parts = [part.strip() for part in re.split(separator, entry) if part.strip()]
-        items += [entry] if whole else parts
-    if not items and name != "engine":
+        items += [entry] if whole else split_arms(entry) if name == "arm" else parts
+    if not items and name not in ("engine", "arm", "budget"):
         raise BadInput(f"the list of {name} is empty")
-    locate = {"media": _media_entry, "curve": _curve_entry}.get(name)
+    locate = {
+        "media": _media_entry,
+        "curve": _curve_entry,
+        "arm": _arm_entry,
+        "link": _link_entry,
+    }.get(name)
     return [locate(item, folder) for item in items] if locate else items
+
+
+def _link_entry(item: str, folder: Path) -> str:
+    """A profile's name wins over a file of the same name."""
+    return item if item.lower() in built_in_profiles() else from_folder(item, folder)
+
+
+def _arm_entry(item: str, folder: Path) -> str:
+    arm = parse_arm(item)
+    return str(arm._replace(curve=arm.curve and _curve_entry(arm.curve, folder)))
 
 
 def _curve_entry(item: str, folder: Path) -> str:

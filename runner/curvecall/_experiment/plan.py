@@ -2,21 +2,24 @@
 
 import random
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
 
 from curvecall_analysis.format.manifest import Arm, Trial
 from curvecall_analysis.format.settings import FIXED_REPEATS
+from curvecall_analysis.format.sweep import SweepPoint, key_at
 from curvecall_netem import Link
 
 from .._common.errors import BadInput
-from .._jvm.catalogue import Protection
-from .._media.prepare import prepare_media, refuse_oversize
+from .._jvm.catalogue import Protection, catalogue
+from .._media.prepare import prepare_each, refuse_oversize
 from .._media.prepared import Prepared
 from .links import resolve_links
 from .loading import Experiment
 from .protections import arm_on, choose_protections
+from .sweep import link_at, protection_at, settings_at, sweep_points
 
 MAX_ARMS = 500
 FIRST_REPEATS = 2  # the fewest that give an interval
@@ -25,8 +28,8 @@ FIRST_REPEATS = 2  # the fewest that give an interval
 @dataclass(frozen=True)
 class Plan:
     experiment: Experiment
-    media: dict[str, Prepared]
-    links: dict[str, Link]
+    media: dict[str, Prepared]  # by Arm.media_key
+    links: dict[str, Link]  # by Arm.link_key
     arms: dict[Arm, Protection]
 
     @property
@@ -38,7 +41,7 @@ class Plan:
         """None if the run goes on until it has an answer."""
         if isinstance(asked := self.experiment.repeats, int):
             return asked
-        compared = len(self.arms) > len({(arm.media, arm.link) for arm in self.arms})
+        compared = len(self.arms) > len({arm.conditions for arm in self.arms})
         # A shard cannot see the others' results, and so cannot know when to stop.
         return None if compared and not self.experiment.shard else FIXED_REPEATS
 
@@ -52,28 +55,67 @@ class Plan:
 def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     """Every check of the user's input happens here, before anything starts."""
     refuse_oversize(experiment.media)
-    links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
-    protections = choose_protections(experiment)
-    chosen = [(arm, protection) for protection, arm in protections.items()]
+    names = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
+    chosen = [(arm, protection) for protection, arm in choose_protections(experiment).items()]
     if experiment.control:
         chosen.append((chosen[0][0].model_copy(update={"control": True}), chosen[0][1]))
-    count = len(chosen) * len(experiment.media) * len(links)
+    points: Sequence[SweepPoint | None] = [None]
+    if experiment.sweep is not None:
+        suites = (catalogue().suite(protection.suite) for _, protection in chosen)
+        points = sweep_points(experiment.sweep, suites, MAX_ARMS)
+    count = len(chosen) * len(experiment.media) * len(names) * len(points)
     if count > MAX_ARMS:
-        raise BadInput(f"the lists multiply into {count} arms, and the limit is {MAX_ARMS}")
-    media = prepare_media(experiment, list(protections), scratch)
+        what = "the lists and the sweep" if experiment.sweep else "the lists"
+        raise BadInput(f"{what} multiply into {count} arms, and the limit is {MAX_ARMS}")
+    links = links_at(names, points)
+    protections = {point: [protection_at(each, point) for _, each in chosen] for point in points}
+    every = [each for some in protections.values() for each in some]
+    labels, media = media_at(experiment, every, points, scratch)
     arms = {
-        arm_on(arm, medium, link): protection
-        for medium, link, (arm, protection) in product(media, links, chosen)
+        arm_on(arm, medium, link, point): protection
+        for point, medium, link in product(points, labels, names)
+        for (arm, _), protection in zip(chosen, protections[point], strict=True)
     }
     plan = Plan(experiment, media, links, arms)
-    if (blocks := (plan.repeats or 1) * len(media) * len(links)) < experiment.share[1]:
+    blocks = (plan.repeats or 1) * len({arm.conditions for arm in arms})
+    if blocks < experiment.share[1]:
         raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
     return plan
 
 
+def links_at(links: Mapping[str, Link], points: Iterable[SweepPoint | None]) -> dict[str, Link]:
+    return {
+        key_at(name, point, "link"): link_at(name, link, point)
+        for point in points
+        for name, link in links.items()
+    }
+
+
+def media_at(
+    experiment: Experiment,
+    protections: Iterable[Protection],
+    points: Iterable[SweepPoint | None],
+    scratch: Path,
+) -> tuple[list[str], dict[str, Prepared]]:
+    """The media's labels, and each medium by its key. Only a sweep of packets needs several."""
+    settings = {point: settings_at(experiment, point) for point in points}
+    variants = {p: each for p, each in settings.items() if p and p.varies == "packets"}
+    distinct = list(dict.fromkeys(protections))
+    found = prepare_each(list(variants.values()) or [experiment], distinct, scratch)
+    if any(p.name == "ptime" for p in variants) and all(
+        medium.record.kind == "video" for medium in found[0].values()
+    ):
+        raise BadInput("the sweep of ptime changes only audio, and these media have none")
+    return list(found[0]), {
+        key_at(label, point, "packets"): medium
+        for point, media in zip(variants or [None], found, strict=True)
+        for label, medium in media.items()
+    }
+
+
 def schedule(arms: list[Arm], repeats: int, seed: int) -> list[Trial]:
     """Block after block, each in its own seeded order, so that no arm always goes first."""
-    groups = [list(group) for _, group in groupby(arms, lambda arm: (arm.media, arm.link))]
+    groups = [list(group) for _, group in groupby(arms, lambda arm: arm.conditions)]
     chance = random.Random(seed)
     digits = len(str(repeats * len(arms)))
     trials: list[Trial] = []

@@ -1,31 +1,78 @@
 """The protections that an experiment asks for: each a suite, with its curve and engine."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from curvecall_analysis.format.manifest import Arm, CurveParameters
 from curvecall_analysis.format.settings import Settings
+from curvecall_analysis.format.sweep import SweepPoint
 
+from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
-from .curves import flat, usable_curves
+from .curves import flat, read_curves, the_only, usable_curves
+from .named_arms import parse_arm
+
+
+class _Choice(NamedTuple):
+    spelled: str  # the suite, as the user wrote it
+    suite: Suite
+    curve: Curve | None
+    engine: str
+    title: str | None = None
 
 
 def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[Protection, Arm]:
-    """Every combination, once. Each comes with its arm, which `arm_on` gives media and a link."""
+    """Each once, with its arm, which `arm_on` gives media and a link."""
+    chosen: dict[Protection, Arm] = {}
+    for spelled, suite, curve, engine, title in (_named if settings.arm else _combined)(settings):
+        reference = curve.reference if curve else catalogue().unused
+        protection = Protection(suite=suite.name, curve=reference, engine=engine)
+        arm = _arm(spelled if as_spelled else suite.name, suite, curve, engine)
+        if settings.arm and protection in chosen:
+            raise BadInput(f"the arm {arm.label} comes twice; --control runs the first arm twice")
+        if title and any(title == other.title for other in chosen.values()):
+            raise BadInput(f"two arms have the label {title!r}")
+        chosen.setdefault(protection, arm.model_copy(update={"title": title}))
+    return chosen
+
+
+def arm_on(arm: Arm, media: str, link: str, point: SweepPoint | None = None) -> Arm:
+    ending = [point.key if point else None, "control" if arm.control else None]
+    label = "/".join([arm.label, media, link, *filter(None, ending)])
+    return arm.model_copy(update={"label": label, "media": media, "link": link, "point": point})
+
+
+def _combined(settings: Settings) -> Iterator[_Choice]:
     suites = {spelled: catalogue().suite(spelled) for spelled in settings.suite}
     admit(suites.values(), allow_weak=settings.allow_weak)
     curves = usable_curves(settings.curve, allow_weak=settings.allow_weak)
     pairs = catalogue().curve_engine_pairs(curves, settings.engine)
-    unused = catalogue().unused
-    chosen: dict[Protection, Arm] = {}
     for spelled, suite in suites.items():
-        for curve, engine in pairs if suite.uses_curve else [(None, unused)]:
-            reference = curve.reference if curve else unused
-            arm = _arm(spelled if as_spelled else suite.name, suite, curve, engine)
-            chosen.setdefault(Protection(suite=suite.name, curve=reference, engine=engine), arm)
-    return chosen
+        for curve, engine in pairs if suite.uses_curve else [(None, catalogue().unused)]:
+            yield _Choice(spelled, suite, curve, engine)
 
 
-def arm_on(arm: Arm, media: str, link: str) -> Arm:
-    label = "/".join([arm.label, media, link, *(["control"] if arm.control else [])])
-    return arm.model_copy(update={"label": label, "media": media, "link": link})
+def _named(settings: Settings) -> Iterator[_Choice]:
+    """Arms that name no engine share one, as they would in lists."""
+    named = [parse_arm(text) for text in settings.arm]
+    suites = {arm.suite: catalogue().suite(arm.suite) for arm in named}
+    admit(suites.values(), allow_weak=settings.allow_weak)
+    if len(settings.engine) > 1:
+        raise BadInput("arms by name take one engine for those that name none, not a list")
+    on_curves = [arm for arm in named if suites[arm.suite].uses_curve]
+    for arm in on_curves:
+        if not arm.curve:
+            raise BadInput(f"the arm {arm.suite!r} needs a curve, as in {arm.suite}@P-256")
+    usable_curves((arm.curve for arm in on_curves), allow_weak=settings.allow_weak)
+    curves = {arm.curve: the_only(read_curves(arm.curve), fixed=False) for arm in on_curves}
+    unnamed = [curves[arm.curve] for arm in on_curves if not arm.engine]
+    shared = {c.name: e for c, e in catalogue().curve_engine_pairs(unnamed, settings.engine)}
+    for arm in named:
+        curve, engine = None, catalogue().unused
+        if arm in on_curves:
+            asked = arm.engine or shared[curves[arm.curve].name]
+            [(curve, engine)] = catalogue().curve_engine_pairs([curves[arm.curve]], [asked])
+        yield _Choice(arm.suite, suites[arm.suite], curve, engine, arm.label or None)
 
 
 def _arm(name: str, suite: Suite, curve: Curve | None, engine: str) -> Arm:

@@ -1,6 +1,7 @@
 """Which of a repeat's trials share processes, and which of them may run at the same time."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from curvecall_analysis.format.manifest import Arm, Trial
@@ -19,7 +20,12 @@ Phases = list[tuple[Trial, float | None]]  # None for a call that runs alone
 
 def contender(arm: Arm) -> tuple[object, ...]:
     """What an arm is apart from its medium and link. Each gets processes of its own."""
-    return arm.curve, arm.suite, arm.engine, arm.control
+    return arm.curve, arm.suite, arm.engine, arm.control, _point_of_processes(arm)
+
+
+def _point_of_processes(arm: Arm) -> object:
+    """Of all that can be swept, only the link can change between two calls of one process."""
+    return None if arm.point and arm.point.varies == "link" else arm.point
 
 
 def turns(
@@ -32,7 +38,10 @@ def turns(
     blocks: dict[int, list[Trial]] = {}
     for trial in trials:
         blocks.setdefault(trial.block, []).append(trial)
-    for some_blocks in _chunks(list(blocks.values()), _MOST_CALLS_OF_A_PROCESS):
+    alike = groupby(blocks.values(), lambda block: _point_of_processes(arms[block[0].arm]))
+    for some_blocks in (
+        c for _, own in alike for c in _chunks(list(own), _MOST_CALLS_OF_A_PROCESS)
+    ):
         everyone = dict.fromkeys(contender(arms[t.arm]) for block in some_blocks for t in block)
         for some in _chunks(list(everyone), at_once):
             parts = ([t for t in block if contender(arms[t.arm]) in some] for block in some_blocks)
@@ -42,7 +51,8 @@ def turns(
 def seem_apart(arms: Sequence[Arm], link: Link, period_ms: float) -> bool:
     """Whether arms without logs are worth a first try together. That try's logs then decide."""
     quick = all(arm.engine != "generic" for arm in arms)
-    return len(arms) == 2 and quick and link.down.jitter_ms <= _MOST_JITTER * period_ms
+    is_steady = not link.recording and link.down.jitter_ms <= _MOST_JITTER * period_ms
+    return len(arms) == 2 and quick and is_steady
 
 
 def batches(

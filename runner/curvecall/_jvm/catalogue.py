@@ -44,6 +44,10 @@ class SuiteOption(BaseModel, frozen=True):
     values: str
     standard: str
 
+    @property
+    def is_numeric(self) -> bool:
+        return " to " in self.values
+
 
 class Library(BaseModel, frozen=True):
     name: str
@@ -113,7 +117,7 @@ class Catalogue(BaseModel, frozen=True):
         suites = {suite.name: suite for suite in self.suites}
         family, colon, options = spelled.partition(":")
         suite = suites[choose("suite", family, suites)]
-        return Suite(**ask_tool("suite", f"{suite.name}:{options}")) if colon else suite
+        return _suite_with_options(f"{suite.name}:{options}") if colon else suite
 
     def curve_engine_pairs(
         self, curves: Sequence[Curve], engines: Sequence[str]
@@ -135,6 +139,11 @@ class Catalogue(BaseModel, frozen=True):
     def constant_time(self, engine: str) -> bool | None:
         """None for the engine of a suite that has none."""
         return next((each.constant_time for each in self.engines if each.name == engine), None)
+
+
+@cache
+def _suite_with_options(name: str) -> Suite:
+    return Suite(**ask_tool("suite", name))
 
 
 @cache

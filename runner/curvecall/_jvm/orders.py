@@ -7,12 +7,13 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, JsonValue, PlainSerializer
 
-from curvecall_analysis.format.settings import MAX_MTU
+from curvecall_analysis.format.settings import MAX_MTU, MOST_SLOWDOWN
 
 from .._common.address import Endpoint
 from .catalogue import Protection
 
 MAX_CALLS = 500  # at once: each has its own threads and files at both ends
+MOST_PATIENCE_MS = 120_000
 
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]
 _Key = Annotated[bytes, PlainSerializer(lambda key: b64encode(key).decode()), Field(repr=False)]
@@ -55,7 +56,8 @@ class ServerSettings(Order, frozen=True):
 
     precompute: bool
     warmup: bool
-    patience_ms: int = Field(ge=1, le=120_000)
+    slowdown: float = Field(default=1, ge=1, le=MOST_SLOWDOWN)
+    patience_ms: int = Field(ge=1, le=MOST_PATIENCE_MS)
     max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)  # at once
     total_calls: int | None = None
 
@@ -79,6 +81,7 @@ class ClientOrder(Order, frozen=True):
     pcap: bool
     keylog: bool
     warmup: bool
+    slowdown: float = 1
 
 
 class CallTerms(Order, frozen=True):
@@ -103,6 +106,20 @@ class PlayOrder(Order, frozen=True):
 
 class RelayOrder(Order, frozen=True):
     warmup: bool
+    recorded: bool = False  # the warm-up then replays too
+
+
+class BaseReplay(Order, frozen=True):
+    """One direction of a recording."""
+
+    chances: bool  # Mahimahi's, or else delays
+    period_ns: int = Field(ge=1, lt=2**53)
+    start_ns: int = Field(ge=0, lt=2**53)
+
+
+class Replay(BaseReplay, frozen=True):
+    file: _Uri
+    header_bytes: int
 
 
 class RelayLink(Order, frozen=True):
@@ -110,6 +127,8 @@ class RelayLink(Order, frozen=True):
     server: Endpoint
     down: dict[str, JsonValue]  # from Shape.for_relay
     up: dict[str, JsonValue]
+    replay_down: Replay | None = None
+    replay_up: Replay | None = None
     seed: int
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from collections.abc import Sequence
 from fractions import Fraction
@@ -34,6 +35,9 @@ class Source:
         suffix = path.suffix if re.fullmatch(r"\.\w+", path.suffix) else ""
         self.path = scratch / f"source{suffix}"
         self.path.symlink_to(path.resolve())
+        self.keeps_conversions = False  # for a sweep that cuts the same media in several ways
+        self._conversions: dict[object, tuple[Path, str]] = {}
+        self._answers: dict[object, subprocess.CompletedProcess[str]] = {}
         self._options: Sequence[str] = ()
         listing = self._identify(suffix.lower())
         self.container: str = listing["format"]["format_name"]
@@ -85,6 +89,21 @@ class Source:
         """What measuring filters print as the track passes through them."""
         return self.read(track, "-v", "info", "-nostats", option, filters, "-f", "null", "-").stderr
 
+    def convert(
+        self, track: Track, file: Path, *output: str, input_options: Sequence[str] = ()
+    ) -> str:
+        """Writes the file, and returns the errors that FFmpeg read past."""
+        key = track["index"], output, tuple(input_options)
+        if key in self._conversions:
+            kept, errors = self._conversions[key]
+            shutil.copyfile(kept, file)
+            return errors
+        errors = self.read(track, *output, str(file), input_options=input_options).stderr
+        if self.keeps_conversions:
+            kept = self.path.with_name(f"converted-{len(self._conversions)}")
+            self._conversions[key] = shutil.copyfile(file, kept), errors
+        return errors
+
     def read(
         self, track: Track, *output: str, input_options: Sequence[str] = ()
     ) -> subprocess.CompletedProcess[str]:
@@ -103,7 +122,9 @@ class Source:
         return (*self._options, "-i", str(self.path))
 
     def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        command = [program, *_READ_LOCAL_FILES_ONLY, *arguments]
+        command = (program, *_READ_LOCAL_FILES_ONLY, *arguments)
+        if command in self._answers:
+            return self._answers[command]
         try:
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         except FileNotFoundError:
@@ -111,6 +132,8 @@ class Source:
         if done.returncode:
             reason = done.stderr.strip().rpartition("\n")[2].replace(f"{self.path}: ", "")
             raise BadInput(f"FFmpeg cannot read media file {self.name}: {reason}")
+        if self.keeps_conversions and arguments[-1] in ("-", str(self.path)):  # it wrote no file
+            self._answers[command] = done
         return done
 
 

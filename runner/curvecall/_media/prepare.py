@@ -27,27 +27,38 @@ def prepare_media(
 
     A caller's hello names the medium by its kind, or by that label if `by_label` is set.
     """
-    codec = choose_codec(settings)
-    entries = list(dict.fromkeys(settings.media))
+    return prepare_each([settings], protections, scratch, by_label=by_label)[0]
+
+
+def prepare_each(
+    variants: Sequence[Settings],
+    protections: Sequence[Protection],
+    scratch: Path,
+    *,
+    by_label: bool = False,
+) -> list[dict[str, Prepared]]:
+    """For settings that differ only in how media is cut. Each file is read and converted once."""
+    codecs = [choose_codec(settings) for settings in variants]
+    entries = list(dict.fromkeys(variants[0].media))
     names = [Path(entry).name for entry in entries]
-    preparations: dict[str, Callable[[], Prepared]] = {}
+    preparations: list[dict[str, Callable[[], Prepared]]] = [{} for _ in variants]
     for index, (entry, name) in enumerate(zip(entries, names, strict=True)):
         folder = scratch / f"media-{index}"
         folder.mkdir()
         label = name if names.count(name) == 1 else entry
         asked_as = f"{label}:audio" if by_label else "audio"
-        target = Target(asked_as, folder, settings, tuple(protections))
-        source = _open(entry, folder, settings.duration)
-        parts = {
-            each.kind: partial(each.prepare, source, track, target)
-            for each, track in ((codec, source.audio), (JPEG, source.video))
-            if track
-        }
-        if not parts:
+        source = _open(entry, folder, variants[0].duration)
+        source.keeps_conversions = len(variants) > 1
+        if not source.audio and not source.video:
             raise BadInput(f"media file {entry} has neither sound nor picture")
-        for kind, part in parts.items():
-            preparations[label if len(parts) == 1 else f"{label}:{kind}"] = part
-    return dict(zip(preparations, under_one_mtu(preparations.values()), strict=True))
+        for place, (settings, codec) in enumerate(zip(variants, codecs, strict=True)):
+            target = Target(asked_as, folder / str(place), settings, tuple(protections))
+            target.folder.mkdir()
+            for each, track in ((codec, source.audio), (JPEG, source.video)):
+                if track:
+                    key = f"{label}:{each.kind}" if source.audio and source.video else label
+                    preparations[place][key] = partial(each.prepare, source, track, target)
+    return [dict(zip(own, under_one_mtu(own.values()), strict=True)) for own in preparations]
 
 
 def announce_conversions(media: Mapping[str, Prepared]) -> None:

@@ -11,7 +11,7 @@ from curvecall_netem import Link
 
 from ..._common.address import Endpoint
 from ..._host.watch import WatchReport
-from ..._jvm.orders import BaseOffer, NextCall, ServerSettings
+from ..._jvm.orders import BaseOffer, BaseReplay, NextCall, ServerSettings
 
 
 class StoredOffer(BaseOffer, frozen=True):
@@ -22,11 +22,17 @@ class ServerRequest(ServerSettings, frozen=True):
     offers: list[StoredOffer]
 
 
+class StoredReplay(BaseReplay, frozen=True):
+    series_id: str = Field(pattern=r"^[0-9a-f]{64}$")  # from LinkAgent.store
+
+
 class LinkRequest(BaseModel, frozen=True, extra="forbid"):
     link: Link
     netem: bool
     warmup: bool = True
     seed: int = Field(ge=0, lt=2**31)
+    replay_down: StoredReplay | None = None
+    replay_up: StoredReplay | None = None
 
 
 class LinkReport(BaseModel, frozen=True):
@@ -100,6 +106,9 @@ class CoreAgent(Protocol):
 
 class LinkAgent(Protocol):
     def netem_obstacle(self) -> str | None: ...
+
+    def store(self, series: Path) -> str:
+        """Takes one direction of a recording, and returns its id."""
 
     def start(self, request: LinkRequest) -> RunningLink:
         """Returns at once. For an unshaped link it only makes sure that nothing shapes it."""

@@ -3,7 +3,8 @@
 import ipaddress
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 import curvecall_netem as netem
@@ -12,9 +13,10 @@ from curvecall_analysis.format.records import ShaperRecord
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
 from ..._jvm.events import Counts, Event, Listening
-from ..._jvm.orders import LinkOrder, RelayLink, RelayOrder
+from ..._jvm.orders import LinkOrder, RelayLink, RelayOrder, Replay
 from ..._jvm.process import JavaProcess
-from .interface import LinkReport, LinkRequest, RunningLink
+from .interface import LinkReport, LinkRequest, RunningLink, StoredReplay
+from .store import FileStore
 
 _ANSWER_TIMEOUT_S = 30
 
@@ -37,6 +39,10 @@ class LocalLinkAgent:
     listen_host: str
     router: Router | None = None
     _relay: "_RelayProcess | None" = None
+    _stored: FileStore = field(default_factory=FileStore)
+
+    def store(self, series: Path) -> str:
+        return self._stored.add(series)
 
     def close(self) -> None:
         if self._relay:
@@ -62,14 +68,14 @@ class LocalLinkAgent:
             except netem.LinkError as error:
                 raise Failure(f"netem still shapes the link of an earlier trial: {error}") from None
             router.still_shaped = False
-        if not request.link.shapes:
+        if not request.link.shapes and not request.replay_down:
             return _Unshaped()
         if not request.netem:
             if not self._relay or not self._relay.alive:
                 self.close()
-                self._relay = _RelayProcess(request.warmup)
-            return _Relay(request, self.listen_host, self._relay)
-        if router is None:
+                self._relay = _RelayProcess(request.warmup, request.replay_down is not None)
+            return _Relay(request, self.listen_host, self._relay, self._stored)
+        if router is None or request.replay_down:
             raise Failure("this link cannot run netem")
         return _Netem(request, self.listen_host, router)
 
@@ -85,8 +91,8 @@ class _Unshaped:
 class _RelayProcess(JavaProcess):
     """One serves all of a run's calls. It is the same for every arm, so it need not be fresh."""
 
-    def __init__(self, warmup: bool) -> None:
-        super().__init__("netem", RelayOrder(warmup=warmup))
+    def __init__(self, warmup: bool, recorded: bool) -> None:
+        super().__init__("netem", RelayOrder(warmup=warmup, recorded=recorded))
         self._ready = False
 
     def ask(self, order: LinkOrder, answer: type[_Event]) -> _Event:
@@ -102,7 +108,10 @@ class _RelayProcess(JavaProcess):
 
 
 class _Relay:
-    def __init__(self, request: LinkRequest, host: str, process: _RelayProcess) -> None:
+    def __init__(
+        self, request: LinkRequest, host: str, process: _RelayProcess, stored: FileStore
+    ) -> None:
+        self._stored = stored
         self._request, self._host, self._process = request, host, process
         self._ipv6 = ipaddress.ip_address(host).version == 6
         self._port: int | None = None
@@ -113,10 +122,21 @@ class _Relay:
             server=server,
             down=self._request.link.down.for_relay(self._ipv6),
             up=self._request.link.up.for_relay(self._ipv6),
+            replay_down=self._replay(self._request.replay_down),
+            replay_up=self._replay(self._request.replay_up),
             seed=self._request.seed,
         )
         self._port = self._process.ask(LinkOrder(open=link), Listening).port
         return Endpoint(host=self._host, port=self._port)
+
+    def _replay(self, asked: StoredReplay | None) -> Replay | None:
+        if not asked:
+            return None
+        return Replay(
+            **asked.model_dump(exclude={"series_id"}),
+            file=self._stored.get(asked.series_id, "the link was not given that recording"),
+            header_bytes=netem.chance_header_bytes(self._ipv6),
+        )
 
     def stop(self) -> LinkReport:
         if self._port is None:

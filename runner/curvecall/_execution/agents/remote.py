@@ -125,6 +125,9 @@ class RemoteLink:
         obstacle: str | None = self._session.ask("netem_obstacle")
         return obstacle
 
+    def store(self, series: Path) -> str:
+        return str(self._session.ask("store", file=series))
+
     def start(self, request: LinkRequest) -> Self:
         self._session.ask("start", request.model_dump(mode="json"))
         return self

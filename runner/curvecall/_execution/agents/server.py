@@ -1,6 +1,5 @@
 """Starts and stops server processes on this host."""
 
-import hashlib
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -19,6 +18,7 @@ from ..._jvm.orders import NextCall, Offer, ServerOrder
 from ..._jvm.process import JavaProcess
 from ..host import this_host
 from .interface import ServerRequest
+from .store import FileStore
 
 
 @dataclass
@@ -31,24 +31,19 @@ class LocalServerAgent:
     flags: Sequence[str] = ONE_CALL_FLAGS
     calls_folder: Path | None = None  # if set, the calls' logs stay there
     captures: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by live medium
-    _stored: dict[str, Path] = field(default_factory=dict)
+    _stored: FileStore = field(default_factory=FileStore)
 
     def host(self) -> Host:
         return this_host()
 
     def store(self, packets: Path) -> str:
-        with packets.open("rb") as stream:
-            packets_id = hashlib.file_digest(stream, "sha256").hexdigest()
-        self._stored[packets_id] = packets
-        return packets_id
+        return self._stored.add(packets)
 
     def start(self, request: ServerRequest) -> "LocalServer":
-        if any(offer.packets_id not in self._stored for offer in request.offers):
-            raise Failure("the server was not given that medium")
         offers = [
             Offer(
                 **offer.model_dump(exclude={"packets_id"}),
-                packets=self._stored[offer.packets_id],
+                packets=self._stored.get(offer.packets_id, "the server was not given that medium"),
                 capture=self.captures.get(offer.media, ()),
             )
             for offer in request.offers

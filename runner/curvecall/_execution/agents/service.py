@@ -127,18 +127,13 @@ def serve_as_server(channel: Channel) -> None:
     server = _OneAtATime[RunningServer]()
     with scratch_folder() as scratch:
 
-        def store(_: object) -> str:
-            file = Path(tempfile.mkdtemp(dir=scratch), "packets")
-            channel.receive_file(file)
-            return agent.store(file)
-
         def log(wanted: object) -> Path | None:
             file = scratch / str(wanted)
             return file if wanted in files.OF_THE_SERVER and file.exists() else None
 
         handlers = {
             "host": _Handler(lambda _: agent.host()),
-            "store": _Handler(store),
+            "store": _storing(channel, scratch, agent.store),
             "start": _Handler(lambda r: server.start(lambda: agent.start(r)), ServerRequest),
             "await_ready": _Handler(lambda _: server.get().await_ready()),
             "set_phase": _Handler(lambda order: server.get().set_phase(order), NextCall),
@@ -157,8 +152,18 @@ def serve_as_link(channel: Channel, agent: LocalLinkAgent) -> None:
         "connect": _Handler(lambda server: link.get().connect(server), Endpoint),
         "stop": _Handler(lambda _: link.take().stop()),
     }
-    with closing(agent):
+    with scratch_folder() as scratch, closing(agent):
+        handlers["store"] = _storing(channel, scratch, agent.store)
         _answer_requests(channel, "netem", handlers)
+
+
+def _storing(channel: Channel, scratch: Path, store: Callable[[Path], str]) -> _Handler:
+    def receive(_: object) -> str:
+        file = Path(tempfile.mkdtemp(dir=scratch), "stored")
+        channel.receive_file(file)
+        return store(file)
+
+    return _Handler(receive)
 
 
 def _answer_requests(channel: Channel, jar: str, handlers: dict[str, _Handler]) -> None:

@@ -66,7 +66,7 @@ class AudioCodec(PayloadFormat):
             options += ["-af", ",".join(filters)]
         if wire.channels <= 2:  # with more, -ac would remix them to FFmpeg's usual layout
             options += ["-ac", str(wire.channels)]
-        conversion.warn_of_errors(source.read(track, *options, str(samples)).stderr)
+        conversion.warn_of_errors(source.convert(track, samples, *options))
         if not samples.stat().st_size:
             raise BadInput(f"media file {source.name} has no samples, or too few to resample")
         file = self.packetize(source, samples, wire, target)

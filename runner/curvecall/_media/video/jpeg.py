@@ -113,7 +113,7 @@ def _copy_if_carried(
     elif display.filters or display.pixel_aspect != 1 or still.more_pictures:
         return f"re-{_ENCODED}"
     else:
-        source.read(track, "-c", "copy", "-f", "mjpeg", str(mjpeg))
+        source.convert(track, mjpeg, "-c", "copy", "-f", "mjpeg")
         obstacle = _cut(mjpeg, target)
     return obstacle and f"re-{_ENCODED}, as RFC 2435 cannot carry {obstacle}"
 
@@ -150,9 +150,9 @@ def _encode(source: Source, track: Track, display: Display, timing: Timing, mjpe
     filters = ("-vf", ",".join([*display.filters, _scale(display)]))
     encoder = ("-c:v", "mjpeg", "-huffman", "default", "-q:v", _QUALITY, "-pix_fmt", "yuvj420p")
     # More threads would add restart markers, and so make the bytes depend on the host.
-    output = (*filters, *rate, *encoder, "-threads", "1", "-f", "mjpeg", str(mjpeg))
+    output = (*filters, *rate, *encoder, "-threads", "1", "-f", "mjpeg")
     # As an input option, the rate replaces the timestamps, so each frame comes out once.
-    return source.read(track, *output, input_options=rate if timing.repeats else ()).stderr
+    return source.convert(track, mjpeg, *output, input_options=rate if timing.repeats else ())
 
 
 def _scale(display: Display) -> str:

@@ -14,7 +14,9 @@ from curvecall_netem.reference_model import Trace
 from ..._common.address import Endpoint
 from ..._common.console import say
 from ..._common.errors import Failure
-from ..._execution.agents.interface import LinkRequest, RunningLink
+from ..._common.files import scratch_folder
+from ..._execution.agents.interface import RunningLink
+from ..._execution.replays import LinkRequests
 from ..._execution.requests import LINGER_MS
 from ..._execution.testbed import Testbed
 from ..._jvm.events import Collected, Greeted, Sent
@@ -30,16 +32,15 @@ _STALL_MS = 2
 
 @dataclass(frozen=True)
 class Probers:
-    testbed: Testbed
+    links: LinkRequests
     client: JavaProcess
     server: JavaProcess
     server_address: Endpoint
     overflowed: Counter[Direction] = field(default_factory=Counter)
 
     @contextmanager
-    def through(self, link: Link, seed: int) -> Iterator[None]:
-        netem = self.testbed.choice.shaper == "netem"
-        running = self.testbed.link.start(LinkRequest(link=link, netem=netem, seed=seed))
+    def through(self, link: Link, seed: int, seconds: float = 0) -> Iterator[None]:
+        running = self.links.testbed.link.start(self.links.request(link, seed, seconds))
         try:
             self.client.send(ProbeOrder(greet=running.connect(self.server_address)))
             if not self.client.expect(Greeted).answered:
@@ -56,12 +57,14 @@ class Probers:
         if counts and (dropped := counts.overflowed + counts.overflowed_up + counts.refused):
             raise Failure(f"the relay could not keep up, and dropped {dropped} probes")
 
-    def trace(self, direction: Direction, train: Train, longest_delay_ms: float) -> Trace:
+    def trace(
+        self, direction: Direction, train: Train, longest_delay_ms: float, tries: int = _TRIES
+    ) -> Trace:
         sender, receiver = (
             (self.server, self.client) if direction == "down" else (self.client, self.server)
         )
         trace = None
-        for _ in range(_TRIES):
+        for _ in range(tries):
             sender.send(ProbeOrder(send=train.order()))
             sent_ns = np.array(sender.expect(Sent, timeout_s=None).sent_ns, dtype=np.int64)
             wait_ms = round(LINGER_MS + longest_delay_ms + 1000 / train.pps)
@@ -89,12 +92,13 @@ def _kept_time(trace: Trace, train: Train) -> bool:
 def probers(testbed: Testbed) -> Iterator[Probers]:
     ends = testbed.ends
     with (
+        scratch_folder() as scratch,
         _prober(ends.client, ends.enter_client) as client,
         _prober(ends.server, ends.enter_server) as server,
     ):
         client.await_ready()
         address = Endpoint(host=ends.server, port=server.await_ready().port)
-        yield Probers(testbed, client, server, address)
+        yield Probers(LinkRequests(testbed, scratch), client, server, address)
 
 
 def _prober(host: str, enter: tuple[str, ...]) -> JavaProcess:

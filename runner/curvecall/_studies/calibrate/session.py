@@ -13,9 +13,11 @@ from ..._common.errors import Failure
 from ..._execution.testbed import Testbed
 from .checks import DELAY, LOSS, Reading, read, read_rate
 from .probing import Direction, Probers, probers
+from .recorded import check_replay
 from .trains import Train, delay_train, loss_train, rate_train
 
 _SIMULATIONS = 40  # pooled, to plot the delays that were asked
+_BOTH_WAYS: tuple[Direction, ...] = ("down", "up")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ def calibrate(
     """Also returns the names of the links that could not be probed."""
     ways = {name: _ways(link) for name, link in links.items()}
     trains = {delay_train(shape, pps, seconds) for each in ways.values() for shape in each.values()}
+    plain = delay_train(Shape(), pps, seconds)
+    trains |= {plain for link in links.values() if link.recording}
     calibrations, dead = [], []
     with probers(testbed) as ends, progress(len(links) + 1) as begin:
         begin("no shaper, for the host's own delay")
@@ -46,10 +50,18 @@ def calibrate(
             begin(name)
             try:
                 found = []
-                with ends.through(link, seed):
-                    for direction, shape in ways[name].items():
-                        train = delay_train(shape, pps, seconds)
-                        found.append(_one_way(ends, name, direction, shape, train, own_ms[train]))
+                if recording := link.recording:
+                    for way in _BOTH_WAYS if recording.up else _BOTH_WAYS[:1]:
+                        checked = check_replay(ends, recording, way, plain, own_ms[plain], seed)
+                        found.append(Calibration(name, way, *checked))
+                on_top = Link(down=link.down, up=link.up)
+                if on_top.shapes or not recording:
+                    label = f"{name}, without its recording" if recording else name
+                    with ends.through(on_top, seed):
+                        for direction, shape in ways[name].items():
+                            train = delay_train(shape, pps, seconds)
+                            own = own_ms[train]
+                            found.append(_one_way(ends, label, direction, shape, train, own))
                 calibrations += found  # `through` has raised if the relay itself dropped probes
             except Failure as error:
                 say(f"link {name!r} could not be probed: {error}")

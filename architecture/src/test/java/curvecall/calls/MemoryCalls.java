@@ -84,7 +84,7 @@ final class MemoryCalls {
     if (server == null) {
       startServer();
     }
-    var settings = new curvecall.client.ClientOrder(clientKey, protection, true, false, false);
+    var settings = new curvecall.client.ClientOrder(clientKey, protection, true, false, false, 1);
     CallTerms terms = new CallTerms(media, PATIENCE_MS, 500);
     List<Call> ended = new ArrayList<>();
     clock.run(
@@ -119,6 +119,7 @@ final class MemoryCalls {
             offers,
             precompute,
             false,
+            1,
             maxCalls,
             totalCalls,
             PATIENCE_MS,

@@ -7,6 +7,7 @@ import curvecall.io.media.PcapWriter;
 import curvecall.io.stream.Demultiplexer;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.stream.ReceiveStream;
+import curvecall.io.stream.Slowdown;
 import curvecall.io.system.Address;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
@@ -51,6 +52,7 @@ public final class ClientCall {
   private final Clock clock;
   private final ControlPipe pipe;
   private final CallKey key;
+  private final Slowdown slowdown;
   private final ClientHandshake handshake;
   private final UdpSocket socket;
   private final Demultiplexer input;
@@ -130,7 +132,9 @@ public final class ClientCall {
     this.pipe = pipe;
     protection = settings.protection();
     key = new CallKey(settings.callKey());
-    handshake = new ClientHandshake(protection, terms.media(), new SecureRandom());
+    slowdown = new Slowdown(settings.slowdown(), clock);
+    SecureRandom random = new SecureRandom();
+    handshake = slowdown.of(() -> new ClientHandshake(protection, terms.media(), random));
     disk = new DiskWriter(clock);
     probes = disk.openLog(folder.resolve("probes.csv"), PROBE_COLUMNS);
     pcap = settings.pcap() ? new PcapWriter(folder.resolve("wire.pcap"), clock.nowNs()) : null;
@@ -242,18 +246,22 @@ public final class ClientCall {
       return;
     }
     if (message instanceof Message.Round round) {
-      handshake.answer(round).ifPresent(answer -> caller.sendRound(answer, clock.nowNs()));
+      slowdown
+          .of(() -> handshake.answer(round))
+          .ifPresent(answer -> caller.sendRound(answer, clock.nowNs()));
     }
     if (!caller.onMessage(message, arrival.arrivalNs())) {
       return;
     }
     if (message instanceof Accept accepted) {
       accept = accepted;
-      Opener opener = handshake.finish(accept);
+      Opener opener = slowdown.of(() -> handshake.finish(accepted));
       if (settings.keylog()) {
         KeyLog.write(folder, protection, opener);
       }
-      receiver = new ReceiveStream(accept.stream(), opener, input, disk, folder, this::forward);
+      receiver =
+          new ReceiveStream(
+              accept.stream(), slowdown.opener(opener), input, disk, folder, this::forward);
       atStart = Health.sample(settings.warmup() ? protection.warmupPackets() : 0);
       pipe.send(new CallStarted(callId(), StreamSummary.of(accept.stream())));
     } else if (message instanceof Reply reply) {

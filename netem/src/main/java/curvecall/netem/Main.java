@@ -15,7 +15,7 @@ import java.util.SplittableRandom;
 public final class Main {
   private Main() {}
 
-  record RelayOrder(boolean warmup) {}
+  record RelayOrder(boolean warmup, boolean recorded) {}
 
   /** Exactly one field is set. {@code close} is the port of a link that is open. */
   record LinkOrder(
@@ -23,7 +23,14 @@ public final class Main {
       @JsonSetter(nulls = Nulls.SET) Integer close) {}
 
   /** The relay listens on the host, at a port that it chooses. */
-  record RelayLink(String listenHost, Address server, Shape down, Shape up, long seed) {}
+  record RelayLink(
+      String listenHost,
+      Address server,
+      Shape down,
+      Shape up,
+      @JsonSetter(nulls = Nulls.SET) Replay replayDown,
+      @JsonSetter(nulls = Nulls.SET) Replay replayUp,
+      long seed) {}
 
   record Listening(int port) implements Event {}
 
@@ -33,7 +40,7 @@ public final class Main {
 
   private static void relay(RelayOrder settings, ControlPipe pipe) throws Exception {
     if (settings.warmup()) {
-      Warmup.run(pipe);
+      Warmup.run(pipe, settings.recorded());
     }
     Health.settle();
     pipe.send(new Event.Ready(null));
@@ -54,9 +61,20 @@ public final class Main {
 
   private static Relay open(RelayLink link) throws IOException {
     SplittableRandom random = new SplittableRandom(link.seed());
-    LinkModel down = new NetemModel(link.down(), random.split());
-    LinkModel up = new NetemModel(link.up(), random.split());
+    LinkModel down = model(link.down(), link.replayDown(), random.split());
+    LinkModel up = model(link.up(), link.replayUp(), random.split());
     return new Relay(
         new Address(link.listenHost(), 0).resolve(), link.server().resolve(), down, up);
+  }
+
+  private static LinkModel model(Shape shape, Replay replay, SplittableRandom random)
+      throws IOException {
+    if (replay == null) {
+      return new NetemModel(shape, random);
+    }
+    // A Mahimahi trace brings the link's queue, and so takes over its limit.
+    Shape rest = replay.chances() ? shape.withoutLimit() : shape;
+    return new RecordedModel(
+        replay.open(shape.limit()), replay.startNs(), new NetemModel(rest, random));
   }
 }

@@ -20,4 +20,22 @@ record Shape(
     long rateBps,
     int headerBytes,
     int uncheckedBytes,
-    int limit) {}
+    int limit) {
+  Shape withoutLimit() {
+    return new Shape(
+        delayNs,
+        jitterTableNs,
+        toBad,
+        toGood,
+        lossWhenBad,
+        lossWhenGood,
+        duplicate,
+        corrupt,
+        reorder,
+        gap,
+        rateBps,
+        headerBytes,
+        uncheckedBytes,
+        Integer.MAX_VALUE);
+  }
+}

@@ -9,9 +9,13 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Sends packets both ways through a relay with a very short delay, to compile its code. */
 final class Warmup {
@@ -21,7 +25,7 @@ final class Warmup {
 
   private Warmup() {}
 
-  static void run(ControlPipe pipe) throws IOException, InterruptedException {
+  static void run(ControlPipe pipe, boolean recorded) throws IOException, InterruptedException {
     Semaphore slots = new Semaphore(IN_FLIGHT);
     try (UdpSocket client = NettySocket.onLoopback();
         UdpSocket server = NettySocket.onLoopback();
@@ -29,8 +33,8 @@ final class Warmup {
             new Relay(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 server.address(),
-                new NetemModel(quick(FAST_BPS), new SplittableRandom(0)),
-                new NetemModel(quick(0), new SplittableRandom(1)))) {
+                model(recorded ? Warmup::chances : null, FAST_BPS),
+                model(recorded ? Warmup::delays : null, 0))) {
       client.listen((datagram, sender, arrivalNs) -> slots.release());
       server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
       ByteBuf datagram = Unpooled.buffer().writeZero(200);
@@ -40,6 +44,26 @@ final class Warmup {
       }
       var unused = slots.tryAcquire(IN_FLIGHT, 1, TimeUnit.SECONDS);
     }
+  }
+
+  private static LinkModel model(Supplier<Schedule> schedules, long rateBps) {
+    LinkModel netem = new NetemModel(quick(rateBps), new SplittableRandom(rateBps));
+    return schedules == null ? netem : new RecordedModel(schedules, 0, netem);
+  }
+
+  private static Schedule chances() {
+    return new Schedule.Chances(offHeap(DELAY_NS, 2 * DELAY_NS), 2 * DELAY_NS, 0, IN_FLIGHT * 2);
+  }
+
+  private static Schedule delays() {
+    return new Schedule.Delays(offHeap(0, DELAY_NS, DELAY_NS, 0), 2 * DELAY_NS);
+  }
+
+  /** The same class of buffer as a mapped file gives. */
+  private static LongBuffer offHeap(long... values) {
+    ByteBuffer bytes = ByteBuffer.allocateDirect(Long.BYTES * values.length);
+    LongBuffer longs = bytes.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(values);
+    return longs.flip().asReadOnlyBuffer();
   }
 
   private static Shape quick(long rateBps) {

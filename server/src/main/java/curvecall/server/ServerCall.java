@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.stream.Pacing;
 import curvecall.io.stream.SendStream;
+import curvecall.io.stream.Slowdown;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.DiskWriter;
@@ -119,15 +120,16 @@ final class ServerCall {
   }
 
   private Sealer agreeKeys(ServerHandshake handshake) throws BadInputException {
-    send(handshake.answerHello());
+    Slowdown slowdown = new Slowdown(context.settings().slowdown(), clock);
+    send(slowdown.of(handshake::answerHello));
     while (handshake.awaited() != null) {
-      handshake.deriveEarly();
+      var unused = slowdown.of(handshake::deriveEarly);
       if (!await(() -> rounds.containsKey(handshake.awaited()))) {
         throw new BadInputException("the client fell silent during the handshake");
       }
-      send(handshake.answerRound(rounds.get(handshake.awaited())));
+      send(slowdown.of(() -> handshake.answerRound(rounds.get(handshake.awaited()))));
     }
-    return handshake.sealer();
+    return slowdown.sealer(handshake.sealer());
   }
 
   /** If it cannot be sent, the client asks again. */

@@ -25,6 +25,7 @@ public record ServerOrder(
     List<Offer> offers,
     boolean precompute,
     boolean warmup,
+    double slowdown,
     int maxCalls,
     @JsonSetter(nulls = Nulls.SET) Integer totalCalls,
     long patienceMs,

@@ -57,11 +57,15 @@ public final class ServerHandshake {
     return awaited;
   }
 
-  /** Derives the curve once its seed is known, so that both ends can do so at the same time. */
-  public void deriveEarly() {
+  /**
+   * Derives the curve once its seed is known, so that both ends can do so at the same time. Returns
+   * whether there is a curve by now.
+   */
+  public boolean deriveEarly() {
     if (seed != null && derived == null) {
       derived = protection.onCurveFrom(seed);
     }
+    return derived != null;
   }
 
   /** Takes the content of the awaited round. */

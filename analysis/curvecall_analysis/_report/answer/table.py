@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._metrics.declarations import figure_of
-from .._stats.groups import Group, Member
-from .._text import one_line
+from ..._metrics.declarations import figure_of
+from ..._stats.groups import Group, Member
+from ..._text import one_line
+from ..tables import NO_FIGURE
 from .findings import Finding, size, span, within
-from .tables import NO_FIGURE
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,23 @@
 """The whole answer at a glance, for the terminal's last lines and the report's first screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from .._metrics.declarations import figure_of
-from .._metrics.experiment import ExperimentResults
-from .._stats.comparisons import Comparison
-from .._stats.groups import Group, protection_of
-from .._text import counted, listed, one_line
+from ..._metrics.declarations import figure_of
+from ..._metrics.experiment import ExperimentResults
+from ..._metrics.notes import slowdown_in_words
+from ..._stats.comparisons import Comparison
+from ..._stats.groups import Group, protection_of
+from ..._stats.sweeps import Sweep
+from ..._text import counted, listed, one_line
+from ...format.sweep import SweepPoint
+from ..method import protection_in_words
+from ..sentences import reservations
+from ..verdicts import why_none
 from .advice import advice
-from .answer_table import AnswerTable, answer_table
+from .breaks import break_sentences, points_in_words, sweep_table
 from .findings import Finding, size
-from .method import protection_in_words
-from .sentences import reservations
-from .verdicts import why_none
+from .table import AnswerTable, answer_table
 
 _MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
 _MOST_NAMED = 3
@@ -34,7 +38,10 @@ class Answer:
 
 
 def answer(
-    results: ExperimentResults, groups: Sequence[Group], comparisons: Sequence[Comparison]
+    results: ExperimentResults,
+    groups: Sequence[Group],
+    comparisons: Sequence[Comparison],
+    sweeps: Sequence[Sweep] = (),
 ) -> Answer:
     by_arm: dict[str, dict[str, Comparison]] = {}
     for each in comparisons:
@@ -45,7 +52,7 @@ def answer(
     for group in groups:
         if why := why_none(group, [each for each in comparisons if each.group is group]):
             untested.setdefault(why, []).append(group)
-    in_sentences = max(len(found), len(groups)) <= _MOST_IN_SENTENCES
+    in_sentences = max(len(found), len(groups)) <= _MOST_IN_SENTENCES and not sweeps
     if in_sentences:
         findings = [
             (topic(group, groups), text)
@@ -54,25 +61,34 @@ def answer(
         ]
     else:
         findings = list(_in_summary(tested))
+    firsts = [sweep.groups[0] for sweep in sweeps]
+    findings[:0] = [
+        (topic(s.groups[0], firsts, at_point=False), break_sentences(s)) for s in sweeps
+    ]
     remarks = [
         why if len(some) == len(groups) else f"{_named([topic(g, groups) for g in some])}: {why}"
         for why, some in untested.items()
     ]
     if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
         remarks.append(f"Note that {'; '.join(dict.fromkeys(clauses))}.")
+    if slowed := slowdown_in_words(results.arms):
+        remarks.append(slowed)
     remarks += advice(results, comparisons, tested)
-    table = None if in_sentences else answer_table(groups, found)
+    table = None if in_sentences else sweep_table(sweeps) if sweeps else answer_table(groups, found)
     return Answer(one_line(_subject(groups, bool(tested))), table, findings, remarks)
 
 
-def topic(group: Group, groups: Sequence[Group]) -> str:
+def topic(group: Group, groups: Sequence[Group], at_point: bool = True) -> str:
     """As short as tells it from the other groups."""
+    if group.point and at_point:
+        peers = [other for other in groups if other.point == group.point]
+        return f"{topic(group, peers, at_point=False)} at {group.point.key}"
     if sum(other.media_name == group.media_name for other in groups) == 1:
         return group.media_in_words
     named = [
         g for g in groups if (g.media_name, g.link_name) == (group.media_name, group.link_name)
     ]
-    return f"{group.media_in_words} on {group.link_name}" if len(named) == 1 else group.title
+    return f"{group.media_in_words} on {group.link_name}" if len(named) == 1 else group.place
 
 
 def _named(names: Sequence[str]) -> str:
@@ -86,9 +102,15 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
     arms = [member.results.setup.arm for group in groups for member in group.members]
     ways = list({protection_of(arm): arm for arm in arms}.values())
     several_engines = len({arm.engine for arm in arms if arm.chosen_curve}) > 1
-    names = listed(protection_in_words(arm, several_engines) for arm in ways)
+    names = listed(
+        f"{arm.title} ({words})" if arm.title else words
+        for arm in ways
+        for words in [protection_in_words(arm, several_engines)]
+    )
     links = [group.link_name for group in groups]
     where = f"on the link{'s' if len(set(links)) > 1 else ''} {_named(links)}"
+    if points := [group.point for group in groups if group.point]:
+        where += f", as the {listed(point.quantity for point in points)} varies"
     if len(ways) == 1:
         what = f"{'Compared with itself' if tested else 'Measured'}: one way to encrypt a call"
     else:
@@ -116,21 +138,28 @@ def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
     """A few sentences for each medium, on all its arms and links."""
     several_links = len({each.delay.group.link_name for each in tested}) > 1
 
-    def named(each: Finding) -> str:
-        return f"{each.name} on {each.delay.group.link_name}" if several_links else each.name
+    def named(some: Iterable[Finding]) -> str:
+        """Empty for none. In a sweep, an arm is named once, with its points."""
+        points: dict[str, list[SweepPoint]] = {}
+        for each in some:
+            group = each.delay.group
+            name = f"{each.name} on {group.link_name}" if several_links else each.name
+            points.setdefault(name, []).extend(filter(None, [group.point]))
+        names = [f"{name} at {points_in_words(at)}" if at else name for name, at in points.items()]
+        return _named(names) if names else ""
 
     for media in dict.fromkeys(each.delay.group.media_in_words for each in tested):
         own = [each for each in tested if each.delay.group.media_in_words == media]
         found = [(each, interval) for each in own if (interval := each.delay.interval)]
         baseline = listed(each.delay.group.baseline.name for each in own)
-        if faster := [named(each) for each, interval in found if interval.verdict == "lower"]:
-            sentences = [f"{_named(faster)} beat {baseline}."]
+        if faster := named(each for each, interval in found if interval.verdict == "lower"):
+            sentences = [f"{faster} beat {baseline}."]
         else:
             sentences = [f"No arm is shown to be faster than {baseline}."]
         if won := [(each, interval) for each, interval in found if interval.has_winner]:
             most, interval = max(won, key=lambda pair: abs(pair[1].difference))
             sentences.append(
-                f"The largest difference is {named(most)}, "
+                f"The largest difference is {named([most])}, "
                 f"{size(interval, 'ms', 'faster', 'slower')}, which is {most.notice()}."
             )
         elif all(interval.verdict == "equivalent" for _, interval in found):
@@ -138,12 +167,12 @@ def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
             sentences = [f"All are as fast as {baseline}. Any difference is {widest.notice()}."]
         jitters = [(each, jitter) for each in own if (jitter := each.jitter)]
         for verdict in ("lower", "higher"):
-            if names := [named(each) for each, jitter in jitters if jitter.verdict == verdict]:
-                sentences.append(f"Jitter is {verdict} with {_named(names)}.")
+            if names := named(each for each, jitter in jitters if jitter.verdict == verdict):
+                sentences.append(f"Jitter is {verdict} with {names}.")
         if jitters and not any(jitter.has_winner for _, jitter in jitters):
             sentences.append(max(jitters, key=lambda pair: pair[1].furthest)[0].jitter_sentence())
-        if names := [named(each) for each in own if each.tail_story()]:
-            sentences.append(f"The mean or the tail may tell another story for {_named(names)}.")
-        if names := [named(each) for each in own if any(each.other_differences(with_bytes=False))]:
-            sentences.append(f"Loss or estimated MOS differs for {_named(names)}.")
+        if names := named(each for each in own if each.tail_story()):
+            sentences.append(f"The mean or the tail may tell another story for {names}.")
+        if names := named(each for each in own if any(each.other_differences(with_bytes=False))):
+            sentences.append(f"Loss or estimated MOS differs for {names}.")
         yield media, " ".join(sentences)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .._stats.comparisons import Comparison
-from .._stats.paired import Interval
-from .sentences import G114_MS, amount
+from ..._stats.comparisons import Comparison
+from ..._stats.paired import Interval
+from ..sentences import G114_MS, amount
 
 # Shares of G.114's limit, under which a difference is called far too small, or too small.
 _NEGLIGIBLE, _SMALL = 0.01, 0.1

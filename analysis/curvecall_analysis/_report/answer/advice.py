@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from .._metrics.experiment import ExperimentResults
-from .._stats.comparisons import Comparison
-from .._stats.settling import awaited, half_after, is_settled, repeats_to_settle
-from .._text import listed
-from ..format.folder import Folder
-from ..format.settings import MOST_REPEATS, spelled_time
+from ..._metrics.experiment import ExperimentResults
+from ..._stats.comparisons import Comparison
+from ..._stats.settling import awaited, half_after, is_settled, repeats_to_settle
+from ..._text import listed
+from ...format.folder import Folder
+from ...format.settings import MOST_REPEATS, spelled_time
+from ..sentences import amount
 from .findings import ENOUGH_TO_JUDGE, Finding
-from .sentences import amount
 
 
 def advice(
@@ -37,7 +37,8 @@ def advice(
             yield f"Even {MOST_REPEATS:,} repeats may not settle all of it. A wider --margin would."
         else:
             goes_on = "--resume goes on" if results.sequential else "--repeats auto goes on"
-            yield f"About {needed} repeats would settle it; {goes_on} until there is an answer."
+            what = "the differences at every point" if undecided[0].group.point else "it"
+            yield f"About {needed} repeats would settle {what}; {goes_on} until there is an answer."
 
 
 def _more_time(folder: Folder, lacking: Sequence[Comparison]) -> str:

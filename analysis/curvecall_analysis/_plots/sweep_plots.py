@@ -1,0 +1,155 @@
+"""Draws each main metric against a sweep's value, with a line and a band for each arm."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, MaxNLocator
+
+from .._arrays import Floats
+from .._csv import write_csv
+from .._metrics.declarations import metric_named
+from .._stats.estimates import Estimate, Limit
+from .._stats.sweeps import Series, Sweep
+from ..format.sweep import SweepPoint
+from ..style import INK, save, styled
+from . import layout
+from .layout import Chart, Trace
+from .parallel import run_all
+from .selection import Plot, PlotSelection
+
+_MOST_MARKERS = 12
+_MOST_TICKS = 8
+_ROOM = 0.25  # that a band may take beyond the lines, as a share of their range
+
+
+class _Kind(NamedTuple):
+    name: str
+    key: str
+    quantity: str
+    unit: str
+    media: str | None = None
+    may_be_log: bool = False
+
+
+_KINDS = (
+    _Kind("sweep_mos", "mos", "Estimated MOS", "1 to 4.5"),
+    _Kind("sweep_frames_shown", "played_pct", "Frames shown", "%", "video"),
+    _Kind("sweep_delay", "typical_delay_ms", "Typical delay", "ms", may_be_log=True),
+    _Kind("sweep_added_delay", "typical_added_delay_ms", "Typical added delay", "ms", None, True),
+    _Kind("sweep_jitter", "typical_jitter_ms", "Typical jitter", "ms", may_be_log=True),
+    _Kind("sweep_loss", "loss_pct", "Loss", "%"),
+    _Kind("sweep_bit_rate", "wire_kbps", "Bit rate", "kbit/s"),
+)
+NAMES = tuple(kind.name for kind in _KINDS)
+
+_Line = tuple[Trace, Series, dict[SweepPoint, Estimate]]
+
+
+def draw_sweep(sweep: Sweep, selection: PlotSelection, folder: Path) -> list[Plot]:
+    first = sweep.groups[0]
+    kinds = [kind for kind in _KINDS if kind.media in (None, first.media.kind)]
+    plots = [
+        Plot(
+            folder / f"{kind.name}_{sweep.slug}.png",
+            "sweep",
+            rank - len(kinds),
+            f"{kind.quantity}: {first.place}",
+            "Each point is the mean of an arm's trials, and its band is a 95% interval.",
+        )
+        for rank, kind in enumerate(kinds)
+    ]
+
+    def draw(kind: _Kind, plot: Plot) -> None:
+        if lines := _lines(sweep, kind, selection):
+            with styled(selection.sweep_width_in):
+                chart = _chart(lines, kind, plot.title, sweep.limits)
+                save(chart.figure, plot.png.with_suffix(""))
+                write_csv(chart.data, plot.png.with_suffix(".csv"))
+
+    run_all([partial(draw, *each) for each in zip(kinds, plots, strict=True)])
+    return [plot for plot in plots if plot.png.exists()]
+
+
+def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:
+    lines = []
+    for series in sweep.series:
+        arms = {point: member.results for point, member in series.members.items()}
+        found = series.estimates(metric_named(kind.key))
+        if found := {p: each for p, each in found.items() if arms[p].label not in selection.hidden}:
+            marks = dict.fromkeys(mark for point in found for mark in arms[point].marks)
+            flags = tuple(
+                mark if all(mark in arms[point].marks for point in found) else f"partly {mark}"
+                for mark in marks
+                # The axis already calls a swept slowdown a model.
+                if mark != "modelled slowdown" or sweep.points[0].varies != "device"
+            )
+            member = series.first
+            trace = Trace(member.results.label, selection.name(member), flags, member.look)
+            lines.append((trace, series, found))
+    return lines
+
+
+def _chart(lines: Sequence[_Line], kind: _Kind, title: str, limits: Sequence[Limit]) -> Chart:
+    labels = [trace.label(0.8) for trace, _, _ in lines]
+    figure = layout.new_figure(
+        title, (1.9 if layout.is_narrow() else 2.9) + layout.legend_in(labels)
+    )
+    axes = figure.add_subplot()
+    handles, rows = [], []
+    for place, (trace, series, found) in enumerate(lines):
+        own = [
+            (series.members[p].results.label, p.value, e.value, *(e.ends or (np.nan, np.nan)))
+            for p, e in found.items()
+        ]
+        x, y, low, high = np.array([row[1:] for row in own]).T
+        step = max(1, len(x) // _MOST_MARKERS)
+        # Open markers that shrink from arm to arm, so that lines which coincide all show.
+        size = (5.5 if layout.is_narrow() else 7) * (1 - 0.4 * place / max(len(lines) - 1, 1))
+        style = asdict(trace.look) | {"markersize": size, "markerfacecolor": "none"}
+        handles += axes.plot(x, y, **style, markevery=(place % step, step), markeredgewidth=0.8)
+        axes.fill_between(x, low, high, color=trace.look.color, alpha=0.16, linewidth=0)
+        rows += own
+    data = pd.DataFrame(rows, columns=["arm", "sweep_value", kind.key, "ci_low", "ci_high"])
+    _across(axes, next(iter(lines[0][2])), np.unique(data["sweep_value"]))
+    _upwards(axes, kind, data)
+    for limit in (limit for limit in limits if limit.metric.key == kind.key):
+        if axes.get_ylim()[0] < limit.bound < axes.get_ylim()[1]:
+            axes.axhline(limit.bound, color=INK, linewidth=0.7, linestyle=":")
+    layout.add_legend(figure, handles, labels)
+    return Chart(figure, data)
+
+
+def _across(axes: Axes, point: SweepPoint, values: Floats) -> None:
+    gaps = np.diff(values)
+    is_log = values[0] > 0 and len(gaps) > 1 and gaps.max() > 8 * gaps.min()
+    if is_log := bool(is_log and values[-1] >= layout.LOG_AXIS_RATIO * values[0]):
+        layout.log_x(axes)
+        if len(values) <= _MOST_TICKS:
+            axes.xaxis.set_major_locator(FixedLocator(values.tolist()))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=not point.unit))
+    unit = {"x": "times", "": "value"}.get(point.unit, point.unit)
+    quantity = point.quantity if point.varies == "suite" else point.quantity.capitalize()
+    axes.set_xlabel(layout.axis_label(quantity.replace("Mtu", "MTU"), unit, is_log, 0.9))
+
+
+def _upwards(axes: Axes, kind: _Kind, data: pd.DataFrame) -> None:
+    """The lines set the scale. A band that is far wider runs off the plot."""
+    least, most = float(data[kind.key].min()), float(data[kind.key].max())
+    is_log = kind.may_be_log and least > 0 and most > layout.LOG_AXIS_RATIO * least
+    if is_log:
+        layout.log_y(axes)
+        axes.set_ylim(10 ** np.floor(np.log10(least)), 2 * most)
+    elif kind.key == "mos":
+        axes.set_ylim(0.9, 4.6)
+    else:
+        top = float(np.fmin(np.fmax(data["ci_high"].max(), most), (1 + _ROOM) * most)) or 1
+        top = 100 if kind.key == "played_pct" else top
+        axes.set_ylim(-0.04 * top, 1.05 * top)
+    axes.set_ylabel(layout.axis_label(kind.quantity, kind.unit, is_log, 0.62))

@@ -1,0 +1,1 @@
+"""The answer in words, for the terminal's last lines and the report's first screen."""

@@ -1,0 +1,128 @@
+"""A sweep's answer: how far each arm keeps the call good, in a sentence and a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from ..._stats.sweeps import LONGEST_DELAY_MS, Outcome, Series, Sweep
+from ..._text import listed, one_line
+from ...format.sweep import SweepPoint
+from ..tables import NO_FIGURE
+from .table import AnswerTable
+
+_MOST_LISTED = 4
+
+
+def break_sentences(sweep: Sweep) -> str:
+    reaches: dict[str, list[str]] = {}
+    close: dict[SweepPoint, list[str]] = {}
+    for series in sweep.series:
+        if outcomes := series.outcomes(sweep.limits):
+            reaches.setdefault(_reach(outcomes), []).append(_name(series))
+        for point in (point for point, outcome in outcomes.items() if outcome.is_close):
+            close.setdefault(point, []).append(series.first.name)
+    if not reaches:
+        return "No trial was usable."
+    (reach, names), *others = reaches.items()
+    clauses = [f"{listed(names)} {_keeps(sweep, len(names) > 1)} {reach}"]
+    clauses += [f"{listed(names)} {reach}" for reach, names in others]
+    if others:
+        clauses[-1] = f"and {clauses[-1]}"
+    sentences = [f"{('; ' if len(others) > 1 else ', ').join(clauses)}."]
+    if close:
+        whose = listed(name for names in close.values() for name in names)
+        where = points_in_words(close)
+        sentences.append(f"The intervals of {whose} reach across that limit at {where}.")
+    return " ".join(sentences)
+
+
+def break_records(sweeps: Sequence[Sweep]) -> Iterator[dict[str, object]]:
+    for sweep in sweeps:
+        for series in sweep.series:
+            outcomes, arm = series.outcomes(sweep.limits), series.first.results.setup.arm
+            yield {
+                "name": series.first.name,
+                **arm.model_dump(include={"curve", "suite", "engine", "media", "link"}),
+                "sweep": sweep.points[0].name,
+                "unit": sweep.points[0].unit,
+                "limits": [str(limit) for limit in sweep.limits],
+                "good": [point.value for point, each in outcomes.items() if each.is_good],
+                "broken": [point.value for point, each in outcomes.items() if not each.is_good],
+                "close": [point.value for point, each in outcomes.items() if each.is_close],
+            }
+
+
+def sweep_table(sweeps: Sequence[Sweep]) -> AnswerTable:
+    """A row for each point, and a column for each arm, with the figure that decides the break."""
+    rows: dict[tuple[str, SweepPoint], dict[str, str]] = {}
+    headings: dict[str, None] = {}
+    several_media = len({sweep.groups[0].media_name for sweep in sweeps}) > 1
+    for sweep in sweeps:
+        group, metric = sweep.groups[0], sweep.limits[0].metric
+        link = ", ".join(filter(None, [group.link_name, group.members[0].results.setup.processor]))
+        figure = "MOS" if metric.key == "mos" else "% shown" if _is_video(sweep) else "% played"
+        for series in sweep.series:
+            medium = f"{group.media_name}, " if several_media else ""
+            headings[heading := one_line(series.first.name) + f"\n{one_line(medium + figure)}"] = (
+                None
+            )
+            found = series.estimates(metric)
+            for point in series.members:
+                cell = (
+                    f"{found[point].value:.{2 if figure == 'MOS' else 1}f}"
+                    if point in found
+                    else ""
+                )
+                rows.setdefault((link, point), {})[heading] = cell
+    first = 0 if len({link for link, _ in rows}) > 1 else 1
+    names = ["link", listed(point.quantity for _, point in rows)][first:]
+    cells = [
+        [*[one_line(link), point.amount][first:], *(row.get(h) or NO_FIGURE for h in headings)]
+        for (link, point), row in rows.items()
+    ]
+    return AnswerTable([*names, *headings], cells, len(names))
+
+
+def _is_video(sweep: Sweep) -> bool:
+    return sweep.groups[0].media.kind == "video"
+
+
+def _name(series: Series) -> str:
+    is_weak = series.first.results.setup.arm.weak
+    return f"{series.first.name} (insecure)" if is_weak else series.first.name
+
+
+def _keeps(sweep: Sweep, plural: bool) -> str:
+    s, limit = "" if plural else "s", sweep.limits[0]
+    if limit.metric.key == "mos":
+        return f"keep{s} MOS above {limit.bound:g}"
+    verb, units = ("show", "frames") if _is_video(sweep) else ("play", "packets")
+    return f"{verb}{s} {limit.bound:g}% of {units}, within {LONGEST_DELAY_MS} ms,"
+
+
+def _reach(outcomes: dict[SweepPoint, Outcome]) -> str:
+    points = list(outcomes)
+    good = [list(run) for is_good, run in groupby(points, lambda p: outcomes[p].is_good) if is_good]
+    whole = _span(points)
+    if not good:
+        return f"at none of the values tried ({whole})"
+    if good == [points]:
+        return f"at every value tried ({whole})"
+    from_below, from_above = good[0][0] is points[0], good[-1][-1] is points[-1]
+    if from_below == from_above:
+        return f"only at {listed(map(_span, good))}"
+    if from_below:
+        reach, again = f"up to {good[0][-1].amount}", good[1:]
+    else:
+        reach, again = f"down to {good[-1][0].amount}", good[:-1]
+    return f"{reach} (and again at {listed(map(_span, again))})" if again else reach
+
+
+def _span(points: Sequence[SweepPoint]) -> str:
+    return f"{points[0].number} to {points[-1].amount}" if points[1:] else points[0].amount
+
+
+def points_in_words(some: Iterable[SweepPoint]) -> str:
+    points = sorted(some, key=lambda point: point.value)
+    if len(points) > _MOST_LISTED:
+        return f"{len(points)} values from {_span(points)}"
+    return listed([*(point.number for point in points[:-1]), points[-1].amount])

@@ -1,0 +1,60 @@
+"""Gives recordings to the link's agent, and asks it for a stretch of one."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curvecall_analysis.format import files
+from curvecall_analysis.format.records import Stretch
+from curvecall_netem import Link
+
+from .agents.interface import LinkRequest, StoredReplay
+from .testbed import Testbed
+
+if TYPE_CHECKING:
+    from curvecall_netem.recordings import Series
+
+
+@dataclass
+class LinkRequests:
+    testbed: Testbed
+    scratch: Path  # must last as long as the testbed
+    _ids: "dict[Series, str]" = field(default_factory=dict)
+
+    def request(self, link: Link, seed: int, duration_s: float, warmup: bool = True) -> LinkRequest:
+        down = up = None
+        if recording := link.recording:
+            start_ms = recording.start_ms(seed, duration_s)
+            down = self._replay(recording.down, start_ms)
+            up = recording.up and self._replay(recording.up, start_ms)
+        netem = self.testbed.choice.shaper == "netem"
+        return LinkRequest(
+            link=link, netem=netem, warmup=warmup, seed=seed, replay_down=down, replay_up=up
+        )
+
+    def _replay(self, series: "Series", start_ms: float) -> StoredReplay:
+        if series not in self._ids:
+            file = Path(tempfile.mkdtemp(dir=self.scratch), "series")
+            file.write_bytes(series.for_relay())
+            self._ids[series] = self.testbed.link.store(file)
+        return StoredReplay(
+            series_id=self._ids[series],
+            chances=series.quantity == "capacity_kbps",
+            period_ns=round(series.period_ms * 1e6),
+            start_ns=round(start_ms * 1e6),
+        )
+
+
+def write_stretch(link: Link, seed: int, duration_s: float, folder: Path) -> None:
+    """So that the report can draw it without the recording."""
+    if recording := link.recording:
+        start_ms = recording.start_ms(seed, duration_s)
+        times_ms, values = recording.down.stretch(start_ms, 1000 * duration_s)
+        stretch = Stretch(
+            start_ms=start_ms,
+            quantity=recording.down.quantity,
+            times_ms=times_ms.round(3).tolist(),
+            values=values.round(3).tolist(),
+        )
+        (folder / files.STRETCH).write_text(stretch.model_dump_json() + "\n")

@@ -1,0 +1,66 @@
+"""Checks a replay probe by probe, against what its recording says should happen to each."""
+
+import numpy as np
+
+from curvecall_netem import Link, Shape
+from curvecall_netem.recordings import Chances, Recording, Series
+from curvecall_netem.reference_model import Floats
+
+from .checks import Reading
+from .probing import Direction, Probers
+from .trains import Train
+
+_DELAY_TOLERANCE_MS = 0.3  # as for a profile's delay
+_FATE_TOLERANCE_PCT = 2  # a probe sent just as a sample ends may meet either
+_FULL_BYTES = 1200
+_OVERLOAD, _OVERLOAD_S, _MOST_PPS = 1.2, 2, 2000
+_LONGEST_WAIT_MS = 60_000
+
+
+def check_replay(
+    ends: Probers,
+    recording: Recording,
+    direction: Direction,
+    paced: Train,
+    own_ms: float,
+    seed: int,
+) -> tuple[list[Reading], Floats, Floats]:
+    """Also returns the delays that the paced probes should have had, and those that they had."""
+    series = recording.down if direction == "down" else recording.up
+    assert series
+    link = Link(down=Shape(), up=Shape(), recording=recording)
+
+    def probe(train: Train) -> tuple[Floats, Floats]:
+        start_ms = recording.start_ms(seed, paced.seconds)
+        planned_ms = np.arange(train.order().count, dtype=np.float64) * 1000 / train.pps
+        longest_ms = np.nanmax(_delays_ms(series, start_ms + planned_ms, train), initial=0)
+        # A link of its own and one try, since the stretch begins with the first probe.
+        with ends.through(link, seed, paced.seconds):
+            trace = ends.trace(direction, train, min(longest_ms, _LONGEST_WAIT_MS), tries=1)
+        measured = np.full(len(trace.sent_ms), np.nan)
+        measured[trace.seq] = trace.delays_ms - own_ms
+        return _delays_ms(series, start_ms + trace.sent_ms, train), measured
+
+    asked, measured = probe(paced)
+    wrong_pct = 100 * float(np.mean(np.isnan(asked) != np.isnan(measured)))
+    readings = [
+        _error("delay off schedule", asked, measured, paced),
+        Reading("loss off schedule", "%", 0, wrong_pct, _FATE_TOLERANCE_PCT, paced.pps),
+    ]
+    if isinstance(series, Chances):
+        _, kbps = series.stretch(recording.start_ms(seed, paced.seconds), 1000 * _OVERLOAD_S)
+        pps = min(_OVERLOAD * float(kbps.mean()) * 1000 / 8 / _FULL_BYTES, _MOST_PPS)
+        overload = Train(max(pps, 1), _OVERLOAD_S, _FULL_BYTES)
+        readings.append(_error("the same, under load", *probe(overload), overload))
+    return readings, asked[~np.isnan(asked)], measured[~np.isnan(measured)]
+
+
+def _delays_ms(series: Series, sent_ms: Floats, train: Train) -> Floats:
+    return series.departures_ms(sent_ms, train.bytes) - sent_ms
+
+
+def _error(name: str, asked: Floats, measured: Floats, train: Train) -> Reading:
+    """The median, as a stall of the host moves a few probes far."""
+    errors = np.abs(measured - asked)[~np.isnan(measured - asked)]
+    median = float(np.median(errors)) if len(errors) else None if np.isfinite(asked).any() else 0
+    return Reading(name, "ms", 0, median, _DELAY_TOLERANCE_MS, train.pps)

@@ -1,0 +1,78 @@
+package curvecall.io.stream;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
+import curvecall.io.system.Clock;
+import java.lang.management.ManagementFactory;
+import java.util.function.LongSupplier;
+
+/**
+ * A model of a slower device. After each piece of cryptography, its thread waits until the work has
+ * taken so many times as long. The wait leaves the core free, so that it slows no other process.
+ */
+public final class Slowdown {
+  private final double factor;
+  private final Clock clock;
+  private final LongSupplier threadCpuNs;
+
+  public interface Work<T, E extends Exception> {
+    T run() throws E;
+  }
+
+  public Slowdown(double factor, Clock clock) {
+    this(
+        factor,
+        clock,
+        factor == 1 ? () -> 0 : ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime);
+  }
+
+  Slowdown(double factor, Clock clock, LongSupplier threadCpuNs) {
+    this.factor = factor;
+    this.clock = clock;
+    this.threadCpuNs = threadCpuNs;
+  }
+
+  /** Work that throws is slowed too, as a rejected packet costs a slow device as much. */
+  public <T, E extends Exception> T of(Work<T, E> work) throws E {
+    if (factor == 1) {
+      return work.run();
+    }
+    long cpuStartNs = threadCpuNs.getAsLong();
+    long startNs = clock.nowNs();
+    try {
+      return work.run();
+    } finally {
+      long endNs = clock.nowNs();
+      // A stall or a collection is not the device's work, and must not be multiplied.
+      long workNs = Math.min(endNs - startNs, threadCpuNs.getAsLong() - cpuStartNs);
+      clock.waitPreciselyUntil(endNs + (long) ((factor - 1) * workNs));
+    }
+  }
+
+  public Sealer sealer(Sealer sealer) {
+    if (factor == 1) {
+      return sealer;
+    }
+    return new Sealer() {
+      @Override
+      public byte[] seal(byte[] header, long seq, byte[] payload) {
+        return of(() -> sealer.seal(header, seq, payload));
+      }
+
+      @Override
+      public boolean prepareOne(int packets) {
+        return of(() -> sealer.prepareOne(packets));
+      }
+    };
+  }
+
+  /** The result has no secrets for the key log. */
+  public Opener opener(Opener opener) {
+    if (factor == 1) {
+      return opener;
+    }
+    return (header, seq, bytes) ->
+        this.<byte[], BadInputException>of(() -> opener.open(header, seq, bytes));
+  }
+}
