@@ -13,6 +13,8 @@ from .emodel import burst_ratio_of, mos, outside_ranges, rating
 _G711 = ("pcmu", "pcma")
 _SPEECH_CODECS = (*_G711, "l16", "opus")
 
+NOTABLE_MOS = 0.05  # a smaller difference is not worth a word
+
 
 @final
 @dataclass(frozen=True)

@@ -61,12 +61,18 @@ class Group:
         return [member for member in self.members if member.results.trials]
 
     @property
+    def sends_by_the_millisecond(self) -> bool:
+        """Then a packet that is a little later leaves either no later, or a whole step later."""
+        return bool(self.link.recording and self.link.recording.format == "mahimahi")
+
+    @property
     def network_is_noisy(self) -> bool:
         """Whether each call met random delays of its own, which no pairing can take out."""
         trials = (trial for member in self.members for trial in member.results.trials)
         return (
             any(member.results.setup.real_path for member in self.members)
             or not all(trial.source.shared_clock for trial in trials)
+            or self.sends_by_the_millisecond
             or (self.link.shaper == "netem" and bool(_NETEM_JITTER.search(self.link.down)))
         )
 

@@ -8,6 +8,7 @@ import scipy
 
 from .._metrics.arm import ArmResults
 from .._metrics.metric import Metric
+from .._metrics.playout import NOTABLE_MOS
 from .estimates import scatter
 from .paired import ALPHA, Level, Verdict
 from .sequential import sequential_radius
@@ -55,6 +56,8 @@ def change(
         variances = [scatter(metric, arm) ** 2 / n for arm, n in zip(arms, counts, strict=True)]
         half = welch_half_width(variances, counts, level)
     margin = margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
+    if metric.compared and metric.compared.from_e_model:
+        margin = NOTABLE_MOS  # it follows delay, and so drifts with it
     return Change(fmean(before), fmean(after), counts, half, margin)
 
 

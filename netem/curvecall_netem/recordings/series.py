@@ -109,8 +109,10 @@ class Recording:
         """A stretch that fits does not wrap round."""
         period_ms = self.down.period_ms
         room_ms = period_ms - 1000 * duration_s
-        # Half a millisecond in, so that packets are not due just as a sample begins.
-        return int(random.Random(seed).random() * (room_ms if room_ms >= 1 else period_ms)) + 0.5
+        start_ms = random.Random(seed).random() * (room_ms if room_ms >= 1 else period_ms)
+        # Packets keep their phase against the chances' whole milliseconds, so that must be random.
+        # If a delay's sample began just as a packet is due, the arms could meet different ones.
+        return round(start_ms, 3) if isinstance(self.down, Chances) else int(start_ms) + 0.5
 
 
 def delays_of(times_ms: ArrayLike, delays_ms: ArrayLike, lines: ArrayLike, word: str) -> Delays:

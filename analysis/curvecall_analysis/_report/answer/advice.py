@@ -16,7 +16,13 @@ from .findings import ENOUGH_TO_JUDGE, Finding
 def advice(
     results: ExperimentResults, comparisons: Sequence[Comparison], tested: Sequence[Finding]
 ) -> Iterator[str]:
-    if noisy := [each.delay.group for each in tested if not each.delay.rules.link_noise]:
+    left_out = [each.delay.group for each in tested if not each.delay.rules.link_noise]
+    if stepped := [group.link_name for group in left_out if group.sends_by_the_millisecond]:
+        yield (
+            f"On {listed(stepped)}, packets leave only at whole milliseconds, which hides smaller "
+            "differences. So these leave out the time on the network."
+        )
+    if noisy := [group for group in left_out if not group.sends_by_the_millisecond]:
         cure = " With --shaper relay, the arms meet the same delays."
         where = (
             "the real path" if group.members[0].results.setup.real_path else group.link_name

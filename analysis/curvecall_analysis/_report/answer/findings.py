@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from ..._metrics.playout import NOTABLE_MOS
 from ..._stats.comparisons import Comparison
 from ..._stats.paired import Interval
 from ..sentences import G114_MS, amount
@@ -130,7 +131,11 @@ class Finding:
             yield f"adds {count} {more} byte{'' if count == '1' else 's'} to each packet"
         if (found := self._interval("loss_pct")) and found.has_winner:
             yield f"loses {size(found, 'in 100', 'fewer', 'more')} of its packets"
-        if (found := self._interval("mos")) and found.has_winner and abs(found.difference) >= 0.05:
+        if (
+            (found := self._interval("mos"))
+            and found.has_winner
+            and abs(found.difference) >= NOTABLE_MOS
+        ):
             members = (self.delay.candidate, self.delay.group.baseline)
             is_rough = any(member.results.trials_outside_model for member in members)
             yield (

@@ -1,5 +1,7 @@
 """Checks a replay probe by probe, against what its recording says should happen to each."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from curvecall_netem import Link, Shape
@@ -14,6 +16,7 @@ _DELAY_TOLERANCE_MS = 0.3  # as for a profile's delay
 _FATE_TOLERANCE_PCT = 2  # a probe sent just as a sample ends may meet either
 _FULL_BYTES = 1200
 _OVERLOAD, _OVERLOAD_S, _MOST_PPS = 1.2, 2, 2000
+_DETUNING = 1.007
 _LONGEST_WAIT_MS = 60_000
 
 
@@ -41,6 +44,8 @@ def check_replay(
         measured[trace.seq] = trace.delays_ms - own_ms
         return _delays_ms(series, start_ms + trace.sent_ms, train), measured
 
+    # Off the recording's whole milliseconds, or every probe could fall on the edge of a sample.
+    paced = replace(paced, pps=paced.pps * _DETUNING)
     asked, measured = probe(paced)
     wrong_pct = 100 * float(np.mean(np.isnan(asked) != np.isnan(measured)))
     readings = [
