@@ -72,7 +72,7 @@ def saved(text):
     yield text
     yield text.replace("\n", "\r\n").encode("utf-16")
     yield text.replace("\n", "\r").encode("utf-8-sig")
-    yield text.replace("\n", " \n\n")
+    yield text.replace("\n", " \n\n").replace(" ", "\N{NO-BREAK SPACE}")
     yield f"Mesuré à Paris, 3 mai\n\n{text}".encode("cp1252")
 
 
@@ -94,6 +94,7 @@ def test_ping_in_another_language_and_past_65536_packets(read):
 
 def test_a_table_reads_the_same_however_it_is_saved(read):
     others = [
+        'time,delay\nms,ms\n10000,12.5\n"10,500.0",\n"11,000.0",30\n',
         "time_s;delay_ms;\n;;\n10;12,5;\n10,5;lost;\n11;30;\n",
         '"Time (s)"\t"Delay [ms]"\n"10"\t"12.5"\n"10.5"\t"NaN"\n"11"\t"30"',
         "# time (ms)  delay (us)\n10000   12500\n10500   -1\n11000   3e4\n",
@@ -161,6 +162,8 @@ def test_the_reference_for_calibration_uses_chances_as_mahimahi_does():
         ("time_s,rtt_ms\n1,5\n2,5x\n", {}, "line 3 has '5x'"),
         ("time_s,delay_s\n1,5\n2,11\n", {}, "over the limit of 10 s one way at line 3"),
         ("time_s;rtt_ms\n1;1,200\n2;900\n", {}, "decimals or thousands"),
+        ("time_s;rtt_ms\n1;1.200\n2;9,5\n", {}, "decimals or thousands"),
+        ("time_s,rtt_ms\n1,#REF!\n2,5\n", {}, "line 2 has '#REF!'"),
         ("time,rtt_ms\n1,5\n", {}, "unit of column time is not clear.*time=time:ms"),
         ("time_s,rtt_µs\n1,5\n".encode("cp1252"), {}, "unit of column"),
         ("time_s,latency_ms\n1,5\n", {}, "delay=COLUMN for one way or rtt=COLUMN"),

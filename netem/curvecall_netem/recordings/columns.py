@@ -10,7 +10,7 @@ from .._parse import TIME_UNITS
 from .series import Floats, Recording, delays_of, halved
 from .table import Table
 
-_UNITS = TIME_UNITS | {"µs": 1e-3, "μs": 1e-3, "seconds": 1e3, "milliseconds": 1.0}
+_UNITS = TIME_UNITS | {"μs": 1e-3, "seconds": 1e3, "milliseconds": 1.0}
 _WORDS = {
     "time": {"time", "timestamp", "t", "ts", "elapsed", "sent", "date", "datetime", "epoch"},
     "delay": {"delay", "owd"},

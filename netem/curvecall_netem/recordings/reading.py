@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import unicodedata
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -65,7 +66,8 @@ def _read_text(path: Path) -> tuple[str, str]:
     if len(data) > MOST_BYTES:
         raise too_large
     # Only ASCII matters in these files, so a title in another code page does no harm.
-    return data.decode(json.detect_encoding(data), errors="replace"), sha256
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    return unicodedata.normalize("NFKC", text), sha256
 
 
 def _parse(text: str, options: Mapping[str, str]) -> Recording:

@@ -16,7 +16,9 @@ MOST_ROWS = 5_000_000
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d", re.ASCII)
-_GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}[,.]\d{3}", re.ASCII)
+_UNIT = re.compile(r"[(\[]?([mnuμ]?s|%|-)?[)\]]?")
+_GROUPED_WITH_DECIMALS = re.compile(r"\d{1,3}([ ,.'])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", re.ASCII)
 _LOST = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "lost", "timeout", "-1"}
 _SAMPLED = 200  # lines, to find the separator
 
@@ -55,10 +57,13 @@ class Table:
             pass
         texts = [cell.strip() for cell in cells]
         commas = [text for text in texts if "," in text]
-        if commas and all(map(_GROUPED.fullmatch, commas)):
+        # Other cells may show that a comma marks decimals. A point is then unclear in its turn.
+        unclear = commas if all(map(_GROUPED.fullmatch, commas)) else []
+        unclear = unclear or [t for t in texts if commas and "." in t and _GROUPED.fullmatch(t)]
+        if unclear:
             raise LinkError(
-                f"line {self.lines[texts.index(commas[0])]} has {commas[0]!r}, whose comma could "
-                "mark decimals or thousands: save it with decimal points and no grouping"
+                f"line {self.lines[texts.index(unclear[0])]} has {unclear[0]!r}, which could show "
+                "decimals or thousands: save it with decimal points and no grouping"
             )
         pairs = zip(texts, self.lines, strict=True)
         return np.array([_number(text, line, may_be_lost) for text, line in pairs])
@@ -71,14 +76,17 @@ def read_table(text: str) -> Table:
         raise LinkError(f"it is over the limit of {MOST_ROWS:,} lines")
     if "".join(lines).isdecimal() and all(lines):  # the usual Mahimahi trace, which can be long
         return Table([], [lines], np.arange(1, len(lines) + 1))
-    kept = [n for n, line in enumerate(lines) if (s := line.strip(' \t\xa0,;|"')) and s[0] != "#"]
+    kept = [n for n, line in enumerate(lines) if (s := line.strip(' \t,;|"')) and s[0] != "#"]
     separator = _separator([lines[n] for n in kept[-_SAMPLED:]])
     rows = _split([lines[n] for n in kept], separator)
-    first = next((place for place, row in enumerate(rows) if _is_data(row)), None)
+    first = next((place for place, row in enumerate(rows) if _is_data(row, separator)), None)
     if first is None:
         raise LinkError("it holds no rows of numbers" if kept else "it is empty")
     above = [line.lstrip("# ") for line in lines[: kept[first]] if line.strip(' \t,;|"#')]
     header = [cell.strip() for row in _split(above[-1:], separator) for cell in row]
+    if above[1:] and separator and all(_UNIT.fullmatch(cell) for cell in header):
+        [names] = _split(above[-2:-1], separator)
+        header = [f"{name} {unit}" for name, unit in zip(names, header, strict=False)]
     rows, numbers = rows[first:], np.array(kept[first:]) + 1
     width = max(map(len, rows))
     if separator is None and min(map(len, rows)) < width:
@@ -114,10 +122,12 @@ def _split(lines: Sequence[str], separator: str | None) -> list[list[str]]:
     return rows
 
 
-def _is_data(row: Sequence[str]) -> bool:
+def _is_data(row: Sequence[str], separator: str | None) -> bool:
     """A title may hold a number too, but is mostly words."""
     cells = [cell.strip() for cell in row if cell.strip()]
     numeric = [bool(_NUMBER.fullmatch(cell) or _DATE.match(cell)) for cell in cells]
+    if separator and any(numeric[:1]):  # so that a damaged first row is refused, not skipped
+        return True
     lost = [cell.lower() in _LOST for cell in cells]
     return sum(numeric) > 1 + (len(cells) > 2 * sum(numeric)) or (
         any(numeric) and sum(numeric) + sum(lost) == len(cells)
@@ -127,6 +137,8 @@ def _is_data(row: Sequence[str]) -> bool:
 def _number(text: str, line: int, may_be_lost: bool) -> float:
     if may_be_lost and text.lower() in _LOST:
         return math.nan
+    if grouped := _GROUPED_WITH_DECIMALS.fullmatch(text):
+        text = text.replace(grouped[1], "")
     if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
         raise LinkError(f"line {line} has {text[:40]!r} in place of a number")
     return value

@@ -71,6 +71,16 @@ def test_every_arm_meets_the_same_stretch_and_each_block_another(tmp_path):
     assert results.summary.shaper_dropped.sum() > 0
 
 
+def test_calibration_compares_a_replay_with_its_recording(tmp_path):
+    (tmp_path / "slow.down").write_text("50\n100\n")
+    flags = ("slow.down", "--duration", 1, "--json", "--out", "out")
+    done = in_process("link", "calibrate", *flags, cwd=tmp_path, status=None)
+    delay, loss, rate = json.loads(done.stdout)
+    assert (loss["measured"], delay["quantity"]) == (0, "delay off schedule")
+    assert rate["asked"] == pytest.approx(1504 * 8 / 50, rel=0.1)
+    assert rate["measured"] == pytest.approx(rate["asked"], rel=0.3)
+
+
 def test_real_files_of_ping_and_irtt_replay(tmp_path):
     ping = [need("ping"), "-c", "5", "-i", "0.2", "127.0.0.1"]
     (tmp_path / "ping.txt").write_bytes(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvecall_netem import Link, Shape
+from curvecall_netem import Link, Shape, chance_header_bytes
 from curvecall_netem.recordings import Chances, Recording, Series
 from curvecall_netem.reference_model import Floats
 
@@ -14,6 +14,7 @@ from .trains import Train
 
 _DELAY_TOLERANCE_MS = 0.3  # as for a profile's delay
 _FATE_TOLERANCE_PCT = 2  # a probe sent just as a sample ends may meet either
+_RATE_TOLERANCE = 0.02
 _FULL_BYTES = 1200
 _OVERLOAD, _OVERLOAD_S, _MOST_PPS = 1.2, 2, 2000
 _DETUNING = 1.007
@@ -49,14 +50,14 @@ def check_replay(
     asked, measured = probe(paced)
     wrong_pct = 100 * float(np.mean(np.isnan(asked) != np.isnan(measured)))
     readings = [
-        _error("delay off schedule", asked, measured, paced),
+        _error(asked, measured, paced),
         Reading("loss off schedule", "%", 0, wrong_pct, _FATE_TOLERANCE_PCT, paced.pps),
     ]
     if isinstance(series, Chances):
         _, kbps = series.stretch(recording.start_ms(seed, paced.seconds), 1000 * _OVERLOAD_S)
         pps = min(_OVERLOAD * float(kbps.mean()) * 1000 / 8 / _FULL_BYTES, _MOST_PPS)
         overload = Train(max(pps, 1), _OVERLOAD_S, _FULL_BYTES)
-        readings.append(_error("the same, under load", *probe(overload), overload))
+        readings.append(_rate(*probe(overload), overload))
     return readings, asked[~np.isnan(asked)], measured[~np.isnan(measured)]
 
 
@@ -64,8 +65,22 @@ def _delays_ms(series: Series, sent_ms: Floats, train: Train) -> Floats:
     return series.departures_ms(sent_ms, train.bytes) - sent_ms
 
 
-def _error(name: str, asked: Floats, measured: Floats, train: Train) -> Reading:
+def _error(asked: Floats, measured: Floats, train: Train) -> Reading:
     """The median, as a stall of the host moves a few probes far."""
     errors = np.abs(measured - asked)[~np.isnan(measured - asked)]
     median = float(np.median(errors)) if len(errors) else None if np.isfinite(asked).any() else 0
-    return Reading(name, "ms", 0, median, _DELAY_TOLERANCE_MS, train.pps)
+    return Reading("delay off schedule", "ms", 0, median, _DELAY_TOLERANCE_MS, train.pps)
+
+
+def _rate(asked: Floats, measured: Floats, train: Train) -> Reading:
+    """Not probe by probe, as one chance more or less at the start moves a whole queue."""
+    bits = 8 * (train.bytes + chance_header_bytes(ipv6=False))
+    sent_ms = np.arange(len(asked)) * 1000 / train.pps
+
+    def kbps(delays_ms: Floats) -> float | None:
+        arrivals_ms = (sent_ms + delays_ms)[~np.isnan(delays_ms)]
+        return float(bits * len(arrivals_ms) / arrivals_ms.max()) if len(arrivals_ms) else None
+
+    expected = kbps(asked) or 0
+    tolerance = _RATE_TOLERANCE * expected
+    return Reading("rate under load", "kbit/s", expected, kbps(measured), tolerance, train.pps)
