@@ -9,15 +9,25 @@ from ._errors import ResultsError
 from ._metrics.arm import ArmResults
 from ._metrics.declarations import metric_named
 from ._metrics.experiment import measure_experiment
-from ._metrics.metric import Metric
+from ._metrics.metric import Compared, Metric
 from ._read.likeness import Difference, like_arms, run_differences
 from ._report.sentences import amount
 from ._stats.paired import Level
 from ._stats.unpaired import Change, change
 from ._text import listed, one_line
+from .format import files
 
 _LEADING = ("typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms")
-_OTHERS = ("delay_mean_ms", "tail_delay_ms", "loss_pct", "mos", "overhead_bytes", "wire_kbps")
+_OTHERS = (
+    "delay_mean_ms",
+    "tail_delay_ms",
+    "loss_pct",
+    "played_pct",
+    "mos",
+    "overhead_bytes",
+    "wire_kbps",
+)
+_PLAYED = Compared(0, "the share played in time", "percentage points")
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class ArmChanges:
     def rows(self) -> Iterator[list[str]]:
         for metric, found in self.changes.items():
             scale = found.half or abs(found.difference) or abs(found.before) / 100
+            scale = min(scale, 10 ** (1 - metric.unit.decimals)) if scale else 0
             figures = [amount(value, scale) for value in (found.before, found.after)]
             gap, *ends = (
                 amount(v, scale, signed=True) for v in (found.difference, *(found.ends or ()))
@@ -47,8 +58,8 @@ class ArmChanges:
         moved = []
         words: dict[str, list[str]] = {"equivalent": [], "inconclusive": []}
         for metric, found in self.changes.items():
-            assert metric.compared
-            name, unit = metric.compared.name, metric.compared.unit or metric.unit.symbol
+            rules = metric.compared or _PLAYED
+            name, unit = rules.name, rules.unit or metric.unit.symbol
             if found.verdict in ("lower", "higher"):
                 size = amount(abs(found.difference), found.half or abs(found.difference))
                 moved.append(f"{name} is {size} {unit} {found.verdict}")
@@ -88,8 +99,8 @@ def compare_folders(
     before: Path, after: Path, margin_ms: float | None = None, playout_ms: float | None = None
 ) -> BeforeAndAfter:
     """Both are measured with the first one's margin and playout buffer, unless those are given."""
-    old = measure_experiment([before], margin_ms, playout_ms)
-    new = measure_experiment([after], old.margin_ms, old.playout_ms)
+    old = measure_experiment(_folders_in(before), margin_ms, playout_ms)
+    new = measure_experiment(_folders_in(after), old.margin_ms, old.playout_ms)
     places = like_arms(*([arm.setup for arm in run.arms] for run in (old, new)))
     pairs = [(old.arms[first], new.arms[second]) for first, second in places]
     if not (usable := [pair for pair in pairs if all(arm.trials for arm in pair)]):
@@ -112,6 +123,12 @@ def compare_folders(
     return BeforeAndAfter(
         (before, after), differences, arms, (only_old, only_new), old.margin_ms, notes
     )
+
+
+def _folders_in(path: Path) -> list[Path]:
+    """A results folder, or else those that it holds, as a run's shards are kept."""
+    inner = sorted(file.parent for file in path.glob(f"*/{files.MANIFEST}"))
+    return inner if inner and not (path / files.MANIFEST).exists() else [path]
 
 
 def _record(arms: ArmChanges, metric: Metric, found: Change) -> dict[str, object]:

@@ -44,7 +44,7 @@ _KINDS = (
     _Kind("sweep_added_delay", "typical_added_delay_ms", "Typical added delay", "ms", None, True),
     _Kind("sweep_jitter", "typical_jitter_ms", "Typical jitter", "ms", may_be_log=True),
     _Kind("sweep_loss", "loss_pct", "Loss", "%"),
-    _Kind("sweep_bit_rate", "wire_kbps", "Bit rate", "kbit/s"),
+    _Kind("sweep_bit_rate", "wire_kbps", "Rate of UDP payload", "kbit/s"),
 )
 NAMES = tuple(kind.name for kind in _KINDS)
 

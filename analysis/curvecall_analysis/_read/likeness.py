@@ -61,6 +61,7 @@ def _facts(manifest: Manifest) -> dict[tuple[str, str], object]:
                 facts["host", f"{end}'s {name}"] = value
     settings = {**manifest.settings(), "shaper": manifest.shaper}
     facts |= {("setting", name): value for name, value in settings.items() if name in SETTINGS}
+    facts.pop(("setting", "shard"), None)
     for name, medium in manifest.media.items():
         facts["setting", f"media {name}"] = f"{medium.codec}, {medium.format}"
         facts["setting", f"SHA-256 of {name}"] = medium.sha256

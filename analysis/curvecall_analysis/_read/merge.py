@@ -30,6 +30,7 @@ class LeftOut:
     name: str
     arm: str
     reason: str
+    failed: bool = False  # the call itself did, rather than being interrupted or damaged
 
 
 @dataclass
@@ -132,7 +133,8 @@ def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
     if server is not client:
         _add_setup(merged, joint_setup(server.setup, client.setup), client.folder)
     if reason := _why_unfinished(client.trial) or _why_unfinished(server.trial):
-        merged.left_out.append(LeftOut(client.name, client.trial.arm, reason))
+        failed = client.trial.state == "failed"
+        merged.left_out.append(LeftOut(client.name, client.trial.arm, reason, failed))
         return
     server_host = server.folder.manifest.server_host
     client_host = client.folder.manifest.client_host

@@ -35,7 +35,7 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
     shown = {(g.link_name, g.point.name if g.point else g.link): g for g in reversed(groups)}
     yield from dict.fromkeys(_link(g.link_name, g.link) for g in reversed(shown.values()))
     for quantity in dict.fromkeys(point.quantity for point in points):
-        amounts = listed(point.amount for point in points if point.quantity == quantity)
+        amounts = listed(p.amount if p.unit else p.number for p in points if p.quantity == quantity)
         yield f"We set the {quantity} to {amounts} in turn."
     if slowed := slowdown_in_words([m.results for group in groups for m in group.members]):
         yield slowed

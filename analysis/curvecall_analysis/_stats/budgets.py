@@ -18,7 +18,7 @@ _BUDGET = re.compile(rf"(\w+) *({'|'.join(RELATIONS)}) *({_NUMBER}) *(\S*)", re.
 @dataclass(frozen=True)
 class Check:
     arm: ArmResults
-    found: Estimate | None  # None if the arm has no usable trial
+    found: Estimate | None  # None if too little arrived
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,18 @@ def check_budgets(results: ExperimentResults, given: Sequence[str]) -> list[Budg
     """With none given, it takes those of the folders' own runs."""
     recorded = (folder.manifest.experiment.get("budget") for folder in results.folders)
     own = [str(text) for texts in recorded if isinstance(texts, list) for text in texts]
+    # A shard lists the other shards' arms too.
+    is_shard = any(folder.manifest.experiment.get("shard") for folder in results.folders)
+    arms = [arm for arm in results.arms if arm.trials or arm.left_out or not is_shard]
     budgets = []
     for limit in dict.fromkeys(map(parse_budget, given or own)):
-        checks = (Check(a, estimate(limit.metric, a, results.sequential)) for a in results.arms)
-        budgets.append(Budget(limit, [c for c in checks if c.found or not c.arm.trials]))
+        checks = (Check(a, estimate(limit.metric, a, results.sequential)) for a in arms)
+        budgets.append(Budget(limit, [c for c in checks if c.found or _should_have(limit, c.arm)]))
     return budgets
+
+
+def _should_have(limit: Limit, arm: ArmResults) -> bool:
+    """A call in which nothing was played has no delay, and must not pass for that."""
+    metric = limit.metric
+    is_of_frames = metric.key.startswith("frame") and arm.setup.media.kind != "video"
+    return not arm.trials or bool(metric.compared and metric.unit.per_ms and not is_of_frames)

@@ -33,16 +33,20 @@ class Series:
         return {point: each for point, each in found.items() if each}
 
     def outcomes(self, limits: Sequence[Limit]) -> dict[SweepPoint, "Outcome"]:
-        """Leaves out the points without a usable trial."""
+        """Leaves out the points that were not tried."""
         found = [(limit, self.estimates(limit.metric)) for limit in limits]
         outcomes = {}
-        for point in (point for point, member in self.members.items() if member.results.trials):
+        for point, member in self.members.items():
+            if not member.results.trials:
+                if any(trial.failed for trial in member.results.left_out):
+                    outcomes[point] = Outcome(is_good=False, is_close=False, has_failed=True)
+                continue
             failed = [(x, at.get(point)) for x, at in found if not _keeps(x, at.get(point))]
             if failed:
                 is_close = all(each and limit.is_straddled(each) for limit, each in failed)
             else:
                 is_close = any(limit.is_straddled(at[point]) for limit, at in found)
-            outcomes[point] = Outcome(not failed, is_close)
+            outcomes[point] = Outcome(not failed, is_close, is_stalled=member.results.stalled)
         return outcomes
 
 
@@ -50,6 +54,8 @@ class Series:
 class Outcome:
     is_good: bool
     is_close: bool  # an interval reaches the other side
+    has_failed: bool = False  # no call was completed
+    is_stalled: bool = False
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Setting:
     repeated: bool = True  # in the report's command that repeats the run
     is_path: bool = False  # an experiment file gives it from its own folder
     off_if_unrecorded: bool = False  # whatever its default is now
+    only_once: bool = False  # a second flag is refused, where users would expect both to count
 
 
 def _not_a_truth_value(value: object) -> object:
@@ -168,6 +169,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         Setting(
             "Vary one thing, as in rate=100,400kbit or loss=0..10:2%.",
             "NAME=VALUES",
+            only_once=True,
             merge=Merge.BY_RECORD,
         ),
     ] = None

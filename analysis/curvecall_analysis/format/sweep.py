@@ -33,7 +33,12 @@ class SweepPoint(BaseModel, frozen=True):
 
     @property
     def amount(self) -> str:
-        return f"{self.number}{'' if self.unit in ('', '%', 'x') else ' '}{self.unit}"
+        return self.with_unit(self.number)
+
+    def with_unit(self, numbers: str) -> str:
+        if not self.unit:
+            return f"{self.name}={numbers}"
+        return f"{numbers}{'' if self.unit in ('%', 'x') else ' '}{self.unit}"
 
     @property
     def settings(self) -> dict[str, float]:

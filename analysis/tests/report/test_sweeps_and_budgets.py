@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from reading import Page
 from synthetic_calls import make_call
-from synthetic_results import ResultsFolder
+from synthetic_results import VIDEO, ResultsFolder
 
 from curvecall_analysis import ResultsError
 from curvecall_analysis._stats.paired import Level
@@ -115,3 +115,29 @@ def test_the_unpaired_interval_covers_no_change_with_unequal_counts_and_scatter(
             variances, (4, 7), Level(1, sequential)
         )
     assert covered >= 0.94 * 2000
+
+
+def test_a_point_at_which_every_call_failed_is_broken(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for value in (0, 100):
+        point = SweepPoint(name="rekey", value=value, unit="", varies="suite")
+        folder.arm(*([] if value else [make_call()]), label=point.key, point=point)
+    folder.trial(None, "failed", "no answer")
+    assert analyze([tmp_path], tmp_path, plots=None).verdicts[0] == (
+        "Audio: P-256 ecies keeps MOS above 4 up to rekey=0. "
+        "No call could be completed for P-256 ecies at rekey=100."
+    )
+
+
+def test_a_budget_fails_for_video_without_a_frame_but_skips_another_shards_arm(tmp_path):
+    folder = ResultsFolder(tmp_path, shard="1/2").arm(make_call()).arm(curve="elsewhere")
+    budgets = ["typical_delay_ms<150"]
+    assert not analyze([tmp_path], tmp_path, plots=None, budgets=budgets).breach
+    folder.arm(make_call(10, video_packets=2, lost=range(0, 20, 2)), media_record=VIDEO)
+    assert "too little arrived" in analyze([tmp_path], tmp_path, plots=None, budgets=budgets).breach
+
+
+def test_compare_merges_the_folders_that_a_folder_holds(tmp_path):
+    for name, seals_ms in (("1", [1, 1.1]), ("2", [1.2, 1.3])):
+        run_with(tmp_path / "shards" / name, seals_ms)
+    assert delay_change(tmp_path / "shards", run_with(tmp_path / "one", [1]))["trials_before"] == 4

@@ -33,6 +33,7 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 def _annotation(name: str) -> object:
     declared: Any = Settings.model_fields[name].annotation
+    declared = list[str] if SETTINGS[name].only_once else declared
     # A choice is taken as text, so that `choose` can forgive its spelling and suggest the nearest.
     return Annotated[(str if isinstance(default_of(name), str) else declared) | None, _option(name)]
 

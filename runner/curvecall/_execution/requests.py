@@ -14,6 +14,7 @@ from .testbed import Testbed
 # How long each end waits for a silent peer, beyond two of the link's round trips.
 _CLIENT_PATIENCE_MS = 10_000
 _SERVER_PATIENCE_MS = 5_000
+_KEY_AGREEMENT_MS = 200  # at the most, before it is slowed down
 # How long the client waits for the last packets, beyond the link's longest delay.
 LINGER_MS = 250
 _LINGER_ON_A_REAL_PATH_MS = 1_000
@@ -47,7 +48,7 @@ def server_request(
         precompute=settings.precompute,
         warmup=settings.warmup,
         slowdown=settings.server_slowdown,
-        patience_ms=_patience_ms(_SERVER_PATIENCE_MS, links),
+        patience_ms=_patience_ms(_SERVER_PATIENCE_MS, settings, links),
         max_calls=max_calls,
         total_calls=total_calls,
     )
@@ -70,11 +71,12 @@ def call_terms(
     linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
     return CallTerms(
         media=media,
-        patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, [link] if link else []),
+        patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, settings, [link] if link else []),
         linger_ms=round(linger_ms + (link.longest_down_ms(settings.mtu) if link else 0)),
     )
 
 
-def _patience_ms(least_ms: int, links: Iterable[Link]) -> int:
+def _patience_ms(least_ms: int, settings: Settings, links: Iterable[Link]) -> int:
     longest_ms = max((link.longest_round_trip_ms for link in links), default=0)
-    return min(round(least_ms + 2 * longest_ms), MOST_PATIENCE_MS)
+    slowed_ms = _KEY_AGREEMENT_MS * (max(settings.client_slowdown, settings.server_slowdown) - 1)
+    return min(round(least_ms + 2 * longest_ms + slowed_ms), MOST_PATIENCE_MS)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from .._experiment.links import warn_about
 from .._experiment.loading import Experiment
 from .._experiment.plan import Plan, make_plan
 from .._experiment.stopping import add_repeat_or_stop
+from .._experiment.sweep import settings_at
 from .._experiment.turns import MOST_AT_ONCE, turns
 from .._media.prepare import announce_conversions
 from .agents.channel import Disconnected
@@ -173,6 +175,13 @@ def _announce(plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, fo
     say(time_in_words(plan, manifest, may_run_together=testbed.takes_calls_together))
     if quiet.obstacle:
         say(f"warning: {quiet.what_was_lost}")
+    points = {arm.point for arm in plan.arms}
+    factors = (
+        max(s.client_slowdown, s.server_slowdown)
+        for s in map(partial(settings_at, experiment), points)
+    )
+    if not experiment.warmup and max(factors) > 1:
+        say("warning: with --no-warmup, the slowdown also multiplies the time to load the code")
     if experiment.time_limit and not manifest.stopping:
         say(f"warning: the time limit does nothing, as this run has {plan.repeats} repeats")
     recordings = {a.link: r for a in plan.arms if (r := manifest.links[a.link_key].recording)}

@@ -80,6 +80,10 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Expe
     ranks = dict.fromkeys(values, 0)
     for name in own:
         if (flag := flags[name]) not in (None, [], ()):
+            if SETTINGS[name].only_once and isinstance(flag, list | tuple):
+                if len(flag) > 1:
+                    raise BadInput(f"{flag_of(name)} comes twice, and a run takes only one")
+                flag = flag[0]
             values[name], origins[name] = _listed(name, flag, Path()), flag_of(name)
             ranks[name] = 2
         elif variable(name):

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from .._common.errors import BadInput
+from .._jvm.catalogue import catalogue
 
 _AS = " as "
 _LONGEST_LABEL = 80
@@ -31,9 +32,16 @@ def parse_arm(text: str) -> NamedArm:
 
 
 def split_arms(entry: str) -> list[str]:
-    """A label may hold commas, so there a comma separates only if SUITE@ follows it."""
-    separator = r",(?=\s*[^\s,@]+@)" if _AS in entry else ","
-    return [part.strip() for part in re.split(separator, entry) if part.strip()]
+    """A label may hold commas, so within one a comma separates only if an arm follows it."""
+    arms: list[str] = []
+    for part in filter(str.strip, entry.split(",")):
+        family = re.split(f"[:@]|{_AS}", part.strip())[0].lower()
+        is_in_label = bool(arms) and _AS in arms[-1] and "@" not in part and _AS not in part
+        if is_in_label and all(family != suite.name for suite in catalogue().suites):
+            arms[-1] += f",{part.rstrip()}"
+        else:
+            arms.append(part.strip())
+    return arms
 
 
 def arm_of_table(table: dict[str, str]) -> str:

@@ -8,7 +8,7 @@ from itertools import groupby, product
 from pathlib import Path
 
 from curvecall_analysis.format.manifest import Arm, Trial
-from curvecall_analysis.format.settings import FIXED_REPEATS
+from curvecall_analysis.format.settings import FIXED_REPEATS, default_of, flag_of
 from curvecall_analysis.format.sweep import SweepPoint, key_at
 from curvecall_netem import Link
 
@@ -62,7 +62,10 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     points: Sequence[SweepPoint | None] = [None]
     if experiment.sweep is not None:
         suites = (catalogue().suite(protection.suite) for _, protection in chosen)
-        points = sweep_points(experiment.sweep, suites, MAX_ARMS)
+        points = swept = sweep_points(experiment.sweep, suites, MAX_ARMS)
+        for name in swept[0].settings:
+            if getattr(experiment, name) != default_of(name):
+                raise BadInput(f"the sweep sets {name}, so leave out {flag_of(name)}")
     count = len(chosen) * len(experiment.media) * len(names) * len(points)
     if count > MAX_ARMS:
         what = "the lists and the sweep" if experiment.sweep else "the lists"

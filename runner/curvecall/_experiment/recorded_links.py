@@ -41,6 +41,8 @@ def read_recorded(spelled: str) -> tuple["Recording", str]:
     for key, _, value in (word.partition("=") for word in found[1].split() if "=" in word):
         if (name := choose("option of a recording", key, OPTIONS)) in options:
             raise BadInput(f"link {spelled!r} has {name}= twice")
+        if name == "delay" and re.fullmatch(r"[\d.]+[mun]?s", value):
+            raise BadInput(f"delay= names a table's column; to add a delay, write 'delay {value}'")
         options[name] = value
     netem = " ".join(word for word in found[1].split() if "=" not in word)
     return read_recording(found[0], options), netem

@@ -45,6 +45,11 @@ def sweep_points(text: str, suites: Iterable[Suite], most: int) -> list[SweepPoi
     spelled, _, values = text.partition("=")
     options = {each.name: _OPTION for suite in suites for each in suite.options if each.is_numeric}
     quantities = _QUANTITIES | options
+    for other in catalogue().suites:
+        if (key := spelled.strip().lower()) not in quantities and any(
+            each.name == key and each.is_numeric for each in other.options
+        ):
+            raise BadInput(f"none of these suites has the option {key}; {other.name} does")
     name = choose("sweep", spelled, quantities)
     quantity = quantities[name]
     items = [" ".join(item.lower().split()) for item in values.split(",") if item.strip()]
@@ -123,7 +128,7 @@ def _range(item: str, amounts: list[Decimal], most: int) -> list[Decimal]:
     first, last, step = amounts
     if not step:
         raise BadInput(f"the range {item!r} needs a step above zero")
-    if step > abs(last - first) > 0:
+    if step > abs(last - first):
         raise BadInput(f"the step of {item!r} is longer than its range: write FROM..TO:STEP")
     count = min(int(abs(last - first) / step), most) + 1
     return [first + index * step.copy_sign(last - first) for index in range(count)]

@@ -47,7 +47,10 @@ def test_values_are_a_list_or_a_range_with_one_unit(text, values):
         (["--sweep", "loss=0..5:0"], "step above zero"),
         (["--sweep", "limit=1.5"], "whole numbers"),
         (["--sweep", "slowdown=0.5"], "greater than or equal to 1"),
-        (["--sweep", "rekey=2", "--suite", "srtp"], "unknown sweep 'rekey'"),
+        (["--sweep", "rekey=2", "--suite", "srtp"], "has the option rekey; ecies does"),
+        (["--sweep", "loss=1", "--sweep", "delay=5"], "comes twice"),
+        (["--sweep", "mtu=500", "--mtu", "600"], "leave out --mtu"),
+        (["--sweep", "delay=10:10:100"], "FROM..TO:STEP"),
         (["--sweep", "rekey=2", "--suite", "ecies:rekey=5"], "leave it out of"),
         (["--arm", "ecies"], "needs a curve"),
         (["--arm", "ecies@P-384@tuned"], "P-384 has no tuned engine"),
@@ -94,7 +97,7 @@ def test_an_option_changes_only_the_suites_that_have_it_and_each_value_gets_proc
 
 
 def test_arms_by_name_are_exactly_those_and_share_an_engine_unless_they_name_one(plan):
-    found = plan(arm=["ecies@p384, srtp@P-256", "sframe@P-256@tuned as Mine, fast", "none"])
+    found = plan(arm=["ecies@p384, srtp@P-256", "sframe@P-256@tuned as Mine, fast,none"])
     assert [(arm.label.rsplit("/", 2)[0], arm.title) for arm in found.arms] == [
         ("P-384/ecies/bc-custom", None),
         ("P-256/srtp/bc-custom", None),

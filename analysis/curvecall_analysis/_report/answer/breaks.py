@@ -1,6 +1,6 @@
 """A sweep's answer: how far each arm keeps the call good, in a sentence and a table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from ..._stats.sweeps import LONGEST_DELAY_MS, Outcome, Series, Sweep
@@ -10,16 +10,22 @@ from ..tables import NO_FIGURE
 from .table import AnswerTable
 
 _MOST_LISTED = 4
+_RESERVATIONS: tuple[tuple[Callable[[Outcome], bool], str], ...] = (
+    (lambda each: each.has_failed, "No call could be completed for {}."),
+    (lambda each: each.is_close, "The interval reaches across that limit for {}."),
+    (
+        lambda each: each.is_stalled and not each.is_good,
+        "A stall of the host may be what spoiled {}.",
+    ),
+)
 
 
 def break_sentences(sweep: Sweep) -> str:
     reaches: dict[str, list[str]] = {}
-    close: dict[SweepPoint, list[str]] = {}
-    for series in sweep.series:
-        if outcomes := series.outcomes(sweep.limits):
-            reaches.setdefault(_reach(outcomes), []).append(_name(series))
-        for point in (point for point, outcome in outcomes.items() if outcome.is_close):
-            close.setdefault(point, []).append(series.first.name)
+    outcomes = [(series.first.name, series.outcomes(sweep.limits)) for series in sweep.series]
+    for series, (_, own) in zip(sweep.series, outcomes, strict=True):
+        if own:
+            reaches.setdefault(_reach(own), []).append(_name(series))
     if not reaches:
         return "No trial was usable."
     (reach, names), *others = reaches.items()
@@ -28,10 +34,10 @@ def break_sentences(sweep: Sweep) -> str:
     if others:
         clauses[-1] = f"and {clauses[-1]}"
     sentences = [f"{('; ' if len(others) > 1 else ', ').join(clauses)}."]
-    if close:
-        whose = listed(name for names in close.values() for name in names)
-        where = points_in_words(close)
-        sentences.append(f"The intervals of {whose} reach across that limit at {where}.")
+    for applies, sentence in _RESERVATIONS:
+        found = {name: [p for p, each in own.items() if applies(each)] for name, own in outcomes}
+        if named := [f"{name} at {points_in_words(at)}" for name, at in found.items() if at]:
+            sentences.append(sentence.format("; ".join(named)))
     return " ".join(sentences)
 
 
@@ -48,6 +54,7 @@ def break_records(sweeps: Sequence[Sweep]) -> Iterator[dict[str, object]]:
                 "good": [point.value for point, each in outcomes.items() if each.is_good],
                 "broken": [point.value for point, each in outcomes.items() if not each.is_good],
                 "close": [point.value for point, each in outcomes.items() if each.is_close],
+                "failed": [point.value for point, each in outcomes.items() if each.has_failed],
             }
 
 
@@ -118,11 +125,12 @@ def _reach(outcomes: dict[SweepPoint, Outcome]) -> str:
 
 
 def _span(points: Sequence[SweepPoint]) -> str:
-    return f"{points[0].number} to {points[-1].amount}" if points[1:] else points[0].amount
+    first, last = points[0], points[-1]
+    return last.with_unit(f"{first.number} to {last.number}") if points[1:] else last.amount
 
 
 def points_in_words(some: Iterable[SweepPoint]) -> str:
     points = sorted(some, key=lambda point: point.value)
     if len(points) > _MOST_LISTED:
         return f"{len(points)} values from {_span(points)}"
-    return listed([*(point.number for point in points[:-1]), points[-1].amount])
+    return points[0].with_unit(listed(point.number for point in points))

@@ -59,7 +59,11 @@ def budget_records(budgets: Sequence[Budget]) -> Iterator[dict[str, object]]:
 def _figure(budget: Budget, check: Check) -> str:
     limit, name = budget.limit, one_line(check.arm.marked(check.arm.label))
     if not (found := check.found):
-        return f"{name}, which has no usable trial."
+        return f"{name}, " + (
+            "where too little arrived to measure it."
+            if check.arm.trials
+            else "which has no usable trial."
+        )
     # Enough digits that the figure never reads as the limit itself.
     shown = (f"{found.value:.{digits}g}" for digits in range(4, 13))
     value = next((each for each in shown if float(each) != limit.bound), f"{found.value:.12g}")

@@ -152,8 +152,11 @@ def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
         own = [each for each in tested if each.delay.group.media_in_words == media]
         found = [(each, interval) for each in own if (interval := each.delay.interval)]
         baseline = listed(each.delay.group.baseline.name for each in own)
-        if faster := named(each for each, interval in found if interval.verdict == "lower"):
-            sentences = [f"{faster} beat {baseline}."]
+        faster: dict[str, list[Finding]] = {}
+        for each in (each for each, interval in found if interval.verdict == "lower"):
+            faster.setdefault(each.delay.group.baseline.name, []).append(each)
+        if faster:
+            sentences = [f"{named(some)} beat {beaten}." for beaten, some in faster.items()]
         else:
             sentences = [f"No arm is shown to be faster than {baseline}."]
         if won := [(each, interval) for each, interval in found if interval.has_winner]:
