@@ -46,7 +46,8 @@ class Series:
                 is_close = all(each and limit.is_straddled(each) for limit, each in failed)
             else:
                 is_close = any(limit.is_straddled(at[point]) for limit, at in found)
-            outcomes[point] = Outcome(not failed, is_close, is_stalled=member.results.stalled)
+            is_stalled = member.results.stalled and not member.results.saturated
+            outcomes[point] = Outcome(not failed, is_close, is_stalled=is_stalled)
         return outcomes
 
 
@@ -55,7 +56,7 @@ class Outcome:
     is_good: bool
     is_close: bool  # an interval reaches the other side
     has_failed: bool = False  # no call was completed
-    is_stalled: bool = False
+    is_stalled: bool = False  # and no saturation explains the harm
 
 
 @dataclass(frozen=True)

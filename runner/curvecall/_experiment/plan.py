@@ -122,8 +122,11 @@ def schedule(arms: list[Arm], repeats: int, seed: int) -> list[Trial]:
     chance = random.Random(seed)
     digits = len(str(repeats * len(arms)))
     trials: list[Trial] = []
+    link_seeds: dict[object, int] = {}
     for block, (repeat, group) in enumerate(product(range(1, repeats + 1), groups), start=1):
-        link_seed = chance.getrandbits(31)
+        # A sweep's points share it, so that the link's chance does not bend their line.
+        place = repeat, group[0].media, group[0].link
+        link_seed = link_seeds.setdefault(place, chance.getrandbits(31))
         for arm in chance.sample(group, len(group)):
             name = trial_id(len(trials) + 1, arm.label, digits)
             trials.append(

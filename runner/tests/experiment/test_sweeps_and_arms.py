@@ -123,3 +123,10 @@ def test_a_recording_is_found_from_the_experiment_file_and_refuses_netem(plan, t
         ("car", 0, "mahimahi"),
     ]
     assert "cannot replay" in refusal("run", file, "--shaper", "netem", "--media", "audio")
+
+
+def test_the_points_of_one_repeat_share_the_links_seed(plan):
+    trials = plan(arm=["none"], sweep="delay=1,2,3", repeats=2, seed=1).trials
+    assert len({trial.block for trial in trials}) == 6
+    assert len({trial.link_seed for trial in trials}) == 2
+    assert len({trial.link_seed for trial in trials if trial.repeat == 1}) == 1
