@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from .._metrics.arm import ArmResults
 from .._metrics.declarations import metric_named
 from .._metrics.metric import Metric
 from .._metrics.playout import is_speech
@@ -46,7 +47,7 @@ class Series:
                 is_close = all(each and limit.is_straddled(each) for limit, each in failed)
             else:
                 is_close = any(limit.is_straddled(at[point]) for limit, at in found)
-            is_stalled = member.results.stalled and not member.results.saturated
+            is_stalled = _is_bad_only_when_stalled(member.results, limits)
             outcomes[point] = Outcome(not failed, is_close, is_stalled=is_stalled)
         return outcomes
 
@@ -56,7 +57,7 @@ class Outcome:
     is_good: bool
     is_close: bool  # an interval reaches the other side
     has_failed: bool = False  # no call was completed
-    is_stalled: bool = False  # and no saturation explains the harm
+    is_stalled: bool = False  # and nothing else explains the harm
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,13 @@ def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:
         unique = stem if slugs[stem] == 1 else f"{stem}_{slugs[stem]}"
         sweeps.append(Sweep(list(ordered.values()), series, unique))
     return sweeps
+
+
+def _is_bad_only_when_stalled(arm: ArmResults, limits: Sequence[Limit]) -> bool:
+    if not arm.stalled or arm.saturated:
+        return False
+    rest = replace(arm, trials=[trial for trial in arm.trials if not trial.stalled])
+    return not rest.trials or all(_keeps(x, estimate(x.metric, rest, False)) for x in limits)
 
 
 def _keeps(limit: Limit, found: Estimate | None) -> bool:

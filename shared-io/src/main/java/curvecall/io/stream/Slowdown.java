@@ -6,12 +6,15 @@ import curvecall.crypto.suite.Sealer;
 import curvecall.io.system.Clock;
 import java.lang.management.ManagementFactory;
 import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
 
 /**
  * A model of a slower device. After each piece of cryptography, its thread waits until the work has
  * taken so many times as long. The wait leaves the core free, so that it slows no other process.
  */
 public final class Slowdown {
+  private static final int READINGS = 20;
+
   private final double factor;
   private final Clock clock;
   private final LongSupplier threadCpuNs;
@@ -21,16 +24,23 @@ public final class Slowdown {
   }
 
   public Slowdown(double factor, Clock clock) {
-    this(
-        factor,
-        clock,
-        factor == 1 ? () -> 0 : ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime);
+    this(factor, clock, factor == 1 ? () -> 0 : workClock(clock));
   }
 
   Slowdown(double factor, Clock clock, LongSupplier threadCpuNs) {
     this.factor = factor;
     this.clock = clock;
     this.threadCpuNs = threadCpuNs;
+  }
+
+  private static LongSupplier workClock(Clock clock) {
+    return finerOf(ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime, clock::nowNs);
+  }
+
+  /** Some virtual machines count CPU time in ticks of milliseconds, which miss a packet's work. */
+  static LongSupplier finerOf(LongSupplier cpuNs, LongSupplier wallNs) {
+    long readings = LongStream.generate(cpuNs).limit(READINGS).distinct().count();
+    return readings > READINGS / 2 ? cpuNs : wallNs;
   }
 
   /** Work that throws is slowed too, as a rejected packet costs a slow device as much. */

@@ -55,6 +55,12 @@ class SlowdownTest {
   }
 
   @Test
+  void cpuTimeThatAdvancesOnlyInTicksIsNotUsed() {
+    assertEquals(-1, Slowdown.finerOf(() -> ++cpuNs / 15, () -> -1).getAsLong());
+    assertEquals(20, Slowdown.finerOf(() -> nowNs++, () -> -1).getAsLong());
+  }
+
+  @Test
   void noSlowdownLeavesTheTimedPathAlone() {
     Sealer sealer = (header, seq, payload) -> payload;
     assertSame(sealer, new Slowdown(1, clock).sealer(sealer));
