@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from product import curvecall, refusal, run, unavailable
+from product import curvecall, refusal, rows, run, unavailable
 
 from curvecall._common.errors import BadInput
 from curvecall._execution.testbed import choose_shaper
@@ -19,7 +19,12 @@ def test_calls_get_through_heavy_loss_and_a_satellite_hop(tmp_path):
     results = run(tmp_path, *ONCE, *links, "--media", "audio", "--duration", 3)
     assert float(results.row(link="loss 30%")["loss_pct"]) == pytest.approx(30, abs=15)
     assert results.row(link="delay 600ms")["packets_received"] == "150"
-    assert 600 <= float(results.row(link="delay 600ms")["delay_p50_ms"]) < 650
+    satellite = results.trial(link="delay 600ms")
+    due = {row["seq"]: int(row["due_ns"]) for row in rows(satellite / "sent.csv")}
+    delays = [int(row["open_end_ns"]) - due[row["seq"]] for row in rows(satellite / "received.csv")]
+    # A busy host can only add delay, so the quickest packet shows what the link did.
+    assert 600 <= min(delays) / 1e6 < 650
+    assert float(results.row(link="delay 600ms")["delay_p50_ms"]) >= 600
     assert "jitter above the mean delay is clipped" in results.stderr
 
 
