@@ -2,7 +2,7 @@ ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS jars
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends default-jdk-headless maven \
+    && apt-get install -y --no-install-recommends default-jdk-headless gcc libc6-dev maven \
     && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY pom.xml ./
@@ -29,6 +29,10 @@ RUN mvn --batch-mode --quiet -Dmaven.test.skip package \
     && for jar in ./*/target/*-all.jar tools/bench/target/*-all.jar; do \
         mv "$jar" "/jars/$(basename "$jar" -all.jar).jar"; \
     done
+COPY scripts/build-native scripts/
+# On a CPU that it does not know, all else still works.
+RUN bash scripts/build-native /jars/native.so \
+    || echo "it could not be built for this CPU" >/jars/native.txt
 
 FROM ${BASE} AS runtime
 RUN apt-get update \

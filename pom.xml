@@ -20,6 +20,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <accp.version>2.5.0</accp.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <jackson.version>2.23.0</jackson.version>
     <netty.version>4.1.141.Final</netty.version>
@@ -60,6 +61,7 @@
           <version>3.5.4</version>
           <configuration>
             <systemPropertyVariables>
+              <curvecall.native.folder>${maven.multiModuleProjectDirectory}/build/jars</curvecall.native.folder>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
               <jqwik.database>target/jqwik-database</jqwik.database>
             </systemPropertyVariables>
@@ -91,6 +93,10 @@
                 <transformers>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                     <mainClass>${main.class}</mainClass>
+                    <manifestEntries>
+                      <!-- From Java 24 on, loading a library warns without this. -->
+                      <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    </manifestEntries>
                   </transformer>
                 </transformers>
               </configuration>

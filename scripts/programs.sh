@@ -80,6 +80,9 @@ has_program() {
         iproute) [ "$(uname)" != Linux ] || PATH=$PATH:/usr/sbin:/sbin command -v tc ;;
         unshare) [ "$(uname)" != Linux ] || command -v unshare ;;
         iptables) [ "$(uname)" != Linux ] || PATH=$PATH:/usr/sbin:/sbin command -v iptables ;;
+        valgrind) [ "$(uname)" != Linux ] || command -v valgrind ;;
+        arm64) [ "$(uname)" != Linux ] || { command -v qemu-aarch64 && command -v aarch64-linux-gnu-gcc; } ;;
+        clang-tidy) PATH=$PATH:$(brew --prefix llvm)/bin command -v clang-tidy ;;
         *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -92,6 +95,9 @@ packages_for() {
         apt:gstreamer) echo gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good ;;
         apt:gstreamer-srtp) echo gstreamer1.0-tools gstreamer1.0-plugins-bad ;;
         brew:gstreamer-srtp) echo gstreamer ;;
+        apt:cc) echo gcc libc6-dev ;;
+        apt:arm64) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
+        brew:clang-tidy) echo llvm ;;
         apt:iproute) echo iproute2 ;;
         apt:unshare) echo util-linux ;;
         apt:ping) echo iputils-ping ;;

@@ -19,5 +19,11 @@
       <artifactId>jackson-databind</artifactId>
       <version>${jackson.version}</version>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.cryptools</groupId>
+      <artifactId>AmazonCorrettoCryptoProvider</artifactId>
+      <version>${accp.version}</version>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
   </dependencies>
 </project>

@@ -58,11 +58,16 @@ class TrialResults:
 
     @property
     def seal_mean_us(self) -> float:
-        return float(self.sent.seal_ms.mean()) * 1000
+        return float(self.sent.work_ms.mean()) * 1000
 
     @property
     def open_mean_us(self) -> float:
-        return float(self.opened.open_ms.mean()) * 1000
+        return float(self.opened.work_ms.mean()) * 1000
+
+    @property
+    def batched(self) -> bool:
+        sent, opened = self.sent, self.opened
+        return bool((sent.work_ms < sent.seal_ms).any() or (opened.work_ms < opened.open_ms).any())
 
     @property
     def overhead_bytes(self) -> float:
@@ -199,11 +204,11 @@ def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> Tr
         arrival_jitter_ms=mean_jitter(*captured(logs, sent)),
         clock_bound_ms=clock.bound_ms,
         sender_saturated=keeps_growing(sent.media_ms, sent.lateness_ms)
-        or ends_with_backlog(sent.media_ms, sent.seal_ms, frame_ms, server.health.stall_ms),
+        or ends_with_backlog(sent.media_ms, sent.work_ms, frame_ms, server.health.stall_ms),
         # A full queue stops growing, and drops instead.
         receiver_saturated=overflowed > 0
         or keeps_growing(opened.media_ms, opened.queue_ms)
-        or ends_with_backlog(opened.media_ms, opened.open_ms, frame_ms, client.health.stall_ms),
+        or ends_with_backlog(opened.media_ms, opened.work_ms, frame_ms, client.health.stall_ms),
     )
 
 

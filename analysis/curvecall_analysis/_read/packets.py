@@ -21,6 +21,7 @@ class Sent:
     wire_bytes: Ints
     lateness_ms: Floats
     seal_ms: Floats
+    work_ms: Floats  # the same, but the time that a batch's packets share counts only once
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Opened:
     network_ms: Floats
     queue_ms: Floats
     open_ms: Floats
+
+    work_ms: Floats  # of opening, as in Sent
 
     # Times for jitter. Each stays on its own host's clock, free of the offset's error.
     seal_end_ms: Floats
@@ -74,6 +77,7 @@ def sent_packets(logs: Logs) -> Sent:
         wire_bytes=read("wire_bytes"),
         lateness_ms=elapsed_ms(read("due_ns"), read("seal_start_ns")),
         seal_ms=elapsed_ms(read("seal_start_ns"), read("seal_end_ns")),
+        work_ms=_work_ms(read("seal_start_ns"), read("seal_end_ns")),
     )
 
 
@@ -92,10 +96,17 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
         network_ms=clock.one_way_ms(seal_end, arrival),
         queue_ms=elapsed_ms(arrival, open_start),
         open_ms=elapsed_ms(open_start, open_end),
+        work_ms=_work_ms(open_start, open_end),
         seal_end_ms=elapsed_ms(due[0], seal_end),
         arrival_ms=elapsed_ms(arrival[0], arrival),
         open_end_ms=elapsed_ms(arrival[0], open_end),
     )
+
+
+def _work_ms(start: Ints, end: Ints) -> Floats:
+    """A batch's packets have one start. Each after the first counts from the end of the last."""
+    follows = np.append(False, start[1:] == start[:-1])[: len(start)]
+    return elapsed_ms(np.where(follows, np.roll(end, 1), start), end)
 
 
 def captured(logs: Logs, sent: Sent) -> tuple[Floats, Floats]:

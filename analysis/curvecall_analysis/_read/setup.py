@@ -22,6 +22,8 @@ class ArmSetup:
     server_cpu: str | None
     client_cpu: str | None
     processor: str | None  # as in Folder
+    server_native_path: str | None = None
+    client_native_path: str | None = None
 
     def slowdown(self, end: Literal["client", "server"]) -> float:
         factor = self.settings.get(f"{end}_slowdown")
@@ -45,6 +47,8 @@ def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
         manifest.server_host.cpu if manifest.server_host else None,
         manifest.client_host.cpu if manifest.client_host else None,
         folder.processor,
+        manifest.server_host.native_path if manifest.server_host else None,
+        manifest.client_host.native_path if manifest.client_host else None,
     )
 
 
@@ -62,7 +66,12 @@ def joint_setup(server: ArmSetup, client: ArmSetup) -> ArmSetup:
         update={"engine": server.arm.engine, "constant_time": constant_time}
     )
     return replace(
-        client, arm=arm, media=server.media, settings=settings, server_cpu=server.server_cpu
+        client,
+        arm=arm,
+        media=server.media,
+        settings=settings,
+        server_cpu=server.server_cpu,
+        server_native_path=server.server_native_path,
     )
 
 

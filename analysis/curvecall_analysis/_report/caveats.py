@@ -67,6 +67,24 @@ def _share_traces(group: Group) -> bool:
     return seeded and len(seeds) == 1
 
 
+def _native_sentences(group: Group) -> Iterator[str]:
+    arms = [member.results for member in group.measured]
+    setups = [arm.setup for arm in arms]
+    sealed = {s.server_native_path or "unknown" for s in setups if s.arm.engine == "native"}
+    opened = {s.client_native_path or "unknown" for s in setups if s.client_engine == "native"}
+    ends = {"server": " or ".join(sorted(sealed)), "client": " or ".join(sorted(opened))}
+    paths = [f"its {path} path at the {end}" for end, path in ends.items() if path]
+    if paths:
+        taken = f"its {ends['server']} path" if sealed == opened else " and ".join(paths)
+        yield f"The native engine took {taken}."
+    if batched := [arm.label for arm in arms if any(trial.batched for trial in arm.trials)]:
+        yield (
+            f"Some packets of {', '.join(batched)} were sealed or opened in batches. In the parts "
+            "of the delay, each packet's time runs from the start of its batch. The cost per "
+            "packet counts a batch only once."
+        )
+
+
 def _engine_sentences(group: Group) -> Iterator[str]:
     setups = [member.results.setup for member in group.measured]
     pairs = {(setup.arm.engine, setup.client_engine) for setup in setups} - {("none", "none")}
@@ -79,6 +97,7 @@ def _engine_sentences(group: Group) -> Iterator[str]:
         )
         others = " of the arms with a chosen curve" if own_code else ""
         yield f"Curve arithmetic{others}: {', '.join(named)}."
+    yield from _native_sentences(group)
     for suite, what in own_code.items():
         yield f"{suite} ran {what}, whatever --curve and --engine say."
     if timing and any(setup.settings["precompute"] for setup in setups):

@@ -199,12 +199,15 @@ class Host(BaseModel, frozen=True):
     versions: dict[str, str]
     clock_id: str  # two hosts with the same id read the same monotonic clock
     java_options: list[str] | None = None  # from the environment; None in an older folder
+    native_path: str | None = None  # that the engine `native` takes; None if it cannot run
 
     def conditions(self) -> dict[str, str]:
         """What times depend on, by name."""
         found = {"CPU": self.cpu, "core count": str(self.cores), "system": self.system}
         if self.java_options is not None:
             found["Java options"] = " ".join(self.java_options) or "none"
+        if self.native_path:
+            found["native path"] = self.native_path
         return found | self.versions
 
 

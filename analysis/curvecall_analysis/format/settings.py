@@ -126,7 +126,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         _names(
             "See `curve list`; best gives each curve its fastest.",
             *_ENDS,
-            default="the fastest that all the curves have",
+            default="the fastest in Java that all the curves have",
         ),
     ] = []
     arm: Annotated[

@@ -16,7 +16,7 @@ from .._experiment.loading import load_settings, split_list
 from .._jvm.catalogue import admit, catalogue
 from .._studies.bench.cases import Case, marked, select_cases
 from .._studies.bench.ephemeral import time_derivations
-from .._studies.bench.timing import OPERATIONS, THRESHOLD, check_timing
+from .._studies.bench.timing import OPERATIONS, THRESHOLD, USUAL_OPERATIONS, check_timing
 from . import options as o
 
 _TIMING_RUNS = 200_000
@@ -64,7 +64,7 @@ def bench(
         return
     curves = usable_curves(given.curve, allow_weak=given.allow_weak)
     refuse_ephemeral(curves)
-    ops = split_list("op", op) or (OPERATIONS if timing else [])
+    ops = split_list("op", op) or (USUAL_OPERATIONS if timing else [])
     spellings = given.suite if "suite" in given.model_fields_set else []
     suites = [catalogue().suite(spelled) for spelled in spellings]
     admit(suites, allow_weak=given.allow_weak)
@@ -102,7 +102,7 @@ def _check_timing(
     cases: list[Case], references: dict[str, str], quick: bool, json: bool, out: str | None
 ) -> None:
     if any(c.op not in OPERATIONS or catalogue().constant_time(c.engine) is None for c in cases):
-        raise BadInput(f"--timing checks {' and '.join(OPERATIONS)}, and no peers")
+        raise BadInput(f"--timing checks {', '.join(OPERATIONS)}, and no peers")
     with file_for_figures(out, "timing.json") as file:
         found = check_timing(cases, references, _QUICK_TIMING_RUNS if quick else _TIMING_RUNS)
     _save(file, found, json)

@@ -19,7 +19,10 @@ suite = typer.Typer(help="The ways to protect a packet.")
 @curve.command("list")
 def list_curves(json: o.Json = False) -> None:
     """List the curves."""
-    curves = catalogue().curves
+    curves = [
+        each.model_copy(update={"engines": catalogue().usable_engines(each)})
+        for each in catalogue().curves
+    ]
     if json:
         print_json(
             [

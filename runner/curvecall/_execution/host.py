@@ -14,7 +14,7 @@ from pathlib import Path
 
 from curvecall_analysis.format.manifest import Host, HostLoad
 
-from .._jvm.catalogue import catalogue
+from .._jvm.catalogue import NATIVE, catalogue
 from .._jvm.launch import check_java
 from .._jvm.options import options_from_environment
 
@@ -37,6 +37,7 @@ def this_host() -> Host:
         },
         clock_id=hashlib.sha256(f"{boot}{offsets}".encode()).hexdigest()[:16],
         java_options=options_from_environment(),
+        native_path=catalogue().engine(NATIVE).path,
     )
 
 

@@ -2,16 +2,14 @@
 
 import errno
 import time
-from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from curvecall_analysis.format.folder import open_folder, save_manifest
-from curvecall_analysis.format.manifest import Arm, Manifest, Quiet
+from curvecall_analysis.format.manifest import Manifest, Quiet
 from curvecall_analysis.format.settings import seconds_in
 
 from .._common.console import progress, say
@@ -51,7 +49,6 @@ class RunResult(NamedTuple):
 def run_experiment(
     experiment: Experiment,
     opener: TestbedOpener = open_testbed,
-    only: Callable[[Arm], bool] = lambda _: True,
 ) -> RunResult:
     refuse_if_taken(experiment.out)
     for budget in experiment.budget:
@@ -60,7 +57,6 @@ def run_experiment(
         parse_budget(budget)
     with scratch_folder() as scratch:
         plan = make_plan(experiment, scratch)
-        plan = replace(plan, arms={arm: each for arm, each in plan.arms.items() if only(arm)})
         with testbed_for(experiment, plan.links, opener) as testbed:
             manifest = manifest_of_run(plan, testbed)
             folder = claim_folder(experiment.out)

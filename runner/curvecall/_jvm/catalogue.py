@@ -11,6 +11,7 @@ from .._common.errors import BadInput, choose
 from .launch import ask_tool
 
 BEST = "best"
+NATIVE = "native"
 FILE_KEYS = {"name", "p", "a", "b", "n", "h", "gx", "gy", "field"}
 
 
@@ -26,7 +27,7 @@ class Curve(BaseModel, frozen=True):
     field: Literal["prime", "binary"] = "prime"  # if binary, p has the bits of its polynomial
     bits: int = 0
     aliases: list[str] = []
-    engines: list[str]  # fastest first
+    engines: list[str]  # fastest first, whether or not this host can run them
     invalid: str | None = None  # the check that it fails
     warnings: tuple[str, ...] = ()
     weak: bool = False  # valid, but broken by a known attack
@@ -82,6 +83,9 @@ def admit(choices: Iterable[Curve | Suite], *, allow_weak: bool) -> None:
 class Engine(BaseModel, frozen=True):
     name: str
     constant_time: bool
+    use: Literal["default", "best", "named", "forced_path"]  # see Engine.Use in Java
+    path: str | None  # which copy of the C code it runs here
+    obstacle: str | None  # why this host cannot run it
 
 
 class Protection(BaseModel, frozen=True, extra="forbid"):
@@ -119,22 +123,38 @@ class Catalogue(BaseModel, frozen=True):
         suite = suites[choose("suite", family, suites)]
         return _suite_with_options(f"{suite.name}:{options}") if colon else suite
 
+    def engine(self, name: str) -> Engine:
+        return next(each for each in self.engines if each.name == name)
+
+    def usable_engines(self, curve: Curve) -> list[str]:
+        """Those that this host can run, fastest first, without the forced paths."""
+        engines = map(self.engine, curve.engines)
+        return [each.name for each in engines if not each.obstacle and each.use != "forced_path"]
+
     def curve_engine_pairs(
         self, curves: Sequence[Curve], engines: Sequence[str]
     ) -> list[tuple[Curve, str]]:
-        """With no engine named, takes the fastest that all the curves share."""
+        """With no engine named, takes the fastest in plain Java that all the curves share."""
         names = [engine.name for engine in self.engines]
-        shared = [name for name in names if all(name in curve.engines for curve in curves)]
+        plain = [engine.name for engine in self.engines if engine.use == "default"]
+        shared = [name for name in plain if all(name in curve.engines for curve in curves)]
         chosen = [choose("engine", spelled, [*names, BEST]) for spelled in engines]
         pairs = {}
         for engine in chosen or shared[:1]:
             for curve in curves:
-                if engine not in (*curve.engines, BEST):
-                    has = ", ".join(curve.engines)
-                    raise BadInput(f"{curve.name} has no {engine} engine; it has: {has}")
-                used = curve.engines[0] if engine == BEST else engine
+                used = self._engine_for(curve, engine)
                 pairs[curve.name, used] = (curve, used)
         return list(pairs.values())
+
+    def _engine_for(self, curve: Curve, asked: str) -> str:
+        usable = self.usable_engines(curve)
+        if asked == BEST:
+            return next(name for name in usable if self.engine(name).use != "named")
+        if asked not in curve.engines:
+            raise BadInput(f"{curve.name} has no {asked} engine; it has: {', '.join(usable)}")
+        if obstacle := self.engine(asked).obstacle:
+            raise BadInput(f"the {asked} engine cannot run here: {obstacle}")
+        return asked
 
     def constant_time(self, engine: str) -> bool | None:
         """None for the engine of a suite that has none."""

@@ -14,8 +14,8 @@ import curvecall_curves
 
 from .._common.errors import BadInput, Failure
 from .._execution.testbed import local_testbed
-from .._jvm.catalogue import catalogue
-from .._jvm.launch import check_java
+from .._jvm.catalogue import Engine, catalogue
+from .._jvm.launch import ask_tool, check_java
 
 _WANTED_BUFFER_BYTES = 4 << 20
 _QUICK_CLOCKS = ("tsc", "kvm-clock", "arch_sys_counter", "hyperv_clocksource_tsc_page")
@@ -40,7 +40,9 @@ class Finding:
 
 def examine() -> Iterator[Finding]:
     yield Finding("Python", "ok", platform.python_version())
-    yield _java()
+    yield (java := _java())
+    if java.state == "ok":
+        yield from _engines()
     yield from _ffmpeg()
     yield _netem()
     for program, (name, cost, packages) in _OPTIONAL_PROGRAMS.items():
@@ -86,6 +88,14 @@ def _java() -> Finding:
         return Finding("Java", "ok", catalogue().versions["java"])
     except (BadInput, Failure) as error:
         return Finding("Java", "missing", f"{' '.join(str(error).split())}; no call can run")
+
+
+def _engines() -> Iterator[Finding]:
+    for engine in (Engine(**entry) for entry in ask_tool("engines")):
+        if engine.use in ("best", "named"):
+            found = f"its {engine.path} path" if engine.path else "loads"
+            cost = f"{engine.obstacle}; no --engine {engine.name}"
+            yield _advice(f"{engine.name} engine", not engine.obstacle, found, cost)
 
 
 def _ffmpeg() -> Iterator[Finding]:

@@ -75,7 +75,7 @@ def select_cases(
     named = [choose("engine", engine, valid) for engine in engines]
     own = [name for name in named if name not in all_peers]
     named_peers = [name for name in named if name in all_peers]
-    pairs = [] if named else [(curve.name, engine) for curve in chosen for engine in curve.engines]
+    pairs = [] if named else [(c.name, e) for c in chosen for e in catalogue().usable_engines(c)]
     if own:
         pairs += [(c.name, engine) for c, engine in catalogue().curve_engine_pairs(chosen, own)]
     if not named or (own and suites):
@@ -96,4 +96,8 @@ def select_cases(
             raise BadInput(
                 f"{peer} is not installed, or has none of these operations, curves and suites"
             )
+    for engine in dict.fromkeys(engine for _, engine in pairs if own and engine != unused):
+        has = dict.fromkeys(case.op for case in every if case.engine == engine)
+        if ops and not suites and not has.keys() & set(wanted_ops):
+            raise BadInput(f"{engine} has none of these operations; it has: {', '.join(has)}")
     return sorted(cases, key=lambda case: (all_ops.index(case.op), case.bytes or 0))

@@ -9,7 +9,8 @@ from ..._jvm.catalogue import catalogue
 from .cases import Case
 from .jar import ask_bench
 
-OPERATIONS = ["multiply", "multiply-base"]
+USUAL_OPERATIONS = ["multiply", "multiply-base"]
+OPERATIONS = [*USUAL_OPERATIONS, "multiply-batch"]
 THRESHOLD = 4.5  # of the t statistic, for fixed against random scalars
 
 

@@ -1,6 +1,6 @@
 """Figures 1 to 5 of the EW256357 paper, from real calls."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,6 @@ import pandas as pd
 from curvecall_analysis import Frames, load
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.format.files import REPORT
-from curvecall_analysis.format.manifest import Arm
 
 from ...._common.errors import Failure
 from ...._execution.run import run_experiment
@@ -98,10 +97,7 @@ def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
     wanted = (_AES, _GENERIC, _TUNED, _LARGE)
     frames = _call(
         folder,
-        lambda arm: (arm.curve, arm.suite, arm.engine) in wanted,
-        curve=["P-256", "B-571"],
-        suite=["aes-gcm", "ecies"],
-        engine=["best", "generic"],
+        arm=[f"{suite}@{curve}@{engine}" for curve, suite, engine in wanted],
         media=["video"],
         repeats=sampling.rate_repeats,
         duration=sampling.rate_duration_s,
@@ -133,9 +129,9 @@ def delivered_kbps(opened: pd.DataFrame) -> float:
     return float(8 * opened["plain_bytes"].sum() / (opened["media_ms"] + opened["delay_ms"]).max())
 
 
-def _call(folder: Path, only: Callable[[Arm], bool] = lambda _: True, **settings: object) -> Frames:
+def _call(folder: Path, **settings: object) -> Frames:
     experiment = Experiment.model_validate(settings | {"out": str(folder)})  # reads no variables
-    failure = run_experiment(experiment, only=only).failure
+    failure = run_experiment(experiment).failure
     analyze([folder], folder)
     frames = load(folder)
     if frames.trials.empty:

@@ -118,7 +118,7 @@ class ProtectionsTest {
     Curve curve = Curves.named(name);
     int overhead = 1 + 2 * ((curve.fieldBits() + 7) / 8) + 16 + 64;
     JsonNode summary =
-        call(Protection.named("ecies", name, Engine.fastestFor(curve).label()), overhead, overhead);
+        call(Protection.named("ecies", name, Engine.defaultFor(curve).label()), overhead, overhead);
     assertEquals(name, summary.get("curve").asText());
   }
 

@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.engine.Engine;
+import curvecall.crypto.engine.jni.NativePath;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
@@ -14,7 +15,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -23,7 +26,16 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that tell the runner every name and limit that Java defines. */
 final class Catalogue {
-  record EngineEntry(String name, boolean constantTime) {}
+  record EngineEntry(String name, boolean constantTime, String use, String path, String obstacle) {
+    static EngineEntry of(Engine engine, Optional<String> obstacle) {
+      return new EngineEntry(
+          engine.label(),
+          engine.constantTime(),
+          engine.use().name().toLowerCase(Locale.ROOT),
+          engine.path().filter(path -> obstacle.isEmpty()).map(NativePath::label).orElse(null),
+          obstacle.orElse(null));
+    }
+  }
 
   record Content(
       List<CurveEntry> curves,
@@ -50,15 +62,19 @@ final class Catalogue {
             Curves.all().stream().map(CurveEntry::of).toList(),
             EphemeralCurves.NAMES,
             suites,
-            Stream.of(Engine.values())
-                .map(e -> new EngineEntry(e.label(), e.constantTime()))
-                .toList(),
+            Stream.of(Engine.values()).map(e -> EngineEntry.of(e, e.evidentObstacle())).toList(),
             Message.Refuse.MIN_MTU,
             Protection.UNUSED,
             JpegFrame.SIDE_UNIT,
             JpegFrame.MAX_SIDE,
             JpegFragment.MIN_PAYLOAD_BYTES,
             versions()));
+  }
+
+  /** Loads every engine, which takes longer than the catalogue may. */
+  @Command
+  static void engines() throws IOException {
+    Main.printJson(Stream.of(Engine.values()).map(e -> EngineEntry.of(e, e.obstacle())).toList());
   }
 
   /** Describes one suite with its options, as the user spelled them. */
@@ -73,6 +89,7 @@ final class Catalogue {
       versions.load(in);
     }
     versions.setProperty("java", System.getProperty("java.vm.name") + " " + Runtime.version());
+    NativePath.compiler().ifPresent(compiler -> versions.setProperty("c-compiler", compiler));
     return new TreeMap<>(versions);
   }
 }

@@ -74,7 +74,7 @@ final class KeyCommands {
     if (!(Suites.named(suite) instanceof EciesSuite named)) {
       throw new BadInputException("only ecies works outside a call, not " + suite);
     }
-    Ecies ecies = named.on(Engine.fastestFor(curve).group(curve));
+    Ecies ecies = named.on(Engine.defaultFor(curve).group(curve));
     List<String> weaknesses = named.description().weaknesses();
     refuseOrWarn(!weaknesses.isEmpty() && !allowWeak, weaknesses);
     return ecies;

@@ -4,43 +4,77 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Equations;
 import curvecall.crypto.curve.Group;
+import curvecall.crypto.engine.awslc.AwsLcGroup;
 import curvecall.crypto.engine.generic.BouncyCastleGroup;
+import curvecall.crypto.engine.jni.NativeGroup;
+import curvecall.crypto.engine.jni.NativePath;
 import curvecall.crypto.engine.tuned.TunedGroup;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The implementations of curve arithmetic, fastest first. */
 public enum Engine {
-  TUNED("tuned", true, 3000),
-  BC_CUSTOM("bc-custom", false, 600),
-  GENERIC("generic", false, 300);
+  NATIVE("native", Use.BEST, true, 3000),
+  NATIVE_IFMA("native-ifma", Use.FORCED_PATH, true, 3000),
+  NATIVE_MULX("native-mulx", Use.FORCED_PATH, true, 3000),
+  NATIVE_PORTABLE("native-portable", Use.FORCED_PATH, true, 3000),
+  AWS_LC("aws-lc", Use.NAMED, true, 3000),
+  TUNED("tuned", Use.DEFAULT, true, 3000),
+  BC_CUSTOM("bc-custom", Use.DEFAULT, false, 600),
+  GENERIC("generic", Use.DEFAULT, false, 300);
+
+  /** When a run takes an engine. */
+  public enum Use {
+    /** Also when none is asked for: it is plain Java, and so runs on every host. */
+    DEFAULT,
+    /** When it is named, or for {@code best}. */
+    BEST,
+    NAMED,
+    /** When it is named. Lists leave it out, as it is one of the paths of {@code native}. */
+    FORCED_PATH
+  }
 
   private final String label;
+  private final Use use;
   private final boolean constantTime;
   private final int warmupPackets;
 
-  Engine(String label, boolean constantTime, int warmupPackets) {
+  Engine(String label, Use use, boolean constantTime, int warmupPackets) {
     this.label = label;
+    this.use = use;
     this.constantTime = constantTime;
     this.warmupPackets = warmupPackets;
   }
 
+  /** Refuses an engine that this host cannot run. */
   public static Engine named(String label) throws BadInputException {
-    return Stream.of(values())
-        .filter(engine -> engine.label.equals(label))
-        .findFirst()
-        .orElseThrow(() -> new BadInputException("unknown engine " + label));
+    Engine named =
+        Stream.of(values())
+            .filter(engine -> engine.label.equals(label))
+            .findFirst()
+            .orElseThrow(() -> new BadInputException("unknown engine " + label));
+    Optional<String> obstacle = named.obstacle();
+    if (obstacle.isPresent()) {
+      throw new BadInputException("the " + label + " engine cannot run here: " + obstacle.get());
+    }
+    return named;
   }
 
-  public static Engine fastestFor(Curve curve) {
-    return supporting(curve).findFirst().orElseThrow();
+  public static Engine defaultFor(Curve curve) {
+    return supporting(curve).filter(engine -> engine.use == Use.DEFAULT).findFirst().orElseThrow();
   }
 
+  /** Whether or not this host can run them. */
   public static Stream<Engine> supporting(Curve curve) {
     return Stream.of(values()).filter(engine -> engine.supports(curve));
   }
 
   public String label() {
     return label;
+  }
+
+  public Use use() {
+    return use;
   }
 
   public boolean constantTime() {
@@ -52,8 +86,36 @@ public enum Engine {
     return warmupPackets;
   }
 
+  /** If not, y is zero in every product but the base point's. Key agreement needs only x. */
+  public boolean givesWholePoints() {
+    return this != AWS_LC;
+  }
+
+  /** Which copy of the C code a native engine runs on this host. */
+  public Optional<NativePath> path() {
+    return switch (this) {
+      case NATIVE -> Optional.of(NativePath.fastest());
+      case NATIVE_IFMA -> Optional.of(NativePath.IFMA);
+      case NATIVE_MULX -> Optional.of(NativePath.MULX);
+      case NATIVE_PORTABLE -> Optional.of(NativePath.PORTABLE);
+      case AWS_LC, TUNED, BC_CUSTOM, GENERIC -> Optional.empty();
+    };
+  }
+
+  /** Why this host cannot run the engine. */
+  public Optional<String> obstacle() {
+    return this == AWS_LC ? AwsLcGroup.obstacle() : path().flatMap(NativePath::obstacle);
+  }
+
+  /** The same, for those obstacles that take no time to find. */
+  public Optional<String> evidentObstacle() {
+    return this == AWS_LC ? AwsLcGroup.obstacleOfPlatform() : obstacle();
+  }
+
   public boolean supports(Curve curve) {
     return switch (this) {
+      case NATIVE, NATIVE_IFMA, NATIVE_MULX, NATIVE_PORTABLE -> NativeGroup.supports(curve);
+      case AWS_LC -> AwsLcGroup.supports(curve);
       case TUNED -> TunedGroup.supports(curve);
       case BC_CUSTOM -> BouncyCastleGroup.customArithmetic(curve).isPresent();
       case GENERIC -> true;
@@ -65,6 +127,9 @@ public enum Engine {
       throw new IllegalArgumentException(curve.name() + " has no " + label + " engine");
     }
     return switch (this) {
+      case NATIVE, NATIVE_IFMA, NATIVE_MULX, NATIVE_PORTABLE ->
+          NativeGroup.of(curve, path().orElseThrow());
+      case AWS_LC -> new AwsLcGroup(curve);
       case TUNED -> new TunedGroup(curve);
       case BC_CUSTOM ->
           new BouncyCastleGroup(

@@ -52,7 +52,7 @@ public final class KeyFiles {
   /** A validated private key. */
   public record Private(Curve curve, Scalar scalar) {
     public Public publicKey() {
-      return new Public(curve, Engine.fastestFor(curve).group(curve).multiplyBase(scalar));
+      return new Public(curve, Engine.defaultFor(curve).group(curve).multiplyBase(scalar));
     }
   }
 

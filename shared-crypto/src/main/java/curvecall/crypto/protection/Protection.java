@@ -48,7 +48,13 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
             ? EphemeralCurves.example(curve)
             : Curves.resolve(curve);
     named.check(resolved);
-    return new Protection(named, resolved, Engine.named(engine));
+    Engine chosen = Engine.named(engine);
+    if (named.needsWholePoints() && !chosen.givesWholePoints()) {
+      throw new BadInputException(
+          "%s needs the whole shared point, and the %s engine gives only its x"
+              .formatted(named.name(), engine));
+    }
+    return new Protection(named, resolved, chosen);
   }
 
   public static Protection none() throws BadInputException {

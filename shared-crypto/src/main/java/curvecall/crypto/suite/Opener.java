@@ -7,6 +7,14 @@ import java.util.Map;
 public interface Opener {
   byte[] open(byte[] header, long seq, byte[] sealed) throws BadInputException;
 
+  /**
+   * Adds a packet's multiplication to the batch. The result opens that one packet, once the batch
+   * has run. It is null if the packet gains nothing by a batch.
+   */
+  default Opener joining(Batch batch, byte[] sealed) {
+    return null;
+  }
+
   /** What opens this call's packets, by name. Only --keylog may ask. */
   default Map<String, byte[]> secrets() {
     return Map.of();

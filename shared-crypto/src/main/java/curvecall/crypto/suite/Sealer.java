@@ -8,4 +8,12 @@ public interface Sealer {
   default boolean prepareOne(int packets) {
     return false;
   }
+
+  /**
+   * Adds the next packet's multiplications to the batch. The result seals that one packet, once the
+   * batch has run. It is null if the packet gains nothing by a batch.
+   */
+  default Sealer joining(Batch batch) {
+    return null;
+  }
 }

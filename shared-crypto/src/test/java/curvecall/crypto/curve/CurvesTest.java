@@ -194,7 +194,7 @@ class CurvesTest {
     Curve curve =
         Curves.resolve(CLASSROOM.replace("\"toy\"", "\"P-256\",\"oid\":\"1.2.840.10045.3.1.7\""));
     assertNull(curve.oid());
-    assertEquals(Engine.GENERIC, Engine.fastestFor(curve));
+    assertEquals(Engine.GENERIC, Engine.defaultFor(curve));
   }
 
   @Test
@@ -215,7 +215,7 @@ class CurvesTest {
   void compressedPointsWorkOnEveryCurve(String name) throws Exception {
     Curve curve = Curves.named(name);
     Protection protection =
-        new Protection(Suites.named("ecies:point=compressed"), curve, Engine.fastestFor(curve));
+        new Protection(Suites.named("ecies:point=compressed"), curve, Engine.defaultFor(curve));
     Protection.BothEnds call = protection.bothEnds(Vectors.seeded(1));
     for (int seq = 0; seq < 4; seq++) {
       byte[] wire = call.sealer().seal(new byte[12], seq, new byte[] {1});

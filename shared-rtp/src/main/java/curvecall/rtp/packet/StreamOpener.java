@@ -1,6 +1,7 @@
 package curvecall.rtp.packet;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Opener;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
@@ -34,26 +35,65 @@ public final class StreamOpener {
     this.window = new ReplayWindow(stream.firstSeq());
   }
 
-  public Outcome open(ByteBuf datagram) {
-    long seq = -1;
-    try {
-      RtpPacket packet = RtpPacket.parse(datagram);
-      if (packet.ssrc() != stream.ssrc() || packet.payloadType() != stream.format().payloadType()) {
+  /** A datagram that is ready to be opened. */
+  public final class Pending {
+    private final RtpPacket packet;
+    private Opener batched;
+
+    private Pending(RtpPacket packet) {
+      this.packet = packet;
+    }
+
+    /** Returns whether the packet joined. If so, the batch must run before {@link #open}. */
+    public boolean join(Batch batch) {
+      if (packet != null) {
+        long seq = window.extend(packet.sequenceNumber());
+        batched = refusal(seq) == null ? opener.joining(batch, packet.payload()) : null;
+      }
+      return batched != null;
+    }
+
+    /** Checks the window again, as an earlier packet of the batch may have moved it. */
+    public Outcome open() {
+      if (packet == null) {
+        return new Outcome(Status.REJECTED, -1, null);
+      }
+      long seq = window.extend(packet.sequenceNumber());
+      Outcome refusal = refusal(seq);
+      if (refusal != null) {
+        return refusal;
+      }
+      try {
+        byte[] plain =
+            (batched == null ? opener : batched).open(packet.header(), seq, packet.payload());
+        window.markOpened(seq);
+        long tick = (packet.timestamp() - stream.firstTimestamp()) & 0xffff_ffffL;
+        return new Outcome(Status.OK, seq, new MediaPacket(tick, packet.marker(), plain));
+      } catch (BadInputException e) {
         return new Outcome(Status.REJECTED, seq, null);
       }
-      seq = window.extend(packet.sequenceNumber());
-      if (window.tooOld(seq)) {
-        return new Outcome(Status.REJECTED, Math.max(seq, -1), null);
-      }
-      if (window.alreadyOpened(seq)) {
-        return new Outcome(Status.DUPLICATE, seq, null);
-      }
-      byte[] plain = opener.open(packet.header(), seq, packet.payload());
-      window.markOpened(seq);
-      long tick = (packet.timestamp() - stream.firstTimestamp()) & 0xffff_ffffL;
-      return new Outcome(Status.OK, seq, new MediaPacket(tick, packet.marker(), plain));
-    } catch (BadInputException e) {
-      return new Outcome(Status.REJECTED, seq, null);
     }
+  }
+
+  public Outcome open(ByteBuf datagram) {
+    return parse(datagram).open();
+  }
+
+  public Pending parse(ByteBuf datagram) {
+    try {
+      RtpPacket packet = RtpPacket.parse(datagram);
+      boolean ours =
+          packet.ssrc() == stream.ssrc() && packet.payloadType() == stream.format().payloadType();
+      return new Pending(ours ? packet : null);
+    } catch (BadInputException e) {
+      return new Pending(null);
+    }
+  }
+
+  private Outcome refusal(long seq) {
+    if (window.tooOld(seq)) {
+      return new Outcome(Status.REJECTED, Math.max(seq, -1), null);
+    }
+    return window.alreadyOpened(seq) ? new Outcome(Status.DUPLICATE, seq, null) : null;
   }
 }

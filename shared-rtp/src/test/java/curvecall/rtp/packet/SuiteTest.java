@@ -84,7 +84,7 @@ class SuiteTest {
     BadInputException refusal = null;
     for (Curve curve : Curves.all()) {
       try {
-        return Protection.named(suite, curve.name(), Engine.fastestFor(curve).label());
+        return Protection.named(suite, curve.name(), Engine.defaultFor(curve).label());
       } catch (BadInputException e) {
         refusal = e;
       }

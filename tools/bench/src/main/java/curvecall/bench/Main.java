@@ -6,6 +6,7 @@ import curvecall.bench.workload.Case;
 import curvecall.bench.workload.PaperCases;
 import curvecall.bench.workload.Peers;
 import curvecall.bench.workload.RsaFromPrimes;
+import curvecall.bench.workload.Workload;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.engine.Engine;
@@ -74,6 +75,7 @@ public final class Main {
                     .param("bytes", bytes)
                     .mode(Mode.AverageTime)
                     .timeUnit(TimeUnit.MICROSECONDS)
+                    .operationsPerInvocation(Workload.timesInARun(operation))
                     .forks(1)
                     .warmupIterations(warmups)
                     .warmupTime(TimeValue.milliseconds(iterationMs))
@@ -99,9 +101,7 @@ public final class Main {
       @Parameters String engine,
       @Parameters int runs)
       throws Exception {
-    print(
-        TimingCheck.run(
-            Curves.resolve(curve), Engine.named(engine), operation.equals("multiply-base"), runs));
+    print(TimingCheck.run(Curves.resolve(curve), Engine.named(engine), operation, runs));
   }
 
   @Command

@@ -3,12 +3,16 @@ package curvecall.bench;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.Product;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.Batch;
 import java.math.BigInteger;
 import java.security.SecureRandom;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.apache.commons.math3.stat.inference.TTest;
 import org.bouncycastle.util.BigIntegers;
@@ -29,7 +33,7 @@ final class TimingCheck {
 
   private TimingCheck() {}
 
-  static Verdict run(Curve curve, Engine engine, boolean fixedBase, int runs)
+  static Verdict run(Curve curve, Engine engine, String operation, int runs)
       throws BadInputException {
     SecureRandom random = new SecureRandom();
     Group group = engine.group(curve);
@@ -48,7 +52,7 @@ final class TimingCheck {
       }
       for (int i = 0; i < size; i++) {
         long startNs = System.nanoTime();
-        byte[] product = fixedBase ? group.multiplyBase(batch[i]) : group.multiply(batch[i], point);
+        byte[] product = multiply(group, operation, batch[i], point);
         timesNs[at + i] = System.nanoTime() - startNs;
         sink += product[0];
       }
@@ -57,6 +61,17 @@ final class TimingCheck {
       throw new IllegalStateException("no point was computed");
     }
     return judge(timesNs, isFixed);
+  }
+
+  private static byte[] multiply(Group group, String operation, Scalar k, byte[] point)
+      throws BadInputException {
+    if (operation.equals("multiply-batch")) {
+      List<Product> batch =
+          Stream.generate(() -> Product.of(k, point)).limit(Batch.MOST_PACKETS).toList();
+      group.multiplyAll(batch);
+      return batch.get(0).result();
+    }
+    return operation.equals("multiply-base") ? group.multiplyBase(k) : group.multiply(k, point);
   }
 
   /**

@@ -5,10 +5,14 @@ import static org.bouncycastle.util.Arrays.constantTimeAreEqual;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.PointForm;
+import curvecall.crypto.curve.Product;
 import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.suite.Batch;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
 import org.bouncycastle.crypto.InvalidCipherTextException;
 import org.bouncycastle.crypto.Mac;
 import org.bouncycastle.crypto.params.KeyParameter;
@@ -17,6 +21,7 @@ import org.bouncycastle.util.Pack;
 /** ECIES with the layout U || c || tag. One instance belongs to one thread. */
 public final class Ecies {
   private final Group group;
+  private final Group.FixedPoint base;
   private final EciesOptions options;
   private final boolean clearsCofactor;
   private final PointForm.Coder points;
@@ -33,6 +38,7 @@ public final class Ecies {
   Ecies(Group group, EciesOptions options) {
     this.group = group;
     this.options = options;
+    base = group.base();
     clearsCofactor =
         options.agreement() == EciesOptions.Agreement.COFACTOR
             && !group.curve().h().equals(BigInteger.ONE);
@@ -64,8 +70,31 @@ public final class Ecies {
   }
 
   Encapsulation encapsulate(Group.FixedPoint recipient, Scalar ephemeral) {
-    byte[] point = group.multiplyBase(ephemeral);
-    return new Encapsulation(point, points.encode(point), recipient.multiply(ephemeral));
+    Product own = Product.of(ephemeral, base);
+    Product shared = Product.of(ephemeral, recipient);
+    group.multiplyAll(List.of(own, shared));
+    return encapsulation(own, shared);
+  }
+
+  /** The result can be had once the batch has run. */
+  Supplier<Encapsulation> encapsulate(Batch batch, Group.FixedPoint recipient, Scalar ephemeral) {
+    Product own = batch.add(group, Product.of(ephemeral, base));
+    Product shared = batch.add(group, Product.of(ephemeral, recipient));
+    return () -> encapsulation(own, shared);
+  }
+
+  private Encapsulation encapsulation(Product own, Product shared) {
+    byte[] point = own.resultOfValidPoint();
+    return new Encapsulation(point, points.encode(point), shared.resultOfValidPoint());
+  }
+
+  boolean gainsByBatches() {
+    return group.hasLanes() && !clearsCofactor;
+  }
+
+  /** Adds what {@link #decapsulate} would multiply. */
+  Product share(Batch batch, Scalar key, byte[] encodedPoint) throws BadInputException {
+    return batch.add(group, Product.of(key, points.decode(encodedPoint)));
   }
 
   /** Returns U. Checks the length first, so that a malformed message costs no arithmetic. */

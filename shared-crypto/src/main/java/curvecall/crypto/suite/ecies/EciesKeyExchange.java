@@ -2,7 +2,9 @@ package curvecall.crypto.suite.ecies;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.Product;
 import curvecall.crypto.curve.Scalar;
+import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
@@ -40,30 +42,42 @@ record EciesKeyExchange(EciesOptions options, int packetsPerKey) implements KeyE
     EcdhKeyPair key = EcdhKeyPair.generate(group, random);
     byte[] secret = key.callSecret(offered, context);
     Supplier<Scalar> scalars = Scalar.source(group.curve(), random);
-    return new Answer(
-        key.publicPoint(),
-        new PacketSealer(ecies, () -> ecies.encapsulate(client, scalars.get()), secret));
+    return new Answer(key.publicPoint(), new PacketSealer(ecies, client, scalars, secret));
   }
 
   private final class PacketSealer implements Sealer {
     private final Queue<Ecies.Encapsulation> prepared = new ArrayDeque<>();
     private final Ecies ecies;
-    private final Supplier<Ecies.Encapsulation> fresh;
+    private final Group.FixedPoint client;
+    private final Supplier<Scalar> scalars;
     private final SharedParameters parameters;
     private Ecies.Encapsulation current;
     private long keysGiven;
 
-    PacketSealer(Ecies ecies, Supplier<Ecies.Encapsulation> fresh, byte[] secret) {
+    PacketSealer(Ecies ecies, Group.FixedPoint client, Supplier<Scalar> scalars, byte[] secret) {
       this.ecies = ecies;
-      this.fresh = fresh;
+      this.client = client;
+      this.scalars = scalars;
       this.parameters = new SharedParameters(secret);
     }
 
     @Override
     public byte[] seal(byte[] header, long seq, byte[] payload) {
       // Each entry is removed as it is used, so no key serves more packets than rekey allows.
-      Ecies.Encapsulation key = prepared.isEmpty() ? forNextPacket() : prepared.remove();
+      return seal(prepared.isEmpty() ? forNextPacket() : prepared.remove(), header, seq, payload);
+    }
+
+    private byte[] seal(Ecies.Encapsulation key, byte[] header, long seq, byte[] payload) {
       return ecies.seal(key, parameters.first(seq), parameters.second(header, seq), payload);
+    }
+
+    @Override
+    public Sealer joining(Batch batch) {
+      if (packetsPerKey > 1 || !prepared.isEmpty() || !ecies.gainsByBatches()) {
+        return null;
+      }
+      Supplier<Ecies.Encapsulation> key = ecies.encapsulate(batch, client, scalars.get());
+      return (header, seq, payload) -> seal(key.get(), header, seq, payload);
     }
 
     @Override
@@ -73,7 +87,7 @@ record EciesKeyExchange(EciesOptions options, int packetsPerKey) implements KeyE
 
     private Ecies.Encapsulation forNextPacket() {
       if (keysGiven++ % packetsPerKey == 0) {
-        current = fresh.get();
+        current = ecies.encapsulate(client, scalars.get());
       }
       return current;
     }
@@ -97,8 +111,7 @@ record EciesKeyExchange(EciesOptions options, int packetsPerKey) implements KeyE
       byte[] point = ecies.encodedPoint(cryptogram);
       Ecies.Encapsulation known = packetsPerKey == 1 ? null : recall(point);
       Ecies.Encapsulation key = known == null ? ecies.decapsulate(privateKey, point) : known;
-      byte[] plain =
-          ecies.open(key, parameters.first(seq), parameters.second(header, seq), cryptogram);
+      byte[] plain = open(key, header, seq, cryptogram);
       // Remember a key only after a packet has opened, so that forgeries cannot evict real keys.
       if (known == null && packetsPerKey > 1) {
         remembered.addFirst(key);
@@ -107,6 +120,27 @@ record EciesKeyExchange(EciesOptions options, int packetsPerKey) implements KeyE
         }
       }
       return plain;
+    }
+
+    private byte[] open(Ecies.Encapsulation key, byte[] header, long seq, byte[] cryptogram)
+        throws BadInputException {
+      return ecies.open(key, parameters.first(seq), parameters.second(header, seq), cryptogram);
+    }
+
+    @Override
+    public Opener joining(Batch batch, byte[] cryptogram) {
+      if (packetsPerKey > 1 || !ecies.gainsByBatches()) {
+        return null;
+      }
+      try {
+        byte[] point = ecies.encodedPoint(cryptogram);
+        Product shared = ecies.share(batch, privateKey, point);
+        return (header, seq, same) ->
+            open(
+                new Ecies.Encapsulation(shared.point(), point, shared.result()), header, seq, same);
+      } catch (BadInputException e) {
+        return null; // opening it alone will refuse it
+      }
     }
 
     private Ecies.Encapsulation recall(byte[] point) {

@@ -70,6 +70,11 @@ public final class EciesSuite extends Suite {
     options.point().check(curve);
   }
 
+  @Override
+  public boolean needsWholePoints() {
+    return options.secretIsWholePoint();
+  }
+
   public int packetsPerKey() {
     return packetsPerKey;
   }

@@ -7,11 +7,15 @@ import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.engine.generic.BouncyCastleGroup;
 import java.util.Optional;
+import java.util.Set;
 
 /** The operations beyond {@link Group} that the benchmarks time. */
 public interface Arithmetic extends Group {
   /** The window of the EW256357 paper's Table 1. */
   int PAPER_WIDTH = 4;
+
+  /** The other engines offer only whole multiplications. */
+  Set<Engine> ENGINES = Set.of(Engine.TUNED, Engine.BC_CUSTOM, Engine.GENERIC);
 
   /** Extends the engine's own group, so that the inherited operations are the code of a call. */
   static Arithmetic of(Engine engine, Curve curve) {
@@ -19,6 +23,7 @@ public interface Arithmetic extends Group {
     return switch (engine) {
       case TUNED -> new TunedArithmetic(curve);
       case BC_CUSTOM, GENERIC -> new BouncyCastleArithmetic((BouncyCastleGroup) group);
+      default -> throw new IllegalArgumentException(engine.label());
     };
   }
 

@@ -1,5 +1,6 @@
 package curvecall.bench.workload;
 
+import curvecall.bench.arithmetic.Arithmetic;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
@@ -9,11 +10,14 @@ import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One thing to time. Curve arithmetic has no suite. The engine may be one of {@link Peers}. */
 public record Case(String op, String suite, String curve, String engine, int bytes) {
-  /** Our engines have all the operations; a peer has some, on some curves or suites. */
+  /**
+   * Whether or not this host can run the engines. A peer has some operations, curves and suites.
+   */
   public static List<Case> all(List<String> suites, List<String> curveNames)
       throws BadInputException {
     List<Curve> curves = new ArrayList<>();
@@ -30,7 +34,10 @@ public record Case(String op, String suite, String curve, String engine, int byt
         }
       } else {
         for (Curve curve : curves) {
-          engines(curve, Peers.having(op, curve))
+          engines(
+                  curve,
+                  e -> !Workload.IN_STEPS.contains(op) || Arithmetic.ENGINES.contains(e),
+                  Peers.having(op, curve))
               .forEach(engine -> cases.add(new Case(op, null, curve.name(), engine, 0)));
         }
       }
@@ -48,13 +55,13 @@ public record Case(String op, String suite, String curve, String engine, int byt
     List<Case> cases = new ArrayList<>();
     for (Curve curve : curves) {
       suite.check(curve);
-      engines(curve, Peers.having(suite))
+      engines(curve, e -> !suite.needsWholePoints() || e.givesWholePoints(), Peers.having(suite))
           .forEach(engine -> cases.add(new Case(op, suite.name(), curve.name(), engine, bytes)));
     }
     return cases;
   }
 
-  private static Stream<String> engines(Curve curve, List<String> peers) {
-    return Stream.concat(Engine.supporting(curve).map(Engine::label), peers.stream());
+  private static Stream<String> engines(Curve curve, Predicate<Engine> able, List<String> peers) {
+    return Stream.concat(Engine.supporting(curve).filter(able).map(Engine::label), peers.stream());
   }
 }

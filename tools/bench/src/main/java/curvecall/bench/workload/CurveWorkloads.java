@@ -3,10 +3,14 @@ package curvecall.bench.workload;
 import curvecall.bench.arithmetic.Arithmetic;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.curve.Product;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.Batch;
 import java.math.BigInteger;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -16,20 +20,21 @@ final class CurveWorkloads {
   private CurveWorkloads() {}
 
   static Workload workload(String operation, Curve curve, Engine engine) throws BadInputException {
-    Arithmetic group = Arithmetic.of(engine, curve);
+    Group group =
+        Arithmetic.ENGINES.contains(engine) ? Arithmetic.of(engine, curve) : engine.group(curve);
     return workload(operation, group, group);
   }
 
   /** The inputs come from {@code maker}, because a slow group would take too long to make them. */
-  static Workload workload(String operation, Arithmetic group, Arithmetic maker)
-      throws BadInputException {
+  static Workload workload(String operation, Group group, Group maker) throws BadInputException {
     SecureRandom random = new SecureRandom();
     Curve curve = group.curve();
     Supplier<Scalar> fresh = Scalar.source(curve, random);
     List<Scalar> scalars = Stream.generate(fresh).limit(Workload.INPUTS).toList();
     List<byte[]> points =
         Stream.generate(fresh).limit(Workload.INPUTS).map(maker::multiplyBase).toList();
-    Arithmetic.Walk walk = group.walk(points.get(0));
+    Arithmetic steps = group instanceof Arithmetic able ? able : null;
+    Arithmetic.Walk walk = steps == null ? null : steps.walk(points.get(0));
     Ecdsa ecdsa = new Ecdsa(group, random);
     BigInteger key = new BigInteger(curve.n().bitLength() - 1, random).add(BigInteger.ONE);
     byte[] message = new byte[32];
@@ -45,8 +50,19 @@ final class CurveWorkloads {
             return walk;
           };
       case "multiply" -> i -> group.multiply(scalars.get(i), points.get(i));
+      case "multiply-batch" ->
+          i -> {
+            List<Product> batch = new ArrayList<>(Batch.MOST_PACKETS);
+            for (int next = i; next < i + Batch.MOST_PACKETS; next++) {
+              batch.add(
+                  Product.of(
+                      scalars.get(next % Workload.INPUTS), points.get(next % Workload.INPUTS)));
+            }
+            group.multiplyAll(batch);
+            return batch;
+          };
       case "multiply-base" -> i -> group.multiplyBase(scalars.get(i));
-      case "fixed-window" -> i -> group.multiplyByPaperWindow(scalars.get(i), points.get(i));
+      case "fixed-window" -> i -> steps.multiplyByPaperWindow(scalars.get(i), points.get(i));
       case "ecdhe" ->
           i -> {
             Scalar own = fresh.get();

@@ -3,6 +3,7 @@ package curvecall.bench.workload;
 import curvecall.bench.arithmetic.Arithmetic;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.Sha256;
+import curvecall.crypto.curve.Group;
 import curvecall.crypto.curve.Scalar;
 import java.math.BigInteger;
 import java.security.SecureRandom;
@@ -12,10 +13,10 @@ import org.bouncycastle.util.BigIntegers;
  * ECDSA with SHA-256, for the benchmarks only: the arithmetic modulo n is BigInteger's on every
  * engine, and is not constant-time.
  */
-record Ecdsa(Arithmetic group, BigInteger n, SecureRandom random) {
+record Ecdsa(Group group, BigInteger n, SecureRandom random) {
   record Signature(BigInteger r, BigInteger s) {}
 
-  Ecdsa(Arithmetic group, SecureRandom random) {
+  Ecdsa(Group group, SecureRandom random) {
     this(group, group.curve().n(), random);
   }
 
@@ -28,9 +29,10 @@ record Ecdsa(Arithmetic group, BigInteger n, SecureRandom random) {
     return r.signum() == 0 || s.signum() == 0 ? sign(key, message) : new Signature(r, s);
   }
 
+  /** Needs a group with {@link Arithmetic}. */
   boolean verify(byte[] publicKey, byte[] message, Signature signature) throws BadInputException {
     BigInteger w = BigIntegers.modOddInverseVar(n, signature.s());
-    return group
+    return ((Arithmetic) group)
         .sumOfProducts(
             scalar(hash(message).multiply(w).mod(n)),
             scalar(signature.r().multiply(w).mod(n)),

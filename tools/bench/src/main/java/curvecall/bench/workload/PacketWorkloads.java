@@ -34,7 +34,7 @@ final class PacketWorkloads {
       return Protection.named(suite.name(), curve, engine);
     }
     Curve any = suite.curveUse() == Suite.CurveUse.HANDSHAKE ? Curves.named("P-256") : null;
-    return new Protection(suite, any, any == null ? null : Engine.fastestFor(any));
+    return new Protection(suite, any, any == null ? null : Engine.defaultFor(any));
   }
 
   static Workload workload(String operation, Protection protection, int bytes) {

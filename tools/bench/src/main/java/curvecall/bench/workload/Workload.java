@@ -4,6 +4,7 @@ import curvecall.crypto.curve.Curves;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Batch;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,7 @@ public interface Workload {
           "add",
           "double",
           "multiply",
+          "multiply-batch",
           "multiply-base",
           "fixed-window",
           "ecdhe",
@@ -24,6 +26,9 @@ public interface Workload {
           "open");
 
   Set<String> ON_PACKETS = Set.of("seal", "open");
+
+  /** Those that need an engine with {@link curvecall.bench.arithmetic.Arithmetic}. */
+  Set<String> IN_STEPS = Set.of("add", "double", "fixed-window", "ecdsa-verify");
 
   /** The number of different inputs, so that the branch predictor cannot learn one scalar. */
   int INPUTS = 64;
@@ -47,6 +52,11 @@ public interface Workload {
         ? JitsiSrtp.workload(
             operation, suite, protection.bothEnds(new SecureRandom()).opener().secrets(), bytes)
         : PacketWorkloads.workload(operation, protection, bytes);
+  }
+
+  /** One run does the operation so many times. */
+  static int timesInARun(String operation) {
+    return operation.equals("multiply-batch") ? Batch.MOST_PACKETS : 1;
   }
 
   static List<Integer> lengths(String operation) {

@@ -39,7 +39,8 @@ class ArithmeticTest {
     return Curves.all().stream()
         .flatMap(
             curve ->
-                Stream.of(Engine.values())
+                Arithmetic.ENGINES.stream()
+                    .sorted()
                     .filter(engine -> engine.supports(curve))
                     .map(engine -> Arguments.of(curve.name(), engine)));
   }

@@ -21,6 +21,7 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,9 @@ class WorkloadTest {
                   ? List.of(Peers.BC_STOCK)
                   : Peers.having(operation, curve));
       engines.addAll(List.of("tuned", "bc-custom"));
+      Stream.of(Engine.NATIVE, Engine.AWS_LC)
+          .filter(engine -> engine.obstacle().isEmpty() && !Workload.IN_STEPS.contains(operation))
+          .forEach(engine -> engines.add(engine.label()));
       for (String engine : engines) {
         Workload workload =
             Workload.of(operation, "ecies", "P-256", engine, Workload.lengths(operation).get(0));

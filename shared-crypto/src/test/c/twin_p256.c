@@ -1,0 +1,2 @@
+#define P256
+#include "twin_ew256357.c" // NOLINT(bugprone-suspicious-include)
