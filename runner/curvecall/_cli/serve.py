@@ -11,6 +11,8 @@ from .._experiment.loading import experiment_file, load_settings
 from .._jvm.orders import MAX_CALLS
 from .options import takes_settings
 
+_USUAL_MAX_CALLS = 500
+
 
 @takes_settings
 def serve(
@@ -35,7 +37,7 @@ def serve(
             metavar="N",
             min=1,
             max=MAX_CALLS,
-            help=f"At once.  [default: {MAX_CALLS}; 1 with --source]",
+            help=f"At once.  [default: {_USUAL_MAX_CALLS}; 1 with --source]",
         ),
     ] = None,
 ) -> None:
@@ -43,5 +45,5 @@ def serve(
     experiment = load_settings(context.params, experiment_file())
     refuse_if_taken(experiment.out)
     # A live device can have only one reader.
-    at_once = max_calls or (1 if source else min(calls or MAX_CALLS, MAX_CALLS))
+    at_once = max_calls or (1 if source else min(calls or _USUAL_MAX_CALLS, MAX_CALLS))
     serving.serve(experiment, resolve_address(listen), source or [], at_once, calls)

@@ -35,7 +35,8 @@ ONE_CALL_FLAGS = (
     "-XX:+UnlockDiagnosticVMOptions",
     f"-XX:CompilerDirectivesFile={COMPILER_DIRECTIVES}",
 )
-MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx1g")  # the heap grows only as calls need it
+# These two grow only as calls need them.
+MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx4g", "-XX:MaxDirectMemorySize=1g")
 _QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 # The JVM's own warnings would otherwise go to stdout, among our JSON.
 _COMMON_FLAGS = ("-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr")

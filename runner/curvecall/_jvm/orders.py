@@ -12,7 +12,7 @@ from curvecall_analysis.format.settings import MAX_MTU, MOST_SLOWDOWN
 from .._common.address import Endpoint
 from .catalogue import Protection
 
-MAX_CALLS = 500  # at once: each has its own threads and files at both ends
+MAX_CALLS = 10_000  # at once: each has its own files, and a thread that mostly sleeps
 MOST_PATIENCE_MS = 120_000
 
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]

@@ -8,6 +8,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.media.Burst;
 import curvecall.io.media.PacketFiles;
+import curvecall.io.stream.CallThreads;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Failed;
 import curvecall.io.system.MemoryNetwork;
@@ -40,6 +41,7 @@ final class MemoryCalls {
   int maxCalls = 1;
   Integer totalCalls;
 
+  private final CallThreads clientThreads = new CallThreads(clock);
   private final Path folder;
   private final List<JsonNode> serverEvents = new ArrayList<>();
   private final MemoryNetwork network =
@@ -101,7 +103,13 @@ final class MemoryCalls {
     Path own = Files.createDirectory(folder.resolve("client" + calls++));
     try {
       new ClientCall(
-              settings, terms, own, server, network.open(), clock, new ControlPipe(line -> {}))
+              settings,
+              terms,
+              own,
+              server,
+              network.open(),
+              clientThreads,
+              new ControlPipe(line -> {}))
           .run();
       return new Call(own, null);
     } catch (IOException | BadInputException e) {

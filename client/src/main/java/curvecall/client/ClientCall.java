@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Opener;
 import curvecall.io.media.PcapWriter;
+import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.Demultiplexer;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.stream.ReceiveStream;
@@ -49,6 +50,7 @@ public final class ClientCall {
   private final Path folder;
   private final Protection protection;
   private final InetSocketAddress server;
+  private final CallThreads threads;
   private final Clock clock;
   private final ControlPipe pipe;
   private final CallKey key;
@@ -120,7 +122,7 @@ public final class ClientCall {
       Path folder,
       InetSocketAddress server,
       UdpSocket socket,
-      Clock clock,
+      CallThreads threads,
       ControlPipe pipe)
       throws IOException {
     this.settings = settings;
@@ -128,14 +130,15 @@ public final class ClientCall {
     this.folder = folder;
     this.server = server;
     this.socket = socket;
-    this.clock = clock;
+    this.threads = threads;
+    this.clock = threads.clock();
     this.pipe = pipe;
     protection = settings.protection();
     key = new CallKey(settings.callKey());
     slowdown = new Slowdown(settings.slowdown(), clock);
     SecureRandom random = new SecureRandom();
     handshake = slowdown.of(() -> new ClientHandshake(protection, terms.media(), random));
-    disk = new DiskWriter(clock);
+    disk = threads.newDiskWriter();
     probes = disk.openLog(folder.resolve("probes.csv"), PROBE_COLUMNS);
     pcap = settings.pcap() ? new PcapWriter(folder.resolve("wire.pcap"), clock.nowNs()) : null;
     input =
@@ -261,7 +264,13 @@ public final class ClientCall {
       }
       receiver =
           new ReceiveStream(
-              accept.stream(), slowdown.opener(opener), input, disk, folder, this::forward);
+              accept.stream(),
+              slowdown.opener(opener),
+              input,
+              threads,
+              disk,
+              folder,
+              this::forward);
       atStart = Health.sample(settings.warmup() ? protection.warmupPackets() : 0);
       pipe.send(new CallStarted(callId(), StreamSummary.of(accept.stream())));
     } else if (message instanceof Reply reply) {

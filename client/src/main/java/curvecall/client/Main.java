@@ -1,5 +1,6 @@
 package curvecall.client;
 
+import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.ReceiveWarmup;
 import curvecall.io.system.Address;
 import curvecall.io.system.Clock;
@@ -51,11 +52,12 @@ public final class Main {
       throws IOException {
     Clock clock = Clock.SYSTEM;
     InetSocketAddress server = order.server().resolve();
+    CallThreads shared = new CallThreads(clock);
     List<ClientCall> calls = new ArrayList<>();
     for (Path folder : order.folders()) {
       calls.add(
           new ClientCall(
-              settings, order.terms(), folder, server, NettySocket.facing(server), clock, pipe));
+              settings, order.terms(), folder, server, NettySocket.facing(server), shared, pipe));
     }
     if (order.held()) {
       calls.forEach(ClientCall::hold);

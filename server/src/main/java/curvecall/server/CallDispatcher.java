@@ -2,7 +2,7 @@ package curvecall.server;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
-import curvecall.io.stream.Pacing;
+import curvecall.io.stream.CallThreads;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
@@ -49,7 +49,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
   record Finished() implements Event {}
 
   public CallDispatcher(ServerOrder settings, UdpSocket socket, Clock clock, ControlPipe pipe) {
-    this.context = new ServerCall.Context(settings, socket, clock, new Pacing(clock), pipe);
+    this.context = new ServerCall.Context(settings, socket, new CallThreads(clock), pipe);
     this.settings = settings;
     this.key = new CallKey(settings.callKey());
   }
@@ -123,7 +123,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
     calls.values().retainAll(running);
     calls.put(caller, call);
     running.add(call);
-    context.clock().start("call", () -> end(call, call.run()));
+    context.threads().clock().start("call", () -> end(call, call.run()));
     return Optional.empty();
   }
 
@@ -147,7 +147,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
   }
 
   void setPhase(Long phaseNs) {
-    context.pacing().setPhase(phaseNs);
+    context.threads().pacing().setPhase(phaseNs);
   }
 
   /** Admits no more calls, and ends those that are running. */

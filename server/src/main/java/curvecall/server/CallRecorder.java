@@ -63,7 +63,7 @@ final class CallRecorder {
     sender.openLog(disk, Files.createDirectories(folder));
     atStart = Health.sample(warmupPackets);
     try (MediaSource source = offer.open(clock)) {
-      completed = sender.play(source, wanted);
+      completed = source.play(sender, wanted);
     } catch (MediaSource.CaptureException e) {
       sourceFailure = e.getMessage();
     }

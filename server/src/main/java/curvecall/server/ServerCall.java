@@ -2,7 +2,7 @@ package curvecall.server;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Sealer;
-import curvecall.io.stream.Pacing;
+import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.SendStream;
 import curvecall.io.stream.Slowdown;
 import curvecall.io.system.Clock;
@@ -32,7 +32,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * The server's side of one call. Its own thread agrees keys, waits until the client asks for the
- * stream, and sends it. The event loop calls the methods that answer a message.
+ * stream, and waits while that is sent. The event loop calls the methods that answer a message.
  */
 final class ServerCall {
   private static final long POLL_NS = 20_000_000;
@@ -53,12 +53,11 @@ final class ServerCall {
   private volatile long packetsAnnounced = Reply.NOT_ENDED;
 
   /** What all the calls of a server share. */
-  record Context(
-      ServerOrder settings, UdpSocket socket, Clock clock, Pacing pacing, ControlPipe pipe) {}
+  record Context(ServerOrder settings, UdpSocket socket, CallThreads threads, ControlPipe pipe) {}
 
   ServerCall(Context context, Hello hello, InetSocketAddress client, ServerOrder.Offer offer) {
     this.context = context;
-    this.clock = context.clock();
+    this.clock = context.threads().clock();
     this.hello = hello;
     this.client = client;
     this.offer = offer;
@@ -142,10 +141,10 @@ final class ServerCall {
   private CallRecorder.CallEnded play(StreamDescription stream, Sealer sealer) throws IOException {
     boolean precompute = context.settings().precompute();
     SendStream sender =
-        new SendStream(stream, sealer, precompute, context.socket(), client, context.pacing());
+        new SendStream(stream, sealer, precompute, context.socket(), client, context.threads());
     CallRecorder recorder = new CallRecorder(id, offer, context.settings(), sender);
     context.pipe().send(recorder.started());
-    try (DiskWriter disk = new DiskWriter(clock)) {
+    try (DiskWriter disk = context.threads().newDiskWriter()) {
       recorder.play(clock, disk, this::clientIsThere);
       // Close the log and write the summary after BYE, so that they cannot delay the last packets.
       announceEnd(sender, recorder);

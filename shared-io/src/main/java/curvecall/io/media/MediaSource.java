@@ -10,13 +10,20 @@ import java.util.function.BooleanSupplier;
 public interface MediaSource extends Closeable {
   /** What a source plays into. Times are readings of the sender's clock. */
   interface Output {
-    /** Chooses when a prepared stream starts. A live one starts when its media comes. */
-    long scheduleStart();
+    /** Sends a prepared stream, from a start of its own choice. Returns as {@link #play} does. */
+    boolean sendOnSchedule(Bursts bursts, BooleanSupplier wanted) throws IOException;
 
     /** Uses the idle time until that many packets are expected. */
     void precompute(int packets, long dueNs);
 
-    void send(List<MediaPacket> burst, long dueNs);
+    /** Sends now what was due then. */
+    void send(List<MediaPacket> burst, long dueNs) throws IOException;
+  }
+
+  /** A prepared stream. Due times count from its start. */
+  interface Bursts {
+    /** Returns null at the end. */
+    Burst next() throws IOException;
   }
 
   /** A live source ended too early. The message completes a sentence about the source. */

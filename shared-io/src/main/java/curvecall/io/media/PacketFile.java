@@ -53,16 +53,9 @@ public final class PacketFile implements MediaSource {
     nextDueNs = records.readLong();
   }
 
-  /** Reads each burst as soon as the one before it has gone, and so ahead of its due time. */
   @Override
   public boolean play(Output output, BooleanSupplier wanted) throws IOException {
-    Burst burst = next();
-    long startNs = output.scheduleStart();
-    for (; burst != null && wanted.getAsBoolean(); burst = next()) {
-      output.precompute(burst.packets().size(), startNs + burst.dueNs());
-      output.send(burst.packets(), startNs + burst.dueNs());
-    }
-    return burst == null;
+    return output.sendOnSchedule(this::next, wanted);
   }
 
   /** Returns null at the end. */

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import curvecall.rtp.payload.Pcm;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -38,9 +41,12 @@ final class WavSink implements MediaSink {
   private final int frameBytes;
   private final int headerBytes;
   private final int[] placeOfChannel;
+  private final OutputStream out;
+  private long outPosition;
 
   WavSink(Path path, MediaFormat format, Pcm codec) throws IOException {
     this.file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    this.out = new BufferedOutputStream(Channels.newOutputStream(file));
     this.format = format;
     this.codec = codec;
     this.frameBytes = Short.BYTES * format.channels();
@@ -68,9 +74,10 @@ final class WavSink implements MediaSink {
       header.putInt(mask).put(HexFormat.of().parseHex(PCM_GUID));
     }
     header.put("data".getBytes(US_ASCII)).putInt((int) dataBytes);
-    write(header.flip(), 0);
+    write(header, 0);
     // Writing the last byte makes all before it read as zeros.
     write(ByteBuffer.allocate(1), headerBytes + dataBytes - 1);
+    out.flush();
   }
 
   /** The channel order of RFC 3551, section 4.1. Empty if the WAV needs no channel mask. */
@@ -105,10 +112,14 @@ final class WavSink implements MediaSink {
     return ordered;
   }
 
+  /** Packets that follow each other share a system call. */
   private void write(ByteBuffer bytes, long position) throws IOException {
-    while (bytes.hasRemaining()) {
-      file.write(bytes, position + bytes.position());
+    if (position != outPosition) {
+      out.flush();
+      file.position(position);
     }
+    out.write(bytes.array());
+    outPosition = position + bytes.capacity();
   }
 
   private static ByteBuffer littleEndian(int length) {
@@ -117,6 +128,6 @@ final class WavSink implements MediaSink {
 
   @Override
   public void close() throws IOException {
-    file.close();
+    out.close();
   }
 }

@@ -18,7 +18,6 @@ public final class Demultiplexer implements UdpSocket.Listener {
   private static final long OBJECT_BYTES = 64;
   private static final int MAX_QUEUED_MESSAGES = 1024;
 
-  final Clock clock;
   final BoundedQueue<Arrival> media;
   private final BoundedQueue<Arrival> control;
   private final InetSocketAddress peer;
@@ -26,13 +25,14 @@ public final class Demultiplexer implements UdpSocket.Listener {
   private final AtomicLong strangers = new AtomicLong();
   private final AtomicLong overflowed = new AtomicLong();
   private volatile long lastMediaNs;
+  private Runnable onMedia;
+  private int unannounced;
 
   public record Arrival(byte[] datagram, long arrivalNs) {}
 
   /** The tap sees every datagram from the peer. */
   public Demultiplexer(InetSocketAddress peer, Clock clock, Consumer<Arrival> tap) {
     this.peer = peer;
-    this.clock = clock;
     this.tap = tap;
     media = new BoundedQueue<>(clock, MAX_QUEUED_BYTES, a -> a.datagram().length + OBJECT_BYTES);
     control = new BoundedQueue<>(clock, MAX_QUEUED_MESSAGES, a -> 1);
@@ -48,7 +48,9 @@ public final class Demultiplexer implements UdpSocket.Listener {
     Arrival arrival = new Arrival(ByteBufUtil.getBytes(datagram), arrivalNs);
     if (RtpPacket.looksLikeRtp(datagram)) {
       lastMediaNs = arrivalNs;
-      if (!media.offer(arrival)) {
+      if (media.offer(arrival)) {
+        announce();
+      } else {
         overflowed.incrementAndGet();
       }
     } else {
@@ -56,6 +58,21 @@ public final class Demultiplexer implements UdpSocket.Listener {
       control.offer(arrival);
     }
     tap.accept(arrival);
+  }
+
+  /** It runs once for each packet that is queued in {@link #media}, the earlier ones included. */
+  synchronized void announceMediaTo(Runnable listener) {
+    for (onMedia = listener; unannounced > 0; unannounced--) {
+      listener.run();
+    }
+  }
+
+  private synchronized void announce() {
+    if (onMedia == null) {
+      unannounced++;
+    } else {
+      onMedia.run();
+    }
   }
 
   /** The next control message, or null at the deadline. */

@@ -14,7 +14,7 @@ public final class Pacing {
   private final AtomicLong begun = new AtomicLong();
   private volatile Long ownPhaseNs;
 
-  public Pacing(Clock clock) {
+  Pacing(Clock clock) {
     this.clock = clock;
   }
 
@@ -42,11 +42,11 @@ public final class Pacing {
   }
 
   /** Spins only for a single stream: with many, spinning would use up the cores. */
-  void waitUntil(long deadlineNs) {
+  void stepToward(long deadlineNs) {
     if (streaming.get() <= 1) {
-      clock.waitPreciselyUntil(deadlineNs);
+      clock.stepToward(deadlineNs);
     } else {
-      clock.sleepUntil(deadlineNs);
+      clock.park(deadlineNs - clock.nowNs());
     }
   }
 }

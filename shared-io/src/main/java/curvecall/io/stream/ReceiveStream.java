@@ -1,5 +1,6 @@
 package curvecall.io.stream;
 
+import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Opener;
 import curvecall.io.media.MediaSink;
 import curvecall.io.stream.Demultiplexer.Arrival;
@@ -17,7 +18,7 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
-/** The timed path of a receiver, on a thread of its own: take, open, log. */
+/** The timed path of a receiver, which a {@link ReceiveLoop} runs: take, open, log. */
 public final class ReceiveStream {
   private static final String COLUMNS = "seq,arrival_ns,open_start_ns,open_end_ns,status";
 
@@ -29,18 +30,22 @@ public final class ReceiveStream {
   private final DiskWriter.Log log;
   private final MediaSink sink;
   private final Consumer<Outcome> tap;
-  private final Thread thread;
+  private final CallThreads threads;
+  private final ReceiveLoop loop;
   private final AtomicLong packetsOpened = new AtomicLong();
   private long highestSeq = -1;
   private long highestTick;
   private long firstArrivalNs;
   private long lastOpenedNs;
+  private volatile Thread finisher;
+  private volatile boolean finished;
 
   /** The tap sees each packet that opened, after its times are taken. */
   public ReceiveStream(
       StreamDescription stream,
       Opener opener,
       Demultiplexer input,
+      CallThreads threads,
       DiskWriter disk,
       Path folder,
       Consumer<Outcome> tap)
@@ -48,24 +53,57 @@ public final class ReceiveStream {
     this.stream = stream;
     this.opener = new StreamOpener(stream, opener);
     this.arrivals = input.media;
-    this.clock = input.clock;
+    this.clock = threads.clock();
     this.disk = disk;
     this.log = disk.openLog(folder.resolve("received.csv"), COLUMNS);
     this.sink = MediaSink.create(folder, stream);
     this.tap = tap;
-    this.thread = clock.start("open", this::run);
+    this.threads = threads;
+    this.loop = threads.receivers.take();
+    input.announceMediaTo(() -> loop.addTurn(this));
   }
 
-  private void run() {
-    for (Arrival arrival = arrivals.take(); arrival != null; arrival = arrivals.take()) {
-      open(arrival);
+  /** The next packet. The one turn that finds none is that of {@link #finish}. */
+  Batcher.Waiting take() {
+    Arrival arrival = arrivals.remove();
+    return arrival == null ? new End() : new Arrived(arrival);
+  }
+
+  private final class Arrived implements Batcher.Waiting {
+    private final Arrival arrival;
+    private StreamOpener.Pending packet;
+
+    Arrived(Arrival arrival) {
+      this.arrival = arrival;
+    }
+
+    @Override
+    public boolean join(Batch batch) {
+      packet = opener.parse(Unpooled.wrappedBuffer(arrival.datagram()));
+      return packet.join(batch);
+    }
+
+    @Override
+    public void complete(long startNs) {
+      Outcome outcome = packet.open();
+      record(arrival, outcome, startNs, clock.nowNs());
     }
   }
 
-  private void open(Arrival arrival) {
-    long openStartNs = clock.nowNs();
-    Outcome outcome = opener.open(Unpooled.wrappedBuffer(arrival.datagram()));
-    long openEndNs = clock.nowNs();
+  private final class End implements Batcher.Waiting {
+    @Override
+    public boolean join(Batch batch) {
+      return false;
+    }
+
+    @Override
+    public void complete(long startNs) {
+      finished = true;
+      clock.unpark(finisher);
+    }
+  }
+
+  private void record(Arrival arrival, Outcome outcome, long openStartNs, long openEndNs) {
     log.rowEndingIn(
         outcome.status().label(), outcome.seq(), arrival.arrivalNs(), openStartNs, openEndNs);
     if (outcome.media() != null) {
@@ -82,10 +120,17 @@ public final class ReceiveStream {
     }
   }
 
-  /** Opens what is still queued. The media file is whole once the disk writer has closed. */
+  /**
+   * Opens what is still queued, when no more can arrive. The media file is whole once the disk
+   * writer has closed.
+   */
   public void finish() throws IOException {
-    arrivals.close();
-    clock.join(thread);
+    finisher = Thread.currentThread();
+    loop.addTurn(this);
+    while (!finished) {
+      clock.park();
+    }
+    threads.receivers.release(loop);
     disk.submit(sink::close);
   }
 

@@ -1,6 +1,8 @@
 package curvecall.io.stream;
 
+import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.system.Clock;
@@ -24,9 +26,25 @@ public final class ReceiveWarmup {
 
   private static final MediaFormat FORMAT = new MediaFormat("PCMU", 8000, 1, 160, 1024);
   private static final int CRYPTOGRAMS = 16;
+  private static final int BURST_EVERY = 100;
+  private static final int BURST_PACKETS = 20;
   private static final long OPEN_TIMEOUT_NS = 1_000_000_000;
 
   private ReceiveWarmup() {}
+
+  /** Opens each cryptogram under the header and number that it was sealed with. */
+  private record Reusing(Opener real, byte[] header) implements Opener {
+    @Override
+    public byte[] open(byte[] ignored, long seq, byte[] cryptogram) throws BadInputException {
+      return real.open(header, seq % CRYPTOGRAMS, cryptogram);
+    }
+
+    @Override
+    public Opener joining(Batch batch, byte[] cryptogram) {
+      Opener joined = real.joining(batch, cryptogram);
+      return joined == null ? null : new Reusing(joined, header);
+    }
+  }
 
   public static void run(Protection protection, ControlPipe pipe) throws Exception {
     protection.warmUp();
@@ -50,27 +68,28 @@ public final class ReceiveWarmup {
       cryptograms[i] = keys.sealer().seal(header, i, payload);
     }
     Sealer sealer = (ignored, seq, payload) -> cryptograms[(int) (seq % CRYPTOGRAMS)];
-    Opener opener =
-        (ignored, seq, payload) -> keys.opener().open(header, seq % CRYPTOGRAMS, payload);
+    Opener opener = new Reusing(keys.opener(), header);
+    CallThreads threads = new CallThreads(clock);
     try (TempFolder temp = TempFolder.create();
-        DiskWriter disk = new DiskWriter(clock);
+        DiskWriter disk = threads.newDiskWriter();
         UdpSocket socket = NettySocket.onLoopback()) {
       Demultiplexer input = new Demultiplexer(socket.address(), clock, arrival -> {});
       socket.listen(input);
       ReceiveStream receiver =
-          new ReceiveStream(stream, opener, input, disk, temp.folder(), opened -> {});
+          new ReceiveStream(stream, opener, input, threads, disk, temp.folder(), opened -> {});
       ByteBuf datagram = Unpooled.buffer();
       for (int i = 0; i < packets && !pipe.wantsStop(); i++) {
         MediaPacket packet = new MediaPacket(0, false, new byte[0]);
         stream.seal(sealer, stream.firstSeq() + (long) i, packet).writeTo(datagram.clear());
-        long opened = receiver.packetsOpened();
         socket.send(datagram, socket.address());
-        // One at a time, as in a call, where the other threads fall asleep between packets.
+        // Mostly one at a time, as in a voice call, whose threads fall asleep between packets.
+        boolean inBurst = i % BURST_EVERY < BURST_PACKETS && i < packets - 1;
         long deadlineNs = clock.nowNs() + OPEN_TIMEOUT_NS;
-        while (receiver.packetsOpened() == opened && clock.nowNs() - deadlineNs < 0) {
+        while (!inBurst && receiver.packetsOpened() <= i && clock.nowNs() - deadlineNs < 0) {
           clock.park(1);
         }
       }
+      socket.close();
       receiver.finish();
     }
   }

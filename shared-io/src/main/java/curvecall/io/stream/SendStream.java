@@ -1,5 +1,6 @@
 package curvecall.io.stream;
 
+import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.media.MediaSource;
 import curvecall.io.system.Clock;
@@ -17,7 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** The timed path of a sender: wait for the due time, seal, send, log. */
+/** The timed path of a sender: seal, send, log. A {@link SendLoop} or a live source says when. */
 public final class SendStream implements MediaSource.Output {
   private static final String COLUMNS =
       "seq,rtp_timestamp,marker,plain_bytes,wire_bytes,due_ns,seal_start_ns,seal_end_ns";
@@ -30,11 +31,11 @@ public final class SendStream implements MediaSource.Output {
   private final boolean precompute;
   private final UdpSocket socket;
   private final InetSocketAddress peer;
-  private final Pacing pacing;
+  private final CallThreads threads;
   private final Clock clock;
-  private final ByteBuf datagram = Unpooled.directBuffer(UdpSocket.MAX_DATAGRAM_BYTES);
+  private ByteBuf liveDatagram;
   private DiskWriter.Log log;
-  private boolean scheduled;
+  private Exception failure;
   private long packetsSent;
   private long packetsPrecomputed;
   private long packetsRefused;
@@ -53,14 +54,14 @@ public final class SendStream implements MediaSource.Output {
       boolean precompute,
       UdpSocket socket,
       InetSocketAddress peer,
-      Pacing pacing) {
+      CallThreads threads) {
     this.stream = stream;
     this.sealer = sealer;
     this.precompute = precompute;
     this.socket = socket;
     this.peer = peer;
-    this.pacing = pacing;
-    this.clock = pacing.clock;
+    this.threads = threads;
+    this.clock = threads.clock();
   }
 
   /** Must come before the first packet. */
@@ -68,35 +69,56 @@ public final class SendStream implements MediaSource.Output {
     log = disk.openLog(folder.resolve("sent.csv"), COLUMNS);
   }
 
-  /** Returns whether the whole stream was sent. */
-  public boolean play(MediaSource source, BooleanSupplier wanted) throws IOException {
+  @Override
+  public boolean sendOnSchedule(MediaSource.Bursts bursts, BooleanSupplier wanted)
+      throws IOException {
+    long startNs = threads.pacing().begin(clock.nowNs() + LEAD_NS, stream.format().unitNs());
     try {
-      return source.play(this, wanted);
+      return sendFrom(startNs, bursts, wanted);
     } finally {
-      if (scheduled) {
-        pacing.end();
-      }
+      threads.pacing().end();
     }
   }
 
+  boolean sendFrom(long startNs, MediaSource.Bursts bursts, BooleanSupplier wanted)
+      throws IOException {
+    SendLoop loop = threads.senders.take();
+    boolean whole = loop.play(this, bursts, wanted, startNs);
+    threads.senders.release(loop);
+    throwAnyFailure();
+    return whole;
+  }
+
+  /** A live source sends from its own thread, as a hand-off to the loop would add to the delay. */
   @Override
-  public long scheduleStart() {
-    scheduled = true;
-    return pacing.begin(clock.nowNs() + LEAD_NS, stream.format().unitNs());
+  public void send(List<MediaPacket> burst, long dueNs) throws IOException {
+    if (liveDatagram == null) {
+      liveDatagram = Unpooled.directBuffer(UdpSocket.MAX_DATAGRAM_BYTES);
+    }
+    Batcher batcher = new Batcher(clock);
+    add(batcher, liveDatagram, burst, dueNs);
+    batcher.flush();
+    throwAnyFailure();
+  }
+
+  @Override
+  public void precompute(int packets, long dueNs) {
+    if (precompute) {
+      clock.sleepUntil(whenToPrecompute(dueNs));
+      precomputeNow(packets, dueNs);
+    }
   }
 
   /**
    * Leaves the first third of the idle time to the receiver, which is still opening the last
-   * packets and may share our cores.
+   * packets and may share our cores. Without precomputing, this is the due time.
    */
-  @Override
-  public void precompute(int packets, long dueNs) {
-    if (!precompute) {
-      return;
-    }
-    long nowNs = clock.nowNs();
-    pacing.waitUntil(nowNs + (dueNs - nowNs) / 3);
-    // A step starts only if twice the last one's time is left, so that it makes no packet late.
+  long whenToPrecompute(long dueNs) {
+    return precompute ? dueNs - (dueNs - clock.nowNs()) * 2 / 3 : dueNs;
+  }
+
+  /** A step starts only if twice the last one's time is left, so that it makes no packet late. */
+  void precomputeNow(int packets, long dueNs) {
     long costNs = precomputeCostNs;
     precomputeCostNs /= 2; // so that one slow step cannot stop precomputing for good
     for (long startNs = clock.nowNs();
@@ -109,14 +131,44 @@ public final class SendStream implements MediaSource.Output {
   }
 
   /** A due time that has passed is not moved, so a sender that falls behind shows it as delay. */
-  @Override
-  public void send(List<MediaPacket> burst, long dueNs) {
-    firstDueNs = packetsSent == 0 ? dueNs : firstDueNs;
-    pacing.waitUntil(dueNs);
-    for (MediaPacket packet : burst) {
+  void add(Batcher batcher, ByteBuf datagram, List<MediaPacket> burst, long dueNs) {
+    for (int i = 0; i < burst.size(); i++) {
+      batcher.add(new Due(burst.get(i), dueNs, datagram));
+    }
+  }
+
+  private final class Due implements Batcher.Waiting {
+    private final MediaPacket packet;
+    private final long dueNs;
+    private final ByteBuf datagram;
+    private Sealer joined;
+
+    Due(MediaPacket packet, long dueNs, ByteBuf datagram) {
+      this.packet = packet;
+      this.dueNs = dueNs;
+      this.datagram = datagram;
+    }
+
+    @Override
+    public boolean join(Batch batch) {
+      joined = sealer.joining(batch);
+      return joined != null;
+    }
+
+    @Override
+    public void complete(long startNs) {
+      try {
+        if (!hasFailed()) {
+          sealAndSend(startNs);
+        }
+      } catch (RuntimeException e) {
+        fail(e);
+      }
+    }
+
+    private void sealAndSend(long sealStartNs) {
       long seq = stream.firstSeq() + packetsSent;
-      long sealStartNs = clock.nowNs();
-      RtpPacket wire = stream.seal(sealer, seq, packet);
+      RtpPacket wire = stream.seal(joined == null ? sealer : joined, seq, packet);
       long sealEndNs = clock.nowNs();
       wire.writeTo(datagram.clear());
       String refusal = socket.trySend(datagram, peer);
@@ -124,7 +176,8 @@ public final class SendStream implements MediaSource.Output {
         packetsRefused++;
         lastRefusal = refusal;
       }
-      packetsSent++;
+      firstDueNs = packetsSent++ == 0 ? dueNs : firstDueNs;
+      lastSentNs = sealEndNs;
       log.row(
           seq,
           stream.timestamp(packet),
@@ -135,7 +188,24 @@ public final class SendStream implements MediaSource.Output {
           sealStartNs,
           sealEndNs);
     }
-    lastSentNs = clock.nowNs();
+  }
+
+  /** Ends this stream, and none of the others on its thread. */
+  void fail(Exception cause) {
+    failure = hasFailed() ? failure : cause;
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  private void throwAnyFailure() throws IOException {
+    if (failure instanceof IOException unreadable) {
+      throw unreadable;
+    }
+    if (failure != null) {
+      throw (RuntimeException) failure;
+    }
   }
 
   public Health healthSince(Health start) throws IOException {

@@ -24,25 +24,27 @@ public record SendWarmup(String media, MediaFormat format, Path packets, boolean
   private static final long IDLE_NS = 300_000;
 
   public void run(Protection protection, int count, ControlPipe pipe) throws IOException {
-    Clock clock = Clock.SYSTEM;
+    CallThreads threads = new CallThreads(Clock.SYSTEM);
     SecureRandom random = new SecureRandom();
     try (TempFolder temp = TempFolder.create();
         UdpSocket socket = NettySocket.onLoopback();
-        DiskWriter disk = new DiskWriter(clock)) {
+        DiskWriter disk = threads.newDiskWriter()) {
       StreamDescription stream = StreamDescription.random(format, random);
       Sealer sealer = protection.bothEnds(random).sealer();
       SendStream sender =
-          new SendStream(stream, sealer, precompute, socket, socket.address(), new Pacing(clock));
+          new SendStream(stream, sealer, precompute, socket, socket.address(), threads);
       sender.openLog(disk, temp.folder());
       BooleanSupplier more = () -> sender.counts().packetsSent() < count && !pipe.wantsStop();
       while (more.getAsBoolean()) {
         try (PacketFile file = new PacketFile(media, packets)) {
-          for (Burst burst; more.getAsBoolean() && (burst = file.next()) != null; ) {
-            sender.precompute(burst.packets().size(), clock.nowNs() + IDLE_NS);
-            sender.send(burst.packets(), clock.nowNs() + LEAD_NS);
-          }
+          sender.sendFrom(0, () -> dueAtOnce(file.next()), more);
         }
       }
     }
+  }
+
+  private Burst dueAtOnce(Burst burst) {
+    long dueNs = Clock.SYSTEM.nowNs() + (precompute ? IDLE_NS : LEAD_NS);
+    return burst == null ? null : new Burst(burst.packets(), dueNs);
   }
 }

@@ -64,7 +64,8 @@ public final class BoundedQueue<T> {
     return remove();
   }
 
-  private T remove() {
+  /** Does not wait, and so may return null. */
+  public T remove() {
     taker = null;
     T item = items.poll();
     if (item != null) {

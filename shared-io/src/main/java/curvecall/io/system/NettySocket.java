@@ -15,6 +15,7 @@ import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,9 +27,10 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
-/** A real socket, with a Netty event loop of its own. */
+/** A real socket, read by a Netty event loop. */
 public final class NettySocket implements UdpSocket {
   private static final List<Path> KERNEL_TABLES =
       List.of(Path.of("/proc/net/udp"), Path.of("/proc/net/udp6"));
@@ -40,16 +42,37 @@ public final class NettySocket implements UdpSocket {
     ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
   }
 
-  private final EventLoopGroup loop =
-      new NioEventLoopGroup(1, new DefaultThreadFactory("stamp", true));
+  /** A process may make many calls at once, and each has a socket that faces the server. */
+  private static final SharedWorkers<Loop> FACING =
+      new SharedWorkers<>(Math.max(1, SharedWorkers.CORES / 2), Loop::new);
+
+  private final SharedWorkers<Loop> loops;
+  private final Loop loop;
   private final DatagramChannel socket = DatagramChannel.open();
   private final Channel channel;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
+  private static final class Loop implements Closeable {
+    final EventLoopGroup thread = new NioEventLoopGroup(1, new DefaultThreadFactory("stamp", true));
+
+    @Override
+    public void close() {
+      thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+  }
+
+  /** With an event loop of its own. */
   public NettySocket(InetSocketAddress local) throws IOException {
+    this(local, new SharedWorkers<>(1, Loop::new));
+  }
+
+  private NettySocket(InetSocketAddress local, SharedWorkers<Loop> loops) throws IOException {
+    this.loops = loops;
+    loop = loops.take();
     ChannelFactory<Channel> factory = () -> new NioDatagramChannel(socket);
     var bound =
         new Bootstrap()
-            .group(loop)
+            .group(loop.thread)
             .channelFactory(factory)
             .option(ChannelOption.AUTO_READ, false)
             .option(ChannelOption.SO_RCVBUF, SOCKET_BUFFER_BYTES)
@@ -77,7 +100,8 @@ public final class NettySocket implements UdpSocket {
   public static UdpSocket facing(InetSocketAddress peer) throws IOException {
     try (DatagramChannel route = DatagramChannel.open().connect(peer)) {
       return new NettySocket(
-          new InetSocketAddress(((InetSocketAddress) route.getLocalAddress()).getAddress(), 0));
+          new InetSocketAddress(((InetSocketAddress) route.getLocalAddress()).getAddress(), 0),
+          FACING);
     }
   }
 
@@ -117,6 +141,9 @@ public final class NettySocket implements UdpSocket {
     long drops = 0;
     for (Path table : KERNEL_TABLES.stream().filter(Files::exists).toList()) {
       for (String line : Files.readAllLines(table)) {
+        if (!line.contains(port)) {
+          continue; // with many calls, splitting every line for each would take seconds
+        }
         String[] fields = line.strip().split(" +", -1);
         // A socket on another address may have the same port.
         if (fields[1].endsWith(port)
@@ -141,7 +168,10 @@ public final class NettySocket implements UdpSocket {
   }
 
   @Override
-  public void close() {
-    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  public void close() throws IOException {
+    if (!closed.getAndSet(true)) {
+      channel.close().awaitUninterruptibly();
+      loops.release(loop);
+    }
   }
 }

@@ -40,5 +40,5 @@ public interface UdpSocket extends Closeable {
 
   /** When this returns, the listener has run for the last time. */
   @Override
-  void close();
+  void close() throws IOException;
 }

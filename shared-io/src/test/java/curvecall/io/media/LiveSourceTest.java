@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +26,7 @@ class LiveSourceTest implements MediaSource.Output {
   private final List<String> sent = new ArrayList<>();
 
   @Override
-  public long scheduleStart() {
+  public boolean sendOnSchedule(MediaSource.Bursts bursts, BooleanSupplier wanted) {
     throw new AssertionError("live media is due when it comes");
   }
 

@@ -40,20 +40,22 @@ class StreamsTest {
   private final UdpSocket from = network.open();
   private final UdpSocket to = network.open();
   private final Demultiplexer input = new Demultiplexer(from.address(), clock, arrival -> {});
+  private final CallThreads threads = new CallThreads(clock);
   private SendStream sender;
   private ReceiveStream receiver;
 
   private void play(int packets, Sealer sealer, Opener opener) throws IOException {
     Path file = Files.write(folder.resolve("p"), PacketFiles.encode(PacketFiles.sound(packets)));
     to.listen(input);
-    sender = new SendStream(STREAM, sealer, true, from, to.address(), new Pacing(clock));
+    sender = new SendStream(STREAM, sealer, true, from, to.address(), threads);
     clock.run(
         () -> {
-          try (DiskWriter disk = new DiskWriter(clock);
+          try (DiskWriter disk = threads.newDiskWriter();
               PacketFile source = new PacketFile("audio", file)) {
-            receiver = new ReceiveStream(STREAM, opener, input, disk, folder, opened -> {});
+            receiver =
+                new ReceiveStream(STREAM, opener, input, threads, disk, folder, opened -> {});
             sender.openLog(disk, folder);
-            assertTrue(sender.play(source, () -> true));
+            assertTrue(source.play(sender, () -> true));
             clock.sleepUntil(clock.nowNs() + 2 * MS);
             receiver.finish();
           }

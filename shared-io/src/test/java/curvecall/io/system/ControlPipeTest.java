@@ -73,7 +73,8 @@ class ControlPipeTest {
     SteppedClock clock = new SteppedClock();
     clock.run(
         () -> {
-          DiskWriter disk = new DiskWriter(clock);
+          DiskWriter disk =
+              new DiskWriter(new SharedWorkers<>(1, () -> new DiskWriter.Loop(clock)));
           disk.submit(
               () -> {
                 throw new IOException("broken");
