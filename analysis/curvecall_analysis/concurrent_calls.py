@@ -24,10 +24,15 @@ class ConcurrentCalls:
     cpu_ms_per_packet: float  # of the two processes together
 
 
-def measure_concurrent_calls(client_folders: Sequence[Path], served: Path) -> ConcurrentCalls:
-    """`served` has the server's logs in a folder for each call id. Damage raises ResultsError."""
+def measure_concurrent_calls(
+    client_folders: Sequence[Path], served: Path, settle_s: float = 0
+) -> ConcurrentCalls:
+    """`served` has the server's logs in a folder for each call id. Damage raises ResultsError.
+
+    Packets count from `settle_s` after the last call's first one.
+    """
     dues, delays, cpu_ms = zip(*(_read(folder, served) for folder in client_folders), strict=True)
-    start, end = max(due[0] for due in dues), min(due[-1] for due in dues)
+    start, end = max(due[0] for due in dues) + round(settle_s * 1e9), min(due[-1] for due in dues)
     due = np.concatenate(dues)
     counted = np.concatenate(delays)[(start <= due) & (due <= end)]
     p99 = float(np.percentile(counted, 99, method="inverted_cdf")) if len(counted) else math.inf

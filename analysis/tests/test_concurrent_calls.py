@@ -36,6 +36,12 @@ def test_the_processes_cpu_time_is_shared_among_all_calls_packets(tmp_path):
     assert measure_concurrent_calls(*write(tmp_path, *calls)).cpu_ms_per_packet == 30 / 100
 
 
+def test_packets_count_only_after_the_time_to_settle(tmp_path):
+    folders = write(tmp_path, make_call(lost=range(25)))
+    found = measure_concurrent_calls(*folders, settle_s=0.5)
+    assert (found.packets, found.lost, found.delay_p99_ms) == (25, 0, 11.5)
+
+
 def test_a_stall_that_two_witnesses_saw_counts_once():
     spans_ms = [(10, 30), (15, 35), (100, 105)]
     assert stalled_ms([Stall(start_ns=a * 10**6, end_ns=b * 10**6) for a, b in spans_ms]) == 30

@@ -5,7 +5,7 @@ import shlex
 
 from pydantic import JsonValue
 
-from ..format.manifest import Manifest
+from ..format.manifest import Arm, Manifest
 from ..format.settings import SETTINGS, default_of, flag_of
 
 
@@ -14,9 +14,14 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: float) -> s
     if manifest.written_by != "run":
         return None
     settings = dict(manifest.settings(), seed=manifest.seed, margin=margin_ms, playout=playout_ms)
+    pairs = dict.fromkeys((a.curve, a.engine) for a in manifest.arms if a.chosen_curve)
+    curves, engines = (list(dict.fromkeys(pair[i] for pair in pairs)) for i in (0, 1))
+    if not settings["arm"] and len(pairs) < len(curves) * len(engines):
+        # The engines came from `best`, which depends on the host and on the release.
+        settings["arm"] = list(dict.fromkeys(map(_spelled, manifest.arms)))
     if settings["arm"]:
         settings |= dict.fromkeys(("curve", "suite", "engine"))
-    elif engines := _engines(manifest):
+    elif engines:
         settings["engine"] = list(engines)
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper  # `auto` may choose otherwise on another host
@@ -38,13 +43,8 @@ def _words(name: str, value: JsonValue) -> list[str]:
     return [word for text in texts for word in (flag_of(name), text)]
 
 
-def _engines(manifest: Manifest) -> list[str]:
-    """The --engine values that give the same arms. One that only some curves ran on was `best`."""
-    pairs = list(dict.fromkeys((a.curve, a.engine) for a in manifest.arms if a.chosen_curve))
-    curves = {curve for curve, _ in pairs}
-    first_round = {engine for _, engine in pairs[: len(curves)]}
-    asked = [e if all((curve, e) in pairs for curve in curves) else "best" for _, e in pairs]
-    return list(dict.fromkeys(["best", *asked] if len(first_round) > 1 else asked))
+def _spelled(arm: Arm) -> str:
+    return f"{arm.suite}@{arm.curve}@{arm.engine}" if arm.chosen_curve else arm.suite
 
 
 def _profiles(links: JsonValue) -> list[str]:

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from synthetic_calls import make_call, only_at
 from synthetic_results import VIDEO, ResultsFolder, row_for
 
+from curvecall_analysis import load
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis.analyze import analyze
 
 
 @pytest.mark.parametrize(("stage", "side"), [("seal_ms", "sender"), ("open_ms", "receiver")])
@@ -34,6 +36,19 @@ def test_a_receiver_that_overflowed():
 def test_bursts_that_drain_in_time_are_not(frames, stage):
     call = make_call(frames, video_packets=13, **{stage: 3})
     assert row_for(call, media_record=VIDEO)["saturated"] is False
+
+
+def test_a_batch_is_in_each_packets_delay_but_is_work_only_once(tmp_path):
+    call = make_call(video_packets=8, seal_ms=2, open_ms=3)
+    for log, start in ((call.sent, "seal_start_ns"), (call.received, "open_start_ns")):
+        log[start] = log[start].groupby(log.index // 8).transform("min")
+    ResultsFolder(tmp_path).arm(call, media_record=VIDEO)
+    analyze([tmp_path], tmp_path)
+    frames = load(tmp_path)
+    (row,) = frames.summary.to_dict("records")
+    assert (row["seal_mean_us"], row["open_mean_us"], row["saturated"]) == (2000, 3000, False)
+    assert frames.packets["seal_ms"][:8].tolist() == [2, 4, 6, 8, 10, 12, 14, 16]
+    assert "sealed or opened in batches" in (tmp_path / "report.html").read_text()
 
 
 def test_a_queue_on_the_link_is_not():

@@ -71,20 +71,21 @@ def test_a_run_that_can_give_no_verdict_says_why(curves, repeats, limit, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("pairs", "asked"),
+    ("pairs", "flag", "asked"),
     [
-        ("A:tuned B:tuned A:generic B:generic", ["tuned", "generic"]),
-        ("A:tuned B:generic", ["best"]),
-        ("B:generic A:tuned A:generic", ["best", "generic"]),
-        ("B:generic A:generic A:tuned", ["generic", "best"]),
+        ("A:tuned B:tuned A:generic B:generic", "--engine", "tuned generic"),
+        # These came from `best`, which may now take other engines.
+        ("A:tuned B:generic", "--arm", "ecies@A@tuned ecies@B@generic"),
+        ("B:generic A:tuned A:generic", "--arm", "ecies@B@generic ecies@A@tuned ecies@A@generic"),
     ],
 )
-def test_the_command_asks_for_the_engines_that_give_the_same_arms(pairs, asked, tmp_path):
+def test_the_command_names_the_engines_that_ran(pairs, flag, asked, tmp_path):
     folder = ResultsFolder(tmp_path)
     for pair in pairs.split():
         folder.arm(label=pair, curve=pair[0], engine=pair[2:])
     words = shlex.split(repeat_command(folder.manifest, 0.1, 60))
-    assert [words[at + 1] for at, word in enumerate(words) if word == "--engine"] == asked
+    assert [words[at + 1] for at, word in enumerate(words) if word == flag] == asked.split()
+    assert {"--engine", "--arm"} & set(words) == {flag}
 
 
 def first_arm(folder):

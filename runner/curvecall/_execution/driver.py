@@ -97,10 +97,11 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         if self._link and self.address:
             self._link_address = self._link.connect(self.address)
 
-    def set_phase(self, phase_ms: float) -> None:
-        """Where in each period the packets of the next call are due."""
+    def set_phase(self, phase_ms: float | None) -> None:
+        """Where in each period the packets of the next call are due. With None, anywhere."""
         assert self.server
-        self.server.set_phase(NextCall(phase_ns=round(phase_ms * 1e6)))
+        phase_ns = None if phase_ms is None else round(phase_ms * 1e6)
+        self.server.set_phase(NextCall(phase_ns=phase_ns))
 
     def start(
         self, folders: Sequence[Path], terms: CallTerms, ramp_s: float = 0, *, held: bool = False

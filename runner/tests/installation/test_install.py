@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -55,6 +56,18 @@ def test_the_wheel_runs_the_default_experiment_from_any_folder(installed):
     assert [(row["curve"], row["media"], row["link"]) for row in Results(folder).summary] == [
         (curve, media, "wifi") for media in ("audio", "video") for curve in ("EW256357", "P-256")
     ]
+
+
+@pytest.mark.slow
+def test_the_wheel_carries_the_native_engine_under_a_platform_tag(installed):
+    command, home = installed
+    (wheel,) = home.glob("*.whl")
+    assert wheel.stem.endswith(platform.machine())
+    flags = ("--engine", "native", "--media", "audio", "--repeats", 1, "--duration", 0.2)
+    done = command("run", *flags, "--link", "ideal", "--no-warmup", "--no-plots", "--out", "native")
+    assert done.returncode == 0, done.stderr
+    rows = Results(home / "native").summary
+    assert [(row["engine"], row["packets_received"]) for row in rows] == [("native", "10")] * 2
 
 
 @pytest.mark.slow
@@ -196,6 +209,26 @@ def test_a_bad_java_option_is_not_taken_for_a_missing_java(clone, name):
     line = clone.refusal(**{name: "-Dhttps.proxyPassword=hunter2 -XX:+Nonsense"})
     assert f"options in {name}" in line
     assert "hunter2" not in line
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (None, "there was no C compiler (our-cc) to build it with"),
+        ("echo 'a.c:1: error: odd CPU' >&2; exit 1", "our-cc could not build it: error: odd CPU"),
+    ],
+)
+def test_the_set_up_goes_on_without_the_native_engine_and_leaves_the_reason(clone, body, reason):
+    (clone.folder / "shared-crypto/src/main/c").mkdir(parents=True)
+    jars = "tools/target/tools-all.jar tools/bench/target/bench-all.jar"
+    script(clone.programs / "mvn", f"mkdir tools/target tools/bench/target && touch {jars}")
+    stale = script(clone.folder / "build/jars/native.so", "")
+    if body:
+        script(clone.programs / "our-cc", body)
+    variables = {"PATH": f"{clone.programs}:{os.environ['PATH']}", "CC": "our-cc"}
+    subprocess.run([clone.folder / "scripts/setup", "jars"], env=variables, check=True)
+    assert stale.with_name("native.txt").read_text() == f"{reason}\n"
+    assert not stale.exists()
 
 
 def test_on_a_mac_the_tests_get_a_browser_that_homebrew_offers(clone, monkeypatch):

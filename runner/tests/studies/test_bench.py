@@ -25,7 +25,7 @@ def test_a_run_takes_the_fastest_engine_that_its_curves_share():
     assert engines_for(["P-256", "P-384"], []) == [("P-256", "bc-custom"), ("P-384", "bc-custom")]
     assert engines_for(["EW256357", "P-384"], []) == [("EW256357", "generic"), ("P-384", "generic")]
     assert engines_for(["EW256357", "P-384"], ["best"]) == [
-        ("EW256357", "tuned"),
+        ("EW256357", "native"),
         ("P-384", "bc-custom"),
     ]
 
@@ -54,7 +54,16 @@ def test_peers_run_where_they_have_the_operation():
 def test_every_suite_is_timed_and_only_ecies_on_each_curve():
     cases = select_cases(curves("ew256357", "p256"), [], ["open"], with_peers=False)
     counts = Counter(c.suite for c in cases if c.bytes == 160)
-    assert counts == {suite.name: 1 for suite in catalogue().suites} | {"ecies": 5}
+    engines = sum(len(catalogue().usable_engines(each)) for each in curves("ew256357", "p256"))
+    assert counts == {suite.name: 1 for suite in catalogue().suites} | {"ecies": engines}
+
+
+def test_native_code_has_only_whole_multiplications(tmp_path):
+    cases = select_cases(curves("ew256357"), ["native"], [], with_peers=False)
+    assert {"multiply", "multiply-batch", "seal"} <= {case.op for case in cases}
+    assert "native has none of these operations; it has: multiply, " in refusal(
+        "bench", "--engine", "native", "--op", "add", cwd=tmp_path
+    )
 
 
 @pytest.mark.slow
@@ -141,7 +150,7 @@ def test_a_precomputed_call_is_whole_and_the_results_say_what_ran(tmp_path):
     results = run(tmp_path, *flags, "--precompute", "--repeats", 1, "--duration", 1)
     assert results.manifest["experiment"]["precompute"] is True
     assert [(r["engine"], r["constant_time"], r["packets_received"]) for r in results.summary] == [
-        ("tuned", "true", "50"),
+        ("native", "true", "50"),
         ("bc-custom", "false", "50"),
     ]
     trial = results.trial(curve="P-384")
@@ -149,7 +158,7 @@ def test_a_precomputed_call_is_whole_and_the_results_say_what_ran(tmp_path):
     assert 0 < int(results.row(curve="EW256357")["packets_precomputed"]) <= 50
     report = (results.folder / "report.html").read_text()
     for words in (
-        "tuned (constant-time)",
+        "native (constant-time)",
         "bc-custom (not constant-time)",
         "--precompute",
         "implementations, not curves",

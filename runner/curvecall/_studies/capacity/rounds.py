@@ -29,18 +29,26 @@ from ..._jvm.running import running_pids
 from ..._media.prepared import Prepared
 from .search import SHORTEST_STALL_MS, Round
 
-RAMP_S = 2  # the calls start over this time, and so last this much longer than what is measured
+_RAMP_S = 2  # the calls start over this time
+_SETTLE_S = 0.5  # for the packets that queued behind the last handshakes
+UNCOUNTED_S = _RAMP_S + _SETTLE_S
 
 _SLOWEST_ROUND = 10
 _MOST_WITNESSES = 4
 _BACKLOG_NS = 500_000_000
 # Near full load, the packets that queue during a garbage collection take long to clear.
-# A large young generation makes collections rare.
-_FLAGS = (*MANY_CALLS_FLAGS, "-Xms512m", "-Xmn400m")
+# A large young generation makes collections rare, and what a call keeps is copied only once.
+_FLAGS = (
+    *MANY_CALLS_FLAGS,
+    "-Xms512m",
+    "-Xmn400m",
+    "-XX:SurvivorRatio=30",
+    "-XX:MaxTenuringThreshold=0",
+)
 
 
 class Rounds:
-    """The audio must last for the experiment's duration and the ramp."""
+    """The audio must last for the experiment's duration and UNCOUNTED_S."""
 
     def __init__(
         self, experiment: Experiment, protection: Protection, audio: Prepared, scratch: Path
@@ -71,14 +79,15 @@ class Rounds:
             folder.mkdir(parents=True)
         stalls: list[Stall] = []
         try:
+            processes.set_phase(None)  # which also has the server collect the last round's garbage
             with _witnessed(stalls):
-                processes.start(folders, self._terms, RAMP_S).wait(
-                    _SLOWEST_ROUND * (self._duration_s + RAMP_S)
+                processes.start(folders, self._terms, _RAMP_S).wait(
+                    _SLOWEST_ROUND * (self._duration_s + UNCOUNTED_S)
                 )
             ended = [processes.local_server.expect(CallEnded) for _ in folders]
             if not all(call.summary.completed for call in ended):
                 return Round(count, None, "the server gave up a call", stalled_ms(stalls))
-            calls = measure_concurrent_calls(folders, self._served)
+            calls = measure_concurrent_calls(folders, self._served, _SETTLE_S)
         except (Failure, ResultsError) as error:
             self.close()
             return Round(count, None, str(error), stalled_ms(stalls))

@@ -16,7 +16,7 @@ from ..._experiment.loading import Experiment
 from ..._experiment.protections import choose_protections
 from ..._media.prepare import prepare_media
 from .plot import plot
-from .rounds import RAMP_S, Rounds
+from .rounds import UNCOUNTED_S, Rounds
 from .search import LIMIT_MS, Capacity, Round, search
 
 
@@ -25,7 +25,7 @@ def find_capacities(
 ) -> tuple[Path, list[dict[str, object]], dict[str, Capacity]]:
     """Returns the results folder, the rows of capacity.json, and each protection's capacity."""
     protections = choose_protections(experiment)
-    longer = {"media": ["audio"], "duration": experiment.duration + RAMP_S}
+    longer = {"media": ["audio"], "duration": experiment.duration + UNCOUNTED_S}
     found: dict[str, Capacity] = {}
     rows: dict[str, dict[str, object]] = {}
     with scratch_folder() as scratch:

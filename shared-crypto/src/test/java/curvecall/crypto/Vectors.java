@@ -1,6 +1,7 @@
 package curvecall.crypto;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -34,10 +35,14 @@ public final class Vectors {
 
   public static Path file(String name) {
     Path file = Path.of("../../shared/vectors", name);
-    if (!"true".equals(System.getenv("CI"))) {
-      Assumptions.assumeTrue(Files.exists(file), file + " is missing");
-    }
+    require(Files.exists(file), file + " is missing");
     return file;
+  }
+
+  /** Skips the test, but fails it under CI. */
+  public static void require(boolean present, String reason) {
+    assertTrue(present || !"true".equals(System.getenv("CI")), reason);
+    Assumptions.assumeTrue(present, reason);
   }
 
   public static JsonNode load(String name) throws IOException {
@@ -87,15 +92,15 @@ public final class Vectors {
 
   static Stream<Arguments> everyCurveOnEveryEngine() {
     return Curves.all().stream()
-        .flatMap(
-            curve ->
-                Stream.of(Engine.values())
-                    .filter(engine -> engine.supports(curve))
-                    .map(engine -> Arguments.of(curve.name(), engine)));
+        .flatMap(curve -> enginesHere(curve).map(engine -> Arguments.of(curve.name(), engine)));
   }
 
   static Stream<Engine> enginesOfEw256357() throws BadInputException {
-    Curve curve = Curves.named("EW256357");
-    return Stream.of(Engine.values()).filter(engine -> engine.supports(curve));
+    return enginesHere(Curves.named("EW256357"));
+  }
+
+  /** Which paths there are depends on the CPU. NativeGroupTest sees to it that there are some. */
+  public static Stream<Engine> enginesHere(Curve curve) {
+    return Engine.supporting(curve).filter(engine -> engine.obstacle().isEmpty());
   }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
+import curvecall.crypto.BadInputException;
 import curvecall.crypto.Vectors;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -44,18 +46,22 @@ class EnginesTest {
 
   @Test
   void eachCurveHasTheEnginesThatItShould() throws Exception {
-    Map<String, List<Engine>> expected =
+    String paths = "native native-ifma native-mulx native-portable ";
+    Map<String, String> expected =
         Map.of(
-            "EW256357", List.of(Engine.TUNED, Engine.GENERIC),
-            "numsp256d1", List.of(Engine.TUNED, Engine.GENERIC),
-            "P-256", List.of(Engine.values()),
-            "P-384", List.of(Engine.BC_CUSTOM, Engine.GENERIC));
+            "EW256357",
+            paths + "tuned generic",
+            "numsp256d1",
+            "tuned generic",
+            "P-256",
+            paths + "aws-lc tuned bc-custom generic",
+            "P-384",
+            "bc-custom generic");
     for (var entry : expected.entrySet()) {
-      Curve curve = Curves.named(entry.getKey());
-      assertEquals(
-          entry.getValue(),
-          Stream.of(Engine.values()).filter(engine -> engine.supports(curve)).toList());
+      Stream<Engine> engines = Engine.supporting(Curves.named(entry.getKey()));
+      assertEquals(entry.getValue(), String.join(" ", engines.map(Engine::label).toList()));
     }
+    assertEquals(Engine.TUNED, Engine.defaultFor(Curves.named("P-256")));
     Curve p256 = Curves.named("P-256");
     assertEquals(
         "SecP256R1Curve",
@@ -108,6 +114,18 @@ class EnginesTest {
       assertArrayEquals(plain, other.opener().open(header, seq, wire));
       assertArrayEquals(plain, one.opener().open(header, seq, wire));
     }
+  }
+
+  @Test
+  void awsLcLoadsWhereWeShipItAndRefusesASuiteThatNeedsY() {
+    Optional<String> platform = Engine.AWS_LC.evidentObstacle();
+    assertEquals(platform, Engine.AWS_LC.obstacle());
+    String message =
+        assertThrows(
+                BadInputException.class,
+                () -> Protection.named("ecies:secret=point", "P-256", "aws-lc"))
+            .getMessage();
+    assertTrue(message.endsWith(platform.orElse("gives only its x")), message);
   }
 
   @Test

@@ -23,7 +23,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -84,7 +83,7 @@ class GroupTest {
     Curve curve = Curves.named(name);
     JsonNode vectors = Vectors.load("nist-ecc-cdh.json").get(name);
     assertEquals(25, vectors.size());
-    for (Engine engine : Stream.of(Engine.values()).filter(e -> e.supports(curve)).toList()) {
+    for (Engine engine : Vectors.enginesHere(curve).toList()) {
       Group group = engine.group(curve);
       for (JsonNode vector : vectors) {
         Scalar own = Scalar.of(curve, bytes(vector, "dIUT"));
@@ -138,7 +137,7 @@ class GroupTest {
     Scalar k = Vectors.scalar(curve, BigInteger.TEN);
     for (ECPoint bad : List.of(small, small.add(equation.decodePoint(curve.generator())))) {
       assertTrue(bad.isValid());
-      for (Engine engine : Stream.of(Engine.values()).filter(e -> e.supports(curve)).toList()) {
+      for (Engine engine : Vectors.enginesHere(curve).toList()) {
         assertThrows(
             BadInputException.class, () -> engine.group(curve).multiply(k, bad.getEncoded(false)));
       }

@@ -118,7 +118,7 @@ final class WavSink implements MediaSink {
       out.flush();
       file.position(position);
     }
-    out.write(bytes.array());
+    out.write(bytes.array(), bytes.arrayOffset(), bytes.capacity());
     outPosition = position + bytes.capacity();
   }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -92,11 +92,11 @@ public final class DiskWriter implements Closeable {
 
   /** A CSV file whose rows are whole numbers, and perhaps a last word. */
   public final class Log {
-    private final Writer writer;
+    private final OutputStream file;
     private final StringBuilder unwritten = new StringBuilder();
 
-    private Log(Writer writer, String header) {
-      this.writer = writer;
+    private Log(OutputStream file, String header) {
+      this.file = file;
       unwritten.append(header).append('\n');
     }
 
@@ -120,7 +120,7 @@ public final class DiskWriter implements Closeable {
     }
 
     private void flush() throws IOException {
-      writer.append(unwritten).flush();
+      file.write(unwritten.toString().getBytes(UTF_8));
       unwritten.setLength(0);
     }
   }
@@ -132,7 +132,7 @@ public final class DiskWriter implements Closeable {
   }
 
   public Log openLog(Path file, String header) throws IOException {
-    Log log = new Log(Files.newBufferedWriter(file, UTF_8, StandardOpenOption.CREATE_NEW), header);
+    Log log = new Log(Files.newOutputStream(file, StandardOpenOption.CREATE_NEW), header);
     logs.add(log);
     return log;
   }
@@ -175,7 +175,7 @@ public final class DiskWriter implements Closeable {
       logs.clear(); // the loop may still be about to serve this writer
     }
     for (Log log : open) {
-      log.writer.close();
+      log.file.close();
     }
   }
 }

@@ -25,8 +25,8 @@ public record Health(
   private static final int SETTLE_STEP_MS = 100;
   private static final int SETTLE_STEPS = 30;
 
-  /** The totals since the process started. */
-  public static Health sample(int warmupPackets) throws IOException {
+  /** The totals since the process started, without the peak memory, which is slow to read. */
+  public static Health sample(int warmupPackets) {
     List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean(); // null under -Xint
     return new Health(
@@ -35,7 +35,7 @@ public record Health(
         collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionTime).sum(),
         collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum(),
         processCpuMs(),
-        readPeakRssMb(),
+        null,
         0);
   }
 
@@ -48,7 +48,7 @@ public record Health(
         now.gcMs - gcMs,
         now.gcCount - gcCount,
         now.cpuMs - cpuMs,
-        now.peakRssMb,
+        readPeakRssMb(),
         PauseMeter.longestNs(firstMediaNs, lastMediaNs) / 1e6);
   }
 

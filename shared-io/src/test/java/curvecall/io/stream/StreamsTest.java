@@ -88,6 +88,13 @@ class StreamsTest {
   }
 
   @Test
+  void packetsThatCameBeforeTheReceiverAreOpenedToo() throws IOException {
+    input.onDatagram(Unpooled.buffer().writeByte(0x80).writeZero(20), from.address(), 0);
+    play(2, PLAIN, PLAIN::seal);
+    assertEquals(List.of(0L, 101L, 121L), millis("received.csv", "arrival_ns"));
+  }
+
+  @Test
   void sequenceNumbersExtendAndTimestampsWrap() throws IOException {
     play(3, PLAIN, PLAIN::seal);
     assertEquals(

@@ -118,7 +118,7 @@ public final class NativeGroup implements Group {
   public FixedPoint fix(byte[] point) throws BadInputException {
     curve.checkEncoding(point);
     ByteBuffer buffer = ByteBuffer.allocateDirect(NativeLibrary.tableBufferBytes());
-    int validity = NativeLibrary.fix(curveNumber, path.ordinal(), point, buffer);
+    int validity = NativeLibrary.fix(curveNumber, path.number, point, buffer);
     if (validity != NativeLibrary.VALID) {
       throw refusal(validity);
     }
@@ -172,11 +172,9 @@ public final class NativeGroup implements Group {
       return;
     }
     if (a.tables[0] == null) {
-      NativeLibrary.multiply(
-          curveNumber, path.ordinal(), a.count, a.scalars, a.points, a.validities);
+      NativeLibrary.multiply(curveNumber, path.number, a.count, a.scalars, a.points, a.validities);
     } else {
-      NativeLibrary.multiplyFixed(
-          curveNumber, path.ordinal(), a.count, a.scalars, a.tables, a.points);
+      NativeLibrary.multiplyFixed(curveNumber, path.number, a.count, a.scalars, a.tables, a.points);
     }
     for (int i = 0; i < a.count; i++) {
       if (a.validities[i] == NativeLibrary.VALID) {

@@ -4,15 +4,19 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The copies of the C code, for different instructions. They are in the order of group.h. */
+/** The copies of the C code, for different instructions. */
 public enum NativePath {
-  IFMA("AVX-512 IFMA"),
-  MULX("the x86-64 instructions mulx, adx and AVX2"),
-  PORTABLE("64-bit words");
+  IFMA(0, "AVX-512 IFMA"),
+  MULX(1, "the x86-64 instructions mulx, adx and AVX2"),
+  PORTABLE(2, "64-bit words");
+
+  /** As in group.h. */
+  final int number;
 
   private final String needs;
 
-  NativePath(String needs) {
+  NativePath(int number, String needs) {
+    this.number = number;
     this.needs = needs;
   }
 
@@ -37,7 +41,11 @@ public enum NativePath {
 
   /** Why this host cannot run the path. */
   public Optional<String> obstacle() {
-    if (NativeLibrary.OBSTACLE.isPresent() || NativeLibrary.runs(ordinal())) {
+    return obstacle(number, needs);
+  }
+
+  private static Optional<String> obstacle(int number, String needs) {
+    if (NativeLibrary.OBSTACLE.isPresent() || NativeLibrary.runs(number)) {
       return NativeLibrary.OBSTACLE;
     }
     return Optional.of("this CPU lacks " + needs);
