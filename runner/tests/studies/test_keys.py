@@ -161,7 +161,8 @@ def test_the_curve_list_says_which_engines_are_constant_time():
     listed = {
         each["name"]: each for each in json.loads(in_process("curve", "list", "--json").stdout)
     }
-    assert listed["P-256"]["constant_time"] == {"tuned": True, "bc-custom": False, "generic": False}
+    claims = {"native": True, "tuned": True, "bc-custom": False, "generic": False}
+    assert listed["P-256"]["constant_time"].items() >= claims.items()
     assert listed["P-384"]["engines"] == ["bc-custom", "generic"]
 
 
