@@ -23,6 +23,7 @@ _SENT_COLUMNS = dict.fromkeys(
     ("seq", "rtp_timestamp", "plain_bytes", "wire_bytes", "due_ns", "seal_start_ns", "seal_end_ns"),
     "int64",
 )
+_NEWER_COLUMNS = {"seal_work_ns": "int64"}  # release 0.2.0 did not write these
 _RECEIVED_COLUMNS = {
     **dict.fromkeys(("seq", "arrival_ns", "open_start_ns", "open_end_ns"), "int64"),
     "status": "category",
@@ -84,8 +85,9 @@ def _read_table(file: Path, columns: Mapping[str, str], notes: list[str]) -> pd.
     whole_lines = content[: content.rfind(b"\n") + 1]
     if len(whole_lines) < len(content):
         notes.append(f"{file.name} is cut off mid-line, and its last line was ignored")
+    types = {**columns, **_NEWER_COLUMNS}
     try:
-        table = pd.read_csv(io.BytesIO(whole_lines), dtype=dict(columns), index_col=False)
+        table = pd.read_csv(io.BytesIO(whole_lines), dtype=types, index_col=False)
     except (ValueError, OverflowError) as error:
         raise UnusableTrialError(f"{file.name} is damaged ({one_line(str(error))})") from error
     if missing := [name for name in columns if name not in table]:

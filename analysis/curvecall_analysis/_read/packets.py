@@ -68,6 +68,7 @@ def sent_packets(logs: Logs) -> Sent:
     def read(name: str) -> Ints:
         return column(logs.sent, name)
 
+    seal_ms = elapsed_ms(read("seal_start_ns"), read("seal_end_ns"))
     timestamps = read("rtp_timestamp")
     steps = np.diff(timestamps, prepend=timestamps[:1]) % 2**32  # timestamps wrap at 32 bits
     return Sent(
@@ -76,8 +77,8 @@ def sent_packets(logs: Logs) -> Sent:
         plain_bytes=read("plain_bytes"),
         wire_bytes=read("wire_bytes"),
         lateness_ms=elapsed_ms(read("due_ns"), read("seal_start_ns")),
-        seal_ms=elapsed_ms(read("seal_start_ns"), read("seal_end_ns")),
-        work_ms=_work_ms(read("seal_start_ns"), read("seal_end_ns")),
+        seal_ms=seal_ms,
+        work_ms=read("seal_work_ns") / 1e6 if "seal_work_ns" in logs.sent else seal_ms,
     )
 
 

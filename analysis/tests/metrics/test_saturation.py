@@ -40,13 +40,14 @@ def test_bursts_that_drain_in_time_are_not(frames, stage):
 
 def test_a_batch_is_in_each_packets_delay_but_is_work_only_once(tmp_path):
     call = make_call(video_packets=8, seal_ms=2, open_ms=3)
+    call.sent["seal_work_ns"] = 1_500_000  # the rest of the 2 ms went into sending
     for log, start in ((call.sent, "seal_start_ns"), (call.received, "open_start_ns")):
         log[start] = log[start].groupby(log.index // 8).transform("min")
     ResultsFolder(tmp_path).arm(call, media_record=VIDEO)
     analyze([tmp_path], tmp_path)
     frames = load(tmp_path)
     (row,) = frames.summary.to_dict("records")
-    assert (row["seal_mean_us"], row["open_mean_us"], row["saturated"]) == (2000, 3000, False)
+    assert (row["seal_mean_us"], row["open_mean_us"], row["saturated"]) == (1500, 3000, False)
     assert frames.packets["seal_ms"][:8].tolist() == [2, 4, 6, 8, 10, 12, 14, 16]
     assert "sealed or opened in batches" in (tmp_path / "report.html").read_text()
 

@@ -38,6 +38,8 @@ def turns(
     blocks: dict[int, list[Trial]] = {}
     for trial in trials:
         blocks.setdefault(trial.block, []).append(trial)
+    if at_once > 1:
+        blocks = {number: _by_engine(block, arms) for number, block in blocks.items()}
     alike = groupby(blocks.values(), lambda block: _point_of_processes(arms[block[0].arm]))
     for some_blocks in (
         c for _, own in alike for c in _chunks(list(own), _MOST_CALLS_OF_A_PROCESS)
@@ -46,6 +48,12 @@ def turns(
         for some in _chunks(list(everyone), at_once):
             parts = ([t for t in block if contender(arms[t.arm]) in some] for block in some_blocks)
             yield [part for part in parts if part]
+
+
+def _by_engine(block: Sequence[Trial], arms: Mapping[str, Arm]) -> list[Trial]:
+    """Curves on one engine differ least, so they gain most by running together."""
+    engines = [arms[trial.arm].engine for trial in block]  # in the block's random order
+    return sorted(block, key=lambda trial: engines.index(arms[trial.arm].engine))
 
 
 def seem_apart(arms: Sequence[Arm], link: Link, period_ms: float) -> bool:

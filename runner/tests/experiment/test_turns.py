@@ -34,6 +34,17 @@ def test_every_trial_gets_one_turn_and_no_turn_has_too_many_processes(at_once):
     assert max(len({contender(every[t.arm]) for t in turn}) for turn in found) == at_once
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_curves_on_one_engine_get_the_same_turn(seed):
+    every = {
+        label + engine: arm.model_copy(update={"label": label + engine, "engine": engine})
+        for label, arm in arms("AB", "u").items()
+        for engine in ("native", "tuned", "generic")
+    }
+    for [block] in turns(schedule(list(every.values()), 1, seed), every, 4):
+        assert set(Counter(every[trial.arm].engine for trial in block).values()) == {2}
+
+
 def test_two_calls_are_half_a_period_apart_and_swap_places_with_each_repeat():
     trials = schedule(list(arms("AB", "u").values()), 2, seed=1)
     first, second = (

@@ -19,8 +19,11 @@ final class Batcher {
     /** Returns whether it added multiplications to the batch. */
     boolean join(Batch batch);
 
-    /** Does the rest, and logs it. Work on all the packets of a batch starts at the same time. */
-    void complete(long startNs);
+    /**
+     * Does the rest, and logs it. All the packets of a batch have one start. The shared work counts
+     * as the first one's, so the others' own work starts later.
+     */
+    void complete(long startNs, long ownStartNs);
   }
 
   Batcher(Clock clock) {
@@ -36,17 +39,18 @@ final class Batcher {
         flush();
       }
     } else if (joined.isEmpty()) {
-      packet.complete(startNs);
+      packet.complete(startNs, startNs);
     } else {
       flush();
-      packet.complete(clock.nowNs());
+      long laterNs = clock.nowNs();
+      packet.complete(laterNs, laterNs);
     }
   }
 
   void flush() {
     batch.run();
     for (int i = 0; i < joined.size(); i++) {
-      joined.get(i).complete(batchStartNs);
+      joined.get(i).complete(batchStartNs, i == 0 ? batchStartNs : clock.nowNs());
     }
     joined.clear();
   }

@@ -84,7 +84,7 @@ public final class ReceiveStream {
     }
 
     @Override
-    public void complete(long startNs) {
+    public void complete(long startNs, long ownStartNs) {
       Outcome outcome = packet.open();
       record(arrival, outcome, startNs, clock.nowNs());
     }
@@ -97,7 +97,7 @@ public final class ReceiveStream {
     }
 
     @Override
-    public void complete(long startNs) {
+    public void complete(long startNs, long ownStartNs) {
       finished = true;
       clock.unpark(finisher);
     }

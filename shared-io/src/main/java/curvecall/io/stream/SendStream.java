@@ -21,7 +21,8 @@ import java.util.function.BooleanSupplier;
 /** The timed path of a sender: seal, send, log. A {@link SendLoop} or a live source says when. */
 public final class SendStream implements MediaSource.Output {
   private static final String COLUMNS =
-      "seq,rtp_timestamp,marker,plain_bytes,wire_bytes,due_ns,seal_start_ns,seal_end_ns";
+      "seq,rtp_timestamp,marker,plain_bytes,wire_bytes,due_ns,seal_start_ns,seal_end_ns,"
+          + "seal_work_ns";
 
   /** A stream starts this long after it is asked for, when the control traffic has passed. */
   private static final long LEAD_NS = 100_000_000;
@@ -156,17 +157,17 @@ public final class SendStream implements MediaSource.Output {
     }
 
     @Override
-    public void complete(long startNs) {
+    public void complete(long startNs, long ownStartNs) {
       try {
         if (!hasFailed()) {
-          sealAndSend(startNs);
+          sealAndSend(startNs, ownStartNs);
         }
       } catch (RuntimeException e) {
         fail(e);
       }
     }
 
-    private void sealAndSend(long sealStartNs) {
+    private void sealAndSend(long sealStartNs, long ownStartNs) {
       long seq = stream.firstSeq() + packetsSent;
       RtpPacket wire = stream.seal(joined == null ? sealer : joined, seq, packet);
       long sealEndNs = clock.nowNs();
@@ -186,7 +187,8 @@ public final class SendStream implements MediaSource.Output {
           datagram.readableBytes(),
           dueNs,
           sealStartNs,
-          sealEndNs);
+          sealEndNs,
+          sealEndNs - ownStartNs);
     }
   }
 

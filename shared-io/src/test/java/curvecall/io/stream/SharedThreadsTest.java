@@ -161,6 +161,7 @@ class SharedThreadsTest {
     assertEquals(List.of(8, 2, 1), openBatches);
     assertEquals(List.of(20L, 21L, 21L, 40L), millis("0/sent.csv", "seal_start_ns").subList(7, 11));
     assertEquals(List.of(21L, 22L, 22L, 41L), millis("0/sent.csv", "seal_end_ns").subList(7, 11));
+    assertEquals(List.of(0L, 1L, 0L, 1L), millis("0/sent.csv", "seal_work_ns").subList(7, 11));
     assertEquals(millis("0/received.csv", "arrival_ns"), millis("0/received.csv", "open_start_ns"));
     assertEquals(
         List.of(23L, 24L, 24L, 43L), millis("0/received.csv", "open_end_ns").subList(7, 11));
