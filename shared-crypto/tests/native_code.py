@@ -32,6 +32,7 @@ class Target:
 
 TARGETS = {
     "host": Target("cc", "-g1"),
+    "clang": Target("clang", "-O2"),
     "sanitized": Target("cc", SANITIZERS),
     "arm64": Target("aarch64-linux-gnu-gcc", "-O2 -static", "qemu-aarch64"),
 }

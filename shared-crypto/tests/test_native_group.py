@@ -1,5 +1,6 @@
 """Every path of the C code: as built, under sanitizers, on ARM64 and under Valgrind."""
 
+import hashlib
 import json
 import random
 import shutil
@@ -110,17 +111,33 @@ def test_an_invalid_point_fails_alone_in_any_lane(built, target, curve):
 @each_kind
 @each_curve
 @pytest.mark.parametrize("size", [1, 16])
-def test_the_stack_keeps_nothing_that_depends_on_a_scalar(built, curve, kind, size):
-    program, paths = built("host")
+@pytest.mark.parametrize("target", ["host", "clang"])
+def test_the_stack_keeps_nothing_that_depends_on_a_scalar(built, target, curve, kind, size):
+    program, paths = built(target)
     draw = random.Random(2)
     cases = [(draw.randrange(1, curve.n), encoded(curve.base), None) for _ in range(3 * size)]
     stdin = b"".join(map(request, in_batches(cases, [size])))
     for path in paths:
-        stacks = TARGETS["host"].run(program, curve.name, path, kind, "stack", stdin=stdin)
+        stacks = TARGETS[target].run(program, curve.name, path, kind, "stack", stdin=stdin)
         third = len(stacks) // 3  # the first batch also runs the dynamic linker
         one, other = stacks[third:-third], stacks[-third:]
         assert one.count(0) > 8000
         assert [at for at in range(third) if one[at] != other[at]] == [], path
+
+
+@each_curve
+def test_the_twin_of_the_lanes_equals_portable_on_seeded_cases(built, curve):
+    """NativeGroupTest holds portable to the generic engine on many more, but cannot run the twin."""
+    program, _ = built("host")
+    draw, points = random.Random(3), [product for _, _, product in hard_cases(curve)]
+    cases = [(draw.randrange(1, curve.n), draw.choice(points), None) for _ in range(5000)]
+    stdin = b"".join(map(request, in_batches(cases, [16])))
+    twin, portable = (
+        TARGETS["host"].run(program, curve.name, path, "once", stdin=stdin)
+        for path in ("twin", "portable")
+    )
+    assert len(twin) == 66 * len(cases)
+    assert hashlib.sha256(twin).hexdigest() == hashlib.sha256(portable).hexdigest()
 
 
 def valgrind_says(program, curve, path, kind):

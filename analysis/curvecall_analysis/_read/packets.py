@@ -39,7 +39,8 @@ class Opened:
     queue_ms: Floats
     open_ms: Floats
 
-    work_ms: Floats  # of opening, as in Sent
+    seal_work_ms: Floats  # as in Sent
+    work_ms: Floats  # of opening, likewise
 
     # Times for jitter. Each stays on its own host's clock, free of the offset's error.
     seal_end_ms: Floats
@@ -61,7 +62,7 @@ class Opened:
 
     @property
     def paper_delay_ms(self) -> Floats:
-        return self.seal_ms + self.network_ms + self.open_ms
+        return self.seal_work_ms + self.network_ms + self.work_ms
 
 
 def sent_packets(logs: Logs) -> Sent:
@@ -97,6 +98,7 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
         network_ms=clock.one_way_ms(seal_end, arrival),
         queue_ms=elapsed_ms(arrival, open_start),
         open_ms=elapsed_ms(open_start, open_end),
+        seal_work_ms=sent.work_ms[rows],
         work_ms=_work_ms(open_start, open_end),
         seal_end_ms=elapsed_ms(due[0], seal_end),
         arrival_ms=elapsed_ms(arrival[0], arrival),

@@ -19,7 +19,7 @@ def call(
     curve: Annotated[str | None, typer.Option(metavar="NAME", help="[default: EW256357]")] = None,
     suite: Annotated[str | None, typer.Option(metavar="NAME", help="[default: ecies]")] = None,
     engine: Annotated[
-        str | None, typer.Option(metavar="NAME", help="[default: the fastest]")
+        str | None, typer.Option(metavar="NAME", help="[default: the fastest in Java]")
     ] = None,
     media_name: Annotated[
         str | None,

@@ -45,5 +45,5 @@ def serve(
     experiment = load_settings(context.params, experiment_file())
     refuse_if_taken(experiment.out)
     # A live device can have only one reader.
-    at_once = max_calls or (1 if source else min(calls or _USUAL_MAX_CALLS, MAX_CALLS))
+    at_once = max_calls or (1 if source else min(calls or _USUAL_MAX_CALLS, _USUAL_MAX_CALLS))
     serving.serve(experiment, resolve_address(listen), source or [], at_once, calls)

@@ -231,6 +231,15 @@ def test_the_set_up_goes_on_without_the_native_engine_and_leaves_the_reason(clon
     assert not stale.exists()
 
 
+def test_only_the_doctor_repeats_a_failed_native_build(clone):
+    script(clone.folder / "scripts/setup", "exit 3")
+    script(clone.folder / "build/jars/native.txt", "")
+    stamp = script(clone.folder / "build/jars/native.stamp", "")
+    for command in ("run", "doctor"):
+        subprocess.run([clone.folder / "curvecall", command])
+        assert stamp.exists() == (command == "run")
+
+
 def test_on_a_mac_the_tests_get_a_browser_that_homebrew_offers(clone, monkeypatch):
     if Path("/Applications/Google Chrome.app").exists():
         pytest.skip("this Mac's own Chrome would be found")

@@ -100,4 +100,6 @@ def select_cases(
         has = dict.fromkeys(case.op for case in every if case.engine == engine)
         if ops and not suites and not has.keys() & set(wanted_ops):
             raise BadInput(f"{engine} has none of these operations; it has: {', '.join(has)}")
+    if not cases:
+        raise BadInput("none of these engines can run these suites on these curves")
     return sorted(cases, key=lambda case: (all_ops.index(case.op), case.bytes or 0))

@@ -10,10 +10,16 @@ INLINE fe fe_inverse(fe a, inverter *invert) {
 #include "point.h"
 
 // More than the functions below use, which a test checks.
-enum { STACK_BYTES = 16 << 10, STACK_BYTES_OF_PAIRS = 24 << 10, STACK_BYTES_OF_LANES = 56 << 10 };
+enum { STACK_BYTES = 16 << 10, STACK_BYTES_OF_PAIRS = 32 << 10, STACK_BYTES_OF_LANES = 56 << 10 };
 
 // Wipes what a function that has just returned left on the stack, spilled registers included.
-NOINLINE void wipe_stack(size_t bytes) { wipe(__builtin_alloca(bytes), bytes); }
+NOINLINE void wipe_below(size_t bytes) { wipe(__builtin_alloca(bytes), bytes); }
+
+// Clang aligns the stack by pushing a leftover register, which the second call overwrites.
+INLINE void wipe_stack(size_t bytes) {
+  wipe_below(bytes);
+  wipe_below(opaque(sizeof(u256)));
+}
 
 // Only an odd number has odd digits, so an even k takes the negated digits of n - k. A digit is a
 // window of six bits with its lowest one set, less 32. The bit that is set in the next window

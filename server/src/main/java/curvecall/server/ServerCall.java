@@ -140,8 +140,9 @@ final class ServerCall {
 
   private CallRecorder.CallEnded play(StreamDescription stream, Sealer sealer) throws IOException {
     boolean precompute = context.settings().precompute();
+    CallThreads threads = context.threads().forCallsOf(offer);
     SendStream sender =
-        new SendStream(stream, sealer, precompute, context.socket(), client, context.threads());
+        new SendStream(stream, sealer, precompute, context.socket(), client, threads);
     CallRecorder recorder = new CallRecorder(id, offer, context.settings(), sender);
     context.pipe().send(recorder.started());
     try (DiskWriter disk = context.threads().newDiskWriter()) {

@@ -53,6 +53,7 @@ class SharedThreadsTest {
   private final Set<Thread> workers = new HashSet<>();
   private final List<String> failures = new ArrayList<>();
   private boolean hasLanes = true;
+  private boolean alike = true;
 
   /** A batch takes a millisecond, whatever its size. */
   private final class Lanes implements Group {
@@ -120,6 +121,7 @@ class SharedThreadsTest {
   }
 
   private void call(Group group, MediaSource.Bursts bursts, Path own) throws Exception {
+    CallThreads threads = this.threads.forCallsOf(alike ? folder : own);
     KeyExchange exchange = Suites.named("ecies").keyExchange();
     SecureRandom random = new SecureRandom();
     KeyExchange.Offer offer = exchange.offer(group, random);
@@ -179,6 +181,15 @@ class SharedThreadsTest {
           millis(call + "/sent.csv", "due_ns"), millis(call + "/sent.csv", "seal_start_ns"));
       assertEquals(List.of("ok"), statuses(call + "/received.csv"));
     }
+  }
+
+  @Test
+  void aCallThatFallsBehindDelaysNoCallOfAnotherOffer() throws Exception {
+    hasLanes = false;
+    alike = false;
+    play(of(burst(30, 10), burst(30, 20)), of(burst(1, 15), burst(1, 35)));
+    assertEquals(70, millis("0/sent.csv", "seal_end_ns").get(59));
+    assertEquals(List.of(15L, 35L), millis("1/sent.csv", "seal_start_ns"));
   }
 
   @Test
