@@ -127,7 +127,7 @@ def test_the_stack_keeps_nothing_that_depends_on_a_scalar(built, target, curve, 
 
 @each_curve
 def test_the_twin_of_the_lanes_equals_portable_on_seeded_cases(built, curve):
-    """NativeGroupTest holds portable to the generic engine on many more, but cannot run the twin."""
+    """NativeGroupTest checks portable against the generic engine, but cannot run the twin."""
     program, _ = built("host")
     draw, points = random.Random(3), [product for _, _, product in hard_cases(curve)]
     cases = [(draw.randrange(1, curve.n), draw.choice(points), None) for _ in range(5000)]
