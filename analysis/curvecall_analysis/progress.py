@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from ._metrics.declarations import METRICS
 from ._metrics.experiment import ExperimentResults, measure_folders
@@ -22,6 +23,11 @@ _MOST_COLLISIONS = 0.02  # of a call's packets: too few to move a median
 _RECENT_BLOCKS = 3
 
 
+class ShownFrames(NamedTuple):
+    ticks: list[int]
+    sha256: str
+
+
 class Progress:
     """Follows `manifest` as the runner changes it, and reads each call's logs once."""
 
@@ -34,6 +40,13 @@ class Progress:
         found = self._results([trial]).arms
         ruins = (each.stalls.ruin for arm in found for each in arm.trials if each.stalls)
         return next(ruins, None)
+
+    def shown_frames(self, trial: Trial) -> ShownFrames | None:
+        """Those that a viewer of this call would have seen."""
+        for each in (each for arm in self._results([trial]).arms for each in arm.trials):
+            if (frames := each.frames) and frames.is_shown is not None:
+                return ShownFrames(frames.ticks[frames.is_shown].tolist(), frames.shown_sha256)
+        return None
 
     def keep_apart(self, phases_ms: Mapping[str, float], *, own_cores: bool) -> bool:
         """Whether these arms' packets would miss each other. Each must have made a call before."""

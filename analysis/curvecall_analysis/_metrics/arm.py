@@ -50,6 +50,7 @@ class ArmResults:
             "saturated": self.saturated,
             "stalled": self.stalled,
             "modelled slowdown": self.setup.is_slowed,
+            "sizes only": bool((capture := self.setup.media.capture) and capture.srtp),
         }
         return [mark for mark, applies in marks.items() if applies]
 

@@ -5,15 +5,18 @@ describe it in the manual, and never rename it. A place is any number, so 2.5 go
 In the lambdas, `t` is a trial's results and `a` is an arm's.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from .._arrays import mean_or_none
+from .._arrays import Floats, mean_or_none
 from .arm import ArmResults
 from .jitter import mean_jitter
 from .metric import (
     Cell,
     Compared,
     Metric,
+    OfTrial,
     TableName,
     Terminal,
     Unit,
@@ -42,9 +45,19 @@ def _tail_delay_ms(trial: TrialResults) -> float | None:
     return float(np.percentile(delays_ms, 99)) if len(delays_ms) else None
 
 
+def _frames_frozen(trial: TrialResults) -> int | None:
+    frames = trial.frames
+    return None if not frames or frames.shown is None else frames.sent - frames.shown
+
+
+def _of_freezes(figure: Callable[[Floats], float]) -> OfTrial:
+    return lambda t: None if not t.frames or (ms := t.frames.freezes_ms) is None else figure(ms)
+
+
 def _played_pct(trial: TrialResults) -> float:
     if frames := trial.frames:
-        return 100 * frames.shown / frames.sent
+        # Where it is not known what frames depend on, each counts by itself.
+        return 100 * (frames.in_time if frames.shown is None else frames.shown) / frames.sent
     return 100 * (len(trial.opened.seq) - trial.late) / len(trial.sent.seq)
 
 
@@ -147,9 +160,9 @@ METRICS = [
         {"speech": (4, "Estimated MOS")}, Unit("1 to 4.5", 2),
         Compared(13, "estimated MOS", "points", link_noise=True, from_e_model=True)),
     Metric("frames_shown", total(lambda t: t.frames and t.frames.shown), {"frames": (3, "Shown")}),
-    Metric("freezes", total(lambda t: t.frames and len(t.frames.freezes_ms)),
+    Metric("freezes", total(_of_freezes(len)),
         {"frames": (4, "Freezes")}),
-    Metric("frozen_ms", mean(lambda t: t.frames and float(t.frames.freezes_ms.sum())),
+    Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()))),
         {"frames": (5, "Frozen in a call")}, Unit("ms")),
     Metric("payload_kbps", mean(lambda t: t.payload_kbps), {"cost": (5, "Payload")}, KBPS),
     Metric("timer_error_p99_ms", percentile(99, lambda t: t.timer_error_ms),
@@ -193,6 +206,17 @@ METRICS = [
     Metric("client_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("client"))),
     Metric("server_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("server"))),
     Metric("played_pct", mean(_played_pct), unit=PERCENT),
+    Metric("incomplete", total(lambda t: t.incomplete), {"packets": (4.5, "+ Incomplete")}),
+    Metric("frames_frozen", total(_frames_frozen, in_trials=True),
+        {"pictures": (3, "Frozen frames")}),
+    Metric("key_frame_delay_ms", packet_mean(lambda t: t.frames and t.frames.delay_of(key=True)),
+        {"pictures": (1, "Delay of key frames")}, ONE_WAY_MS,
+        Compared(18, "key frame delay", adds_to_delay=True, link_noise=True)),
+    Metric("delta_frame_delay_ms", packet_mean(lambda t: t.frames and t.frames.delay_of(key=False)),
+        {"pictures": (2, "Delay of other frames")}, ONE_WAY_MS,
+        Compared(19, "delay of other frames", adds_to_delay=True, link_noise=True)),
+    Metric("ssim", mean(lambda t: t.ssim), {"pictures": (4, "SSIM")}, Unit("0 to 1", 4),
+        Compared(20, "SSIM", "points", link_noise=True)),
 ]  # fmt: skip
 
 

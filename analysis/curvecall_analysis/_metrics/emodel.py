@@ -4,6 +4,7 @@ docs/method/metrics.md says what each formula and constant was checked against.
 """
 
 from math import exp, log2, log10, sqrt
+from typing import NamedTuple
 
 # The default telephone and room: Table 3, clause 7.7.
 _SLR, _RLR, _STMR, _LSTR, _DS, _TELR, _WEPL, _QDU = 8, 2, 15, 18, 3, 65, 110, 1
@@ -14,8 +15,16 @@ _OLR = _SLR + _RLR
 _MOST_DELAY_MS, _MOST_LOSS_PCT, _MOST_BURST_RATIO = 500, 20, 8
 _LONG_BURST_RATIO, _LOW_LOSS_PCT = 2, 2
 
-# G.711 with loss concealment: ITU-T G.113, Appendix I.
-_IE, _BPL = 0, 25.1
+
+class Impairment(NamedTuple):
+    name: str
+    ie: float
+    bpl: float
+
+
+# ITU-T G.113, Appendix I.
+G711 = Impairment("G.711 with loss concealment", 0, 25.1)
+G729 = Impairment("G.729A with voice activity detection", 11, 19)
 
 # No call within the ranges reaches this Ie-eff. Above it, (7-29) falls as more packets are lost.
 _HOPELESS_IE_EFF = 95 * (1 - _MOST_LOSS_PCT / 100)
@@ -30,9 +39,11 @@ def burst_ratio_of(loss_pct: float, mean_burst: float) -> float:
     return max(mean_burst * (1 - min(loss_pct, _MOST_LOSS_PCT) / 100), 1)
 
 
-def rating(delay_ms: float = 0, loss_pct: float = 0, burst_ratio: float = 1) -> float:
+def rating(
+    delay_ms: float = 0, loss_pct: float = 0, burst_ratio: float = 1, codec: Impairment = G711
+) -> float:
     """R, from 0 up, for a delay from mouth to ear. The echo takes the same path, there and back."""
-    ie_eff = _IE + (95 - _IE) * loss_pct / (loss_pct / burst_ratio + _BPL)  # (7-29)
+    ie_eff = codec.ie + (95 - codec.ie) * loss_pct / (loss_pct / burst_ratio + codec.bpl)  # (7-29)
     if ie_eff >= _HOPELESS_IE_EFF:
         return 0
     no = _noise()

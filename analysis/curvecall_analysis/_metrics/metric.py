@@ -14,8 +14,8 @@ from .trial import TrialResults
 Cell = str | float | None  # None: the figure does not exist
 OfTrial = Callable[[TrialResults], float | None]
 TableName = Literal[
-    "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "cost",
-    "health", "server", "client",
+    "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "pictures",
+    "cost", "health", "server", "client",
 ]  # fmt: skip
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from .._arrays import Floats, Ints, Series
 from .._read.packets import Opened
 from ..format.manifest import MediaRecord
-from .emodel import burst_ratio_of, mos, outside_ranges, rating
+from .emodel import G711, G729, Impairment, burst_ratio_of, mos, outside_ranges, rating
 
-_G711 = ("pcmu", "pcma")
-_SPEECH_CODECS = (*_G711, "l16", "opus")
+_PUBLISHED = {"pcmu": G711, "pcma": G711, "g729": G729}
+_SCORED_AS_G711 = ("l16", "opus")  # only where we made them from a file
 
 NOTABLE_MOS = 0.05  # a smaller difference is not worth a word
 
@@ -25,8 +25,13 @@ class Speech:
 
 
 def is_speech(media: MediaRecord) -> bool:
-    """Whether it is audio in a codec that we know, and so gets a MOS and an excerpt."""
-    return media.kind == "audio" and media.codec in _SPEECH_CODECS
+    """Whether it gets a MOS."""
+    ours = media.codec in _SCORED_AS_G711 and not media.capture
+    return media.kind == "audio" and (media.codec in _PUBLISHED or ours)
+
+
+def impairment_of(codec: str) -> Impairment:
+    return _PUBLISHED.get(codec, G711)
 
 
 def delay_variation_ms(opened: Opened) -> Floats:
@@ -61,7 +66,7 @@ def speech_quality(
     # On two clocks the least delay can read below zero, which the model does not allow.
     mouth_to_ear_ms = packet_ms + max(float(opened.delay_ms.min()), 0) + playout_ms
     reasons = outside_ranges(mouth_to_ear_ms, loss_pct, burst_ratio)
-    if codec not in _G711:
+    if codec not in _PUBLISHED:
         reasons.append(f"{codec} scored as G.711")
-    r = rating(mouth_to_ear_ms, loss_pct, burst_ratio)
+    r = rating(mouth_to_ear_ms, loss_pct, burst_ratio, impairment_of(codec))
     return Speech(r, mos(r), tuple(reasons))

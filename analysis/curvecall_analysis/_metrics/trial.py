@@ -10,11 +10,11 @@ from .._errors import UnusableTrialError
 from .._read.clock import SHARED_CLOCK, ClockMap, fit_clock
 from .._read.logs import read_logs, read_probes, read_record
 from .._read.merge import TrialSource
-from .._read.packets import Opened, Sent, captured, opened_packets, sent_packets
+from .._read.packets import Opened, Sent, captured, incomplete_seq, opened_packets, sent_packets
 from .._read.setup import ArmSetup
 from .._text import counted
 from ..format import files
-from ..format.records import ClientRecord, ServerRecord, ShaperRecord, WitnessRecord
+from ..format.records import ClientRecord, PictureRecord, ServerRecord, ShaperRecord, WitnessRecord
 from . import playout
 from .jitter import mean_jitter, running_jitter, transit_changes
 from .saturation import ends_with_backlog, keeps_growing
@@ -43,6 +43,9 @@ class TrialResults:
     loss_bursts: Ints  # each one's length in packets
     timer_error_ms: Floats  # how late the sender woke, whenever it had been idle
 
+    ssim: float | None
+
+    incomplete: int  # arrived, but another piece of their sealed frame did not
     rejected: int
     duplicates: int
     overflowed: int
@@ -54,7 +57,7 @@ class TrialResults:
 
     @property
     def lost(self) -> int:
-        return len(self.sent.seq) - len(self.opened.seq)
+        return len(self.sent.seq) - len(self.opened.seq) - self.incomplete
 
     @property
     def seal_mean_us(self) -> float:
@@ -67,7 +70,9 @@ class TrialResults:
     @property
     def batched(self) -> bool:
         sent, opened = self.sent, self.opened
-        return bool((sent.work_ms < sent.seal_ms).any() or (opened.work_ms < opened.open_ms).any())
+        return self.client.unit == "packet" and bool(
+            (sent.work_ms < sent.seal_ms).any() or (opened.work_ms < opened.open_ms).any()
+        )
 
     @property
     def overhead_bytes(self) -> float:
@@ -170,9 +175,11 @@ def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> Tr
         relay = (shaper and shaper.stalls) or ()
         stalls = measure_stalls(witness, relay, clock, int(due[0]), (sent, opened))
 
+    incomplete = incomplete_seq(logs, sent, opened)
+    arrived = np.append(opened.seq, incomplete)
     # The sockets count control packets and strangers' datagrams too, which are no loss of media.
     overflowed = min(
-        client.overflowed + (shaper.overflowed if shaper else 0), len(sent.seq) - len(opened.seq)
+        client.overflowed + (shaper.overflowed if shaper else 0), len(sent.seq) - len(arrived)
     )
     stream_ms, frames, speech = 1000 * client.stream.seconds, None, None
     if media.kind == "video":
@@ -195,9 +202,11 @@ def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> Tr
         frames=frames,
         speech=speech,
         stalls=stalls,
-        loss_bursts=playout.missing_runs(sent.seq, opened.seq),
+        loss_bursts=playout.missing_runs(sent.seq, arrived),
         timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
         late=int((playout.delay_variation_ms(opened) > playout_ms).sum()),
+        ssim=frames and _read_ssim(source, frames),
+        incomplete=len(incomplete),
         rejected=int((status == "rejected").sum()),
         duplicates=int((status == "duplicate").sum()),
         overflowed=overflowed,
@@ -228,6 +237,15 @@ def _read_witness(source: TrialSource, notes: list[str]) -> WitnessRecord | None
     except UnusableTrialError as error:
         notes.append(f"{error}, so the host's stalls are unknown")
         return None
+
+
+def _read_ssim(source: TrialSource, frames: FrameFigures) -> float | None:
+    """The runner measured it for the frames that were shown with the run's own playout buffer."""
+    try:
+        record = read_record(source.client_logs / files.PICTURE, PictureRecord)
+    except UnusableTrialError:
+        return None
+    return record.ssim if record.shown_sha256 == frames.shown_sha256 else None
 
 
 def _refusal_notes(server: ServerRecord, shaper: ShaperRecord | None) -> Iterator[str]:

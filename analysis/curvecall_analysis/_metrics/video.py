@@ -1,13 +1,16 @@
 """Video by the frame, which can be shown only once its last packet is open."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import final
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from .._arrays import Floats, Series
+from .._arrays import Bools, Floats, Ints, Series
 from .._read.packets import Opened, Sent
+from ..format.records import FrameType
 from .jitter import mean_jitter, transit_changes
 
 # As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
@@ -25,8 +28,11 @@ class FrameFigures:
     added_delay_ms: Floats  # of the packet that completed each
     transit_changes_ms: Floats
     jitter_ms: float | None
-    shown: int  # complete, and in time for the playout buffer
-    freezes_ms: Floats  # each one's length
+    ticks: Ints  # each frame's RTP timestamp, from the stream's start
+    in_time: int  # complete, and in time for the playout buffer
+    is_key: Bools | None  # for each complete frame; None in a codec without key frames
+    is_shown: Bools | None  # for each frame; None if it is not known what they depend on
+    freezes_ms: Floats | None  # each one's length
 
     @property
     def sent(self) -> int:
@@ -36,21 +42,41 @@ class FrameFigures:
     def complete(self) -> int:
         return len(self.delay.values_ms)
 
+    @property
+    def shown(self) -> int | None:
+        return None if self.is_shown is None else int(self.is_shown.sum())
+
+    @property
+    def shown_sha256(self) -> str:
+        return hashlib.sha256(b"" if self.is_shown is None else self.is_shown.tobytes()).hexdigest()
+
+    def delay_of(self, *, key: bool) -> Floats | None:
+        return None if self.is_key is None else self.delay.values_ms[self.is_key == key]
+
 
 def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: float) -> FrameFigures:
-    frame_times, frame_sent, packets_sent = np.unique(
-        sent.media_ms, return_inverse=True, return_counts=True
+    in_frame = np.asarray(sent.frame_type != FrameType.SIDE)
+    in_frame |= not in_frame.any()
+    rows = np.searchsorted(sent.seq, opened.seq)
+    frame_times, firsts, packets_sent = np.unique(
+        sent.media_ms[in_frame], return_index=True, return_counts=True
     )
-    frame_of = np.searchsorted(frame_times, opened.media_ms)
-    is_complete = np.bincount(frame_of, minlength=len(frame_times)) == packets_sent
-    last_opened = pd.Series(opened.open_end_ms).groupby(frame_of).idxmax().to_numpy(np.int64)
-    completing = np.sort(last_opened[is_complete[frame_of[last_opened]]])
+    count, firsts = len(frame_times), np.flatnonzero(in_frame)[firsts]
+    frame_sent = np.maximum(np.searchsorted(frame_times, sent.media_ms, "right") - 1, 0)
+    frame_of, parts = frame_sent[rows], np.flatnonzero(in_frame[rows])
+    is_complete = np.bincount(frame_of[parts], minlength=count) == packets_sent
+    last_opened = np.zeros(count, np.int64)
+    np.maximum.at(last_opened, frame_of[parts], parts)
+    completing = np.sort(last_opened[is_complete])
     delay = Series(opened.media_ms[completing], opened.delay_ms[completing])
-    shown_ms = delay.media_ms[delay.values_ms - opened.delay_ms.min() <= playout_ms]
+    in_time = np.zeros(count, bool)
+    in_time[frame_of[completing]] = delay.values_ms - opened.delay_ms.min() <= playout_ms
+    types = np.asarray(sent.frame_type[firsts])
+    is_shown = _shown(in_time, types)
+    predicted = np.isin(types, [FrameType.KEY, FrameType.DELTA, FrameType.DISPOSABLE]).any()
     # Not the stream's length over the count of frames: a stream may end partway through a frame.
-    frame_ms = frame_times[-1] / (len(frame_times) - 1) if len(frame_times) > 1 else stream_ms
-    plain_bytes = sent.plain_bytes[np.searchsorted(sent.seq, opened.seq)]
-    so_far_bytes = np.bincount(frame_of, plain_bytes, len(frame_times)).cumsum()
+    frame_ms = (frame_times[-1] - frame_times[0]) / (count - 1) if count > 1 else stream_ms
+    so_far_bytes = np.bincount(frame_of, sent.plain_bytes[rows], count).cumsum()
     ready_ms = frame_times.copy()
     np.maximum.at(ready_ms, frame_of, opened.media_ms + opened.delay_ms)
     return FrameFigures(
@@ -61,14 +87,28 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
         added_delay_ms=opened.added_delay_ms[completing],
         transit_changes_ms=transit_changes(delay.media_ms, opened.open_end_ms[completing]),
         jitter_ms=mean_jitter(delay.media_ms, opened.open_end_ms[completing]),
-        shown=len(shown_ms),
-        freezes_ms=_freezes_ms(frame_times, shown_ms, frame_ms),
+        ticks=sent.tick[firsts],
+        in_time=int(in_time.sum()),
+        is_key=types[frame_of[completing]] == FrameType.KEY if predicted else None,
+        is_shown=is_shown,
+        freezes_ms=None if is_shown is None else _freezes_ms(frame_times, is_shown, frame_ms),
     )
 
 
-def _freezes_ms(frames_ms: Floats, shown_ms: Floats, interval_ms: float) -> Floats:
+def _shown(in_time: Bools, types: NDArray[np.object_]) -> Bools | None:
+    """A frame is shown if it came in time, and so did all that it depends on."""
+    if (types == FrameType.UNKNOWN).any():
+        return None
+    since_key = np.isin(types, [FrameType.KEY, FrameType.INDEPENDENT]).cumsum()
+    spoils = pd.Series(~in_time & (types != FrameType.DISPOSABLE))
+    return np.logical_and(in_time, ~spoils.groupby(since_key).cummax().to_numpy(bool))
+
+
+def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Floats:
     """A picture stays until the next is shown. Losses at either end of the stream count too."""
     before, after = frames_ms[0] - interval_ms, frames_ms[-1] + interval_ms
-    gaps = np.diff(np.sort(shown_ms), prepend=before, append=after)
+    gaps = np.diff(frames_ms[is_shown], prepend=before, append=after)
+    # Where the sender itself paused, the call is not to blame.
+    gaps = gaps[np.diff(np.flatnonzero(is_shown), prepend=-1, append=len(frames_ms)) > 1]
     frozen = gaps[gaps >= max(_FREEZE_FRAMES * interval_ms, interval_ms + _FREEZE_EXTRA_MS) - 1e-6]
     return np.minimum(frozen, len(frames_ms) * interval_ms)

@@ -15,7 +15,7 @@ from .._errors import UnusableTrialError
 from .._text import first_problem, one_line
 from ..format import files
 from ..format.files import RECEIVED, SENT
-from ..format.records import ClientRecord, ServerRecord
+from ..format.records import ClientRecord, FrameType, ServerRecord
 
 _Record = TypeVar("_Record", bound=BaseModel)
 
@@ -23,7 +23,7 @@ _SENT_COLUMNS = dict.fromkeys(
     ("seq", "rtp_timestamp", "plain_bytes", "wire_bytes", "due_ns", "seal_start_ns", "seal_end_ns"),
     "int64",
 )
-_NEWER_COLUMNS = {"seal_work_ns": "int64"}  # release 0.2.0 did not write these
+_NEWER_COLUMNS = {"seal_work_ns": "int64", "frame_type": "category"}  # not in release 0.2.0
 _RECEIVED_COLUMNS = {
     **dict.fromkeys(("seq", "arrival_ns", "open_start_ns", "open_end_ns"), "int64"),
     "status": "category",
@@ -31,7 +31,7 @@ _RECEIVED_COLUMNS = {
 _PROBE_COLUMNS = dict.fromkeys(
     ("client_send_ns", "server_receive_ns", "server_send_ns", "client_receive_ns"), "int64"
 )
-_STATUSES = {"ok", "duplicate", "rejected"}
+_STATUSES = {"ok", "duplicate", "rejected", "incomplete"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,15 @@ class Logs:
 
     def of_opened(self, name: str) -> Ints:
         """A column of the client's log, without the duplicate and rejected datagrams."""
-        return column(self.received, name)[np.flatnonzero(self.received["status"].array == "ok")]
+        return self.of_status("ok", name)
+
+    def of_status(self, status: str, name: str) -> Ints:
+        return column(self.received, name)[np.flatnonzero(self.received["status"].array == status)]
+
+    def in_arrival_order(self, arrival_ns: Ints) -> Ints:
+        """The places of these rows. A sealed frame's pieces are logged when it is opened."""
+        by_frame = self.client.unit == "frame"
+        return np.argsort(arrival_ns, kind="stable") if by_frame else np.arange(len(arrival_ns))
 
 
 def read_logs(server_folder: Path, client_folder: Path, notes: list[str]) -> Logs:
@@ -106,6 +114,8 @@ def _check_sent(logs: Logs) -> None:
         )
     if (seq[1:] <= seq[:-1]).any():
         raise UnusableTrialError(f"{SENT} is damaged (its sequence numbers do not rise)")
+    if "frame_type" in logs.sent and not set(logs.sent["frame_type"].unique()) <= set(FrameType):
+        raise UnusableTrialError(f"{SENT} is damaged (a row has an unknown frame type)")
 
 
 def _check_received(logs: Logs) -> None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from .._arrays import Floats, Ints, column, elapsed_ms
+from ..format.records import FrameType
 from .clock import ClockMap
 from .logs import Logs
 
@@ -16,7 +18,9 @@ class Sent:
     """Each array has an entry for each packet that the server sent, in sending order."""
 
     seq: Ints
-    media_ms: Floats  # its place in the stream, by its RTP timestamp
+    media_ms: Floats  # its place in the stream: by its RTP timestamp, or when a replay had it due
+    tick: Ints  # its RTP timestamp, from the stream's start
+    frame_type: pd.Categorical
     plain_bytes: Ints
     wire_bytes: Ints
     lateness_ms: Floats
@@ -71,22 +75,29 @@ def sent_packets(logs: Logs) -> Sent:
 
     seal_ms = elapsed_ms(read("seal_start_ns"), read("seal_end_ns"))
     timestamps = read("rtp_timestamp")
-    steps = np.diff(timestamps, prepend=timestamps[:1]) % 2**32  # timestamps wrap at 32 bits
+    # Timestamps wrap at 32 bits, and may step backwards.
+    steps = (np.diff(timestamps, prepend=timestamps[:1]) + 2**31) % 2**32 - 2**31
+    stream, due = logs.client.stream, read("due_ns")
+    # B-frames and telephone events are not sent at their timestamps, and that is no jitter.
+    by_timestamp = np.cumsum(steps) * 1000 / stream.clock_rate
+    independent = pd.Categorical([FrameType.INDEPENDENT]).repeat(len(due))
     return Sent(
         seq=read("seq"),
-        media_ms=np.cumsum(steps) * 1000 / logs.client.stream.clock_rate,
+        media_ms=elapsed_ms(due[0], due) if stream.replay else by_timestamp,
+        tick=(timestamps - stream.first_timestamp) % 2**32,
+        frame_type=pd.Categorical(logs.sent.get("frame_type", independent)),
         plain_bytes=read("plain_bytes"),
         wire_bytes=read("wire_bytes"),
-        lateness_ms=elapsed_ms(read("due_ns"), read("seal_start_ns")),
+        lateness_ms=elapsed_ms(due, read("seal_start_ns")),
         seal_ms=seal_ms,
         work_ms=read("seal_work_ns") / 1e6 if "seal_work_ns" in logs.sent else seal_ms,
     )
 
 
 def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
-    seq, arrival, open_start, open_end = map(
-        logs.of_opened, ("seq", "arrival_ns", "open_start_ns", "open_end_ns")
-    )
+    logged = list(map(logs.of_opened, ("seq", "arrival_ns", "open_start_ns", "open_end_ns")))
+    order = logs.in_arrival_order(logged[1])
+    seq, arrival, open_start, open_end = (each[order] for each in logged)
     rows = np.searchsorted(sent.seq, seq)
     due, seal_end = (column(logs.sent, name)[rows] for name in ("due_ns", "seal_end_ns"))
     return Opened(
@@ -99,7 +110,7 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
         queue_ms=elapsed_ms(arrival, open_start),
         open_ms=elapsed_ms(open_start, open_end),
         seal_work_ms=sent.work_ms[rows],
-        work_ms=_work_ms(open_start, open_end),
+        work_ms=_work_ms(*logged[2:])[order],
         seal_end_ms=elapsed_ms(due[0], seal_end),
         arrival_ms=elapsed_ms(arrival[0], arrival),
         open_end_ms=elapsed_ms(arrival[0], open_end),
@@ -107,15 +118,22 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
 
 
 def _work_ms(start: Ints, end: Ints) -> Floats:
-    """A batch's packets have one start. Each after the first counts from the end of the last."""
+    """A batch or a sealed frame has one start. Its later packets count from the last one's end."""
     follows = np.append(False, start[1:] == start[:-1])[: len(start)]
     return elapsed_ms(np.where(follows, np.roll(end, 1), start), end)
+
+
+def incomplete_seq(logs: Logs, sent: Sent, opened: Opened) -> Ints:
+    """The packets that arrived, but whose sealed frame never became whole."""
+    arrived = np.intersect1d(logs.of_status("incomplete", "seq"), sent.seq)
+    return np.setdiff1d(arrived, opened.seq) if len(arrived) else arrived
 
 
 def captured(logs: Logs, sent: Sent) -> tuple[Floats, Floats]:
     """Media and arrival times with the duplicates left in, as a packet capture has them."""
     received = logs.received
     received = received[(received["status"] != "rejected") & received["seq"].isin(sent.seq)]
+    received = received.iloc[logs.in_arrival_order(column(received, "arrival_ns"))]
     rows = np.searchsorted(sent.seq, column(received, "seq"))
     arrival = column(received, "arrival_ns")
     return sent.media_ms[rows], elapsed_ms(arrival[0], arrival)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .._metrics.playout import is_speech
 from .._stats.groups import Group
 
 
@@ -20,12 +21,39 @@ def _caveats(group: Group) -> Iterator[str]:
         )
     if recording := group.link.recording:
         yield f"The relay replayed {recording.in_words}"
+    yield from _media_sentences(group)
     yield _shaper_sentence(group)
     yield from _engine_sentences(group)
     if not all(trial.source.shared_clock for m in group.measured for trial in m.results.trials):
         yield (
             "The two ends read different clocks. Each ± is the most by which the estimate of their "
             "offset can be wrong, not a confidence interval. Added delay and jitter do not use it."
+        )
+
+
+def _media_sentences(group: Group) -> Iterator[str]:
+    media = group.media
+    if capture := media.capture:
+        yield f"{group.media_name} is replayed from a capture: {capture.flaws_in_words}."
+        if capture.srtp:
+            yield (
+                "That stream was already SRTP, so zeros were sent in its sizes, which include its "
+                "tags. Nothing can be played."
+            )
+        if media.kind == "audio" and not is_speech(media):
+            yield f"There is no MOS, as we have no values of the E-model for {media.codec}."
+    frames = [trial.frames for member in group.measured for trial in member.results.trials]
+    if any(each and each.is_key is not None for each in frames):
+        yield (
+            "Nothing is retransmitted, and no key frame is asked for. So one lost packet freezes "
+            "the picture until the next key frame, which is longer than in most real calls."
+        )
+    if any(each and each.shown is None for each in frames):
+        yield "It is not known what these frames depend on, so shown frames and freezes are blank."
+    if group.seals_frames:
+        yield (
+            "With unit=frame, a packet waits for the rest of its frame, which counts as queueing, "
+            "and a frame's cost is spread over its packets. So compare the figures for frames."
         )
 
 

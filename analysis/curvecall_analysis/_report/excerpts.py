@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image
 
 from .._metrics.arm import ArmResults
-from .._metrics.playout import is_speech
 from .._metrics.video import FrameFigures
-from ..format.files import RECEIVED_AUDIO, RECEIVED_VIDEO
+from ..format.files import RECEIVED_AUDIO, RECEIVED_FILMS, RECEIVED_VIDEO
 
 _LONGEST_S, _SHORTEST_S = 3.0, 0.5
 _WAV_RATE_OFFSET = 24
@@ -19,6 +18,7 @@ _MOST_WAV_HEADER_BYTES = 68
 _PICTURE_PIXELS = (200, 200)
 _MOST_FRAMES = 100
 _MOST_READ_BYTES = 32 * 2**20
+_OUR_SOUND = ("pcmu", "pcma", "l16", "opus")
 _JPEG_END = b"\xff\xd9"
 
 
@@ -32,16 +32,34 @@ class Excerpt:
 def excerpt(arm: ArmResults, most_bytes: int) -> Excerpt | str:
     """Returns the excerpt, or a sentence that says why there is none."""
     trial, media = arm.trials[0], arm.setup.media
-    if not is_speech(media) and (media.kind, media.codec) != ("video", "jpeg"):
-        return f"This page cannot play {media.codec}."
-    file = trial.source.client_logs / (RECEIVED_VIDEO if trial.frames else RECEIVED_AUDIO)
+    stream, folder = trial.client.stream, trial.source.client_logs
+    if media.capture and media.capture.srtp:
+        return "Only the sizes of its packets were sent."
     if trial.frames and not trial.frames.complete:
         return "No frame arrived whole."
+    names = {"jpeg": RECEIVED_VIDEO, **RECEIVED_FILMS}
+    file = folder / (names.get(media.codec, "") if trial.frames else RECEIVED_AUDIO)
+    if not file.is_file() and (
+        media.codec not in names if trial.frames else media.codec not in _OUR_SOUND
+    ):
+        return f"This page cannot play {media.codec}."
     try:
-        made = _video(file, trial.frames, most_bytes) if trial.frames else _audio(file, most_bytes)
+        if media.codec in RECEIVED_FILMS:
+            made = _film(file, stream.seconds, most_bytes)
+        else:
+            made = (
+                _video(file, trial.frames, most_bytes) if trial.frames else _audio(file, most_bytes)
+            )
     except (OSError, EOFError, ValueError, struct.error):
         return f"Its {file.name} is missing or damaged."
     return made or f"There is no room in this page: see its {file.name}."
+
+
+def _film(file: Path, seconds: float, most_bytes: int) -> Excerpt | None:
+    """All of it, as cutting it would take FFmpeg."""
+    if file.stat().st_size > most_bytes:
+        return None
+    return Excerpt(f"video/{file.suffix[1:]}", file.read_bytes(), seconds)
 
 
 def _audio(file: Path, most_bytes: int) -> Excerpt | None:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from .._metrics.experiment import ExperimentResults
 from .._metrics.notes import slowdown_in_words
-from .._metrics.playout import is_speech
+from .._metrics.playout import impairment_of, is_speech
 from .._metrics.stalls import RUIN_IN_WORDS
 from .._stats.groups import Group
 from .._stats.sequential import CITATION
 from .._text import counted, format_bound, listed
+from ..format.files import RECEIVED_FILMS
 from ..format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
@@ -30,6 +31,11 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
     yield f"We measured one-way RTP calls over UDP with {version}."
     yield f"Packets were sent with {listed(map(protection_in_words, arms))}."
     yield f"The calls carried {listed(media)}."
+    if any(group.media.capture for group in groups):
+        yield (
+            "Captured streams were sent in the order of their sequence numbers, without "
+            "duplicates, on the schedule of their RTP timestamps."
+        )
     points = dict.fromkeys(group.point for group in groups if group.point)
     # One point stands for the others, whose links differ only in the swept value.
     shown = {(g.link_name, g.point.name if g.point else g.link): g for g in reversed(groups)}
@@ -171,11 +177,19 @@ def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
         f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
         "its call."
     )
-    if any(is_speech(arm.setup.media) for arm in results.arms):
+    media = [arm.setup.media for arm in results.arms]
+    if scored := [impairment_of(each.codec).name for each in media if is_speech(each)]:
         yield (
-            "R and MOS are estimates by the E-model of ITU-T G.107, for G.711 with loss "
-            "concealment, with late packets taken as lost."
+            f"R and MOS are estimates by the E-model of ITU-T G.107, for {listed(scored)}, with "
+            "late packets taken as lost."
         )
+    if any(each.codec in RECEIVED_FILMS for each in media):
+        yield (
+            "A frame counted as shown only if it and every frame that it depends on arrived in "
+            "time; nothing was retransmitted."
+        )
+    if any(trial.ssim is not None for arm in results.arms for trial in arm.trials):
+        yield "SSIM is FFmpeg's, between each picture of the source and the last frame shown."
     if outside := sum(arm.trials_outside_model for arm in results.arms):
         yield f"That model does not cover {counted(outside, 'call')} that we scored."
     if not tested:

@@ -57,6 +57,10 @@ class Group:
         )
 
     @property
+    def seals_frames(self) -> bool:
+        return any(t.client.unit == "frame" for m in self.members for t in m.results.trials)
+
+    @property
     def measured(self) -> list[Member]:
         return [member for member in self.members if member.results.trials]
 

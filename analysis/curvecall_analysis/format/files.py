@@ -25,6 +25,9 @@ STRETCH = "recording.json"
 KEYS = "keys.json"
 RECEIVED_AUDIO = "received.wav"
 RECEIVED_VIDEO = "received.mjpeg"
+RECEIVED_FILMS = {"h264": "received.mp4", "vp8": "received.webm"}  # by codec
+RECEIVED_PACKETS = "received.packets"
+PICTURE = "picture.json"
 
 OF_A_RUN = (
     MANIFEST,

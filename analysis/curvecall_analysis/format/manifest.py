@@ -85,6 +85,25 @@ class Arm(BaseModel, frozen=True):
         return fields
 
 
+class CaptureRecord(BaseModel, frozen=True):
+    """A stream of a capture. The counts are of all of it, however much of it a call sends."""
+
+    ssrc: int
+    packets: int  # each counted once
+    missing: int
+    reordered: int
+    duplicates: int
+    srtp: bool  # so it is replayed by its sizes
+
+    @property
+    def flaws_in_words(self) -> str:
+        return (
+            f"of the capture's {self.packets:,} packets, {self.reordered:,} were put back in "
+            f"order; it also has {self.duplicates:,} duplicates, which are left out, and lacks "
+            f"{self.missing:,} packets, which do not count as lost"
+        )
+
+
 class MediaRecord(BaseModel, frozen=True):
     kind: Literal["audio", "video"]
     codec: str
@@ -94,6 +113,7 @@ class MediaRecord(BaseModel, frozen=True):
     sha256: str | None = None
     conversion: tuple[str, ...] = ()  # empty: sent as it is in the file
     ptime_ms: float | None = None  # of audio in a packet, to three figures
+    capture: CaptureRecord | None = None
 
     @model_validator(mode="before")
     @classmethod

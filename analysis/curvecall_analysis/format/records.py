@@ -1,8 +1,9 @@
 """A trial's JSON files. A field that release 0.2.0 lacked has a default."""
 
+from enum import StrEnum, auto
 from typing import Literal
 
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt
 
 
 class Health(BaseModel, frozen=True):
@@ -35,6 +36,28 @@ class ServerRecord(BaseModel, frozen=True):
     health: Health
 
 
+class FrameType(StrEnum):
+    """What a packet's frame depends on. A packet file has its place in this order."""
+
+    INDEPENDENT = auto()  # on nothing, like sound and JPEG
+    KEY = auto()  # on nothing, and no later frame depends on an earlier one
+    DELTA = auto()  # on the frames back to the last key frame
+    DISPOSABLE = auto()  # the same, but no frame depends on it
+    UNKNOWN = auto()
+    SIDE = auto()  # it is no part of a frame: comfort noise, a telephone event, padding, repair
+
+
+class Replay(BaseModel, frozen=True):
+    """Of a capture or a copied stream, whose packets keep a schedule of their own."""
+
+    payload_type: int = Field(ge=0, le=127)
+    video: bool
+    parameters: str = Field(default="", pattern=r"^[A-Za-z0-9+/=,;-]{0,200}$")  # as in SDP's fmtp
+
+    def parameter(self, name: str) -> str:
+        return dict(each.partition("=")[::2] for each in self.parameters.split(";")).get(name, "")
+
+
 class Stream(BaseModel, frozen=True):
     clock_rate: PositiveInt
     ticks: PositiveInt
@@ -45,6 +68,7 @@ class Stream(BaseModel, frozen=True):
     ssrc: int = 0
     first_seq: int = 0
     first_timestamp: int = 0
+    replay: Replay | None = None
 
     @property
     def seconds(self) -> float:
@@ -54,6 +78,7 @@ class Stream(BaseModel, frozen=True):
 class ClientRecord(BaseModel, frozen=True):
     call_id: str
     stream: Stream
+    unit: Literal["packet", "frame"] = "packet"  # what was sealed at one go
     packets_opened: int
     packets_announced: int = 0  # as the server counted them
     ended_early: bool = False
@@ -61,6 +86,13 @@ class ClientRecord(BaseModel, frozen=True):
     strangers: int
     overflowed: int
     health: Health
+
+
+class PictureRecord(BaseModel, frozen=True):
+    """How like the source the frames were that a viewer would have seen."""
+
+    ssim: float
+    shown_sha256: str  # of which frames those were, as that depends on the playout buffer
 
 
 class Stall(BaseModel, frozen=True):

@@ -18,6 +18,7 @@ MOST_REPEATS = 1000
 MOST_SLOWDOWN = 1000
 FIXED_REPEATS = 5  # what `auto` means for a shard, and with nothing to compare
 
+_LEAST_VIDEO_BPS, _MOST_VIDEO_BPS = 20_000, 100_000_000
 _SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
 Shaper = Literal["auto", "netem", "relay"]
@@ -78,6 +79,21 @@ def _as_time_limit(value: object) -> str | None:
     return text
 
 
+def _as_bit_rate(value: object) -> str | None:
+    return None if value is None else f"{bits_in(str(value)) / 1000:.12g}kbit"
+
+
+def bits_in(rate: str) -> int:
+    """A second's worth. It takes FFmpeg's spelling and netem's."""
+    found = re.fullmatch(
+        r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([km]?)(bit|bps|bit/s|b/s)?", rate.strip().lower()
+    )
+    bits = round(float(found[1]) * 1000 ** ["", "k", "m"].index(found[2])) if found else 0
+    if not _LEAST_VIDEO_BPS <= bits <= _MOST_VIDEO_BPS:
+        raise ValueError("input should be a rate with its unit, from 20kbit to 100mbit")
+    return bits
+
+
 def seconds_in(time: str) -> float:
     found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([a-z]*)", time)
     if not found or found[2] not in _SECONDS_IN or not float(found[1]):
@@ -109,6 +125,8 @@ _NUMBER = BeforeValidator(_not_a_truth_value)
 _Ms = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMBER]
 _Slowdown = Annotated[float, Field(ge=1, le=MOST_SLOWDOWN, allow_inf_nan=False), _NUMBER]
 _SENDERS = ("serve", "capacity")
+_CUTTERS = (*_SENDERS, "list_media")
+_FILMERS = ("serve", "list_media")
 _READERS = ("analyze", "compare")
 _ENDS = (*_SENDERS, "call")
 
@@ -138,18 +156,41 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             same_in_shards=False,
         ),
     ] = []
-    media: Annotated[list[str], _names("The samples, or files of your own.", "serve")] = [
+    media: Annotated[list[str], _names("The samples, or your own files and captures.", "serve")] = [
         "audio",
         "video",
     ]
     codec: Annotated[
-        str, Setting("For audio: pcmu, pcma, l16 or opus.", "NAME", _SENDERS, merge=Merge.BY_RECORD)
+        str, Setting("For audio: pcmu, pcma, l16 or opus.", "NAME", _CUTTERS, merge=Merge.BY_RECORD)
     ] = "pcmu"
     ptime: Annotated[
         float | None,
         _NUMBER,
-        Setting("Of audio in a packet.", "MS", _SENDERS, "20; for l16, what fits", Merge.BY_RECORD),
+        Setting("Of audio in a packet.", "MS", _CUTTERS, "20; for l16, what fits", Merge.BY_RECORD),
     ] = None
+    video_codec: Annotated[
+        str,
+        Setting(
+            "jpeg, h264, vp8, or copy for the file's own.", "NAME", _FILMERS, merge=Merge.BY_RECORD
+        ),
+    ] = "jpeg"
+    video_bitrate: Annotated[
+        str | None,
+        PlainValidator(_as_bit_rate),
+        Setting(
+            "For h264 and vp8, such as 2.5mbit.",
+            "RATE",
+            _FILMERS,
+            "0.1 bit for each pixel",
+            Merge.BY_RECORD,
+        ),
+    ] = None
+    keyframe_interval: Annotated[
+        float,
+        Field(gt=0, le=3600, allow_inf_nan=False),
+        _NUMBER,
+        Setting("For h264 and vp8.", "SECONDS", _FILMERS, merge=Merge.BY_RECORD),
+    ] = 2
     link: Annotated[
         list[str],
         Setting(
@@ -186,7 +227,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         float,
         Field(ge=0.001, le=4 * 3600, allow_inf_nan=False),
         _NUMBER,
-        Setting("Of each call.", "SECONDS", _SENDERS),
+        Setting("Of each call.", "SECONDS", _CUTTERS),
     ] = 5
     repeats: Annotated[
         int | Literal["auto"],

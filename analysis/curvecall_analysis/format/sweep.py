@@ -41,10 +41,12 @@ class SweepPoint(BaseModel, frozen=True):
         return f"{numbers}{'' if self.unit in ('%', 'x') else ' '}{self.unit}"
 
     @property
-    def settings(self) -> dict[str, float]:
+    def settings(self) -> dict[str, float | str]:
         """Those of the experiment that it replaces."""
         if self.name == "slowdown":
             return {"client_slowdown": self.value, "server_slowdown": self.value}
+        if self.name == "video_bitrate":
+            return {self.name: f"{self.number}kbit"}
         value = int(self.value) if self.name == "mtu" else self.value
         return {self.name: value} if self.varies in ("packets", "device") else {}
 

@@ -44,6 +44,7 @@ lists.curve.command()(audit.audit)
 lists.curve.command()(derive.derive)
 app.add_typer(lists.curve, name="curve")
 app.add_typer(lists.suite, name="suite")
+app.add_typer(lists.media, name="media")
 app.add_typer(links.link, name="link")
 
 

@@ -161,5 +161,6 @@ def make_playable_or_warn(folder: Path, record: ClientRecord) -> list[str]:
     try:
         make_playable(folder, record.stream)
     except (Failure, OSError) as error:
-        return [f"there is no {files.RECEIVED_AUDIO}: {error}"]
+        file = files.RECEIVED_FILMS.get(record.stream.codec, files.RECEIVED_AUDIO)
+        return [f"there is no {file}: {error}"]
     return []

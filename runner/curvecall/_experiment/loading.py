@@ -16,6 +16,7 @@ from .._common.errors import BadInput, choose
 from .._common.files import read_text
 from .._common.installation import SAMPLES
 from .._jvm.catalogue import catalogue
+from .._media.entries import file_of
 from .named_arms import NamedArm, arm_of_table, parse_arm, split_arms
 from .recorded_links import from_folder
 
@@ -168,7 +169,9 @@ def _listed(name: str, value: object, folder: Path) -> object:
     for entry in value if isinstance(value, list | tuple) else [value]:
         if not isinstance(entry, str):
             return value  # for the model to refuse
-        whole = name in ("media", "curve", "link") and os.path.isfile(folder / entry)  # noqa: PTH113
+        path = file_of(str(folder / entry)) if name == "media" else folder / entry
+        whole = name in ("media", "curve", "link") and os.path.isfile(path)  # noqa: PTH113
+        whole &= name != "media" or "," not in str(folder / entry).removeprefix(str(path))
         # A comma between digits is a decimal comma, which the link's or budget's parser reports.
         separator = r"(?<!\d),|,(?!\d(?!g))" if name in ("link", "budget") else ","
         parts = [part.strip() for part in re.split(separator, entry) if part.strip()]

@@ -14,7 +14,8 @@ from curvecall_netem import Link
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection, catalogue
-from .._media.prepare import prepare_each, refuse_oversize
+from .._media.entries import refuse_oversize
+from .._media.prepare import prepare_each
 from .._media.prepared import Prepared
 from .links import resolve_links
 from .loading import Experiment
@@ -66,14 +67,13 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
         for name in swept[0].settings:
             if getattr(experiment, name) != default_of(name):
                 raise BadInput(f"the sweep sets {name}, so leave out {flag_of(name)}")
-    count = len(chosen) * len(experiment.media) * len(names) * len(points)
-    if count > MAX_ARMS:
-        what = "the lists and the sweep" if experiment.sweep else "the lists"
-        raise BadInput(f"{what} multiply into {count} arms, and the limit is {MAX_ARMS}")
+    arms_of_a_medium = len(chosen) * len(names) * len(points)
+    _refuse_too_many(arms_of_a_medium * len(experiment.media), experiment)
     links = links_at(names, points)
     protections = {point: [protection_at(each, point) for _, each in chosen] for point in points}
     every = [each for some in protections.values() for each in some]
     labels, media = media_at(experiment, every, points, scratch)
+    _refuse_too_many(arms_of_a_medium * len(labels), experiment)  # a file may give several
     arms = {
         arm_on(arm, medium, link, point): protection
         for point, medium, link in product(points, labels, names)
@@ -84,6 +84,12 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     if blocks < experiment.share[1]:
         raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
     return plan
+
+
+def _refuse_too_many(arms: int, experiment: Experiment) -> None:
+    if arms > MAX_ARMS:
+        what = "the lists and the sweep" if experiment.sweep else "the lists"
+        raise BadInput(f"{what} multiply into {arms} arms, and the limit is {MAX_ARMS}")
 
 
 def links_at(links: Mapping[str, Link], points: Iterable[SweepPoint | None]) -> dict[str, Link]:
@@ -105,10 +111,12 @@ def media_at(
     variants = {p: each for p, each in settings.items() if p and p.varies == "packets"}
     distinct = list(dict.fromkeys(protections))
     found = prepare_each(list(variants.values()) or [experiment], distinct, scratch)
-    if any(p.name == "ptime" for p in variants) and all(
-        medium.record.kind == "video" for medium in found[0].values()
-    ):
-        raise BadInput("the sweep of ptime changes only audio, and these media have none")
+    kinds = {medium.record.kind for medium in found[0].values() if not medium.record.capture}
+    for name in {point.name for point in variants} - {"mtu"}:
+        if (kind := "audio" if name == "ptime" else "video") not in kinds:
+            unchanged = any(medium.record.capture for medium in found[0].values())
+            but = ", and a capture goes as it is" if unchanged else ", and these media have none"
+            raise BadInput(f"the sweep of {name} changes only {kind}{but}")
     return list(found[0]), {
         key_at(label, point, "packets"): medium
         for point, media in zip(variants or [None], found, strict=True)

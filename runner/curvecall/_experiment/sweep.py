@@ -33,6 +33,8 @@ _QUANTITIES = {
     "rate": _Quantity("link", "kbit/s", _KBPS),
     "limit": _Quantity("link", "packets", {"": 1}, whole=True),
     "ptime": _Quantity("packets", "ms", _MS),
+    "video_bitrate": _Quantity("packets", "kbit/s", _KBPS | {"k": 1, "m": 1000}),
+    "keyframe_interval": _Quantity("packets", "s", {"": 1, "s": 1}),
     "mtu": _Quantity("packets", "bytes", {"": 1}, whole=True),
     **dict.fromkeys(("client_slowdown", "server_slowdown", "slowdown"), _SLOWDOWN),
 }
@@ -117,7 +119,7 @@ def _amounts(name: str, item: str) -> list[tuple[Decimal, str]]:
 
 def _factor(name: str, quantity: _Quantity, unit: str) -> Decimal:
     if unit not in quantity.factors:
-        wanted = "kbit or mbit" if name == "rate" else quantity.unit
+        wanted = "kbit or mbit" if quantity.unit == "kbit/s" else quantity.unit
         wanted = f"a unit such as {wanted}" if len(quantity.factors) > 1 else "plain numbers"
         raise BadInput(f"the sweep of {name} takes {wanted}" + (f", not {unit!r}" if unit else ""))
     return Decimal(str(quantity.factors[unit]))

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, JsonValue, PlainSerializer
 
+from curvecall_analysis.format import records
 from curvecall_analysis.format.settings import MAX_MTU, MOST_SLOWDOWN
 
 from .._common.address import Endpoint
@@ -14,6 +15,7 @@ from .catalogue import Protection
 
 MAX_CALLS = 10_000  # at once: each has its own files, and a thread that mostly sleeps
 MOST_PATIENCE_MS = 120_000
+CODEC_PATTERN = r"^[A-Z0-9][A-Z0-9-]{0,15}$"
 
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]
 _Key = Annotated[bytes, PlainSerializer(lambda key: b64encode(key).decode()), Field(repr=False)]
@@ -26,15 +28,19 @@ class Order(BaseModel, frozen=True, extra="forbid"):
 class MediaFormat(Order, frozen=True):
     """A stream is `ticks` long. A packet of audio or a frame of video lasts `ticks_per_unit`."""
 
-    codec: str = Field(pattern=r"^[A-Z0-9]{1,16}$")
+    codec: str = Field(pattern=CODEC_PATTERN)
     clock_rate: int = Field(gt=0, lt=2**31)
     channels: int = Field(ge=1, le=255)
     ticks_per_unit: float = Field(ge=1, lt=2**31)
     ticks: int = Field(ge=1, lt=2**32)
+    replay: records.Replay | None = None
 
     @property
     def unit_ms(self) -> float:
         return 1000 * self.ticks_per_unit / self.clock_rate
+
+    def ns_at(self, tick: int) -> int:
+        return tick * 10**9 // self.clock_rate
 
 
 class BaseOffer(Order, frozen=True):

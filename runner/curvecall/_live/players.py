@@ -108,9 +108,5 @@ def _forward_address(text: str) -> Endpoint:
 
 
 def _write_sdp(stream: Stream, to: Endpoint, file: Path) -> None:
-    declared, host = format_of(stream), f"IN IP{to.host.version} {to.host}"
-    lines = ["v=0", f"o=- {stream.ssrc} 1 {host}", "s=curvecall", f"c={host}", "t=0 0"]
-    lines.append(f"m={declared.kind} {to.port} RTP/AVP {stream.payload_type}")
-    lines += [f"a={attribute}" for attribute in declared.sdp_attributes(stream)]
     # A script may be waiting for the file, and must never read half of it.
-    write_atomically(file, "".join(f"{line}\r\n" for line in lines))
+    write_atomically(file, format_of(stream).sdp(stream, to))

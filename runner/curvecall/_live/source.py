@@ -15,7 +15,7 @@ from .._jvm.catalogue import Protection
 from .._jvm.orders import MediaFormat
 from .._media.audio.codec import AudioCodec
 from .._media.conversion import Conversion
-from .._media.formats import choose_codec
+from .._media.formats import choose_codec, choose_video_codec
 from .._media.packet_file import steady_packets, write_packet_file
 from .._media.prepared import Prepared, Target, under_one_mtu
 from .._media.video.display import ORIENTATIONS, pixel_aspect
@@ -120,6 +120,8 @@ def _audio(
 
 
 def _video(name: str, caps: Caps, conversion: Conversion, target: Target) -> tuple[Prepared, str]:
+    if (codec := choose_video_codec(target.settings)) != JPEG.name:
+        raise BadInput(f"a live source's video goes as JPEG, so leave out --video-codec {codec}")
     JPEG.check_mtu(name, target)
     fps = Fraction(caps.get("framerate", "0")) or _USUAL_FPS
     upright = ""

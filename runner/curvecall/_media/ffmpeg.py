@@ -4,24 +4,24 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from .._common.errors import BadInput
+from .._common.errors import BadInput, Failure
 from .headerless import headerless_options
 
 # As ffprobe describes them. It calls a track a stream.
 Track = dict[str, Any]
 Frame = dict[str, Any]
 
-_READ_LOCAL_FILES_ONLY = ("-v", "error", "-protocol_whitelist", "file")
+LOCAL_FILES_ONLY = ("-protocol_whitelist", "file")
 _FRAME_ENTRIES = (
     "frame=best_effort_timestamp_time,duration_time,pkt_duration_time,width,height,interlaced_frame"
-    ":frame_side_data=displaymatrix"
+    ",pict_type:frame_side_data=displaymatrix"
 )
 
 
@@ -75,6 +75,16 @@ class Source:
         read = int(listing["streams"][0].get("nb_read_packets", 0))
         return list(listing.get("frames", [])), read < packets
 
+    def totals(self, track: Track) -> tuple[int, int, Fraction]:
+        """The whole track's packets, bytes and seconds."""
+        listing = self.path.with_name("totals")
+        copy = ("-map", f"0:{track['index']}", "-c", "copy", "-copyinkf", "-f", "framecrc")
+        self.ffmpeg(*self._input(), *copy, str(listing))
+        count, start_s, last = 0, Fraction(0), Listed(Fraction(0), Fraction(0), 0, 0)
+        for count, last in enumerate(listed_packets(listing), 1):
+            start_s = last.time_s if count == 1 else start_s
+        return count, last.offset + last.length, last.time_s + last.duration_s - start_s
+
     def longest_gap_s(self, track: Track) -> float:
         """From the end of one packet of sound to the start of the next."""
         listing = self.read(track, "-c:a", "pcm_s16le", "-f", "framecrc", "-").stdout
@@ -109,8 +119,11 @@ class Source:
     ) -> subprocess.CompletedProcess[str]:
         """Runs FFmpeg on as much of the track as the call needs."""
         select = ("-map", f"0:{track['index']}", "-t", f"{self.limit_s:f}")
+        return self.ffmpeg(*self.input(*input_options), *select, *output)
+
+    def input(self, *options: str) -> tuple[str, ...]:
         # Our own filters turn pictures, as FFmpeg's versions differ in which ones they turn.
-        return self.ffmpeg("-noautorotate", *input_options, *self._input(), *select, *output)
+        return ("-noautorotate", *options, *self._input())
 
     def ffmpeg(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return self._run("ffmpeg", "-nostdin", "-y", *arguments)
@@ -122,7 +135,7 @@ class Source:
         return (*self._options, "-i", str(self.path))
 
     def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        command = (program, *_READ_LOCAL_FILES_ONLY, *arguments)
+        command = (program, "-v", "error", *LOCAL_FILES_ONLY, *arguments)
         if command in self._answers:
             return self._answers[command]
         try:
@@ -137,6 +150,33 @@ class Source:
         return done
 
 
+class Listed(NamedTuple):
+    """One of a track's packets, as FFmpeg calls a frame of video or of compressed sound."""
+
+    time_s: Fraction  # at which it is decoded
+    duration_s: Fraction
+    offset: int  # among the joined packets
+    length: int
+
+
+def split_into_packets(joined: Path, listing: Path, *options: str) -> list[str]:
+    """Output options that write a track's packets end to end, and a list of them."""
+    copy = (*options, "-c", "copy", "-f")
+    return [*copy, "data", str(joined), *copy, "framecrc", str(listing)]
+
+
+def listed_packets(listing: Path) -> Iterator[Listed]:
+    offset, tick_s = 0, Fraction(0)
+    with listing.open() as rows:
+        for row in rows:
+            if row.startswith("#tb"):
+                tick_s = Fraction(row.split()[-1])
+            elif not row.startswith("#"):
+                _, time, _, duration, length = map(int, row.split(",")[:5])
+                yield Listed(time * tick_s, duration * tick_s, offset, length)
+                offset += length
+
+
 def is_cover(track: Track) -> bool:
     return bool(track["disposition"]["attached_pic"])
 
@@ -146,12 +186,26 @@ def _default(tracks: list[Track]) -> Track | None:
     return max(tracks, key=lambda track: track["disposition"]["default"], default=None)
 
 
+def run_ffmpeg(task: str, *arguments: str) -> str:
+    """For what follows a call. Returns its output; `task` completes "FFmpeg cannot"."""
+    command = ["ffmpeg", "-v", "error", "-nostdin", "-y", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        reason = done.stderr.strip().rpartition("\n")[2]
+        raise Failure(f"FFmpeg cannot {task}: {reason}")
+    return done.stdout
+
+
 def ffmpeg_version() -> str:
     return _ask("-version").split()[2]
 
 
 def has_filter(name: str) -> bool:
     return f" {name} " in _ask("-filters")
+
+
+def has_encoder(name: str) -> bool:
+    return f" {name} " in _ask("-encoders")
 
 
 def channel_layouts() -> dict[str, list[str]]:

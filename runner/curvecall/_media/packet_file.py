@@ -7,17 +7,22 @@ bytes, so a short clip loops through a long call without being stored again.
 import math
 import shutil
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, starmap
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
+from curvecall_analysis.format.records import FrameType
+
 from .._jvm.orders import MediaFormat
 
 _COUNT = struct.Struct(">q")
-_RECORD = struct.Struct(">qq?qi")  # a Packet, with its offset from the start of the packet file
+_RECORD = struct.Struct(">qq?qibB")  # a Packet, with its offset from the start of the packet file
 _RECORDS_PER_READ = 4096
+
+MAIN_TYPE = -1  # in place of the payload type of the stream's own codec
+FRAME_TYPES = {each: number for number, each in enumerate(FrameType)}
 
 Span = tuple[int, int]  # a payload's offset and length
 
@@ -28,6 +33,8 @@ class Packet(NamedTuple):
     marker: bool
     offset: int
     length: int
+    payload_type: int = MAIN_TYPE
+    frame_type: int = 0  # from FRAME_TYPES
 
 
 def write_packet_file(file: Path, packets: Iterable[Packet], payloads: Path) -> Path:
@@ -40,13 +47,31 @@ def write_packet_file(file: Path, packets: Iterable[Packet], payloads: Path) -> 
         draft.seek(0)
         while records := draft.read(_RECORDS_PER_READ * _RECORD.size):
             out.writelines(
-                _RECORD.pack(due_ns, tick, marker, start + offset, length)
-                for due_ns, tick, marker, offset, length in _RECORD.iter_unpack(records)
+                _RECORD.pack(due_ns, tick, marker, start + offset, *rest)
+                for due_ns, tick, marker, offset, *rest in _RECORD.iter_unpack(records)
             )
         with payloads.open("rb") as source:
             shutil.copyfileobj(source, out)
     payloads.unlink()
     return file
+
+
+def read_packet_file(file: Path) -> Iterator[tuple[Packet, bytes]]:
+    with file.open("rb") as records, file.open("rb") as payloads:
+        for _ in range(*_COUNT.unpack(records.read(_COUNT.size))):
+            packet = Packet(*_RECORD.unpack(records.read(_RECORD.size)))
+            payloads.seek(packet.offset)
+            yield packet, payloads.read(packet.length)
+
+
+def looped(clip: Sequence[Packet], clip_ticks: int, wire: MediaFormat) -> Iterator[Packet]:
+    """Repeats or cuts a schedule, so that it fills the stream."""
+    for start in range(0, wire.ticks, clip_ticks):
+        for packet in clip:
+            due_ns = wire.ns_at(start) + packet.due_ns
+            if due_ns >= wire.ns_at(wire.ticks) - 1:  # both parts were rounded down
+                return
+            yield packet._replace(due_ns=due_ns, tick=start + packet.tick)
 
 
 def unit_ticks(wire: MediaFormat) -> Iterator[int]:
@@ -62,6 +87,6 @@ def steady_packets(
 ) -> Iterator[Packet]:
     """Sends a unit's payloads at each of `unit_ticks`. Video marks the last packet of a frame."""
     for tick, spans in zip(unit_ticks(wire), units, strict=False):
-        due_ns = tick * 10**9 // wire.clock_rate
+        due_ns = wire.ns_at(tick)
         for number, (offset, length) in enumerate(spans, 1):
             yield Packet(due_ns, tick, mark_last and number == len(spans), offset, length)

@@ -3,28 +3,40 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
 from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 
+from .._common.address import Endpoint
 from .._jvm.orders import MediaFormat
 from .conversion import Conversion
 from .ffmpeg import Source, Track
 from .prepared import Prepared, Target
 
+Kind = Literal["audio", "video"]
+
 
 @dataclass(frozen=True)
 class PayloadFormat(ABC):
-    kind: ClassVar[Literal["audio", "video"]]
+    """Enough to describe a stream, and to play it."""
+
     name: str  # RTP's name for the encoding, in lower case
     gst_decoder: str  # the GStreamer elements from its packets to raw sound or pictures
 
+    @property
     @abstractmethod
-    def prepare(self, source: Source, track: Track, target: Target) -> Prepared: ...
+    def kind(self) -> Kind: ...
 
     @abstractmethod
     def sdp_attributes(self, stream: Stream) -> list[str]: ...
+
+    def sdp(self, stream: Stream, to: Endpoint) -> str:
+        host = f"IN IP{to.host.version} {to.host}"
+        lines = ["v=0", f"o=- {stream.ssrc} 1 {host}", "s=curvecall", f"c={host}", "t=0 0"]
+        lines.append(f"m={self.kind} {to.port} RTP/AVP {stream.payload_type}")
+        lines += [f"a={attribute}" for attribute in self.sdp_attributes(stream)]
+        return "".join(f"{line}\r\n" for line in lines)
 
     def gst_caps(self, stream: Stream) -> str:
         return (
@@ -59,3 +71,11 @@ class PayloadFormat(ABC):
     def make_playable(self, folder: Path, stream: Stream) -> None:
         """Only for a format that the client stores as received.packets."""
         return
+
+
+@dataclass(frozen=True)
+class Packetizer(PayloadFormat):
+    """A format in which a file can be sent."""
+
+    @abstractmethod
+    def prepare(self, source: Source, track: Track, target: Target) -> Prepared: ...

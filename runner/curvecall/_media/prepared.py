@@ -23,6 +23,14 @@ class Packets:
     max_payload: int  # the longest that fits the MTU once it is sealed
 
 
+class Pictures(NamedTuple):
+    """How FFmpeg gets exactly one picture for each frame that is sent."""
+
+    input: tuple[str, ...]
+    track: int
+    filters: str
+
+
 @dataclass(frozen=True)
 class Prepared:
     packets: Mapping[Protection, Packets]
@@ -30,6 +38,7 @@ class Prepared:
     record: MediaRecord
     warnings: tuple[str, ...] = ()  # those of the record's conversions that a user would not expect
     capture: tuple[str, ...] = ()  # the command that gives a live source's media
+    pictures: Pictures | None = None  # from which H.264 or VP8 was encoded
 
     def notices(self, label: str) -> list[str]:
         """Lines for the terminal: one for all the ordinary steps, and one for each warning."""
@@ -46,6 +55,7 @@ class Target:
     folder: Path
     settings: Settings
     protections: tuple[Protection, ...]
+    replayed: MediaFormat | None = None  # the handshake then says more about the stream
 
     @property
     def max_payloads(self) -> list[int]:
@@ -59,7 +69,7 @@ class Target:
     def first_payload_that_fits(self, payloads: Sequence[int], what: str) -> int:
         """The payloads come longest first, and must fit under every protection."""
         mtu, handshake = self.settings.mtu, self._fit().handshake
-        fitting = [payload for payload in payloads if payload <= min(self.max_payloads)]
+        fitting = [payload for payload in payloads if payload <= self._fit().longest]
         if fitting and handshake <= mtu:
             return fitting[0]
         needed = max(handshake, self._fit(payloads[-1]).datagram)
@@ -69,19 +79,22 @@ class Target:
         raise _MtuTooSmall(cause, mtu, needed)
 
     def _fit(self, payload: int = 1) -> "_Fit":
-        return _ask_fit(self.name, max(self.settings.mtu, 0), payload, self.protections)
+        options = [f"--media={self.name}", f"--mtu={max(self.settings.mtu, 0)}"]
+        if (wire := self.replayed) and wire.replay:
+            options += [f"--codec={wire.codec}", f"--replay-parameters={wire.replay.parameters}"]
+        return _ask_fit((*options, f"--payload={payload}"), self.protections)
 
 
 class _Fit(NamedTuple):
     handshake: int  # its longest datagram, under any of the protections
     datagram: int  # the same, for the payload that was asked about
-    max_payloads: list[int]  # under each protection
+    max_payloads: list[int]  # under each protection; where frames are sealed, of a piece
+    longest: int  # the payload that all can send
 
 
 @cache
-def _ask_fit(media: str, mtu: int, payload: int, protections: tuple[Protection, ...]) -> _Fit:
+def _ask_fit(options: tuple[str, ...], protections: tuple[Protection, ...]) -> _Fit:
     names = [name for each in protections for name in (each.suite, each.curve, each.engine)]
-    options = (f"--media={media}", f"--mtu={mtu}", f"--payload={payload}")
     return _Fit(**ask_tool("fit", *options, *names))
 
 

@@ -12,7 +12,7 @@ from ..._common.errors import BadInput
 from ..._jvm.orders import MediaFormat
 from ..conversion import Conversion, begin_conversion
 from ..ffmpeg import Source, Track
-from ..payload_format import PayloadFormat
+from ..payload_format import Kind, Packetizer
 from ..prepared import Prepared, Target
 from .channels import channel_filters
 
@@ -24,8 +24,8 @@ _COPY_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
-class AudioCodec(PayloadFormat):
-    kind = "audio"
+class AudioCodec(Packetizer):
+    kind: ClassVar[Kind] = "audio"
     ptimes_ms: ClassVar[tuple[float, ...]]
     ptimes_in_words: ClassVar[str]
 

@@ -2,24 +2,23 @@
 
 import math
 import struct
-import subprocess
 import zlib
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 
+from curvecall_analysis.format.files import RECEIVED_PACKETS
 from curvecall_analysis.format.records import Stream
 
-from ..._common.errors import Failure
 from ..._jvm.orders import MediaFormat
-from ..ffmpeg import Source
-from ..packet_file import Span, steady_packets, write_packet_file
+from ..ffmpeg import Source, listed_packets, run_ffmpeg, split_into_packets
+from ..packet_file import steady_packets, write_packet_file
 from ..prepared import Target
+from ..received import received_packets
 from .codec import AudioCodec, loop_to_length
 
 _RATE = 48_000
 _BITS_PER_CHANNEL_S = 32_000
-_STORED = struct.Struct(">IH")  # before each packet that the client stores: its tick and length
 _FIRST_PAGE, _LAST_PAGE = 2, 4
 _FULL_BAND_CONFIGS = {120: 28, 240: 29, 480: 30, 960: 31}  # by a frame's ticks: RFC 6716, 3.1
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -38,12 +37,11 @@ class Opus(AudioCodec):
         ptime = ("-frame_duration", f"{wire.unit_ms:g}")
         source.ffmpeg(*raw, "-i", str(samples), *encoder, *ptime, str(ogg))
         samples.unlink()
-        copy = ("-map", "0", "-c", "copy", "-f")
-        source.ffmpeg("-i", str(ogg), *copy, "data", str(joined), *copy, "framecrc", str(listing))
-        sent = islice(_listed(listing), math.ceil(wire.ticks / wire.ticks_per_unit))
-        longest = max(length for _, length in sent)
+        source.ffmpeg("-i", str(ogg), *split_into_packets(joined, listing, "-map", "0"))
+        sent = islice(listed_packets(listing), math.ceil(wire.ticks / wire.ticks_per_unit))
+        longest = max(each.length for each in sent)
         target.first_payload_that_fits([longest], f"{source.name} as opus")
-        packets = steady_packets(wire, ([span] for span in _listed(listing)))
+        packets = steady_packets(wire, ([(p.offset, p.length)] for p in listed_packets(listing)))
         return write_packet_file(samples.with_suffix(".packets"), packets, joined)
 
     def gst_encoder(self, name: str, wire: MediaFormat, target: Target) -> tuple[str, int]:
@@ -61,16 +59,13 @@ class Opus(AudioCodec):
 
     def make_playable(self, folder: Path, stream: Stream) -> None:
         """Writes received.opus and received.wav."""
-        stored, ogg = folder / "received.packets", folder.resolve() / "received.opus"
+        ogg = folder.resolve() / "received.opus"
         with ogg.open("xb") as file:
-            file.writelines(_ogg_pages(dict(_read_stored(stored)), stream))
-        stored.unlink()
+            packets = {each.tick: each.payload for each in received_packets(folder)}
+            file.writelines(_ogg_pages(packets, stream))
+        (folder / RECEIVED_PACKETS).unlink()
         decoder = ("-c:a", "libopus", "-i", f"file:{ogg}", "-bitexact")
-        command = ["ffmpeg", "-v", "error", "-nostdin", *decoder, f"file:{ogg.with_suffix('.wav')}"]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            reason = done.stderr.strip().rpartition("\n")[2]
-            raise Failure(f"FFmpeg cannot decode {ogg}: {reason}")
+        run_ffmpeg(f"decode {ogg}", *decoder, f"file:{ogg.with_suffix('.wav')}")
 
 
 OPUS = Opus(
@@ -85,22 +80,6 @@ OPUS = Opus(
 
 def _bit_rate(wire: MediaFormat) -> int:
     return _BITS_PER_CHANNEL_S * wire.channels
-
-
-def _listed(listing: Path) -> Iterator[Span]:
-    """Where each packet of FFmpeg's listing lies among the joined packets."""
-    offset = 0
-    with listing.open() as rows:
-        for length in (int(row.split(",")[4]) for row in rows if not row.startswith("#")):
-            yield offset, length
-            offset += length
-
-
-def _read_stored(path: Path) -> Iterator[tuple[int, bytes]]:
-    with path.open("rb") as file:
-        while header := file.read(_STORED.size):
-            tick, length = _STORED.unpack(header)
-            yield tick, file.read(length)
 
 
 def _ogg_pages(packets: Mapping[int, bytes], stream: Stream) -> Iterator[bytes]:

@@ -54,15 +54,48 @@ class Display:
     swaps_sides: bool
     pixel_aspect: Fraction
 
+    def scale(self, unit: int, longest: int, colour_range: str) -> str:
+        """The filter to square pixels, in sides that are multiples of `unit`."""
+        # FFmpeg works out the sides, as it knows them only after it has cropped and turned a frame.
+        aspect = self.pixel_aspect
+        sides = ("iw", f"ih*{aspect}") if self.swaps_sides else (f"iw*{aspect}", "ih")
+        shrink = f"min(1,{longest}/max({sides[0]},{sides[1]}))"
+        width, height = (f"'{unit}*max(1,round({side}*{shrink}/{unit}))'" for side in sides)
+        scale = f"scale={width}:{height}:out_range={colour_range}:out_color_matrix=bt601"
+        return scale if aspect == 1 else f"{scale},setsar=1"
+
+
+def size_of(picture: Track | Frame, swapped: bool = False) -> str:
+    width, height = picture["width"], picture["height"]
+    return f"{height}x{width}" if swapped else f"{width}x{height}"
+
+
+def changes_size(frames: list[Frame]) -> bool:
+    return len(set(map(size_of, frames))) > 1
+
+
+def note_scaling(
+    track: Track, encoded: list[Frame], display: Display, size: str, conversion: Conversion
+) -> None:
+    if size != (upright := size_of(track, swapped=display.swaps_sides)):
+        conversion.note(f"scaled from {upright} to {size}")
+    if changes_size(encoded):
+        conversion.warn(f"its size changes midway, and every frame is stretched to {size}")
+
 
 def as_displayed(
-    source: Source, track: Track, frames: list[Frame], still: Still, conversion: Conversion
+    source: Source,
+    track: Track,
+    frames: list[Frame],
+    still: Still,
+    conversion: Conversion,
+    colours: str = "BT.601",
 ) -> Display:
     filters: list[str] = []
     if any(frame.get("interlaced_frame") for frame in frames):
         filters.append("yadif=deint=interlaced")
         conversion.note("deinterlaced")
-    filters += _colour_filters(track, still, conversion)
+    filters += _colour_filters(track, still, conversion, colours)
     if _is_transparent(source, track):
         filters.append(_ON_WHITE)
         conversion.note("transparent parts laid on white")
@@ -102,11 +135,11 @@ def _orientation(track: Track, frames: list[Frame], still: Still) -> Orientation
     return next((each for each in ORIENTATIONS.values() if each.matrix == matrix), None)
 
 
-def _colour_filters(track: Track, still: Still, conversion: Conversion) -> list[str]:
+def _colour_filters(track: Track, still: Still, conversion: Conversion, colours: str) -> list[str]:
     if still.cmyk:
         conversion.note("colours converted from CMYK")
     elif (matrix := track.get("color_space", "")).startswith(("bt709", "bt2020")):
-        conversion.note(f"colours converted from {matrix} to JPEG's BT.601")
+        conversion.note(f"colours converted from {matrix} to {colours}")
     if hdr := _HDR.get(track.get("color_transfer", "")):
         tagged = "color_primaries" in track and "color_space" in track
         if tagged and has_filter("zscale"):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import repeat
 from os import SEEK_CUR
 from pathlib import Path
+from typing import ClassVar
 
 from curvecall_analysis.format.records import Stream
 
@@ -14,49 +15,49 @@ from ..._jvm.catalogue import catalogue
 from ..._jvm.launch import ask_tool
 from ..._jvm.orders import MediaFormat
 from ..conversion import Conversion, begin_conversion
-from ..ffmpeg import Frame, Source, Track
+from ..ffmpeg import Source, Track
 from ..packet_file import Span, steady_packets, write_packet_file
-from ..payload_format import PayloadFormat
+from ..payload_format import Kind, Packetizer
 from ..prepared import Prepared, Target
-from .display import Display, as_displayed
+from .copying import COPY
+from .display import Display, as_displayed, note_scaling, size_of
 from .still import Still, read_still
-from .timing import Timing, choose_timing, first_frames
+from .timing import CLOCK_RATE, Timing, choose_timing, first_frames
 
-_CLOCK_RATE = 90_000
 _QUALITY = "4"
 _ENCODED = "encoded as baseline 4:2:0 JPEG"
 _FULL_RANGE_BT601 = "1:4:0:0"  # JPEG's colours, in GStreamer's notation
 _CUT = struct.Struct(">?H")  # before each payload from cut-jpeg: whether it ends a frame; length
 
 
-class Jpeg(PayloadFormat):
-    kind = "video"
+class Jpeg(Packetizer):
+    kind: ClassVar[Kind] = "video"
 
     def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
-        if not track.get("width") or not (frames := first_frames(source, track)):
-            raise BadInput(f"FFmpeg finds no readable picture in media file {source.name}")
+        frames = first_frames(source, track)
         self.check_mtu(source.name, target)
         conversion, still = begin_conversion(source, track), read_still(source.path)
         if still.more_pictures:
             conversion.note("only the first of its pictures is sent")
         timing = choose_timing(track, frames, source.limit_s, conversion)
-        display = as_displayed(source, track, frames, still, conversion)
+        display = as_displayed(source, track, frames, still, conversion, "JPEG's BT.601")
 
         mjpeg = target.folder / "video.mjpeg"
         if reencoded := _copy_if_carried(source, track, still, display, mjpeg, target):
+            if target.settings.video_codec == COPY:
+                raise BadInput(
+                    f"media file {source.name} cannot be copied, as it must be {reencoded}; "
+                    "use --video-codec jpeg"
+                )
             conversion.warn_of_errors(_encode(source, track, display, timing, mjpeg))
             if obstacle := _cut(mjpeg, target):
                 raise BadInput(f"media file {source.name} cannot be sent, as it gives {obstacle}")
             conversion.note(reencoded)
 
         probe = ("-show_entries", "stream=width,height", "-f", "mjpeg", "-i", str(mjpeg))
-        size = _size(source.probe(*probe)["streams"][0])
+        size = size_of(source.probe(*probe)["streams"][0])
         mjpeg.unlink()
-        upright = _size(track, swapped=display.swaps_sides)
-        if size != upright:
-            conversion.note(f"scaled from {upright} to {size}")
-        if reencoded and len({_size(frame) for frame in frames}) > 1:
-            conversion.warn(f"its size changes midway, and every frame is stretched to {size}")
+        note_scaling(track, frames if reencoded else [], display, size, conversion)
 
         def packetize(wire: MediaFormat, max_payload: int) -> Path:
             cut = Path(f"{mjpeg}.{max_payload}")
@@ -73,7 +74,7 @@ class Jpeg(PayloadFormat):
         conversion: Conversion,
         target: Target,
     ) -> Prepared:
-        wire = self.wire(_CLOCK_RATE, 1, _CLOCK_RATE / fps, target)
+        wire = self.wire(CLOCK_RATE, 1, CLOCK_RATE / fps, target)
         record = self.record(wire, f"{size}, {fps:.4g} frames a second", conversion)
         packets = target.packets(lambda max_payload: packetize(wire, max_payload))
         return Prepared(packets, wire, record, tuple(conversion.warnings))
@@ -147,25 +148,10 @@ def _frames(cut: Path) -> Iterator[list[Span]]:
 def _encode(source: Source, track: Track, display: Display, timing: Timing, mjpeg: Path) -> str:
     """Returns the errors that FFmpeg read past."""
     rate = ("-r", f"{timing.fps:.6f}")
-    filters = ("-vf", ",".join([*display.filters, _scale(display)]))
+    scale = display.scale(catalogue().jpeg_side_unit, catalogue().jpeg_max_side, "pc")
+    filters = ("-vf", ",".join([*display.filters, scale]))
     encoder = ("-c:v", "mjpeg", "-huffman", "default", "-q:v", _QUALITY, "-pix_fmt", "yuvj420p")
     # More threads would add restart markers, and so make the bytes depend on the host.
     output = (*filters, *rate, *encoder, "-threads", "1", "-f", "mjpeg")
     # As an input option, the rate replaces the timestamps, so each frame comes out once.
     return source.convert(track, mjpeg, *output, input_options=rate if timing.repeats else ())
-
-
-def _scale(display: Display) -> str:
-    unit, longest = catalogue().jpeg_side_unit, catalogue().jpeg_max_side
-    # FFmpeg works out the sides, as it knows them only after it has cropped and turned a frame.
-    aspect = display.pixel_aspect
-    sides = ("iw", f"ih*{aspect}") if display.swaps_sides else (f"iw*{aspect}", "ih")
-    shrink = f"min(1,{longest}/max({sides[0]},{sides[1]}))"
-    width, height = (f"'{unit}*max(1,round({side}*{shrink}/{unit}))'" for side in sides)
-    scale = f"scale={width}:{height}:out_range=pc:out_color_matrix=bt601"
-    return scale if aspect == 1 else f"{scale},setsar=1"
-
-
-def _size(picture: Track | Frame, swapped: bool = False) -> str:
-    width, height = picture["width"], picture["height"]
-    return f"{height}x{width}" if swapped else f"{width}x{height}"

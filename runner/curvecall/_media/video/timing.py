@@ -5,8 +5,11 @@ import statistics
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..._common.errors import BadInput
 from ..conversion import Conversion
 from ..ffmpeg import Frame, Source, Track
+
+CLOCK_RATE = 90_000  # of all video over RTP
 
 _MAX_FPS = 1000
 _MAX_FPS_WITH_REPEATS = 100  # a GIF's delays are hundredths of a second
@@ -25,11 +28,13 @@ class Timing:
 
 def first_frames(source: Source, track: Track) -> list[Frame]:
     """All the frames that the call needs, and perhaps a few more."""
-    limit_s, usual_s = source.limit_s, 1 / _declared_fps(track)
+    limit_s, usual_s = source.limit_s, 1 / declared_fps(track)
     # Counted in packets, as ffprobe cannot stop by time in a stream without timestamps.
     packets = math.ceil(limit_s / usual_s) + 2 * _MAX_REORDERED_FRAMES
     while True:
-        frames, whole = source.frames(track, packets)
+        frames, whole = source.frames(track, packets) if track.get("width") else ([], True)
+        if whole and not frames:
+            raise BadInput(f"FFmpeg finds no readable picture in media file {source.name}")
         starts = _starts(frames[:-_MAX_REORDERED_FRAMES], usual_s)
         if whole or sum(abs(later - earlier) for earlier, later in pairwise(starts)) >= limit_s:
             return frames
@@ -39,7 +44,7 @@ def first_frames(source: Source, track: Track) -> list[Frame]:
 def choose_timing(
     track: Track, frames: list[Frame], limit_s: float, conversion: Conversion
 ) -> Timing:
-    declared = _declared_fps(track)
+    declared = declared_fps(track)
     times = _times(frames, 1 / declared, limit_s)
     if not times:
         return Timing(declared)
@@ -60,7 +65,7 @@ def choose_timing(
     return timing
 
 
-def _declared_fps(track: Track) -> float:
+def declared_fps(track: Track) -> float:
     for key in ("avg_frame_rate", "r_frame_rate"):
         frames, seconds = map(int, track[key].split("/"))
         # For a stream that has no rate, FFmpeg gives that of its clock.

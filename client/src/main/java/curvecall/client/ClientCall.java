@@ -74,6 +74,7 @@ public final class ClientCall {
       String curve,
       String suite,
       String engine,
+      String unit,
       String media,
       StreamSummary stream,
       long packetsAnnounced,
@@ -99,7 +100,8 @@ public final class ClientCall {
       long ticks,
       long ssrc,
       int firstSeq,
-      long firstTimestamp) {
+      long firstTimestamp,
+      MediaFormat.Replay replay) {
     static StreamSummary of(StreamDescription stream) {
       MediaFormat format = stream.format();
       return new StreamSummary(
@@ -111,7 +113,8 @@ public final class ClientCall {
           format.ticks(),
           Integer.toUnsignedLong(stream.ssrc()),
           stream.firstSeq(),
-          stream.firstTimestamp());
+          stream.firstTimestamp(),
+          format.replay());
     }
   }
 
@@ -204,6 +207,7 @@ public final class ClientCall {
             protection.curveName(),
             protection.suiteName(),
             protection.engineName(),
+            protection.suite().unit().label(),
             terms.media(),
             StreamSummary.of(accept.stream()),
             caller.packetsAnnounced(),
@@ -266,6 +270,7 @@ public final class ClientCall {
           new ReceiveStream(
               accept.stream(),
               slowdown.opener(opener),
+              protection.suite().unit(),
               input,
               threads,
               disk,

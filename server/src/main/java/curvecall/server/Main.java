@@ -52,7 +52,12 @@ public final class Main {
     Set<String> media = new HashSet<>();
     for (ServerOrder.Offer offer : settings.offers()) {
       SendWarmup warmup =
-          new SendWarmup(offer.media(), offer.format(), offer.packets(), settings.precompute());
+          new SendWarmup(
+              offer.media(),
+              offer.format(),
+              offer.packets(),
+              offer.maxPayload(),
+              settings.precompute());
       if (media.add(offer.media())) {
         warmup.run(Protection.none(), Health.IO_WARMUP_PACKETS, pipe);
       }

@@ -143,6 +143,9 @@ final class ServerCall {
     CallThreads threads = context.threads().forCallsOf(offer);
     SendStream sender =
         new SendStream(stream, sealer, precompute, context.socket(), client, threads);
+    if (offer.protection().sealsFrames()) {
+      sender.sealFrames(offer.maxPayload());
+    }
     CallRecorder recorder = new CallRecorder(id, offer, context.settings(), sender);
     context.pipe().send(recorder.started());
     try (DiskWriter disk = context.threads().newDiskWriter()) {

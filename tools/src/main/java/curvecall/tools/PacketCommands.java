@@ -3,7 +3,9 @@ package curvecall.tools;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import curvecall.rtp.payload.jpeg.JpegFragment;
 import curvecall.rtp.payload.jpeg.JpegFrame;
@@ -21,11 +23,15 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that help the runner to prepare a call's packets. */
 final class PacketCommands {
+  /** What a plain RTP packet holds over IPv4, as the client may pass it on. */
+  private static final int LONGEST_PAYLOAD = 65_507 - RtpPacket.HEADER_BYTES;
+
   /**
    * The longest datagram of any handshake, the longest that carries --payload, and for each
-   * protection the longest payload that fits --mtu.
+   * protection the longest payload that fits --mtu. Sealed frames are cut, so any payload fits
+   * them; theirs is the longest piece. {@code longest} is the longest payload that all can send.
    */
-  record Lengths(int handshake, int datagram, List<Integer> maxPayloads) {}
+  record Lengths(int handshake, int datagram, List<Integer> maxPayloads, int longest) {}
 
   /** Why RFC 2435 cannot carry the frames, or null if it can. */
   record CutResult(String obstacle) {}
@@ -38,18 +44,30 @@ final class PacketCommands {
       @Option(names = "--payload", required = true) int payload,
       @Option(names = "--mtu", required = true) int mtu,
       @Option(names = "--media", required = true) String media,
+      @Option(names = "--codec", defaultValue = "PCMU") String codec,
+      @Option(names = "--replay-parameters") String parameters,
       @Parameters(arity = "3..*") List<String> names)
       throws IOException, BadInputException {
     List<Integer> maxPayloads = new ArrayList<>();
     int sealed = 0;
     int handshake = 0;
+    int longest = LONGEST_PAYLOAD;
+    var replay = parameters == null ? null : new MediaFormat.Replay(0, false, parameters);
+    MediaFormat format = new MediaFormat(codec, 1, 1, 1, 1, replay);
     for (int i = 0; i < names.size(); i += 3) {
       Protection protection = Protection.named(names.get(i), names.get(i + 1), names.get(i + 2));
-      handshake = Math.max(handshake, Messages.longestHandshake(protection, media));
-      sealed = Math.max(sealed, protection.sealedLength(payload));
-      maxPayloads.add(protection.longestPayload(mtu - RtpPacket.HEADER_BYTES));
+      handshake = Math.max(handshake, Messages.longestHandshake(protection, media, format));
+      int room = mtu - RtpPacket.HEADER_BYTES;
+      if (protection.sealsFrames()) {
+        maxPayloads.add(Math.max(room - FrameSealer.PIECE_HEADER_BYTES, 0));
+        sealed = Math.max(sealed, payload);
+      } else {
+        maxPayloads.add(protection.longestPayload(room));
+        longest = Math.min(longest, protection.longestPayload(room));
+        sealed = Math.max(sealed, protection.sealedLength(payload));
+      }
     }
-    Main.printJson(new Lengths(handshake, RtpPacket.HEADER_BYTES + sealed, maxPayloads));
+    Main.printJson(new Lengths(handshake, RtpPacket.HEADER_BYTES + sealed, maxPayloads, longest));
   }
 
   /**

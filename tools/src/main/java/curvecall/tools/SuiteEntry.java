@@ -6,6 +6,8 @@ import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Unit;
+import curvecall.rtp.packet.FrameSealer;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -26,12 +28,15 @@ record SuiteEntry(
   static SuiteEntry of(Suite suite) throws BadInputException {
     Description description = suite.description();
     boolean usesCurve = suite.curveUse() != Suite.CurveUse.NEVER;
+    boolean frames = suite.unit() == Unit.FRAME;
+    int plain = frames ? FrameSealer.plainLength(1, VOICE_BYTES) : VOICE_BYTES;
+    int sealed = suite.sealedLength(usesCurve ? Curves.all().get(0) : null, plain);
     return new SuiteEntry(
         suite.name(),
         description.summary(),
         usesCurve,
         description.library(),
-        suite.sealedLength(usesCurve ? Curves.all().get(0) : null, VOICE_BYTES) - VOICE_BYTES,
+        sealed + (frames ? FrameSealer.PIECE_HEADER_BYTES : 0) - VOICE_BYTES,
         description.promise().protects(),
         description.promise().doesNotProtect(),
         !description.weaknesses().isEmpty(),

@@ -17,6 +17,7 @@ import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.crypto.suite.Suite;
+import curvecall.crypto.suite.Unit;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -102,6 +103,10 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
 
   public String engineName() {
     return engine != null ? engine.label() : library().map(Library::engine).orElse(UNUSED);
+  }
+
+  public boolean sealsFrames() {
+    return suite.unit() == Unit.FRAME;
   }
 
   public int keyMaterialLength() {

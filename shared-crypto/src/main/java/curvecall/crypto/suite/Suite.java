@@ -39,6 +39,10 @@ public abstract class Suite {
     return description;
   }
 
+  public Unit unit() {
+    return Unit.PACKET;
+  }
+
   public abstract KeyExchange keyExchange();
 
   public abstract Warmup warmup();

@@ -1,6 +1,7 @@
 package curvecall.io.media;
 
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.payload.FrameType;
 import curvecall.rtp.payload.MediaPacket;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -10,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -18,14 +20,16 @@ import java.util.function.BooleanSupplier;
  *
  * <pre>
  * i64 count
- * count records: i64 due_ns, i64 tick, u8 marker, i64 payload's offset in the file, i32 length
+ * count records: i64 due_ns, i64 tick, u8 marker, i64 payload's offset in the file, i32 length,
+ *   i8 payload type or -1, u8 frame type
  * the payloads, which records may share
  * </pre>
  *
  * Both times count from the stream's start. Consecutive records with one due time are a burst.
  */
 public final class PacketFile implements MediaSource {
-  private static final int RECORD_BYTES = 29;
+  private static final int RECORD_BYTES = 31;
+  private static final List<FrameType> FRAME_TYPES = List.of(FrameType.values());
   private static final long MAX_DUE_NS = Long.MAX_VALUE / 2;
   private static final long MAX_BURST_BYTES = 24 << 20;
 
@@ -85,6 +89,11 @@ public final class PacketFile implements MediaSource {
     int marker = records.readUnsignedByte();
     long offset = records.readLong();
     int length = records.readInt();
+    int payloadType = records.readByte();
+    int frameType = records.readUnsignedByte();
+    if (payloadType < MediaPacket.MAIN_TYPE || frameType >= FRAME_TYPES.size()) {
+      throw damaged("packet " + (recordsRead + 1) + " has an impossible type");
+    }
     if (marker > 1 || length < 0 || length >= UdpSocket.MAX_DATAGRAM_BYTES) {
       throw damaged("packet " + (recordsRead + 1) + " has an impossible marker or length");
     }
@@ -99,7 +108,7 @@ public final class PacketFile implements MediaSource {
     byte[] payload = new byte[length];
     payloads.readFully(payload);
     payloadsPosition = offset + length;
-    return new MediaPacket(tick, marker == 1, payload);
+    return new MediaPacket(tick, marker == 1, payload, payloadType, FRAME_TYPES.get(frameType));
   }
 
   private IOException damaged(String how) {

@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Packets as they came, for the runner to decode: tick (4 bytes), length (2 bytes), payload. */
+/**
+ * Packets as they came, for the runner to decode: i64 seq, u32 tick, u8 marker, u8 whether it is of
+ * another payload type, u16 length, and the payload.
+ */
 final class PacketSink implements MediaSink {
   private final DataOutputStream out;
 
@@ -20,7 +23,10 @@ final class PacketSink implements MediaSink {
 
   @Override
   public void add(long seq, MediaPacket packet) throws IOException {
+    out.writeLong(seq);
     out.writeInt((int) packet.tick());
+    out.writeBoolean(packet.marker());
+    out.writeBoolean(packet.isOfAnotherType());
     out.writeShort(packet.payload().length);
     out.write(packet.payload());
   }

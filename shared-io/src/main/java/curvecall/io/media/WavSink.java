@@ -93,6 +93,9 @@ final class WavSink implements MediaSink {
 
   @Override
   public void add(long seq, MediaPacket packet) throws IOException {
+    if (packet.isOfAnotherType()) {
+      return;
+    }
     short[] samples = codec.decode(packet.payload());
     if (packet.tick() + samples.length / format.channels() <= format.ticks()) {
       ByteBuffer bytes = littleEndian(Short.BYTES * samples.length);

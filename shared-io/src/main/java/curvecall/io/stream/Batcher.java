@@ -17,7 +17,9 @@ final class Batcher {
 
   interface Waiting {
     /** Returns whether it added multiplications to the batch. */
-    boolean join(Batch batch);
+    default boolean join(Batch batch) {
+      return false;
+    }
 
     /**
      * Does the rest, and logs it. All the packets of a batch have one start. The shared work counts

@@ -2,19 +2,23 @@ package curvecall.io.stream;
 
 import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Unit;
 import curvecall.io.media.MediaSink;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.system.BoundedQueue;
 import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
+import curvecall.rtp.packet.FrameOpener;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.packet.StreamOpener;
 import curvecall.rtp.packet.StreamOpener.Outcome;
+import curvecall.rtp.packet.StreamOpener.Status;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -24,6 +28,7 @@ public final class ReceiveStream {
 
   private final StreamDescription stream;
   private final StreamOpener opener;
+  private final FrameOpener frames; // null unless whole frames are sealed
   private final BoundedQueue<Arrival> arrivals;
   private final Clock clock;
   private final DiskWriter disk;
@@ -44,6 +49,7 @@ public final class ReceiveStream {
   public ReceiveStream(
       StreamDescription stream,
       Opener opener,
+      Unit unit,
       Demultiplexer input,
       CallThreads threads,
       DiskWriter disk,
@@ -52,6 +58,7 @@ public final class ReceiveStream {
       throws IOException {
     this.stream = stream;
     this.opener = new StreamOpener(stream, opener);
+    this.frames = unit == Unit.FRAME ? new FrameOpener(stream, opener) : null;
     this.arrivals = input.media;
     this.clock = threads.clock();
     this.disk = disk;
@@ -66,7 +73,10 @@ public final class ReceiveStream {
   /** The next packet. The one turn that finds none is that of {@link #finish}. */
   Batcher.Waiting take() {
     Arrival arrival = arrivals.remove();
-    return arrival == null ? new End() : new Arrived(arrival);
+    if (arrival == null) {
+      return new End();
+    }
+    return frames == null ? new Arrived(arrival) : new ArrivedPiece(arrival);
   }
 
   private final class Arrived implements Batcher.Waiting {
@@ -90,14 +100,26 @@ public final class ReceiveStream {
     }
   }
 
-  private final class End implements Batcher.Waiting {
-    @Override
-    public boolean join(Batch batch) {
-      return false;
+  private final class ArrivedPiece implements Batcher.Waiting {
+    private final Arrival arrival;
+
+    ArrivedPiece(Arrival arrival) {
+      this.arrival = arrival;
     }
 
     @Override
     public void complete(long startNs, long ownStartNs) {
+      var outcomes = frames.add(Unpooled.wrappedBuffer(arrival.datagram()), arrival.arrivalNs());
+      record(outcomes, startNs, clock.nowNs());
+    }
+  }
+
+  private final class End implements Batcher.Waiting {
+    @Override
+    public void complete(long startNs, long ownStartNs) {
+      if (frames != null) {
+        record(frames.finish(), startNs, startNs);
+      }
       finished = true;
       clock.unpark(finisher);
     }
@@ -107,17 +129,41 @@ public final class ReceiveStream {
     log.rowEndingIn(
         outcome.status().label(), outcome.seq(), arrival.arrivalNs(), openStartNs, openEndNs);
     if (outcome.media() != null) {
-      tap.accept(outcome);
-      firstArrivalNs = highestSeq < 0 ? arrival.arrivalNs() : firstArrivalNs;
-      lastOpenedNs = openEndNs;
-      highestSeq = Math.max(highestSeq, outcome.seq());
-      // A timestamp from before the stream's start has wrapped round to beyond its end.
-      if (outcome.media().tick() < stream.format().ticks()) {
-        highestTick = Math.max(highestTick, outcome.media().tick());
-      }
-      packetsOpened.incrementAndGet();
-      disk.submit(() -> sink.add(outcome.seq(), outcome.media()));
+      countOpened(outcome.seq(), arrival.arrivalNs(), openEndNs);
+      deliver(outcome);
     }
+  }
+
+  /** All the pieces of a frame have its times, so an early piece's wait counts as queueing. */
+  private void record(List<FrameOpener.Outcome> outcomes, long openStartNs, long openEndNs) {
+    for (FrameOpener.Outcome outcome : outcomes) {
+      Status status = outcome.status();
+      for (FrameOpener.Piece piece : outcome.pieces()) {
+        log.rowEndingIn(status.label(), piece.seq(), piece.arrivalNs(), openStartNs, openEndNs);
+        if (status == Status.OK) {
+          countOpened(piece.seq(), piece.arrivalNs(), openEndNs);
+        }
+      }
+      for (int i = 0; i < outcome.media().size(); i++) {
+        deliver(new Outcome(status, outcome.seq() + i, outcome.media().get(i)));
+      }
+    }
+  }
+
+  private void countOpened(long seq, long arrivalNs, long openEndNs) {
+    firstArrivalNs = highestSeq < 0 ? arrivalNs : firstArrivalNs;
+    lastOpenedNs = openEndNs;
+    highestSeq = Math.max(highestSeq, seq);
+    packetsOpened.incrementAndGet();
+  }
+
+  private void deliver(Outcome opened) {
+    tap.accept(opened);
+    // A timestamp from before the stream's start has wrapped round to beyond its end.
+    if (opened.media().tick() < stream.format().ticks()) {
+      highestTick = Math.max(highestTick, opened.media().tick());
+    }
+    disk.submit(() -> sink.add(opened.seq(), opened.media()));
   }
 
   /**
@@ -144,6 +190,9 @@ public final class ReceiveStream {
    */
   public boolean endedEarly(long packetsAnnounced) {
     MediaFormat format = stream.format();
+    if (format.replay() != null) {
+      return false; // its last packet may be due at any time
+    }
     long mostUnitsSent = packetsAnnounced;
     if (highestSeq >= 0) {
       long unit = Math.round(highestTick / format.ticksPerUnit());

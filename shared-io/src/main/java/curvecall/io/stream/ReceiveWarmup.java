@@ -11,6 +11,7 @@ import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
@@ -18,6 +19,9 @@ import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Runs the real receiver on packets that the process seals and sends to itself. */
 public final class ReceiveWarmup {
@@ -25,6 +29,7 @@ public final class ReceiveWarmup {
   private static final int[] PAYLOAD_BYTES = {160, 1024};
 
   private static final MediaFormat FORMAT = new MediaFormat("PCMU", 8000, 1, 160, 1024);
+  private static final int PIECE_BYTES = 500;
   private static final int CRYPTOGRAMS = 16;
   private static final int BURST_EVERY = 100;
   private static final int BURST_PACKETS = 20;
@@ -62,12 +67,12 @@ public final class ReceiveWarmup {
     StreamDescription stream = StreamDescription.random(FORMAT, random);
     // Sealing needs no warm-up here, so a few cryptograms are reused under new headers.
     byte[] header = new byte[RtpPacket.HEADER_BYTES];
-    byte[][] cryptograms = new byte[CRYPTOGRAMS][];
-    for (int i = 0; i < CRYPTOGRAMS; i++) {
-      byte[] payload = new byte[PAYLOAD_BYTES[i % PAYLOAD_BYTES.length]];
-      cryptograms[i] = keys.sealer().seal(header, i, payload);
-    }
-    Sealer sealer = (ignored, seq, payload) -> cryptograms[(int) (seq % CRYPTOGRAMS)];
+    Map<Long, byte[]> cryptograms = new HashMap<>();
+    Sealer sealer =
+        (ignored, seq, plain) ->
+            cryptograms.computeIfAbsent(
+                seq % CRYPTOGRAMS, number -> keys.sealer().seal(header, number, plain));
+    FrameSealer frames = protection.sealsFrames() ? new FrameSealer(stream, PIECE_BYTES) : null;
     Opener opener = new Reusing(keys.opener(), header);
     CallThreads threads = new CallThreads(clock);
     try (TempFolder temp = TempFolder.create();
@@ -76,16 +81,33 @@ public final class ReceiveWarmup {
       Demultiplexer input = new Demultiplexer(socket.address(), clock, arrival -> {});
       socket.listen(input);
       ReceiveStream receiver =
-          new ReceiveStream(stream, opener, input, threads, disk, temp.folder(), opened -> {});
+          new ReceiveStream(
+              stream,
+              opener,
+              protection.suite().unit(),
+              input,
+              threads,
+              disk,
+              temp.folder(),
+              opened -> {});
       ByteBuf datagram = Unpooled.buffer();
+      long sent = 0;
       for (int i = 0; i < packets && !pipe.wantsStop(); i++) {
-        MediaPacket packet = new MediaPacket(0, false, new byte[0]);
-        stream.seal(sealer, stream.firstSeq() + (long) i, packet).writeTo(datagram.clear());
-        socket.send(datagram, socket.address());
+        long seq = stream.firstSeq() + sent;
+        byte[] payload = new byte[PAYLOAD_BYTES[(int) (seq % PAYLOAD_BYTES.length)]];
+        MediaPacket packet = new MediaPacket(0, false, payload);
+        for (RtpPacket wire :
+            frames == null
+                ? List.of(stream.seal(sealer, seq, packet))
+                : frames.seal(sealer, seq, List.of(packet))) {
+          wire.writeTo(datagram.clear());
+          socket.send(datagram, socket.address());
+          sent++;
+        }
         // Mostly one at a time, as in a voice call, whose threads fall asleep between packets.
         boolean inBurst = i % BURST_EVERY < BURST_PACKETS && i < packets - 1;
         long deadlineNs = clock.nowNs() + OPEN_TIMEOUT_NS;
-        while (!inBurst && receiver.packetsOpened() <= i && clock.nowNs() - deadlineNs < 0) {
+        while (!inBurst && receiver.packetsOpened() < sent && clock.nowNs() - deadlineNs < 0) {
           clock.park(1);
         }
       }

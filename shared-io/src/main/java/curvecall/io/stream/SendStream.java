@@ -7,6 +7,7 @@ import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaPacket;
@@ -22,7 +23,7 @@ import java.util.function.BooleanSupplier;
 public final class SendStream implements MediaSource.Output {
   private static final String COLUMNS =
       "seq,rtp_timestamp,marker,plain_bytes,wire_bytes,due_ns,seal_start_ns,seal_end_ns,"
-          + "seal_work_ns";
+          + "seal_work_ns,payload_type,frame_type";
 
   /** A stream starts this long after it is asked for, when the control traffic has passed. */
   private static final long LEAD_NS = 100_000_000;
@@ -34,10 +35,12 @@ public final class SendStream implements MediaSource.Output {
   private final InetSocketAddress peer;
   private final CallThreads threads;
   private final Clock clock;
+  private FrameSealer frames;
   private ByteBuf liveDatagram;
   private DiskWriter.Log log;
   private Exception failure;
   private long packetsSent;
+  private long sealings;
   private long packetsPrecomputed;
   private long packetsRefused;
   private String lastRefusal;
@@ -63,6 +66,11 @@ public final class SendStream implements MediaSource.Output {
     this.peer = peer;
     this.threads = threads;
     this.clock = threads.clock();
+  }
+
+  /** From now on, whole frames are sealed and then cut into pieces of this many bytes. */
+  public void sealFrames(int pieceBytes) {
+    frames = new FrameSealer(stream, pieceBytes);
   }
 
   /** Must come before the first packet. */
@@ -123,7 +131,7 @@ public final class SendStream implements MediaSource.Output {
     long costNs = precomputeCostNs;
     precomputeCostNs /= 2; // so that one slow step cannot stop precomputing for good
     for (long startNs = clock.nowNs();
-        dueNs - startNs > 2 * costNs && sealer.prepareOne(packets);
+        dueNs - startNs > 2 * costNs && sealer.prepareOne(frames == null ? packets : 1);
         startNs += costNs) {
       costNs = clock.nowNs() - startNs;
       precomputeCostNs = costNs;
@@ -133,18 +141,27 @@ public final class SendStream implements MediaSource.Output {
 
   /** A due time that has passed is not moved, so a sender that falls behind shows it as delay. */
   void add(Batcher batcher, ByteBuf datagram, List<MediaPacket> burst, long dueNs) {
+    if (frames != null) {
+      for (List<MediaPacket> frame : FrameSealer.framesOf(burst)) {
+        batcher.add(new Due(frame.get(frame.size() - 1), frame, dueNs, datagram));
+      }
+      return;
+    }
     for (int i = 0; i < burst.size(); i++) {
-      batcher.add(new Due(burst.get(i), dueNs, datagram));
+      batcher.add(new Due(burst.get(i), null, dueNs, datagram));
     }
   }
 
+  /** A packet, or the whole frame that it ends. */
   private final class Due implements Batcher.Waiting {
     private final MediaPacket packet;
+    private final List<MediaPacket> frame;
     private final long dueNs;
     private final ByteBuf datagram;
     private Sealer joined;
 
-    Due(MediaPacket packet, long dueNs, ByteBuf datagram) {
+    Due(MediaPacket packet, List<MediaPacket> frame, long dueNs, ByteBuf datagram) {
+      this.frame = frame;
       this.packet = packet;
       this.dueNs = dueNs;
       this.datagram = datagram;
@@ -169,8 +186,30 @@ public final class SendStream implements MediaSource.Output {
 
     private void sealAndSend(long sealStartNs, long ownStartNs) {
       long seq = stream.firstSeq() + packetsSent;
-      RtpPacket wire = stream.seal(joined == null ? sealer : joined, seq, packet);
-      long sealEndNs = clock.nowNs();
+      Sealer own = joined == null ? sealer : joined;
+      sealings++;
+      if (frame == null) {
+        RtpPacket wire = stream.seal(own, seq, packet);
+        long endNs = clock.nowNs();
+        send(wire, packet.payload().length, sealStartNs, endNs, endNs - ownStartNs);
+        return;
+      }
+      List<RtpPacket> pieces = frames.seal(own, seq, frame);
+      int unlogged = FrameSealer.payloadBytes(frame);
+      for (int i = 0; i < pieces.size(); i++) {
+        // A piece is ready once the one before it has gone, as a packet sealed alone would be.
+        long endNs = clock.nowNs();
+        RtpPacket piece = pieces.get(i);
+        int plainBytes =
+            Math.min(unlogged, piece.payload().length - FrameSealer.PIECE_HEADER_BYTES);
+        unlogged -= plainBytes;
+        send(piece, plainBytes, sealStartNs, endNs, i == 0 ? endNs - ownStartNs : 0);
+      }
+    }
+
+    private void send(
+        RtpPacket wire, int plainBytes, long sealStartNs, long sealEndNs, long workNs) {
+      long seq = stream.firstSeq() + packetsSent;
       wire.writeTo(datagram.clear());
       String refusal = socket.trySend(datagram, peer);
       if (refusal != null) {
@@ -179,16 +218,18 @@ public final class SendStream implements MediaSource.Output {
       }
       firstDueNs = packetsSent++ == 0 ? dueNs : firstDueNs;
       lastSentNs = sealEndNs;
-      log.row(
+      log.rowEndingIn(
+          packet.frameType().label(),
           seq,
           stream.timestamp(packet),
-          packet.marker() ? 1 : 0,
-          packet.payload().length,
+          wire.marker() ? 1 : 0,
+          plainBytes,
           datagram.readableBytes(),
           dueNs,
           sealStartNs,
           sealEndNs,
-          sealEndNs - ownStartNs);
+          workNs,
+          wire.payloadType());
     }
   }
 
@@ -212,6 +253,10 @@ public final class SendStream implements MediaSource.Output {
 
   public Health healthSince(Health start) throws IOException {
     return start.sinceThen(firstDueNs, lastSentNs);
+  }
+
+  long sealings() {
+    return sealings;
   }
 
   public Counts counts() {

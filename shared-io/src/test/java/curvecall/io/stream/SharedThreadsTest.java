@@ -12,6 +12,7 @@ import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Unit;
 import curvecall.io.media.Burst;
 import curvecall.io.media.MediaSource;
 import curvecall.io.system.Csv;
@@ -132,7 +133,8 @@ class SharedThreadsTest {
     to.listen(input);
     try (DiskWriter disk = threads.newDiskWriter()) {
       var opener = offer.accept(answer.keyMaterial(), new byte[0]);
-      var receiver = new ReceiveStream(STREAM, opener, input, threads, disk, own, opened -> {});
+      var receiver =
+          new ReceiveStream(STREAM, opener, Unit.PACKET, input, threads, disk, own, opened -> {});
       var sender = new SendStream(STREAM, answer.sealer(), false, from, to.address(), threads);
       sender.openLog(disk, own);
       try {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
+import curvecall.crypto.suite.Unit;
 import curvecall.io.media.PacketFile;
 import curvecall.io.media.PacketFiles;
 import curvecall.io.system.Csv;
@@ -53,7 +54,8 @@ class StreamsTest {
           try (DiskWriter disk = threads.newDiskWriter();
               PacketFile source = new PacketFile("audio", file)) {
             receiver =
-                new ReceiveStream(STREAM, opener, input, threads, disk, folder, opened -> {});
+                new ReceiveStream(
+                    STREAM, opener, Unit.PACKET, input, threads, disk, folder, opened -> {});
             sender.openLog(disk, folder);
             assertTrue(source.play(sender, () -> true));
             clock.sleepUntil(clock.nowNs() + 2 * MS);

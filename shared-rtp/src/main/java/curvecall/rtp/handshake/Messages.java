@@ -15,6 +15,7 @@ import curvecall.rtp.handshake.Message.Round;
 import curvecall.rtp.handshake.Message.Step;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.MediaFormat.Replay;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -52,6 +53,7 @@ public final class Messages {
     } else if (message instanceof Accept m) {
       writeStream(start(out, ACCEPT, m.nonce()).writeLong(m.callId()), m.stream());
       writeField(out, m.keyMaterial());
+      writeReplay(out, m.stream().format().replay());
     } else if (message instanceof Refuse m) {
       writeField(start(out, REFUSE, m.nonce()), m.reason().getBytes(UTF_8));
     } else if (message instanceof Probe m) {
@@ -89,7 +91,7 @@ public final class Messages {
             new Hello(id, readCookie(in), readText(in), readText(in), readText(in), readField(in));
         case COOKIE -> new Cookie(id, readCookie(in));
         case ROUND -> new Round(id, Step.valueOf(readText(in)), readField(in));
-        case ACCEPT -> new Accept(id, in.readLong(), readStream(in), readField(in));
+        case ACCEPT -> readAccept(id, in);
         case REFUSE -> new Refuse(id, readText(in));
         case PROBE -> readProbe(id, in);
         case REPLY ->
@@ -118,9 +120,9 @@ public final class Messages {
   }
 
   /** The longest message of a call's set-up, which has to fit the MTU like any packet. */
-  public static int longestHandshake(Protection protection, String media) {
+  public static int longestHandshake(Protection protection, String media, MediaFormat format) {
     byte[] key = new byte[protection.keyMaterialLength()];
-    StreamDescription stream = new StreamDescription(new MediaFormat("PCMU", 1, 1, 1, 1), 0, 0, 0);
+    StreamDescription stream = new StreamDescription(format, 0, 0, 0);
     CallKey any = new CallKey(new byte[1]);
     return Math.max(
         encode(Hello.first(0, protection, media, key), any).readableBytes(),
@@ -149,21 +151,39 @@ public final class Messages {
         .writeInt((int) stream.firstTimestamp());
   }
 
+  /** It comes last, where release 0.2.0 ignores it. */
+  private static void writeReplay(ByteBuf out, Replay replay) {
+    if (replay != null) {
+      out.writeByte(replay.payloadType()).writeBoolean(replay.video());
+      writeField(out, replay.parameters().getBytes(UTF_8));
+    }
+  }
+
   private static Probe readProbe(long callId, ByteBuf in) {
     Probe probe = new Probe(callId, Phase.valueOf(readText(in)), in.readLong());
     in.skipBytes(PROBE_PADDING);
     return probe;
   }
 
-  private static StreamDescription readStream(ByteBuf in) throws BadInputException {
-    MediaFormat format =
-        new MediaFormat(
-            readText(in), in.readInt(), in.readUnsignedByte(), in.readDouble(), in.readLong());
+  private static Accept readAccept(long nonce, ByteBuf in) throws BadInputException {
+    long callId = in.readLong();
+    String codec = readText(in);
+    int clockRate = in.readInt();
+    int channels = in.readUnsignedByte();
+    double ticksPerUnit = in.readDouble();
+    long ticks = in.readLong();
+    int ssrc = in.readInt();
+    int firstSeq = in.readUnsignedShort();
+    long firstTimestamp = in.readUnsignedInt();
+    byte[] keyMaterial = readField(in);
+    Replay replay =
+        in.isReadable() ? new Replay(in.readUnsignedByte(), in.readBoolean(), readText(in)) : null;
+    MediaFormat format = new MediaFormat(codec, clockRate, channels, ticksPerUnit, ticks, replay);
     if (!format.playable()) {
       throw new BadInputException("a control message with an impossible stream");
     }
-    return new StreamDescription(
-        format, in.readInt(), in.readUnsignedShort(), in.readUnsignedInt());
+    return new Accept(
+        nonce, callId, new StreamDescription(format, ssrc, firstSeq, firstTimestamp), keyMaterial);
   }
 
   private static void writeField(ByteBuf out, Enum<?> constant) {

@@ -1,5 +1,7 @@
 package curvecall.rtp.packet;
 
+import curvecall.rtp.packet.StreamOpener.Status;
+
 /** Extends 16-bit sequence numbers, and remembers which of the recent ones were opened. */
 final class ReplayWindow {
   /** Wide, because jitter shuffles whole bursts of video; well under half the 16-bit range. */
@@ -20,12 +22,12 @@ final class ReplayWindow {
     return highest + (short) (sequenceNumber - highest);
   }
 
-  boolean tooOld(long seq) {
-    return seq < first || seq <= highest - SIZE;
-  }
-
-  boolean alreadyOpened(long seq) {
-    return seq <= highest && opened[slot(seq)];
+  /** Null if a packet with this number may be opened. */
+  Status refusal(long seq) {
+    if (seq < first || seq <= highest - SIZE) {
+      return Status.REJECTED;
+    }
+    return seq <= highest && opened[slot(seq)] ? Status.DUPLICATE : null;
   }
 
   /** Only for authentic packets: a forged number must not move the window. */

@@ -17,7 +17,9 @@ public final class StreamOpener {
   public enum Status {
     OK,
     DUPLICATE,
-    REJECTED;
+    REJECTED,
+    /** It arrived, but another piece of its sealed frame did not. */
+    INCOMPLETE;
 
     private final String label = name().toLowerCase(Locale.ROOT);
 
@@ -67,8 +69,7 @@ public final class StreamOpener {
         byte[] plain =
             (batched == null ? opener : batched).open(packet.header(), seq, packet.payload());
         window.markOpened(seq);
-        long tick = (packet.timestamp() - stream.firstTimestamp()) & 0xffff_ffffL;
-        return new Outcome(Status.OK, seq, new MediaPacket(tick, packet.marker(), plain));
+        return new Outcome(Status.OK, seq, stream.media(packet, packet.marker(), plain));
       } catch (BadInputException e) {
         return new Outcome(Status.REJECTED, seq, null);
       }
@@ -80,20 +81,11 @@ public final class StreamOpener {
   }
 
   public Pending parse(ByteBuf datagram) {
-    try {
-      RtpPacket packet = RtpPacket.parse(datagram);
-      boolean ours =
-          packet.ssrc() == stream.ssrc() && packet.payloadType() == stream.format().payloadType();
-      return new Pending(ours ? packet : null);
-    } catch (BadInputException e) {
-      return new Pending(null);
-    }
+    return new Pending(stream.parse(datagram));
   }
 
   private Outcome refusal(long seq) {
-    if (window.tooOld(seq)) {
-      return new Outcome(Status.REJECTED, Math.max(seq, -1), null);
-    }
-    return window.alreadyOpened(seq) ? new Outcome(Status.DUPLICATE, seq, null) : null;
+    Status status = window.refusal(seq);
+    return status == null ? null : new Outcome(status, Math.max(seq, -1), null);
   }
 }

@@ -1,19 +1,42 @@
 package curvecall.rtp.payload;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+
 /**
  * A stream's encoding and timing. The codec may be any upper-case name. The stream is {@code ticks}
- * of its clock long, and a frame or an audio packet nominally lasts {@code ticksPerUnit}.
+ * of its clock long, and a frame or an audio packet nominally lasts {@code ticksPerUnit}. {@code
+ * replay} is null unless the packets keep a schedule of their own.
  */
 public record MediaFormat(
-    String codec, int clockRate, int channels, double ticksPerUnit, long ticks) {
+    String codec,
+    int clockRate,
+    int channels,
+    double ticksPerUnit,
+    long ticks,
+    @JsonSetter(nulls = Nulls.SET) Replay replay) {
   public static final String JPEG = "JPEG";
 
   private static final long NANOS_PER_SECOND = 1_000_000_000L;
   private static final int FIRST_DYNAMIC_TYPE = 96;
 
+  /** Of a capture or a copied stream. The parameters are those of SDP's fmtp line. */
+  public record Replay(int payloadType, boolean video, String parameters) {
+    boolean playable() {
+      return payloadType >= 0
+          && payloadType <= 127
+          && parameters.matches("[A-Za-z0-9+/=,;-]{0,200}");
+    }
+  }
+
+  public MediaFormat(String codec, int clockRate, int channels, double ticksPerUnit, long ticks) {
+    this(codec, clockRate, channels, ticksPerUnit, ticks, null);
+  }
+
   /** Whether a receiver can take it: time advances, and fits RTP's 32-bit timestamp. */
   public boolean playable() {
-    return codec.matches("[A-Z0-9]{1,16}")
+    return codec.matches("[A-Z0-9][A-Z0-9-]{0,15}")
+        && (replay == null || replay.playable())
         && clockRate > 0
         && channels > 0
         && ticksPerUnit >= 1
@@ -24,6 +47,9 @@ public record MediaFormat(
 
   /** The static types of RFC 3551, where there is one. */
   public int payloadType() {
+    if (replay != null) {
+      return replay.payloadType();
+    }
     return switch (codec) {
       case "PCMU" -> 0;
       case "PCMA" -> 8;

@@ -9,6 +9,7 @@ import curvecall.crypto.suite.Description.Promise;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.Warmup;
 import java.util.List;
 
@@ -21,23 +22,35 @@ public final class EciesSuite extends Suite {
 
   private final EciesOptions options;
   private final int packetsPerKey;
+  private final Unit unit;
 
   public EciesSuite(SuiteOptions given) throws BadInputException {
-    this(EciesOptions.read(given), given.number("rekey", 1, 1, LONGEST_REUSE), given.name());
+    this(
+        EciesOptions.read(given),
+        given.number("rekey", 1, 1, LONGEST_REUSE),
+        Unit.read(given),
+        given.name());
   }
 
-  private EciesSuite(EciesOptions options, int packetsPerKey, String name) {
-    super(name, CurveUse.EVERY_PACKET, describe(options, packetsPerKey, name));
+  private EciesSuite(EciesOptions options, int packetsPerKey, Unit unit, String name) {
+    super(name, CurveUse.EVERY_PACKET, describe(options, packetsPerKey, unit, name));
+    this.unit = unit;
     this.options = options;
     this.packetsPerKey = packetsPerKey;
   }
 
-  private static Description describe(EciesOptions options, int packetsPerKey, String name) {
-    String every = packetsPerKey == 1 ? "packet" : packetsPerKey + " packets";
+  private static Description describe(
+      EciesOptions options, int packetsPerKey, Unit unit, String name) {
+    String every = packetsPerKey == 1 ? unit.label() : packetsPerKey + " " + unit.label() + "s";
     return Description.of(
         "ECIES with a fresh key for every %s: %s.".formatted(every, options.primitives()),
         Promise.TO_THE_RECEIVERS_KEY,
         options.weaknesses(name));
+  }
+
+  @Override
+  public Unit unit() {
+    return unit;
   }
 
   @Override
@@ -55,7 +68,7 @@ public final class EciesSuite extends Suite {
 
       @Override
       public List<Suite> earlierStages() {
-        return packetsPerKey == 1 ? List.of() : List.of(new EciesSuite(options, 1, name()));
+        return packetsPerKey == 1 ? List.of() : List.of(new EciesSuite(options, 1, unit, name()));
       }
     };
   }

@@ -8,6 +8,7 @@ import curvecall.crypto.suite.Description.Promise;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.Warmup;
 import java.util.List;
 
@@ -20,17 +21,19 @@ public final class HpkeSuite extends Suite {
           true);
 
   private final Hpke.Kem kem;
+  private final Unit unit;
 
   public HpkeSuite(SuiteOptions options) throws BadInputException {
-    this(options.choice("kem", Hpke.Kem.X25519), options.name());
+    this(options.choice("kem", Hpke.Kem.X25519), Unit.read(options), options.name());
   }
 
-  private HpkeSuite(Hpke.Kem kem, String name) {
-    super(name, CurveUse.NEVER, describe(kem));
+  private HpkeSuite(Hpke.Kem kem, Unit unit, String name) {
+    super(name, CurveUse.NEVER, describe(kem, unit));
+    this.unit = unit;
     this.kem = kem;
   }
 
-  private static Description describe(Hpke.Kem kem) {
+  private static Description describe(Hpke.Kem kem, Unit unit) {
     String curve =
         switch (kem) {
           case P256 -> "P-256";
@@ -38,8 +41,8 @@ public final class HpkeSuite extends Suite {
           case ML_KEM_768 -> Description.UNUSED;
         };
     return new Description(
-        "HPKE (RFC 9180) afresh for every packet: %s, HKDF-SHA-256, AES-128-GCM."
-            .formatted(SuiteOptions.label(kem)),
+        "HPKE (RFC 9180) afresh for every %s: %s, HKDF-SHA-256, AES-128-GCM."
+            .formatted(unit.label(), SuiteOptions.label(kem)),
         switch (kem) {
           case P256, X25519 -> Promise.TO_THE_RECEIVERS_KEY;
           case ML_KEM_768, X_WING -> POST_QUANTUM;
@@ -47,6 +50,11 @@ public final class HpkeSuite extends Suite {
         List.of(),
         List.of(),
         new Library("Bouncy Castle", "bouncy-castle", curve));
+  }
+
+  @Override
+  public Unit unit() {
+    return unit;
   }
 
   @Override

@@ -8,6 +8,7 @@ import curvecall.crypto.suite.Description.Promise;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.Warmup;
 import java.util.List;
 
@@ -16,31 +17,39 @@ public final class RsaAesSuite extends Suite {
   private static final int LEAST_ADVISED_BITS = 2048;
 
   private final int bits;
+  private final Unit unit;
   private final KeyExchange keyExchange;
 
   public RsaAesSuite(SuiteOptions options) throws BadInputException {
-    this(options.number("bits", 3072, 1024, 15360), options.name());
+    this(options.number("bits", 3072, 1024, 15360), Unit.read(options), options.name());
   }
 
-  private RsaAesSuite(int bits, String name) throws BadInputException {
-    super(name, CurveUse.NEVER, describe(bits));
+  private RsaAesSuite(int bits, Unit unit, String name) throws BadInputException {
+    super(name, CurveUse.NEVER, describe(bits, unit));
     if (bits % 8 != 0) {
       throw new BadInputException(
           "rsa-aes has no bits '%d'. Valid: multiples of 8".formatted(bits));
     }
     this.bits = bits;
+    this.unit = unit;
     keyExchange = new RsaKeyExchange(bits);
   }
 
-  private static Description describe(int bits) {
+  private static Description describe(int bits, Unit unit) {
     return new Description(
-        "RSA-%d on every packet: AES-128-CBC, its key wrapped, and a signature.".formatted(bits),
+        "RSA-%d on every %s: AES-128-CBC, its key wrapped, and a signature."
+            .formatted(bits, unit.label()),
         Promise.TO_THE_RECEIVERS_KEY,
         List.of(),
         bits < LEAST_ADVISED_BITS
             ? List.of("RSA keys under %d bits are no longer advised".formatted(LEAST_ADVISED_BITS))
             : List.of(),
         new Library("the JDK", "jdk", Description.UNUSED));
+  }
+
+  @Override
+  public Unit unit() {
+    return unit;
   }
 
   @Override

@@ -4,9 +4,10 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.symmetric.SymmetricSuite;
 
-/** SFrame on each packet's payload, under key ID 0. */
+/** SFrame on each packet's payload or each frame, under key ID 0. */
 public final class SframeSuite extends SymmetricSuite {
   private static final long KEY_ID = 0;
 
@@ -14,18 +15,29 @@ public final class SframeSuite extends SymmetricSuite {
   private static final long LAST_COUNTER = 0xffff_ffffL;
 
   private final SframeCipher cipher;
+  private final Unit unit;
 
   public SframeSuite(SuiteOptions options) throws BadInputException {
-    this(options.choice("cipher", SframeCipher.AES_128_GCM_SHA256_128), options.name());
+    this(
+        options.choice("cipher", SframeCipher.AES_128_GCM_SHA256_128),
+        Unit.read(options),
+        options.name());
   }
 
-  private SframeSuite(SframeCipher cipher, String name) {
+  private SframeSuite(SframeCipher cipher, Unit unit, String name) {
     super(
         name,
-        "SFrame (RFC 9605) on each packet, with " + SuiteOptions.label(cipher) + ".",
+        "SFrame (RFC 9605) on each %s, with %s."
+            .formatted(unit.label(), SuiteOptions.label(cipher)),
         Sframe.header(KEY_ID, LAST_COUNTER).length + cipher.tagBytes,
         Description.weaknessesOfTag(name, cipher.tagBytes));
     this.cipher = cipher;
+    this.unit = unit;
+  }
+
+  @Override
+  public Unit unit() {
+    return unit;
   }
 
   @Override

@@ -1,0 +1,1 @@
+"""Finds the RTP streams in a capture, and replays them. No address leaves this package."""

@@ -1,0 +1,145 @@
+"""The UDP datagrams in a capture's frames, and the TCP segments that may hold SDP."""
+
+from collections.abc import Callable, Iterable, Iterator
+from struct import Struct
+from typing import Any, NamedTuple
+
+import dpkt
+
+from .records import Record
+from .sdp import MEDIA_LINE
+
+_UDP, _TCP, _FRAGMENT = dpkt.ip.IP_PROTO_UDP, dpkt.ip.IP_PROTO_TCP, dpkt.ip.IP_PROTO_FRAGMENT
+_PORTS = Struct(">HH")
+_NO_MACS = bytes(12)
+_MOST_LAYOUTS, _MOST_FLOWS, _MOST_FRAGMENTS = 8, 50_000, 1000
+
+
+def _bare_ip(packet: bytes) -> Any:
+    return dpkt.ip6.IP6(packet) if packet[0] >> 4 == 6 else dpkt.ip.IP(packet)
+
+
+# By the numbers at tcpdump.org/linktypes.html. Linux's cooked headers carry an EtherType.
+_LINKS: dict[int, Callable[[bytes], Any]] = {
+    1: dpkt.ethernet.Ethernet,
+    113: lambda frame: dpkt.ethernet.Ethernet(_NO_MACS + frame[14:]),
+    276: lambda frame: dpkt.ethernet.Ethernet(_NO_MACS + frame[:2] + frame[20:]),
+    **dict.fromkeys((0, 108), lambda frame: _bare_ip(frame[4:])),
+    **dict.fromkeys((12, 14, 101, 228, 229), _bare_ip),
+}
+
+
+class Flow(NamedTuple):
+    source: bytes
+    source_port: int
+    destination: bytes
+    destination_port: int
+    is_udp: bool
+
+
+Datagram = tuple[Flow, float, bytes, int]  # with its time, its payload, and that one's true length
+
+
+class DatagramReader:
+    """dpkt decodes a flow's first frame. Later ones with the same headers skip that, for speed."""
+
+    def __init__(self) -> None:
+        self.unknown_links: set[int] = set()
+        self.snap_length: int | None = None  # if some datagram is not whole
+        self._layouts: list[Struct] = []  # each picks the fields that a flow keeps
+        self._flows: dict[tuple[bytes, ...], Flow] = {}
+        self._fragments: dict[object, dict[int, tuple[bytes, bool]]] = {}
+
+    def read(self, records: Iterable[Record]) -> Iterator[Datagram]:
+        layouts, flows = self._layouts, self._flows
+        for link_type, time_s, frame in records:
+            for layout in layouts:
+                if len(frame) >= layout.size and (flow := flows.get(layout.unpack_from(frame))):
+                    after_ports = frame[layout.size :]
+                    break
+            else:
+                if not (decoded := self._decode(link_type, frame)):
+                    continue
+                flow, after_ports = decoded
+            if flow.is_udp:
+                length = int.from_bytes(after_ports[:2]) - 8
+                payload = after_ports[4 : 4 + length]
+                if len(payload) < length:
+                    self.snap_length = len(frame)
+                yield flow, time_s, payload, length
+            elif MEDIA_LINE in after_ports:
+                yield flow, time_s, after_ports, len(after_ports)
+
+    def _decode(self, link_type: int, frame: bytes) -> tuple[Flow, bytes] | None:
+        if link_type not in _LINKS:
+            self.unknown_links.add(link_type)
+            return None
+        if not (ip := _innermost_ip(link_type, frame)):
+            return None
+        is_v4, fragment = isinstance(ip, dpkt.ip.IP), None
+        # dpkt does not say where a layer starts.
+        at = frame.find(ip.src + ip.dst) - (12 if is_v4 else 8)
+        protocol = getattr(ip, "p", None)
+        if is_v4:
+            start, end = at + 4 * ip.hl, at + ip.len
+            fields = f"{at + 1}s5x2sxs2x8s{max(4 * ip.hl - 20, 0)}x4s"
+            if ip.mf or ip.offset:
+                fragment = ip.id, int.from_bytes(frame[at + 6 : at + 8]) & 0x1FFF, ip.mf
+        else:
+            start = at + 40 + sum(each.length for each in ip.all_extension_headers)
+            end, fields = at + 40 + ip.plen, "" if ip.extension_hdrs else f"{at + 1}s5xsx36s"
+            if header := ip.extension_hdrs.get(_FRAGMENT):
+                fragment, protocol = (header.id, header.frag_off, header.m_flag), header.nxt
+        if at < 0 or protocol not in (_UDP, _TCP):
+            return None
+        segment = frame[start:]
+        if fragment:
+            identity, offset, more = fragment
+            segment = self._reassemble(
+                (ip.src, ip.dst, identity), 8 * offset, frame[start:end], more
+            )
+        if len(segment) < _PORTS.size:
+            return None
+        source_port, destination_port = _PORTS.unpack_from(segment)
+        flow = Flow(ip.src, source_port, ip.dst, destination_port, protocol == _UDP)
+        if fields and not fragment:
+            self._remember(Struct(fields), frame, flow)
+        return flow, segment[_PORTS.size :]
+
+    def _remember(self, layout: Struct, frame: bytes, flow: Flow) -> None:
+        if layout.size > len(frame):
+            return
+        if all(each.format != layout.format for each in self._layouts):
+            self._layouts[:] = [layout, *self._layouts[: _MOST_LAYOUTS - 1]]
+        if len(self._flows) >= _MOST_FLOWS:
+            self._flows.clear()
+        self._flows[layout.unpack_from(frame)] = flow
+
+    def _reassemble(self, key: object, offset: int, part: bytes, more: bool) -> bytes:
+        """Empty until the packet is whole."""
+        if len(self._fragments) >= _MOST_FRAGMENTS:
+            del self._fragments[next(iter(self._fragments))]
+        parts = self._fragments.setdefault(key, {})
+        parts[offset] = part, more
+        whole, more = b"", True
+        while more:
+            part, more = parts.get(len(whole), (b"", False))
+            if not part:
+                return b""
+            whole += part
+        del self._fragments[key]
+        return whole
+
+
+def _innermost_ip(link_type: int, frame: bytes) -> Any:
+    """Inside any tunnel that dpkt knows. An ICMP error only quotes a packet."""
+    try:
+        layer, ip = _LINKS[link_type](frame), None
+    except Exception:  # dpkt raises many types for a damaged frame
+        return None
+    while isinstance(layer, dpkt.Packet):
+        if isinstance(layer, dpkt.icmp.ICMP | dpkt.icmp6.ICMP6):
+            return None
+        ip = layer if isinstance(layer, dpkt.ip.IP | dpkt.ip6.IP6) else ip
+        layer = layer.data
+    return ip

@@ -1,0 +1,19 @@
+package curvecall.rtp.payload;
+
+import java.util.Locale;
+
+/** What a packet's frame depends on. The sender only logs it. A packet file has its ordinal. */
+public enum FrameType {
+  INDEPENDENT,
+  KEY,
+  DELTA,
+  DISPOSABLE,
+  UNKNOWN,
+  SIDE;
+
+  private final String label = name().toLowerCase(Locale.ROOT);
+
+  public String label() {
+    return label;
+  }
+}
