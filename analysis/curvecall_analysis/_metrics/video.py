@@ -101,7 +101,7 @@ def _shown(in_time: Bools, types: NDArray[np.object_]) -> Bools | None:
         return None
     since_key = np.isin(types, [FrameType.KEY, FrameType.INDEPENDENT]).cumsum()
     spoils = pd.Series(~in_time & (types != FrameType.DISPOSABLE))
-    return np.logical_and(in_time, ~spoils.groupby(since_key).cummax().to_numpy(bool))
+    return np.asarray(in_time & ~spoils.groupby(since_key).cummax().to_numpy(bool), np.bool_)
 
 
 def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Floats:

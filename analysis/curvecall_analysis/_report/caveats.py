@@ -34,7 +34,10 @@ def _caveats(group: Group) -> Iterator[str]:
 def _media_sentences(group: Group) -> Iterator[str]:
     media = group.media
     if capture := media.capture:
-        yield f"{group.media_name} is replayed from a capture: {capture.flaws_in_words}."
+        flaws = capture.flaws_in_words or "none is missing, repeated or out of order"
+        yield f"{group.media_name} is a captured stream of {capture.packets:,} packets; {flaws}."
+        if capture.missing:
+            yield "Packets that a capture lacks do not count as lost."
         if capture.srtp:
             yield (
                 "That stream was already SRTP, so zeros were sent in its sizes, which include its "

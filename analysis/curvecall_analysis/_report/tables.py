@@ -61,20 +61,18 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         "Speech quality, estimated",
         "speech",
         "An estimate by the E-model of ITU-T G.107, not a listening test. It assumes "
-        f"{impairment_of(group.media.codec).name} and G.107's default telephone and room. "
-        "The delay "
-        f"from mouth to ear is one packet's time, the call's least delay and {buffer}; late "
-        "packets count as lost. With no delay or loss, G.711 has R 93.2 and MOS 4.41. "
-        "A trial is "
+        f"{impairment_of(group.media.codec).name}, and G.107's default telephone and room. The "
+        f"delay from mouth to ear is one packet's time, the call's least delay and {buffer}; late "
+        "packets count as lost. With no delay or loss, G.711 has R 93.2 and MOS 4.41. A trial is "
         "outside the model if it has another codec, or if its delay, loss or bursts are beyond "
         "what G.107 permits. Its score is then a rough guide, and R stops at 0.",
     )
     frames = table(
         "Frames",
         "frames",
-        f"A frame is complete once all its packets are open, and shown if it and all that it "
-        f"depends on are in time for {buffer}. A freeze is a gap between shown frames of three frame times, or one and "
-        "150 ms, whichever is longer. Counts are over all trials.",
+        "A frame is complete once all its packets are open, and shown if it and all that it "
+        f"depends on are in time for {buffer}. A freeze is a gap between shown frames of three "
+        "frame times, or one and 150 ms, whichever is longer. Counts are over all trials.",
     )
     pictures = table(
         "Key frames and pictures",

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue, model_validator
 
+from .._text import counted, listed
 from .settings import SETTINGS, default_of, settings_of
 from .sweep import SweepPoint, key_at
 
@@ -97,11 +98,14 @@ class CaptureRecord(BaseModel, frozen=True):
 
     @property
     def flaws_in_words(self) -> str:
-        return (
-            f"of the capture's {self.packets:,} packets, {self.reordered:,} were put back in "
-            f"order; it also has {self.duplicates:,} duplicates, which are left out, and lacks "
-            f"{self.missing:,} packets, which do not count as lost"
-        )
+        """Empty if it has none."""
+        flaws = {
+            f"puts {counted(self.reordered, 'packet')} back in order": self.reordered,
+            f"leaves out {counted(self.duplicates, 'duplicate')}": self.duplicates,
+            f"skips {counted(self.missing, 'packet')} that the capture lacks": self.missing,
+        }
+        found = [words for words, count in flaws.items() if count]
+        return f"the replay {listed(found)}" if found else ""
 
 
 class MediaRecord(BaseModel, frozen=True):

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader, FileIO
 from pathlib import Path
+from typing import TypeAlias
 
 import dpkt
 
 Record = tuple[int, float, bytes]  # the link type, the time in seconds, and the frame
+
+_File: TypeAlias = "BufferedReader[FileIO] | gzip.GzipFile"
 
 _GZIP = b"\x1f\x8b"
 _SECTION = b"\n\r\r\n"  # the type of pcapng's first block, in either byte order
@@ -27,7 +30,7 @@ class Unreadable(Exception):
 class _WholeReads:
     """Gives all the bytes that are asked for, or none at the end of the file."""
 
-    def __init__(self, file: BufferedReader | gzip.GzipFile) -> None:
+    def __init__(self, file: _File) -> None:
         self._read = file.read
 
     def read(self, length: int) -> bytes:
@@ -59,7 +62,7 @@ def records(path: Path) -> Iterator[Record]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BufferedReader | gzip.GzipFile]:
+def _opened(path: Path) -> Iterator[_File]:
     with BufferedReader(FileIO(path), _BUFFER_BYTES) as file:
         yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
 

@@ -146,7 +146,7 @@ def describe(capture: Capture, stream: CapturedStream, coding: Coding) -> Conver
     """How a replay differs from the capture."""
     conversion, record = Conversion(capture.path.name), capture_record(stream, coding)
     conversion.note(*coding.notes)
-    if record.missing or record.reordered or record.duplicates:
+    if record.flaws_in_words:
         conversion.note(record.flaws_in_words)
     if others := stream.packets - stream.tallies[stream.main_type].packets:
         conversion.note(f"packets of other payload types ({others:,}) keep their places")
