@@ -92,6 +92,10 @@ def test_a_steady_audio_call():
             "client_slowdown": 1,
             "server_slowdown": 1,
             "played_pct": 100,
+            "incomplete": 0,
+            **dict.fromkeys(
+                ("frames_frozen", "key_frame_delay_ms", "delta_frame_delay_ms", "ssim")
+            ),
         }
     )
 

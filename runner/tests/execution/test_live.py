@@ -18,6 +18,7 @@ from product import (
     LAUNCHER,
     Results,
     ffmpeg,
+    frame_hashes,
     mjpeg_hashes,
     need,
     quickest,
@@ -62,7 +63,7 @@ def is_bound(port):
     return f":{port:04X} " in Path("/proc/net/udp").read_text()
 
 
-def call_into_both_players(tmp_path, address, media, sink, *ffmpeg_output):
+def call_into_both_players(tmp_path, address, media, sink, *ffmpeg_output, cipher=PLAIN):
     """GStreamer gets it by --play, and FFmpeg by the SDP, as a user at a terminal would do it."""
     port, out = free_port_pair(), tmp_path / "called"
     flags = ("--media", media, "--sink", sink, "--forward", f"127.0.0.1:{port}", "--out", out)
@@ -76,7 +77,7 @@ def call_into_both_players(tmp_path, address, media, sink, *ffmpeg_output):
 
         running.callback(os.close, keyboard)
         running.callback(os.close, terminal)
-        call = launch(LAUNCHER, "call", address, *PLAIN, *flags, stdin=terminal)
+        call = launch(LAUNCHER, "call", address, *cipher, *flags, stdin=terminal)
         wait_for(lambda: (out / "stream.sdp").exists() or call.poll() is not None)
         quick = ("-analyzeduration", 1, "-probesize", 32, "-localaddr", "127.0.0.1")
         reader = ("ffmpeg", "-v", "error", "-nostdin", "-protocol_whitelist", "file,udp,rtp")
@@ -118,6 +119,20 @@ def test_both_players_see_the_pixels_that_were_sent(tmp_path):
     assert mjpeg_hashes(forwarded) == mjpeg_hashes(CLIP)[:10]
     pixels = gstreamer(f"filesrc location={CLIP} ! jpegdec")
     assert played.read_bytes() == pixels[: 15 * 320 * 240 * 3 // 2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("codec", "suffix"), [("h264", "mp4"), ("vp8", "webm")])
+def test_both_players_see_h264_and_vp8_from_sealed_frames(tmp_path, codec, suffix):
+    played, forwarded = tmp_path / "played.yuv", tmp_path / "ffmpeg.nut"
+    cipher = ("--suite", "sframe:unit=frame", "--no-warmup")
+    flags = (*cipher, "--media", "video", "--video-codec", codec, "--duration", 1.6, "--calls", 1)
+    with serving(tmp_path / "served", *flags) as (_, address):
+        sink, output = f"filesink location={played}", ("-frames", 10, "-c:v", "ffv1", forwarded)
+        trial = call_into_both_players(tmp_path, address, "video", sink, *output, cipher=cipher)
+    stored = trial / f"received.{suffix}"
+    assert frame_hashes(forwarded) == frame_hashes(stored)[:10]
+    assert played.read_bytes() == ffmpeg("-i", stored, "-f", "rawvideo", "-")
 
 
 @pytest.mark.slow

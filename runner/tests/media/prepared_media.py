@@ -12,6 +12,7 @@ from product import ffmpeg, need, samples
 
 from curvecall._jvm.catalogue import Protection
 from curvecall._media.prepare import prepare_media
+from curvecall_analysis.format.records import FrameType, Stream
 from curvecall_analysis.format.settings import Settings
 
 NONE = Protection(suite="none", curve="none", engine="none")
@@ -76,12 +77,48 @@ def said(medium):
 
 def read_packet_file(file):
     data = file.read_bytes()
-    records = data[8 : 8 + 29 * int.from_bytes(data[:8])]
+    records = data[8 : 8 + 31 * int.from_bytes(data[:8])]
     packets = []
-    for due_ns, tick, marker, offset, length in struct.iter_unpack(">qqBqi", records):
+    for due_ns, tick, marker, offset, length, *_ in struct.iter_unpack(">qqBqibB", records):
         assert 8 + len(records) <= offset <= offset + length <= len(data)
         packets.append(Sent(due_ns, tick, marker, data[offset : offset + length]))
     return packets
+
+
+def types_sent(medium):
+    """Each packet's payload type, and the name of its frame's type."""
+    data = medium.packets[NONE].file.read_bytes()
+    records = struct.iter_unpack(">29xbB", data[8 : 8 + 31 * int.from_bytes(data[:8])])
+    return [(payload_type, list(FrameType)[number]) for payload_type, number in records]
+
+
+def receive(medium, folder, lose=()):
+    """Stores the packets as the client does, but for those at these places."""
+    wire, types = medium.format, types_sent(medium)
+    folder.mkdir(exist_ok=True)
+    (folder / "received.packets").write_bytes(
+        b"".join(
+            struct.pack(">qI??H", seq, tick % 2**32, marker, types[seq][0] >= 0, len(data)) + data
+            for seq, (_, tick, marker, data) in reversed(list(enumerate(sent(medium))))
+            if seq not in lose
+        )
+    )
+    payload_type = wire.replay.payload_type if wire.replay else 96
+    return Stream(**dict(wire) | {"codec": wire.codec.lower(), "payload_type": payload_type})
+
+
+def gstreamer(pipeline, data=b""):
+    command = [need("gst-launch-1.0"), "--quiet", *pipeline.split()]
+    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
+
+
+def framed(medium, payload_type, protection=NONE):
+    """The packets, each after its length (RFC 4571)."""
+    return b"".join(
+        struct.pack(">HBBHII", 12 + len(data), 0x80, marker << 7 | payload_type, seq, tick, 1)
+        + data
+        for seq, (_, tick, marker, data) in enumerate(sent(medium, protection))
+    )
 
 
 def sent(medium, protection=NONE):
@@ -103,13 +140,7 @@ def sound(medium):
 def frames(medium, protection=NONE):
     """A file of the JPEG frames that GStreamer rebuilds from the packets."""
     file = medium.packets[protection].file.with_suffix(".mjpeg")
-    stream = b"".join(
-        struct.pack(">HBBHII", 12 + len(payload), 0x80, marker << 7 | 26, seq, tick, 1) + payload
-        for seq, (_, tick, marker, payload) in enumerate(sent(medium, protection))
-    )
     caps = "application/x-rtp-stream,media=video,clock-rate=90000,encoding-name=JPEG"
     pipeline = f"fdsrc ! {caps} ! rtpstreamdepay ! rtpjpegdepay ! fdsink"
-    with file.open("wb") as out:
-        command = [need("gst-launch-1.0"), "--quiet", *pipeline.split()]
-        subprocess.run(command, input=stream, stdout=out, check=True)
+    file.write_bytes(gstreamer(pipeline, framed(medium, 26, protection)))
     return file

@@ -21,7 +21,7 @@ def prepare_one(folder, file=SPEECH, **settings):
 def played(folder, medium, packets):
     """The sound that a client which stored these packets would leave."""
     folder.mkdir()
-    stored = (struct.pack(">IH", each.tick, len(each.payload)) + each.payload for each in packets)
+    stored = (struct.pack(">qI2xH", p.tick, p.tick, len(p.payload)) + p.payload for p in packets)
     (folder / "received.packets").write_bytes(b"".join(stored))
     make_playable(folder, Stream(**medium.format.model_dump() | {"codec": "opus"}))
     return np.frombuffer(samples(folder / "received.wav"), "<i2").astype(float)

@@ -36,7 +36,7 @@ def test_the_layout_is_the_one_that_the_sender_reads(tmp_path):
     packets = [Packet(1, -2, True, 1, 2)]
     file = write_packet_file(tmp_path / "packets", packets, stored(tmp_path, b"abc"))
     assert file.read_bytes() == bytes.fromhex(
-        "0000000000000001 0000000000000001 fffffffffffffffe 01 0000000000000026 00000002 616263"
+        "0000000000000001 0000000000000001 fffffffffffffffe 01 0000000000000028 00000002 ff00 616263"
     )
 
 
@@ -62,7 +62,7 @@ def test_a_long_call_takes_no_more_memory_and_stores_a_looped_payload_once(tmp_p
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < file.stat().st_size == 8 + 29 * 40_000 + 160
+    assert peak < file.stat().st_size == 8 + 31 * 40_000 + 160
 
 
 def test_half_a_tick_rounds_up():

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from ..._metrics.declarations import figure_of
 from ..._stats.groups import Group, Member
 from ..._text import one_line
 from ..tables import NO_FIGURE
 from .findings import Finding, size, span, within
+
+_MOST_MEDIA_IN_COLUMNS = 2  # a capture may hold dozens
 
 
 @dataclass(frozen=True)
@@ -20,27 +23,32 @@ class AnswerTable:
 def answer_table(groups: Sequence[Group], findings: Sequence[Finding]) -> AnswerTable:
     by_arm = {finding.delay.candidate.results.label: finding for finding in findings}
     media = {(group.media_name, group.media): group.media_in_words for group in groups}
-    rows: dict[tuple[object, str, str], dict[object, list[str]]] = {}
+    in_rows = len(media) > _MOST_MEDIA_IN_COLUMNS
+    columns: dict[object, str] = {None: ""} if in_rows else {k: f"{n}: " for k, n in media.items()}
+    rows: dict[tuple[object, str, str, str], dict[object, list[str]]] = {}
     for group in groups:
         link = ", ".join(filter(None, [group.link_name, group.members[0].results.setup.processor]))
+        medium = group.media_name, group.media
+        place, name = ((group.link, medium), media[medium]) if in_rows else (group.link, "")
         for member in group.members:
             cells = _cells(member, group, by_arm.get(member.results.label))
-            row = rows.setdefault((group.link, link, member.name), {})
-            row[group.media_name, group.media] = cells
-    first = 0 if len({link for _, link, _ in rows}) > 1 else 1
-    headings = ["link", "arm"][first:]
-    for name in media.values():
-        headings += [f"{one_line(name)}: typical delay\nms", "adds\nbytes"]
+            rows.setdefault((place, name, link, member.name), {})[None if in_rows else medium] = (
+                cells
+            )
+    named = [in_rows, len({link for _, _, link, _ in rows}) > 1, True]
+    headings = list(compress(["medium", "link", "arm"], named))
+    for name in columns.values():
+        headings += [f"{one_line(name + 'typical delay')}\nms", "adds\nbytes"]
     return AnswerTable(
         headings,
         [
             [
-                *map(one_line, names[first:]),
-                *(cell for medium in media for cell in row.get(medium, [NO_FIGURE] * 2)),
+                *map(one_line, compress(names, named)),
+                *(cell for column in columns for cell in row.get(column, [NO_FIGURE] * 2)),
             ]
             for (_, *names), row in rows.items()
         ],
-        name_columns=2 - first,
+        name_columns=sum(named),
     )
 
 

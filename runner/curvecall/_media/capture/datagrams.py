@@ -99,6 +99,7 @@ class DatagramReader:
                 (ip.src, ip.dst, identity), 8 * offset, frame[start:end], more
             )
         if len(segment) < _PORTS.size:
+            self.snap_length = self.snap_length if fragment else len(frame)
             return None
         source_port, destination_port = _PORTS.unpack_from(segment)
         flow = Flow(ip.src, source_port, ip.dst, destination_port, protocol == _UDP)

@@ -56,7 +56,7 @@ class CodedVideo(Packetizer):
     def starts_frame(self, payload: bytes) -> bool: ...
 
     def with_headers(self, frames: Iterable[bytes], replay: Replay | None) -> Iterator[bytes]:
-        """Adds to each key frame what a decoder needs to start there."""
+        """Adds to key frames what a decoder needs. Until that is known, frames are empty."""
         return iter(frames)
 
     def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
@@ -111,7 +111,7 @@ class CodedVideo(Packetizer):
         begun = False
         for data in self.with_headers(datas(), replay):
             frame = waiting.pop()
-            begun |= frame.type == FrameType.KEY
+            begun |= frame.type == FrameType.KEY and bool(data)
             if begun and data:
                 yield frame._replace(data=data)
 
@@ -161,7 +161,7 @@ class CodedVideo(Packetizer):
         ivf, film = folder.resolve() / "received.ivf", folder.resolve() / RECEIVED_FILMS[self.name]
         try:
             if not self.write_ivf(ivf, decodable(), stream.clock_rate):
-                raise Failure("no key frame arrived whole")
+                raise Failure("no key frame arrived whole, with its headers")
             copying = ("-c", "copy", "-fflags", "+bitexact")
             run_ffmpeg(f"write {film.name}", "-i", f"file:{ivf}", *copying, f"file:{film}")
         finally:

@@ -74,7 +74,7 @@ class H264(CodedVideo):
                 at = int(units[0][0] & TYPE == DELIMITER)
                 rest = [unit for unit in units[at:] if unit[0] & TYPE not in own]
                 frame = _annex_b([*units[:at], *known.get(SPS, ()), *known.get(PPS, ()), *rest])
-            yield frame
+            yield frame if len(known) == 2 else b""
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
         sets = stream.replay.parameter("sprop-parameter-sets") if stream.replay else ""

@@ -66,11 +66,11 @@ def _input(ivf: Path) -> tuple[str, ...]:
 
 def _compare(pictures: Pictures, seen: Path, first: int | None) -> float:
     inputs = [*LOCAL_FILES_ONLY, *pictures.input]
-    graph = [f"[0:{pictures.track}]{pictures.filters},format=yuv420p"]
+    graph = [f"[0:{pictures.track}]{pictures.filters},format=yuv420p,setsar=1"]
     black = "[dark]trim=end_frame=1,drawbox=t=fill"
     if first is not None:
         inputs += _input(seen)
-        graph.append(f"[1:0]scale=eval=init,format=yuv420p,setpts=PTS-STARTPTS+{first}/TB")
+        graph.append(f"[1:0]scale=eval=init,format=yuv420p,setsar=1,setpts=PTS-STARTPTS+{first}/TB")
     if first == 0:
         graph = [f"{graph[0]}[sent]", f"{graph[1]}[seen]"]
     elif first is None:

@@ -159,12 +159,10 @@ class CallsTest {
     List<Long> due = List.of(0L, 1L, 7 * MS, 900 * MS, 901 * MS);
     List<Long> ticks = List.of(0L, -3000L, 6000L, 87_000L, 84_000L);
     List<Burst> bursts = new ArrayList<>();
-    ByteBuf stored = Unpooled.buffer();
     for (int i = 0; i < due.size(); i++) {
       bursts.add(
           new Burst(
               List.of(new MediaPacket(ticks.get(i), i == 2, new byte[] {(byte) i})), due.get(i)));
-      stored.writeInt(ticks.get(i).intValue()).writeShort(1).writeByte(i);
     }
     calls.offer(srtp, "film", new MediaFormat("FUTURE9", 90_000, 1, 3000, 90_000), bursts);
     Call call = calls.call();
@@ -176,6 +174,11 @@ class CallsTest {
             .map(t -> (long) t.intValue())
             .toList());
     assertEquals(List.of(0L, 0L, 1L, 0L, 0L), Csv.numbers(sent, "marker"));
+    ByteBuf stored = Unpooled.buffer();
+    for (int i = 0; i < due.size(); i++) {
+      stored.writeLong(Csv.numbers(sent, "seq").get(i)).writeInt(ticks.get(i).intValue());
+      stored.writeBoolean(i == 2).writeBoolean(false).writeShort(1).writeByte(i);
+    }
     assertArrayEquals(
         ByteBufUtil.getBytes(stored),
         Files.readAllBytes(call.folder().resolve("received.packets")));

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
 import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.FrameType;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
 import curvecall.rtp.payload.jpeg.JpegFragment;
@@ -41,6 +42,7 @@ class MediaSinkTest {
       sink.add(2, packet(2, "0304"));
       sink.add(0, packet(0, "0102"));
       sink.add(3, packet(3, "05060708")); // reaches past the end
+      sink.add(4, new MediaPacket(1, false, new byte[] {9, 9}, 13, FrameType.SIDE));
       assertNull(sink.framesWritten());
     }
     assertEquals("0201000004030000", content("received.wav", 44));
@@ -71,7 +73,15 @@ class MediaSinkTest {
       sink.add(1, packet(7, "aabb"));
       sink.add(0, packet(1, ""));
     }
-    assertEquals("000000070002aabb000000010000", content("received.packets", 0));
+    assertEquals(
+        "0000000000000001"
+            + "00000007"
+            + "0000"
+            + "0002aabb"
+            + "00".repeat(8)
+            + "00000001"
+            + "00000000",
+        content("received.packets", 0));
   }
 
   @Test

@@ -46,7 +46,7 @@ class PacketFileTest {
   @Test
   void recordsWithOneDueTimeAreABurstAndMaySharePayloads() throws IOException {
     ByteBuf file = Unpooled.buffer().writeLong(3);
-    int start = 8 + 3 * 29;
+    int start = 8 + 3 * 31;
     file.writeLong(0).writeLong(5).writeByte(0).writeLong(start).writeInt(2);
     file.writeLong(0).writeLong(5).writeByte(1).writeLong(start + 2).writeInt(1);
     file.writeLong(7).writeLong(-4).writeByte(0).writeLong(start + 1).writeInt(2);
@@ -95,14 +95,14 @@ class PacketFileTest {
   void aSmallFileCannotFillTheHeapWithOneBurst() {
     ByteBuf file = Unpooled.buffer().writeLong(1000);
     for (int i = 0; i < 1000; i++) {
-      file.writeZero(17).writeLong(8 + 29 * 1000).writeInt(60_000);
+      file.writeZero(17).writeLong(8 + 31 * 1000).writeInt(60_000).writeShort(0xff00);
     }
     assertTrue(refusal(ByteBufUtil.getBytes(file.writeZero(60_000))).contains("due at once"));
   }
 
   @Property(seed = "1", tries = 300)
   void anyAlteredRecordIsPlayedInOrderOrRefused(
-      @ForAll @IntRange(max = 8 + 3 * 29 - 1) int position, @ForAll byte value) throws IOException {
+      @ForAll @IntRange(max = 8 + 3 * 31 - 1) int position, @ForAll byte value) throws IOException {
     byte[] content = PacketFiles.encode(PacketFiles.sound(3));
     content[position] = value;
     Path file = Files.createTempFile("packets", null);

@@ -20,8 +20,10 @@ public final class PacketFiles {
       for (MediaPacket packet : burst.packets()) {
         records.writeLong(burst.dueNs()).writeLong(packet.tick()).writeBoolean(packet.marker());
         records
-            .writeLong(8 + 29 * count + payloads.writerIndex())
-            .writeInt(packet.payload().length);
+            .writeLong(8 + 31 * count + payloads.writerIndex())
+            .writeInt(packet.payload().length)
+            .writeByte(packet.payloadType())
+            .writeByte(packet.frameType().ordinal());
         payloads.writeBytes(packet.payload());
       }
     }

@@ -25,7 +25,8 @@ final class ControlTarget implements Target {
 
   @Override
   public List<byte[]> seeds() {
-    MediaFormat format = new MediaFormat("L16", 8000, 1, 160, 8000);
+    MediaFormat format =
+        new MediaFormat("L16", 8000, 1, 160, 8000, new MediaFormat.Replay(97, false, "mode=30"));
     return Stream.of(
             new Message.Hello(1, new byte[16], "P-256", "ecies", "audio", new byte[65]),
             new Message.Cookie(1, new byte[16]),

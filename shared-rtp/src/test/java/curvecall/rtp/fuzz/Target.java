@@ -10,6 +10,7 @@ interface Target {
   static Map<String, Target> all() {
     return Map.of(
         "rtp", new RtpTarget(),
+        "frames", new FramesTarget(),
         "jpeg-file", new JpegFileTarget(),
         "jpeg-packets", new JpegPacketsTarget(),
         "control", new ControlTarget(),

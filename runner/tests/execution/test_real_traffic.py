@@ -1,0 +1,139 @@
+"""Captures, H.264 and VP8, and sealed frames, in real calls."""
+
+import socket
+import threading
+from contextlib import contextmanager
+
+import pytest
+from media import made_captures as made
+from media.prepared_media import lavfi
+from product import PLAIN, ffmpeg, frame_hashes, quickest, rows, run, samples, serving
+
+from curvecall._jvm.catalogue import catalogue
+
+pytestmark = pytest.mark.slow
+
+QUICK = ("--repeats", 1, "--no-warmup", "--no-rerun", "--curve", "P-256")
+PATIENT = ("--playout", 100_000)  # so that a busy host makes no frame late
+
+
+@pytest.fixture(scope="module")
+def films(tmp_path_factory):
+    folder, every_five = tmp_path_factory.mktemp("films"), ("-g", 5, "-keyint_min", 5)
+    pictures = "testsrc2=s=320x240:r=25:d=0.4"
+    return {
+        "received.mp4": lavfi(folder / "a.mp4", pictures, *every_five, "-bf", 0),
+        "received.webm": lavfi(
+            folder / "b.webm", pictures, *every_five, "-c:v", "libvpx", "-b:v", "2M"
+        ),
+    }
+
+
+def test_a_copy_decodes_to_the_sources_pixels_for_every_suite_and_both_units(tmp_path, films):
+    suites = [suite.name for suite in catalogue().suites]
+    suites += [f"{name}:unit=frame" for name in ("ecies", "sframe", "hpke", "rsa-aes")]
+    media = ("--media", ",".join(map(str, films.values())), "--video-codec", "copy")
+    flags = ("--suite", ",".join(suites), "--link", "ideal", "--duration", 0.4, "--no-plots")
+    results = run(tmp_path, *QUICK, *PATIENT, *media, *flags)
+    for name, source in films.items():
+        pixels = frame_hashes(source)
+        for suite in suites:
+            assert frame_hashes(results.trial(suite=suite, media=source.name) / name) == pixels
+            row = results.row(suite=suite, media=source.name)
+            assert (row["frames_shown"], float(row["ssim"]), row["incomplete"]) == ("10", 1, "0")
+    by_packet, by_frame = (
+        results.row(suite=s, media="a.mp4") for s in ("ecies", "ecies:unit=frame")
+    )
+    assert by_frame["payload_kbps"] != "" != by_packet["key_frame_delay_ms"]
+    assert float(by_frame["wire_kbps"]) < float(by_packet["wire_kbps"])
+
+
+@contextmanager
+def losing(server, is_lost):
+    """A relay on loopback, which asks about each media packet."""
+    host, port = server.rsplit(":", 1)
+    with socket.socket(type=socket.SOCK_DGRAM) as relay:
+        relay.bind(("127.0.0.1", 0))
+
+        def pass_on():
+            client = None
+            while (received := relay.recvfrom(2000))[0]:
+                data, sender = received
+                if sender[1] != int(port):
+                    client = sender
+                    relay.sendto(data, (host, int(port)))
+                elif data[0] >> 6 != 2 or not is_lost(data):
+                    relay.sendto(data, client)
+
+        thread = threading.Thread(target=pass_on)
+        thread.start()
+        try:
+            yield f"127.0.0.1:{relay.getsockname()[1]}"
+        finally:
+            relay.sendto(b"", relay.getsockname())
+            thread.join()
+
+
+@pytest.mark.parametrize(
+    ("name", "suite"), [("received.mp4", "ecies"), ("received.webm", "ecies:unit=frame")]
+)
+def test_one_planted_loss_freezes_the_frames_that_depend_on_it(tmp_path, films, name, suite):
+    source, cipher = films[name], ("--suite", suite, "--curve", "P-256", "--no-warmup")
+    timestamps = []
+
+    def is_first_of_the_third_frame(packet):
+        timestamps.append(packet[4:8])
+        return len(set(timestamps)) == 3 and timestamps.count(packet[4:8]) == 1
+
+    flags = ("--media", source, "--video-codec", "copy", "--duration", 0.4, "--calls", 1)
+    with (
+        serving(tmp_path / "served", *cipher, *flags, "--mtu", 500) as (server, address),
+        losing(address, is_first_of_the_third_frame) as relay,
+    ):
+        quickest("call", relay, *cipher, "--media", source.name, "--out", tmp_path / "called")
+        assert server.wait(120) == 0
+    both, out = (tmp_path / "called", tmp_path / "served"), tmp_path / "joined"
+    quickest("analyze", *both, *PATIENT, "--out", out)
+
+    (row,) = rows(out / "summary.csv")
+    assert (row["frames_complete"], row["frames_shown"], row["frames_frozen"]) == ("9", "7", "3")
+    assert round(float(row["loss_pct"]) * int(row["packets_sent"]) / 100) == 1
+    assert (int(row["incomplete"]) > 0) == ("frame" in suite)
+    pixels, steady = frame_hashes(source), tmp_path / "steady.nut"
+    ffmpeg("-i", tmp_path / "called/trials/001" / name, "-vf", "fps=25", "-c:v", "ffv1", steady)
+    assert frame_hashes(steady) == pixels[:2] + [pixels[1]] * 3 + pixels[5:]
+    page = (out / "report.html").read_text()
+    assert "Nothing is retransmitted" in page
+    assert f'src="data:video/{name.split(".")[1]};base64' in page
+
+
+def test_a_capture_is_replayed_and_its_addresses_and_names_reach_no_result(tmp_path):
+    voice = made.voice()
+    event = made.rtp(65_540, 2**32 - 500, b"\5\x8a\6\x40", 101)
+    other = made.voice(payload_type=99, ssrc=7)
+    sdp = "m=audio 6000 RTP/AVP 0 99\na=rtpmap:99 EVS/8000"
+    file = made.write(tmp_path, [*voice[:5], voice[4], *voice[5:], event, *other], sdp=sdp)
+    flags = ("--media", file, "--duration", 0.2, "--no-warmup", "--pcap")
+    results = run(tmp_path, *PLAIN, *PATIENT, *flags)
+
+    trial = results.trial(media="call.pcap:0x00000ABC")
+    sound = b"".join(packet[12:] for packet in voice)
+    decoded = ffmpeg("-f", "mulaw", "-ar", 8000, "-i", "-", "-f", "s16le", "-", input=sound)
+    assert samples(trial / "received.wav") == decoded
+    assert [row["payload_type"] for row in rows(trial / "sent.csv")] == ["0"] * 10 + ["101"]
+    assert [row["mos"] != "" for row in results.summary] == [True, False]
+    assert "leaves out 1 duplicate" in (results.folder / "report.html").read_text()
+    private = [b"alice", b"Secret", b"example.com", made.ALICE.encode(), made.BOB.encode()]
+    private += [socket.inet_aton(made.ALICE), socket.inet_aton(made.BOB)]
+    for each in (each for each in results.folder.rglob("*") if each.is_file()):
+        assert not [
+            word for word in private if word in each.read_bytes() and each.suffix != ".html"
+        ]
+    assert made.BOB not in (results.folder / "report.html").read_text()
+
+
+def test_a_sweep_of_the_bit_rate_trades_bits_for_pictures(tmp_path):
+    flags = ("--media", "video", "--video-codec", "vp8", "--sweep", "video_bitrate=100,900kbit")
+    low, high = run(tmp_path, *PLAIN, *PATIENT, *flags, "--duration", 1).summary
+    assert float(low["payload_kbps"]) * 3 < float(high["payload_kbps"])
+    assert 0.7 < float(low["ssim"]) < float(high["ssim"]) < 1
