@@ -116,6 +116,6 @@ def test_many_streams_are_rows_of_the_answer_and_srtp_is_marked(tmp_path):
         folder.arm(make_call(), media_record=media, media=f"a.pcap:0x{n}")
     analyze([tmp_path], tmp_path, plots=None)
     page = Page(tmp_path / "report.html")
-    assert page.rows[0] == "medium arm typical delay ms adds bytes"
+    assert page.rows[0] == "Medium Arm Typical delay (ms) Adds (bytes)"
     assert "sizes only" in page.text
     assert "That stream was already SRTP" in page.text

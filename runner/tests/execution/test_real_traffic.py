@@ -93,7 +93,7 @@ def test_one_planted_loss_freezes_the_frames_that_depend_on_it(tmp_path, films, 
         quickest("call", relay, *cipher, "--media", source.name, "--out", tmp_path / "called")
         assert server.wait(120) == 0
     both, out = (tmp_path / "called", tmp_path / "served"), tmp_path / "joined"
-    quickest("analyze", *both, *PATIENT, "--out", out)
+    quickest("analyze", *both, *PATIENT, "--plots", "--out", out)
 
     (row,) = rows(out / "summary.csv")
     assert (row["frames_complete"], row["frames_shown"], row["frames_frozen"]) == ("9", "7", "3")

@@ -88,7 +88,9 @@ def test_parameter_sets_that_only_the_sdp_has_are_used(tmp_path):
         for u in nal_units(ffmpeg("-i", source, "-c", "copy", "-f", "h264", "-"))
         if u[0] & 31 in (7, 8)
     ]
-    stream = gstreamer(f"filesrc location={source} ! qtdemux ! rtph264pay ! rtpstreampay ! fdsink")
+    stream = gstreamer(
+        f"filesrc location={source} ! qtdemux ! rtph264pay mtu=999 ! rtpstreampay ! fdsink"
+    )
     packets = [each for each in made.unframed(stream) if each[12:] not in sets]
     sdp = "m=video 6000 RTP/AVP 96\na=rtpmap:96 H264/90000\na=fmtp:96 sprop-parameter-sets="
     with pytest.raises(Failure, match="no key frame arrived whole, with its headers"):

@@ -36,7 +36,8 @@ def test_the_layout_is_the_one_that_the_sender_reads(tmp_path):
     packets = [Packet(1, -2, True, 1, 2)]
     file = write_packet_file(tmp_path / "packets", packets, stored(tmp_path, b"abc"))
     assert file.read_bytes() == bytes.fromhex(
-        "0000000000000001 0000000000000001 fffffffffffffffe 01 0000000000000028 00000002 ff00 616263"
+        "0000000000000001 0000000000000001 fffffffffffffffe 01 0000000000000028 00000002"
+        "ff 00 616263"
     )
 
 

@@ -1,5 +1,6 @@
 package curvecall.io.media;
 
+import curvecall.rtp.payload.FrameType;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -23,7 +24,7 @@ public final class PacketFiles {
             .writeLong(8 + 31 * count + payloads.writerIndex())
             .writeInt(packet.payload().length)
             .writeByte(packet.payloadType())
-            .writeByte(packet.frameType().ordinal());
+            .writeByte(List.of(FrameType.values()).indexOf(packet.frameType()));
         payloads.writeBytes(packet.payload());
       }
     }

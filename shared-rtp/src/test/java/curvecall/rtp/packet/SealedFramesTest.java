@@ -96,7 +96,8 @@ class SealedFramesTest {
       ByteBuf last = frame.get(1);
       last.setByte(bit / 8, last.getByte(bit / 8) ^ 1 << bit % 8);
       assertFalse(deliver(frame).stream().anyMatch(o -> o.status() == Status.OK), "bit " + bit);
-      assertEquals(Status.OK, deliver(seal(List.of(packet(bit, true, 150)))).get(0).status());
+      assertEquals(
+          Status.OK, deliver(seal(List.of(packet(bit + 3000, true, 150)))).get(0).status());
     }
   }
 
