@@ -10,9 +10,9 @@ from PIL import Image
 
 from .._metrics.arm import ArmResults
 from .._metrics.video import FrameFigures
-from ..format.files import RECEIVED_AUDIO, RECEIVED_FILMS, RECEIVED_VIDEO
+from ..format.files import EXCERPT_S, RECEIVED_AUDIO, RECEIVED_FILMS, RECEIVED_VIDEO, excerpt_of
 
-_LONGEST_S, _SHORTEST_S = 3.0, 0.5
+_SHORTEST_S = 0.5
 _WAV_RATE_OFFSET = 24
 _MOST_WAV_HEADER_BYTES = 68
 _PICTURE_PIXELS = (200, 200)
@@ -45,7 +45,7 @@ def excerpt(arm: ArmResults, most_bytes: int) -> Excerpt | str:
         return f"This page cannot play {media.codec}."
     try:
         if media.codec in RECEIVED_FILMS:
-            made = _film(file, stream.seconds, most_bytes)
+            made = _film(excerpt_of(file), min(stream.seconds, EXCERPT_S), most_bytes)
         else:
             made = (
                 _video(file, trial.frames, most_bytes) if trial.frames else _audio(file, most_bytes)
@@ -56,7 +56,6 @@ def excerpt(arm: ArmResults, most_bytes: int) -> Excerpt | str:
 
 
 def _film(file: Path, seconds: float, most_bytes: int) -> Excerpt | None:
-    """All of it, as cutting it would take FFmpeg."""
     if file.stat().st_size > most_bytes:
         return None
     return Excerpt(f"video/{file.suffix[1:]}", file.read_bytes(), seconds)
@@ -70,7 +69,7 @@ def _audio(file: Path, most_bytes: int) -> Excerpt | None:
     rate, size = struct.unpack_from("<I4xH", wav, _WAV_RATE_OFFSET)
     if not wav.startswith(b"RIFF") or not rate or not size:
         raise ValueError
-    count = min((most_bytes - start) // size, int(_LONGEST_S * rate))
+    count = min((most_bytes - start) // size, int(EXCERPT_S * rate))
     if count < _SHORTEST_S * rate:
         return None
     if (count := min(count, (len(wav) - start) // size)) < 1:
@@ -85,7 +84,7 @@ def _video(file: Path, frames: FrameFigures, most_bytes: int) -> Excerpt | None:
     starts_ms = np.sort(frames.delay.media_ms)
     frame_ms = frames.sent_ms[-1] / (frames.sent - 1) if frames.sent > 1 else 1000
     ends_ms = np.append(starts_ms[1:], frames.sent_ms[-1] + frame_ms)
-    count = min(int((starts_ms < starts_ms[0] + 1000 * _LONGEST_S).sum()), _MOST_FRAMES)
+    count = min(int((starts_ms < starts_ms[0] + 1000 * EXCERPT_S).sum()), _MOST_FRAMES)
     with file.open("rb") as stream:
         jpegs = stream.read(_MOST_READ_BYTES).split(_JPEG_END, count)[:-1]
     if not jpegs:

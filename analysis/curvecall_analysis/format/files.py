@@ -29,6 +29,8 @@ RECEIVED_FILMS = {"h264": "received.mp4", "vp8": "received.webm"}  # by codec
 RECEIVED_PACKETS = "received.packets"
 PICTURE = "picture.json"
 
+EXCERPT_S = 3.0  # of what arrived, that the report holds
+
 OF_A_RUN = (
     MANIFEST,
     TRIALS,
@@ -45,6 +47,11 @@ OF_THE_SERVER = (SENT, SERVER)
 
 def trial_folder(results: Path, trial_id: str) -> Path:
     return results / TRIALS / trial_id
+
+
+def excerpt_of(film: Path) -> Path:
+    """Its first EXCERPT_S, which the report cannot cut out without FFmpeg."""
+    return film.with_stem("excerpt")
 
 
 def write_atomically(file: Path, text: str) -> None:

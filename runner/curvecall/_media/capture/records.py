@@ -5,7 +5,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BufferedReader, FileIO
+from io import BufferedReader, BytesIO, FileIO
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,7 +17,8 @@ _File: TypeAlias = "BufferedReader[FileIO] | gzip.GzipFile"
 
 _GZIP = b"\x1f\x8b"
 _SECTION = b"\n\r\r\n"  # the type of pcapng's first block, in either byte order
-_LONGEST_RECORD = 16 << 20  # Wireshark's limit for a block
+_NANOSECOND_MAGICS = (dpkt.pcap.TCPDUMP_MAGIC_NANO, dpkt.pcap.PMUDPCT_MAGIC_NANO)
+_SHORTEST_BLOCK, _LONGEST_RECORD = 12, 16 << 20
 _BUFFER_BYTES = 1 << 20
 _LINK_TYPE = 0xFFFF  # pcap's field also says whether frames end in a checksum
 _BROKEN_GZIP = (gzip.BadGzipFile, zlib.error)
@@ -25,21 +26,6 @@ _BROKEN_GZIP = (gzip.BadGzipFile, zlib.error)
 
 class Unreadable(Exception):
     """The rest of the file. The message completes "the file is"."""
-
-
-class _WholeReads:
-    """Gives all the bytes that are asked for, or none at the end of the file."""
-
-    def __init__(self, file: _File) -> None:
-        self._read = file.read
-
-    def read(self, length: int) -> bytes:
-        if not 0 <= length <= _LONGEST_RECORD:
-            raise Unreadable("damaged")
-        data = self._read(length)
-        if data and len(data) < length:
-            raise Unreadable("cut short")
-        return data
 
 
 def is_capture(path: Path) -> bool:
@@ -54,7 +40,7 @@ def records(path: Path) -> Iterator[Record]:
     try:
         with _opened(path) as file:
             read = _pcapng if file.peek(4).startswith(_SECTION) else _pcap
-            yield from read(_WholeReads(file))
+            yield from read(file)
     except EOFError:
         raise Unreadable("cut short") from None
     except (dpkt.Error, struct.error, ValueError, IndexError, *_BROKEN_GZIP):
@@ -67,26 +53,39 @@ def _opened(path: Path) -> Iterator[_File]:
         yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
 
 
-def _pcap(file: _WholeReads) -> Iterator[Record]:
-    reader = dpkt.pcap.Reader(file)
-    link_type = reader.datalink() & _LINK_TYPE
-    for time_s, frame in reader:
-        if not frame:
-            raise Unreadable("cut short")
-        yield link_type, float(time_s), frame
+def _whole(file: _File, length: int) -> bytes:
+    if not 0 <= length <= _LONGEST_RECORD:
+        raise Unreadable("damaged")
+    if len(data := file.read(length)) < length:
+        raise Unreadable("cut short")
+    return data
 
 
-def _pcapng(file: _WholeReads) -> Iterator[Record]:
+def _pcap(file: _File) -> Iterator[Record]:
+    """dpkt gives the layouts. Its own loop is much slower, and misses a cut."""
+    head = _whole(file, dpkt.pcap.FileHdr.__hdr_len__)
+    link_type = dpkt.pcap.Reader(BytesIO(head)).datalink() & _LINK_TYPE
+    magic, read = int.from_bytes(head[:4]), file.read
+    layout = struct.Struct(dpkt.pcap.MAGIC_TO_PKT_HDR[magic].__hdr_fmt__)
+    tick_s = 1e-9 if magic in _NANOSECOND_MAGICS else 1e-6
+    while len(head := read(layout.size)) == layout.size:
+        seconds, ticks, captured = layout.unpack(head)[:3]
+        yield link_type, seconds + ticks * tick_s, _whole(file, captured)
+    if head:
+        raise Unreadable("cut short")
+
+
+def _pcapng(file: _File) -> Iterator[Record]:
     """dpkt's own reader takes every frame for one of the first interface."""
     order, interfaces = "<", list[tuple[int, float, int]]()
-    while head := file.read(12):  # the least that a block has
+    while head := file.read(_SHORTEST_BLOCK):
+        if len(head) < _SHORTEST_BLOCK:
+            raise Unreadable("cut short")
         if head.startswith(_SECTION):
             big_endian = int.from_bytes(head[8:]) == dpkt.pcapng.BYTE_ORDER_MAGIC
             order, interfaces = ">" if big_endian else "<", []
         kind, length, interface = struct.unpack(f"{order}III", head)
-        rest = file.read(length - len(head))
-        if len(rest) < length - len(head):
-            raise Unreadable("cut short")
+        rest = _whole(file, length - _SHORTEST_BLOCK)
         if kind == dpkt.pcapng.PCAPNG_BT_IDB:
             interfaces.append(_interface(head + rest, order))
         elif kind == dpkt.pcapng.PCAPNG_BT_EPB:

@@ -43,9 +43,10 @@ class Numbering:
 
     def place(self, seq: int, timestamp: int) -> int | None:
         """None for a duplicate."""
-        step = (seq - self._seq + 2**15) % 2**16 - 2**15
-        place = self.highest + step
-        if step != 1:
+        place = self.highest + 1
+        if seq != self._seq + 1:
+            step = (seq - self._seq + 2**15) % 2**16 - 2**15
+            place = self.highest + step
             if place in self._awaited:
                 self._awaited.remove(place)
                 self.missing -= 1
@@ -61,7 +62,7 @@ class Numbering:
                 self._lowest = place
                 self.reordered += 1
                 return place
-            if 1 < step <= _MAX_DROPOUT:
+            if 0 < step <= _MAX_DROPOUT:
                 self._await(range(self.highest + 1, place))
             else:  # the sender began to count anew
                 self._restart(seq, timestamp)

@@ -21,7 +21,7 @@ _COMFORT_NOISE = 13
 _ORDINARY_STEP = 10_000  # in ticks: no clock makes a jump of this
 _MOST_SLOPES = 50
 
-Key = tuple[Flow, int]  # with the SSRC
+Key = tuple[Flow, bytes]  # with the SSRC
 
 
 class Tally:
@@ -37,10 +37,10 @@ class Tally:
         self._look: Look | None = None
 
     def advance(self, timestamp: int, time_s: float) -> None:
-        step = rtp.ticks_between(self._timestamp, timestamp)
-        self.ticks += step
-        if not 0 <= step <= _ORDINARY_STEP:
+        if not 0 <= (step := timestamp - self._timestamp) <= _ORDINARY_STEP:
+            step = rtp.ticks_between(self._timestamp, timestamp)
             self.odd_steps.extend((step, time_s - self._time_s))
+        self.ticks += step
         if step and (seconds := time_s - self._slope_time_s) >= 1:
             if len(self.slopes) < _MOST_SLOPES:
                 self.slopes.append((self.ticks - self._slope_ticks) / seconds)
@@ -121,7 +121,7 @@ class Capture:
                     if MEDIA_LINE in packet:
                         self.signalling.learn(packet)
                     continue
-                key = flow, int.from_bytes(packet[8:12])
+                key = flow, packet[8:12]
                 if not (stream := self.streams.get(key)):
                     yield from self._prove(key, (time_s, packet, length))
                 elif (place := stream.add(time_s, packet, length)) is not None:
@@ -137,7 +137,7 @@ class Capture:
         self, key: Key, newest: tuple[float, bytes, int]
     ) -> Iterator[tuple[CapturedStream, int, float, bytes]]:
         """A quarter of all random datagrams look like RTP, but their numbers do not follow on."""
-        flow, ssrc = key
+        flow, ssrc = key[0], int.from_bytes(key[1])
         if {flow.source_port, flow.destination_port} & _NAME_SERVICE_PORTS:
             return
         if len(self._unproven) >= _MOST_UNPROVEN:

@@ -47,9 +47,14 @@ class PacketFileTest {
   void recordsWithOneDueTimeAreABurstAndMaySharePayloads() throws IOException {
     ByteBuf file = Unpooled.buffer().writeLong(3);
     int start = 8 + 3 * 31;
-    file.writeLong(0).writeLong(5).writeByte(0).writeLong(start).writeInt(2);
-    file.writeLong(0).writeLong(5).writeByte(1).writeLong(start + 2).writeInt(1);
-    file.writeLong(7).writeLong(-4).writeByte(0).writeLong(start + 1).writeInt(2);
+    file.writeLong(0).writeLong(5).writeByte(0).writeLong(start).writeInt(2).writeShort(0xff00);
+    file.writeLong(0).writeLong(5).writeByte(1).writeLong(start + 2).writeInt(1).writeShort(0xff00);
+    file.writeLong(7)
+        .writeLong(-4)
+        .writeByte(0)
+        .writeLong(start + 1)
+        .writeInt(2)
+        .writeShort(0xff00);
     List<Burst> bursts =
         read(folder.resolve("p"), ByteBufUtil.getBytes(file.writeMedium(0x0a0b0c)));
     assertEquals(
@@ -70,12 +75,14 @@ class PacketFileTest {
     "7, 0, empty or cut short",
     "8, 128, due times",
     "9, 1, due times",
-    "66, 127, due times",
+    "70, 127, due times",
     "24, 2, packet 1 has an impossible marker",
     "25, 127, packet 1 lies outside",
     "32, 0, packet 1 lies outside",
     "33, 128, packet 1 has an impossible marker or length",
-    "64, 9, packet 2 lies outside"
+    "37, 200, packet 1 has an impossible type",
+    "38, 6, packet 1 has an impossible type",
+    "66, 9, packet 2 lies outside"
   })
   void damageIsNamed(int position, int value, String words) {
     byte[] content = PacketFiles.encode(PacketFiles.sound(3));
