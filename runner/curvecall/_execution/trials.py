@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
-from curvecall_analysis.format.records import PictureRecord, ServerRecord
+from curvecall_analysis.format.records import ServerRecord
 
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
@@ -19,13 +19,11 @@ from .._experiment.plan import Plan
 from .._experiment.sweep import settings_at
 from .._experiment.turns import Phases, batches, contender, seem_apart
 from .._jvm.catalogue import Protection
-from .._media.formats import format_of
-from .._media.video.coded import CodedVideo
-from .._media.video.ssim import SsimMeter
 from .agents.channel import Disconnected
 from .agents.interface import StoredOffer
 from .driver import Calls, TrialProcesses, make_playable_or_warn, read_client_record
 from .host import load_during
+from .pictures import PictureScorer
 from .quiet import QuietHost, Watched
 from .replays import LinkRequests, write_stretch
 from .requests import call_terms, client_order, server_request, store_offers
@@ -70,7 +68,7 @@ class TrialRunner:
         self.arms = {arm.label: arm for arm in self.plan.arms}
         self._offers: dict[str, dict[Protection, StoredOffer]] = {}
         self._processes: dict[object, tuple[str, TrialProcesses]] = {}  # with their first trial
-        self._meters: dict[str, SsimMeter] = {}
+        self._pictures = PictureScorer(self.plan.media, self.progress)
         kinds: Counter[tuple[object, str]] = Counter()
         for key, point in {arm.media_key: arm.point for arm in self.plan.arms}.items():
             medium, variant = self.plan.media[key], point and point.varies == "packets" and point
@@ -253,27 +251,11 @@ class TrialRunner:
     def _finish(self, load: HostLoad | None, ours_ms: float, call: _Call) -> None:
         trial, record = call.trial, read_client_record(call.folder)
         trial.load = load and load.model_copy(update={"own_ms": ours_ms - call.cpu_ms})
-        trial.warnings = call.processes.warnings + self._score_pictures(call, record.call_id)
+        done = trial.model_copy(update={"state": "done", "call_id": record.call_id})
+        trial.warnings = call.processes.warnings + self._pictures.score(done, call.arm, call.folder)
         trial.warnings += make_playable_or_warn(call.folder, record)
         trial.state, trial.call_id = "done", record.call_id
         self.manifest.java_options |= call.processes.java_options
-
-    def _score_pictures(self, call: _Call, call_id: str) -> list[str]:
-        """Returns warnings, as the call's timings are whole without the score."""
-        medium = self.plan.media[call.arm.media_key]
-        if not isinstance(codec := format_of(medium.format), CodedVideo):
-            return []
-        done = call.trial.model_copy(update={"state": "done", "call_id": call_id})
-        if not (shown := self.progress.shown_frames(done)):
-            return []
-        meter = self._meters.setdefault(call.arm.media_key, SsimMeter(codec, medium))
-        try:
-            ssim = meter.measure(call.folder, shown.ticks)
-        except Failure as error:
-            return [f"there is no SSIM: {error}"]
-        record = PictureRecord(ssim=ssim, shown_sha256=shown.sha256)
-        (call.folder / files.PICTURE).write_text(record.model_dump_json(indent=2) + "\n")
-        return []
 
 
 def _under_way(call: _Call) -> bool:

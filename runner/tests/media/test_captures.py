@@ -34,14 +34,6 @@ MS = 10**6
 V6 = {"source": "2001:db8::1", "destination": "2001:db8::2"}
 
 
-SCRATCH = []
-
-
-@pytest.fixture(autouse=True)
-def _scratch(tmp_path):
-    SCRATCH[:] = [tmp_path]
-
-
 def listed(entry):
     return json.loads(in_process("media", "list", entry, "--json").stdout)
 
@@ -51,9 +43,13 @@ def saved(folder, content, name="call.pcap"):
     return folder / name
 
 
-def replayed(file, duration=0.2, **settings):
-    (medium,) = prepare(SCRATCH[-1], file, duration=duration, **settings)
-    return medium
+@pytest.fixture
+def replayed(tmp_path):
+    def only_medium(file, duration=0.2, **settings):
+        (medium,) = prepare(tmp_path, file, duration=duration, **settings)
+        return medium
+
+    return only_medium
 
 
 def assert_is_the_voice(medium, count=10):
@@ -112,13 +108,13 @@ def test_streams_sizes_and_schedule_agree_with_tshark(tmp_path, name, options, c
 
 @pytest.mark.parametrize("addresses", [{}, V6], ids=["IPv4", "IPv6"])
 @pytest.mark.parametrize("link", made.LINKS)
-def test_every_link_gives_the_same_stream(tmp_path, link, addresses):
+def test_every_link_gives_the_same_stream(tmp_path, replayed, link, addresses):
     assert_is_the_voice(replayed(saved(tmp_path, pcap(timed(voice(), **addresses), link))))
 
 
 @pytest.mark.parametrize("form", ["pcapng", "nsecpcap", "modpcap"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_wiresharks_forms_are_known_by_their_content(tmp_path, form, pack):
+def test_wiresharks_forms_are_known_by_their_content(tmp_path, replayed, form, pack):
     other = tmp_path / "other"
     subprocess.run([need("editcap"), "-F", form, write(tmp_path, voice()), other], check=True)
     assert_is_the_voice(replayed(saved(tmp_path, pack(other.read_bytes()), "a: b.wav")))
@@ -132,7 +128,7 @@ def test_each_interface_of_a_pcapng_has_its_own_link_and_clock(tmp_path, order):
     assert (found["codec"], found["kbps"]) == (None, 64)
 
 
-def test_other_traffic_makes_no_stream_and_spoils_none(tmp_path):
+def test_other_traffic_makes_no_stream_and_spoils_none(tmp_path, replayed):
     chance = random.Random(1)
     noise = [ip(udp(chance.randbytes(60), (7000, 7001))) for _ in range(3000)]
     reports = [ip(udp(struct.pack(">BBHII", 0x80, 200, n, n, 0xABC))) for n in range(9)]
@@ -143,7 +139,7 @@ def test_other_traffic_makes_no_stream_and_spoils_none(tmp_path):
     assert said(medium) == ""
 
 
-def test_reordering_and_duplicates_are_undone_and_gaps_keep_their_time(tmp_path):
+def test_reordering_and_duplicates_are_undone_and_gaps_keep_their_time(tmp_path, replayed):
     packets = voice()
     medium = replayed(write(tmp_path, [packets[n] for n in (1, 0, 2, 2, 4, 3, 1, 7, 8, 9)]))
     assert [(p.due_ns // MS, p.payload[0]) for p in sent(medium)] == [
@@ -167,13 +163,13 @@ def test_any_mild_disorder_gives_each_packet_its_place():
         assert (numbering.duplicates, numbering.missing) == (20, kept[-1] - kept[0] + 1 - len(kept))
 
 
-def test_a_short_stream_loops_and_a_long_one_is_cut(tmp_path):
+def test_a_short_stream_loops_and_a_long_one_is_cut(tmp_path, replayed):
     assert_is_the_voice(replayed(write(tmp_path, voice(4))), 4)
     assert_is_the_voice(replayed(write(tmp_path, voice(1000))))
 
 
 @pytest.mark.parametrize("jump", [-800, -(2**30), 2**30])
-def test_a_sender_that_restarts_its_numbers_goes_on_without_a_gap(tmp_path, jump):
+def test_a_sender_that_restarts_its_numbers_goes_on_without_a_gap(tmp_path, replayed, jump):
     file = write(tmp_path, voice(5, 100, 0) + voice(5, 40_000, 800 + jump))
     medium = replayed(file)
     assert_is_the_voice(medium, 5)
@@ -181,7 +177,7 @@ def test_a_sender_that_restarts_its_numbers_goes_on_without_a_gap(tmp_path, jump
     assert listed(file)[0]["seconds"] == 0.2
 
 
-def test_silence_comfort_noise_events_and_markers_keep_their_places(tmp_path):
+def test_silence_comfort_noise_events_and_markers_keep_their_places(tmp_path, replayed):
     def event(seq, lasted):
         return rtp(seq, 1600, struct.pack(">BBH", 5, 10, lasted), 101, marker=lasted == 160)
 
@@ -196,7 +192,7 @@ def test_silence_comfort_noise_events_and_markers_keep_their_places(tmp_path):
     assert [n for n, _ in types_sent(medium)] == [-1, -1, 13, -1, 101, -1, -1, 101, 101, -1]
 
 
-def test_b_frames_keep_their_order_and_their_timestamps(tmp_path):
+def test_b_frames_keep_their_order_and_their_timestamps(tmp_path, replayed):
     frames = [(0, b"\x65"), (3, b"\x41"), (1, b"\x01"), (2, b"\x01"), (4, b"\x41")]
     packets = [rtp(n, 3600 * at, nal + b"\x88", 96, True) for n, (at, nal) in enumerate(frames)]
     medium = replayed(
@@ -214,7 +210,7 @@ def test_b_frames_keep_their_order_and_their_timestamps(tmp_path):
     ]
 
 
-def test_extensions_sources_and_padding_are_not_payload(tmp_path):
+def test_extensions_sources_and_padding_are_not_payload(tmp_path, replayed):
     around = bytes(4) + b"\xbe\xde\0\1abcd", b"\0\0\3"
     packets = [rtp(n, 160 * n, (bytes([n]) * 160).join(around), flags=0xB1) for n in range(10)]
     file = write(tmp_path, packets)
@@ -223,7 +219,7 @@ def test_extensions_sources_and_padding_are_not_payload(tmp_path):
 
 
 @pytest.mark.parametrize("carried", ["udp", "fragments", "tcp", "behind NAT"])
-def test_sdp_gives_codec_and_clock_and_nothing_personal(tmp_path, carried):
+def test_sdp_gives_codec_and_clock_and_nothing_personal(tmp_path, replayed, carried):
     port = 1234 if carried == "behind NAT" else 6000
     message = made.invite(
         f"m=audio {port} RTP/AVP 99\na=rtpmap:99 AMR-WB/16000\na=fmtp:99 octet-align=1; user=alice"
@@ -241,7 +237,7 @@ def test_sdp_gives_codec_and_clock_and_nothing_personal(tmp_path, carried):
     assert not [word for word in ("alice", "bob", "Secret", made.ALICE, made.BOB) if word in told]
 
 
-def test_a_clock_that_nothing_settles_is_asked_for(tmp_path):
+def test_a_clock_that_nothing_settles_is_asked_for(tmp_path, replayed):
     file = write(tmp_path, voice(payload_type=99), gap_s=0)
     assert "write call.pcap:0x00000ABC:clock=HZ" in refusal("run", "--media", file, cwd=tmp_path)
     assert_is_the_voice(replayed(f"{file}:0xabc:clock=8000"))
@@ -249,7 +245,7 @@ def test_a_clock_that_nothing_settles_is_asked_for(tmp_path):
 
 
 @pytest.mark.parametrize(("tag", "srtp"), [(10, True), (0, False)])
-def test_srtp_is_replayed_by_its_sizes(tmp_path, tag, srtp):
+def test_srtp_is_replayed_by_its_sizes(tmp_path, replayed, tag, srtp):
     chance = random.Random(3)
     packets = [rtp(n, 160 * n, chance.randbytes(20 + tag), 18) for n in range(70)]
     medium = replayed(write(tmp_path, packets))
@@ -269,7 +265,7 @@ def test_streams_are_named_by_ssrc_and_picked_from_an_experiment_file(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["pcap", "pcapng", "gzip"])
-def test_a_capture_that_is_cut_short_gives_what_is_whole(tmp_path, form):
+def test_a_capture_that_is_cut_short_gives_what_is_whole(tmp_path, replayed, form):
     packets = timed(voice(11))
     whole = made.pcapng(packets, ["ethernet"]) if form == "pcapng" else pcap(packets)
     whole = gzip.compress(whole, 0) if form == "gzip" else whole
@@ -302,7 +298,7 @@ def test_bad_input_gets_one_line(tmp_path, content, options, words):
     assert not (tmp_path / "results").exists()
 
 
-def test_a_payload_must_fit_the_mtu_unless_frames_are_cut(tmp_path):
+def test_a_payload_must_fit_the_mtu_unless_frames_are_cut(tmp_path, replayed):
     file = write(tmp_path, [rtp(n, 1400 * n, bytes(1400)) for n in range(3)])
     with pytest.raises(
         BadInput, match=r"up to 1400 bytes, do not fit --mtu 1200; --mtu 1549 would"
@@ -337,7 +333,7 @@ def heard(tmp_path, medium, lose=()):
     return np.frombuffer(samples(tmp_path / "trial/received.wav"), "<i2").astype(float)
 
 
-def test_g722_plays_with_silence_for_a_loss(tmp_path):
+def test_g722_plays_with_silence_for_a_loss(tmp_path, replayed):
     coded = ffmpeg("-i", SPEECH, "-t", 2, "-f", "g722", "-")
     packets = [rtp(n, 160 * n, coded[160 * n : 160 * n + 160], 9) for n in range(100)]
     sound = heard(tmp_path, replayed(write(tmp_path, packets), 2), lose=range(50, 55))
@@ -347,7 +343,7 @@ def test_g722_plays_with_silence_for_a_loss(tmp_path):
     assert likeness(sound[20_000:], decoded[20_000:]) > 0.99
 
 
-def test_gstreamers_opus_is_recognised_without_sdp_and_plays(tmp_path):
+def test_gstreamers_opus_is_recognised_without_sdp_and_plays(tmp_path, replayed):
     encoder = "wavparse ! audioresample ! audio/x-raw,rate=48000 ! opusenc ! rtpopuspay"
     stream = gstreamer(f"filesrc location={SPEECH} ! {encoder} ! rtpstreampay ! fdsink")
     medium = replayed(write(tmp_path, made.unframed(stream)), 2)
@@ -358,7 +354,7 @@ def test_gstreamers_opus_is_recognised_without_sdp_and_plays(tmp_path):
     assert max(likeness(sound[lag:], source[: 96_000 - lag]) for lag in range(400)) > 0.9
 
 
-def test_g729_plays_as_ffmpeg_decodes_its_frames(tmp_path):
+def test_g729_plays_as_ffmpeg_decodes_its_frames(tmp_path, replayed):
     coded = bytes(byte & 0x7F for byte in random.Random(5).randbytes(200))
     packets = [rtp(n, 160 * n, coded[20 * n : 20 * n + 20], 18) for n in range(10)]
     decoded = ffmpeg("-f", "g729", "-i", "-", "-f", "s16le", "-", input=coded)
@@ -366,7 +362,7 @@ def test_g729_plays_as_ffmpeg_decodes_its_frames(tmp_path):
     assert np.array_equal(sound, np.frombuffer(decoded, "<i2"))
 
 
-def test_a_real_amr_call_plays_as_sound(tmp_path):
+def test_a_real_amr_call_plays_as_sound(tmp_path, replayed):
     medium = replayed(f"{shared('media/captures/amr-linux-cooked.pcap')}:0x71008205", 6)
     sound = heard(tmp_path, medium)
     assert (len(sound), sound.std() > 50) == (48_000, True)
