@@ -47,17 +47,16 @@ def _tail_delay_ms(trial: TrialResults) -> float | None:
 
 def _frames_frozen(trial: TrialResults) -> int | None:
     frames = trial.frames
-    return None if not frames or frames.shown is None else frames.sent - frames.shown
+    return None if not frames or frames.shown is None else frames.pictures - frames.shown
 
 
 def _of_freezes(figure: Callable[[Floats], float]) -> OfTrial:
     return lambda t: None if not t.frames or (ms := t.frames.freezes_ms) is None else figure(ms)
 
 
-def _played_pct(trial: TrialResults) -> float:
+def _played_pct(trial: TrialResults) -> float | None:
     if frames := trial.frames:
-        # Where it is not known what frames depend on, each counts by itself.
-        return 100 * (frames.in_time if frames.shown is None else frames.shown) / frames.sent
+        return None if frames.shown is None else 100 * frames.shown / frames.pictures
     return 100 * (len(trial.opened.seq) - trial.late) / len(trial.sent.seq)
 
 

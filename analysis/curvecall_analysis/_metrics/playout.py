@@ -26,8 +26,9 @@ class Speech:
 
 def is_speech(media: MediaRecord) -> bool:
     """Whether it gets a MOS."""
-    ours = media.codec in _SCORED_AS_G711 and not media.capture
-    return media.kind == "audio" and (media.codec in _PUBLISHED or ours)
+    if media.capture:
+        return media.codec in _PUBLISHED and not media.capture.changes_codec
+    return media.kind == "audio" and media.codec in (*_PUBLISHED, *_SCORED_AS_G711)
 
 
 def impairment_of(codec: str) -> Impairment:

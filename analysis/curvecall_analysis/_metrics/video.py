@@ -29,8 +29,9 @@ class FrameFigures:
     transit_changes_ms: Floats
     jitter_ms: float | None
     ticks: Ints  # each frame's RTP timestamp, from the stream's start
-    in_time: int  # complete, and in time for the playout buffer
+    key_frames: int  # that were sent
     is_key: Bools | None  # for each complete frame; None in a codec without key frames
+    is_picture: Bools  # for each frame: would it be shown on a perfect link?
     is_shown: Bools | None  # for each frame; None if it is not known what they depend on
     freezes_ms: Floats | None  # each one's length
 
@@ -44,7 +45,11 @@ class FrameFigures:
 
     @property
     def shown(self) -> int | None:
-        return None if self.is_shown is None else int(self.is_shown.sum())
+        return None if self.is_shown is None else int((self.is_shown & self.is_picture).sum())
+
+    @property
+    def pictures(self) -> int:
+        return int(self.is_picture.sum())
 
     @property
     def shown_sha256(self) -> str:
@@ -72,7 +77,8 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
     in_time = np.zeros(count, bool)
     in_time[frame_of[completing]] = delay.values_ms - opened.delay_ms.min() <= playout_ms
     types = np.asarray(sent.frame_type[firsts])
-    is_shown = _shown(in_time, types)
+    is_picture = ~np.isin(types, [FrameType.HIDDEN, FrameType.UNDECODABLE])
+    is_shown = _shown(in_time, types) if is_picture.any() else None
     predicted = np.isin(types, [FrameType.KEY, FrameType.DELTA, FrameType.DISPOSABLE]).any()
     # Not the stream's length over the count of frames: a stream may end partway through a frame.
     frame_ms = (frame_times[-1] - frame_times[0]) / (count - 1) if count > 1 else stream_ms
@@ -88,10 +94,13 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
         transit_changes_ms=transit_changes(delay.media_ms, opened.open_end_ms[completing]),
         jitter_ms=mean_jitter(delay.media_ms, opened.open_end_ms[completing]),
         ticks=sent.tick[firsts],
-        in_time=int(in_time.sum()),
+        is_picture=is_picture,
+        key_frames=int((types == FrameType.KEY).sum()),
         is_key=types[frame_of[completing]] == FrameType.KEY if predicted else None,
         is_shown=is_shown,
-        freezes_ms=None if is_shown is None else _freezes_ms(frame_times, is_shown, frame_ms),
+        freezes_ms=None
+        if is_shown is None
+        else _freezes_ms(frame_times, is_shown | (types == FrameType.UNDECODABLE), frame_ms),
     )
 
 
@@ -100,7 +109,9 @@ def _shown(in_time: Bools, types: NDArray[np.object_]) -> Bools | None:
     if (types == FrameType.UNKNOWN).any():
         return None
     since_key = np.isin(types, [FrameType.KEY, FrameType.INDEPENDENT]).cumsum()
-    spoils = pd.Series(~in_time & (types != FrameType.DISPOSABLE))
+    spoils = pd.Series(
+        ~in_time & np.isin(types, [FrameType.KEY, FrameType.DELTA, FrameType.HIDDEN])
+    )
     return np.asarray(in_time & ~spoils.groupby(since_key).cummax().to_numpy(bool), np.bool_)
 
 

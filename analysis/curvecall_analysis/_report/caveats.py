@@ -43,7 +43,9 @@ def _media_sentences(group: Group) -> Iterator[str]:
                 "That stream was already SRTP, so zeros were sent in its sizes, which include its "
                 "tags. Nothing can be played."
             )
-        if media.kind == "audio" and not is_speech(media):
+        if capture.changes_codec:
+            yield "There is no MOS, as the stream changes its codec during the call."
+        elif media.kind == "audio" and not is_speech(media):
             yield f"There is no MOS, as we have no values of the E-model for {media.codec}."
     frames = [trial.frames for member in group.measured for trial in member.results.trials]
     if any(each and each.is_key is not None for each in frames):
@@ -51,8 +53,20 @@ def _media_sentences(group: Group) -> Iterator[str]:
             "Nothing is retransmitted, and no key frame is asked for. So one lost packet freezes "
             "the picture until the next key frame, which is longer than in most real calls."
         )
-    if any(each and each.shown is None for each in frames):
+    first = frames[0]
+    if first and first.pictures < first.sent:
+        yield (
+            f"Of a call's {first.sent:,} frames, {first.sent - first.pictures:,} could not be "
+            "shown on any link: they are hidden, or depend on packets that the capture lacks. "
+            "They are sent, but count as neither shown nor frozen."
+        )
+    elif first and first.shown is None:
         yield "It is not known what these frames depend on, so shown frames and freezes are blank."
+    if first and first.key_frames == 1 and group.measured[0].results.trials[0].client.stream.replay:
+        yield (
+            "A call has only one key frame, so a loss freezes all the rest. If the stream heals "
+            "itself by intra refresh, a real viewer would be better off."
+        )
     if group.seals_frames:
         yield (
             "With unit=frame, a packet waits for the rest of its frame, which counts as queueing, "

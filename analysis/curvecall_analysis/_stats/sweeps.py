@@ -79,10 +79,11 @@ class Sweep:
         if is_speech(media):
             return [Limit(metric_named("mos"), ">", GOOD_MOS)]
         least = LEAST_FRAMES_PCT if media.kind == "video" else LEAST_PACKETS_PCT
-        return [
-            Limit(metric_named("played_pct"), ">=", least),
-            Limit(metric_named("typical_delay_ms"), "<=", LONGEST_DELAY_MS),
-        ]
+        whole = Limit(metric_named("played_pct"), ">=", least)
+        trials = (t for group in self.groups for m in group.members for t in m.results.trials)
+        if any(trial.frames and trial.frames.shown is None for trial in trials):
+            whole = Limit(metric_named("loss_pct"), "<=", 100 - LEAST_PACKETS_PCT)
+        return [whole, Limit(metric_named("typical_delay_ms"), "<=", LONGEST_DELAY_MS)]
 
 
 def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:

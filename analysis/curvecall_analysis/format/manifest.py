@@ -95,6 +95,7 @@ class CaptureRecord(BaseModel, frozen=True):
     reordered: int
     duplicates: int
     srtp: bool  # so it is replayed by its sizes
+    changes_codec: bool = False  # within the part that a call sends
 
     @property
     def flaws_in_words(self) -> str:

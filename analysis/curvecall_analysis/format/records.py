@@ -45,6 +45,8 @@ class FrameType(StrEnum):
     DISPOSABLE = auto()  # the same, but no frame depends on it
     UNKNOWN = auto()
     SIDE = auto()  # it is no part of a frame: comfort noise, a telephone event, padding, repair
+    HIDDEN = auto()  # as DELTA, but it only serves other frames, and is never shown
+    UNDECODABLE = auto()  # on a packet that the capture itself lacks
 
 
 class Replay(BaseModel, frozen=True):

@@ -17,6 +17,7 @@ from curvecall_analysis.format.manifest import CaptureRecord
 H264 = VIDEO.model_copy(update={"codec": "h264"})
 CAPTURE = CaptureRecord(ssrc=1, packets=50, missing=0, reordered=0, duplicates=0, srtp=False)
 TYPES = {"k": "key", "d": "delta", "x": "disposable", "u": "unknown", "s": "side"}
+TYPES |= {"h": "hidden", "b": "undecodable"}
 
 
 def film(types="kddddkdxdd" * 2, **timings):
@@ -56,6 +57,14 @@ def test_a_lost_packet_of_padding_spoils_no_frame():
 def test_frames_of_unknown_dependence_are_not_said_to_be_shown():
     row = row_for(film("uuuu", lost=[0]), media_record=H264)
     assert (row["frames_complete"], row["frames_shown"], row["freezes"]) == (3, None, None)
+    assert row["played_pct"] is None
+
+
+def test_frames_that_no_link_could_show_are_neither_shown_nor_frozen():
+    row = row_for(film("bbbbbbkdhddk", lost=[0, 16]), media_record=H264)
+    assert (row["frames_shown"], row["frames_frozen"], row["played_pct"]) == (3, 2, 60)
+    assert row["freezes"] == 0
+    assert row_for(film("bbb"), media_record=H264)["frames_shown"] is None
 
 
 def test_a_senders_own_pause_is_no_freeze():

@@ -127,8 +127,8 @@ def list_media(
         if each.obstacle:
             print_wrapped(f"{each.stream} cannot be sent: {each.obstacle}.")
         else:
-            sent_as = f" is sent as {each.sent_as}" if each.sent_as else ""
-            print_wrapped(f"{each.stream}{sent_as}: {'; '.join(each.conversion) or 'no change'}.")
+            steps = f": {'; '.join(each.conversion)}" if each.conversion else ""
+            print_wrapped(f"{each.stream} is sent as {each.sent_as or 'captured'}{steps}.")
 
 
 def _stream_row(found: ListedStream) -> list[str]:

@@ -161,6 +161,9 @@ def make_playable_or_warn(folder: Path, record: ClientRecord) -> list[str]:
     try:
         make_playable(folder, record.stream)
     except (Failure, OSError) as error:
-        file = files.RECEIVED_FILMS.get(record.stream.codec, files.RECEIVED_AUDIO)
+        other = (
+            "film" if record.stream.replay and record.stream.replay.video else files.RECEIVED_AUDIO
+        )
+        file = files.RECEIVED_FILMS.get(record.stream.codec, other)
         return [f"there is no {file}: {error}"]
     return []

@@ -44,6 +44,8 @@ class Players(AbstractContextManager["Players"]):
 
     def get_ready(self, stream: Stream, folder: Path) -> list[Endpoint]:
         """Returns where the players listen, once they do."""
+        if obstacle := format_of(stream).obstacle_to_players(stream):
+            say(f"warning: {obstacle}")
         addresses = [self._start_player(stream)] if self._play else []
         if self._forward:
             addresses.append(self._forward)

@@ -12,7 +12,7 @@ from .._jvm.catalogue import Protection
 from .capture.codecs import coding_of
 from .capture.records import is_capture
 from .capture.replay import capture_record, describe, obstacle, streams_named
-from .capture.schedule import length_s
+from .capture.schedule import whole_length_s
 from .capture.streams import survey
 from .entries import Entry, parse_entry
 from .prepare import open_source, prepare_media
@@ -51,7 +51,11 @@ def _captured(entry: Entry) -> Iterator[ListedStream]:
     for stream in streams_named(capture, entry.stream):
         coding, tallies = coding_of(capture, stream, entry.given), stream.tallies
         rate, counts = coding.clock_rate, capture_record(stream, coding)
-        seconds = length_s(tallies[stream.main_type], rate, coding.video) if rate else None
+        seconds = (
+            whole_length_s(tallies.values(), tallies[coding.payload_type], rate, coding.video)
+            if rate
+            else None
+        )
         size = sum(each.bytes - each.padding * (not coding.srtp) for each in tallies.values())
         yield ListedStream(
             stream=stream.name,
@@ -61,9 +65,9 @@ def _captured(entry: Entry) -> Iterator[ListedStream]:
             kbps=seconds and round(8 * size / seconds / 1000, 1),
             conversion=describe(capture, stream, coding).steps,
             obstacle=obstacle(capture, stream, coding),
-            payload_type=stream.main_type,
+            payload_type=coding.payload_type,
             clock_rate=rate,
-            **counts.model_dump(exclude={"ssrc"}),
+            **counts.model_dump(exclude={"ssrc", "changes_codec"}),
         )
 
 

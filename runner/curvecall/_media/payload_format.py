@@ -38,6 +38,9 @@ class PayloadFormat(ABC):
         lines += [f"a={attribute}" for attribute in self.sdp_attributes(stream)]
         return "".join(f"{line}\r\n" for line in lines)
 
+    def obstacle_to_players(self, stream: Stream) -> str | None:
+        return None
+
     def gst_caps(self, stream: Stream) -> str:
         return (
             f"application/x-rtp,media={self.kind},encoding-name={self.name.upper()},"

@@ -17,6 +17,8 @@ from .ffmpeg import Source
 from .formats import choose_codec, choose_video_codec, video_format
 from .prepared import Prepared, Target, under_one_mtu
 
+_CAPTURE_SUFFIXES = {".pcap", ".pcapng", ".cap", ".snoop"}
+
 
 def prepare_media(
     settings: Settings, protections: Sequence[Protection], scratch: Path, *, by_label: bool = False
@@ -61,7 +63,7 @@ def prepare_each(
         sha256, duration_s = entry.digest(), variants[0].duration
         if is_capture(entry.path):
             capture = read_capture(entry.path)
-            chosen = choose_streams(capture, entry.stream, entry.given)
+            chosen = choose_streams(capture, entry.stream, entry.given, duration_s)
             for stream in load_streams(capture, chosen, sha256, duration_s, folder):
                 alone = len(capture.streams) == 1 and not entry.stream
                 own = label if alone else f"{label}:{stream.name}"
@@ -85,7 +87,15 @@ def prepare_each(
 def open_source(entry: Entry, sha256: str, folder: Path, duration_s: float) -> Source:
     if entry.text != entry.file:
         raise BadInput(f"{entry.file} is not a capture, so nothing may follow its name")
-    source = Source(entry.path, sha256, folder, duration_s)
+    try:
+        source = Source(entry.path, sha256, folder, duration_s)
+    except BadInput:
+        if not _CAPTURE_SUFFIXES & set(map(str.lower, entry.path.suffixes)):
+            raise
+        raise BadInput(
+            f"capture {entry.file} is not pcap or pcapng, plain or gzipped; unpack it, or convert "
+            "it with editcap -F pcapng"
+        ) from None
     if not source.audio and not source.video:
         raise BadInput(f"media file {entry.file} has neither sound nor picture")
     return source

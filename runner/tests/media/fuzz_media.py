@@ -31,7 +31,7 @@ def check_capture(data):
         file.write_bytes(data)
         try:
             capture = survey(file)
-            chosen = choose_streams(capture, None, Given(clock_rate=8000))
+            chosen = choose_streams(capture, None, Given(clock_rate=8000), 5)
         except BadInput as error:
             refusal = str(error)
         else:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import lzma
 import random
 import struct
 import subprocess
@@ -22,7 +23,7 @@ from media.prepared_media import (
     sent,
     types_sent,
 )
-from product import SPEECH, ffmpeg, in_process, need, refusal, samples, shared
+from product import SPEECH, ffmpeg, frame_hashes, in_process, need, refusal, samples, shared
 
 from curvecall._common.errors import BadInput
 from curvecall._experiment.loading import load_experiment
@@ -208,6 +209,58 @@ def test_b_frames_keep_their_order_and_their_timestamps(tmp_path, replayed):
         "disposable",
         "delta",
     ]
+
+
+def test_an_srtp_key_press_is_no_burst(tmp_path, replayed):
+    chance = random.Random(6)
+    packets = [rtp(n, 160 * n, chance.randbytes(170)) for n in range(30)]
+    packets += [rtp(30 + n, 4800, chance.randbytes(14), 101) for n in range(5)]
+    medium = replayed(write(tmp_path, packets), 0.7)
+    assert [p.due_ns // MS for p in sent(medium)] == list(range(0, 700, 20))
+    assert not medium.record.capture.changes_codec
+
+
+def test_a_change_of_codec_is_listed_whole_and_scored_only_if_the_call_ends_before_it(
+    tmp_path, replayed
+):
+    file = write(tmp_path, voice(150, 0, 0) + voice(350, 150, 24_000, payload_type=8))
+    (found,) = listed(file)
+    assert (found["codec"], found["seconds"], found["kbps"]) == ("pcma", 10, 64)
+    records = [replayed(file, seconds).record for seconds in (2, 4, 9)]
+    assert [(each.codec, each.capture.changes_codec) for each in records] == [
+        ("pcmu", False),
+        ("pcmu", True),
+        ("pcma", True),
+    ]
+
+
+def test_frames_that_the_capture_cannot_decode_are_marked(tmp_path, replayed):
+    frames = "ddkdxddkdkd"
+    headers = {"k": b"\x65", "d": b"\x41", "x": b"\x01"}
+    packets = [
+        rtp(3 * n + part, 3600 * n, headers[each] + (b"\x88", b"\1", b"\1")[part], 96, part == 2)
+        for n, each in enumerate(frames)
+        for part in range(3)
+    ]
+    kept = [each for n, each in enumerate(packets) if n not in (3 * 4 + 1, 3 * 6, 3 * 9 + 2)]
+    sdp = "m=video 6000 RTP/AVP 96\na=rtpmap:96 H264/90000"
+    medium = replayed(write(tmp_path, kept, sdp=sdp), 0.44)
+    types = {p.tick: t for p, (_, t) in zip(sent(medium), types_sent(medium), strict=True)}
+    assert "".join(each[0] for each in types.values()) == "uukdudukduu"
+    assert medium.warnings[0].startswith("frames (6) that come before a key frame")
+
+
+def test_a_capture_in_another_format_is_not_left_to_ffmpeg(tmp_path):
+    file = saved(tmp_path, lzma.compress(pcap(timed(voice()))), "call.pcap.xz")
+    assert "unpack it" in refusal("media", "list", file)
+
+
+def test_vp9_arrives_as_a_film(tmp_path, replayed):
+    encoder = "videotestsrc num-buffers=6 ! vp9enc deadline=1 ! rtpvp9pay mtu=999"
+    packets = made.unframed(gstreamer(f"{encoder} ! rtpstreampay ! fdsink"))
+    medium = replayed(f"{write(tmp_path, packets)}:codec=vp9", duration=0.19)
+    make_playable(tmp_path / "trial", receive(medium, tmp_path / "trial"))
+    assert len(frame_hashes(tmp_path / "trial/received.mkv")) == 6
 
 
 def test_extensions_sources_and_padding_are_not_payload(tmp_path, replayed):

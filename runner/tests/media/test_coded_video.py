@@ -123,6 +123,33 @@ def test_h264_is_copied_from_any_container_and_loops(tmp_path, name):
     assert frame_hashes(played(tmp_path, medium)) == (frame_hashes(source) * 2)[:35]
 
 
+def test_a_copy_warns_of_trimmed_pictures(tmp_path):
+    ffmpeg("-ss", 0.2, "-i", film(tmp_path, "h264"), "-c", "copy", tmp_path / "cut.mp4")
+    assert (
+        "starts 0.2 s earlier"
+        in only(tmp_path, tmp_path / "cut.mp4", video_codec="copy").warnings[0]
+    )
+
+
+def test_vp8s_hidden_frames_are_sent_and_marked(tmp_path):
+    options = ("-c:v", "libvpx", "-auto-alt-ref", 1, "-passlogfile", tmp_path / "log", "-y")
+    for number in (1, 2):
+        source = lavfi(
+            tmp_path / "a.webm",
+            "testsrc=s=176x144:d=2",
+            *options,
+            "-pix_fmt",
+            "yuv420p",
+            "-pass",
+            number,
+        )
+    medium = only(tmp_path, source, video_codec="copy", duration=2)
+    types = {p.tick: t for p, (_, t) in zip(sent(medium), types_sent(medium), strict=True)}
+    assert len(types) > sum(each != "hidden" for each in types.values()) == 50
+    assert not medium.warnings
+    assert frame_hashes(played(tmp_path, medium)) == frame_hashes(source)
+
+
 def test_a_copy_keeps_uneven_times(tmp_path):
     source = film(tmp_path, "vp8", "-vf", "select='lt(n,3)+gt(n,20)'", "-vsync", "vfr")
     medium = only(tmp_path, source, video_codec="copy")

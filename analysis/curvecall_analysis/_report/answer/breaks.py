@@ -66,7 +66,8 @@ def sweep_table(sweeps: Sequence[Sweep]) -> AnswerTable:
     for sweep in sweeps:
         group, metric = sweep.groups[0], sweep.limits[0].metric
         link = ", ".join(filter(None, [group.link_name, group.members[0].results.setup.processor]))
-        figure = "MOS" if metric.key == "mos" else "% shown" if _is_video(sweep) else "% played"
+        played = "% shown" if _is_video(sweep) else "% played"
+        figure = {"mos": "MOS", "loss_pct": "% lost"}.get(metric.key, played)
         for series in sweep.series:
             medium = f"{group.media_name}, " if several_media else ""
             headings[heading := one_line(series.first.name) + f"\n{one_line(medium + figure)}"] = (
@@ -102,6 +103,8 @@ def _keeps(sweep: Sweep, plural: bool) -> str:
     s, limit = "" if plural else "s", sweep.limits[0]
     if limit.metric.key == "mos":
         return f"keep{s} MOS above {limit.bound:g}"
+    if limit.metric.key == "loss_pct":
+        return f"lose{s} at most {limit.bound:g}% of packets, within {LONGEST_DELAY_MS} ms,"
     verb, units = ("show", "frames") if _is_video(sweep) else ("play", "packets")
     return f"{verb}{s} {limit.bound:g}% of {units}, within {LONGEST_DELAY_MS} ms,"
 

@@ -1,5 +1,6 @@
 """Settles a captured stream's codec and clock rate."""
 
+import math
 from statistics import median
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ _BY_NAME = {
         *(_audio("AMR"), _audio("AMR-WB", 16_000), _audio("ILBC"), _audio("OPUS", 48_000, 2)),
     )
 }
+_ILBC_20_MS_BYTES = 38  # RFC 3952, section 2
 _TICKS_PER_BYTE = {"PCMU": 1, "PCMA": 1, "G722": 1, "G729": 8}
 
 
@@ -51,6 +53,7 @@ class Given(NamedTuple):
 
 
 class Coding(NamedTuple):
+    payload_type: int
     codec: str | None
     clock_rate: int | None
     channels: int
@@ -58,10 +61,24 @@ class Coding(NamedTuple):
     parameters: str
     srtp: bool
     notes: tuple[str, ...]  # on what was inferred
+    other_codecs: frozenset[int] = frozenset()  # their payload types
 
 
-def coding_of(capture: Capture, stream: CapturedStream, given: Given) -> Coding:
-    payload_type = stream.main_type
+def coding_of(
+    capture: Capture, stream: CapturedStream, given: Given, first_s: float = math.inf
+) -> Coding:
+    """Of the stream's first seconds, as a call may change its codec."""
+    most = _coding_of_type(capture, stream, given, stream.main_type())
+    if most.video:  # its other types are for repair
+        return most
+    coding = _coding_of_type(capture, stream, given, stream.main_type(first_s))
+    others = frozenset(stream.sound_types()) - {coding.payload_type}
+    return coding._replace(other_codecs=others)
+
+
+def _coding_of_type(
+    capture: Capture, stream: CapturedStream, given: Given, payload_type: int
+) -> Coding:
     tally = stream.tallies[payload_type]
     look, timed = tally.look, _rate_by_times(tally)
     section = stream.section or capture.section_of(stream.key[0])
@@ -91,11 +108,23 @@ def coding_of(capture: Capture, stream: CapturedStream, given: Given) -> Coding:
             notes.append(f"its clock rate of {rate} Hz is from the capture's times")
 
     codec = given.codec or (mapped.codec if mapped else None)
+    if mapped and codec == "ILBC" and "mode=" not in mapped.parameters:
+        mode = 20 if look.size % _ILBC_20_MS_BYTES == 0 else 30
+        mapped = mapped._replace(parameters=f"mode={mode}")
     srtp = bool(section and section.secure) if look.random is None else look.random
     if look.size * _TICKS_PER_BYTE.get(codec or "", 0) == look.step > 0:
         srtp = False  # there is no room for a tag
     mapped = mapped or Mapped("", 0, 1, rate == _VIDEO_RATE)
-    return Coding(codec, rate, mapped.channels, mapped.video, mapped.parameters, srtp, tuple(notes))
+    return Coding(
+        payload_type,
+        codec,
+        rate,
+        mapped.channels,
+        mapped.video,
+        mapped.parameters,
+        srtp,
+        tuple(notes),
+    )
 
 
 def _rate_by_times(tally: Tally) -> int | None:

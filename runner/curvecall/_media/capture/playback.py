@@ -12,6 +12,7 @@ from curvecall_analysis.format.files import RECEIVED_AUDIO, RECEIVED_PACKETS
 from curvecall_analysis.format.records import Stream
 
 from ..._common.address import LOOPBACK, Endpoint
+from ..._common.errors import Failure
 from ..ffmpeg import run_ffmpeg
 from ..payload_format import Kind, PayloadFormat
 from ..received import PlainPacket, received_packets
@@ -45,26 +46,41 @@ class CapturedFormat(PayloadFormat):
         if self.name in _WITHOUT_MEDIA or re.fullmatch(rf"{UNKNOWN_CODEC}\d+", self.name.upper()):
             return
         if self.name.upper() != SRTP:
-            self._decode(folder.resolve(), stream)
+            file = folder.resolve() / ("received.mkv" if self.video else RECEIVED_AUDIO)
+            try:
+                self._decode(file, stream)
+            except Failure:
+                file.unlink(missing_ok=True)
+                raise
         (folder / RECEIVED_PACKETS).unlink()
 
-    def _decode(self, folder: Path, stream: Stream) -> None:
+    def obstacle_to_players(self, stream: Stream) -> str | None:
+        if self.name.upper() == SRTP:
+            return "only the sizes of this stream are sent, so a player has nothing to play"
+        if self.name.upper() in amr.CODECS and not _is_octet_aligned(stream):
+            return (
+                "this AMR is not octet-aligned, which FFmpeg and GStreamer need in order to play it"
+            )
+        return None
+
+    def _decode(self, file: Path, stream: Stream) -> None:
+        folder = file.parent
         packets: Iterable[PlainPacket] = received_packets(folder)
         task = f"decode {self.name}"
-        output = ["-c", "copy", f"file:{folder}/received.mkv"]
+        # FFmpeg does not mark the key frames of every codec that it takes from RTP.
+        output = ["-c", "copy", "-copyinkf", "-abort_on", "empty_output", f"file:{file}"]
         if not self.video:
             # Silence goes where the timestamps have a gap, and after the last packet.
             filled = f"aresample=async=1:min_hard_comp=0.005,apad=whole_dur={stream.seconds:f}"
             output = ["-af", filled, "-t", f"{stream.seconds:f}", "-bitexact"]
-            output.append(f"file:{folder / RECEIVED_AUDIO}")
+            output.append(f"file:{file}")
         if self.name == "g729":  # FFmpeg decodes it, but not from RTP
             frames = folder / "received.g729"
             frames.write_bytes(_g729_frames(packets, stream))
             run_ffmpeg(task, "-f", "g729", "-i", f"file:{frames}", *output)
             return
         if self.name.upper() in amr.CODECS and stream.replay:
-            aligned = stream.replay.parameter("octet-align") == "1"
-            packets = _amr_speech(packets, self.name.upper(), aligned)
+            packets = _amr_speech(packets, self.name.upper(), _is_octet_aligned(stream))
             replay = stream.replay.model_copy(update={"parameters": "octet-align=1"})
             stream = stream.model_copy(update={"replay": replay})
         # RTSP is the one way to give FFmpeg RTP at full speed, with no loss and a clear end.
@@ -77,6 +93,10 @@ class CapturedFormat(PayloadFormat):
             url = f"rtsp://{LOOPBACK}:{server.getsockname()[1]}/"
             run_ffmpeg(task, "-rtsp_transport", "tcp", "-i", url, *output)
             feeder.join()
+
+
+def _is_octet_aligned(stream: Stream) -> bool:
+    return bool(stream.replay and stream.replay.parameter("octet-align") == "1")
 
 
 def _g729_frames(packets: Iterable[PlainPacket], stream: Stream) -> bytearray:

@@ -19,9 +19,11 @@ from ..formats import format_of
 from ..packet_file import FRAME_TYPES, MAIN_TYPE, Packet, looped, write_packet_file
 from ..prepared import Prepared, Target
 from ..video.coded import CodedVideo
+from ..video.copying import COPY
 from ..video.jpeg import JPEG
 from . import rtp
 from .codecs import Coding, Given, coding_of
+from .frames import CapturedFrame, frame_types
 from .playback import SRTP, UNKNOWN_CODEC
 from .schedule import Timed, length_s, schedule
 from .streams import Capture, CapturedStream, snap_advice
@@ -31,8 +33,7 @@ _MOST_NAMED = 6  # in a message
 _SPARE_S = 2  # beyond the call's length, for packets that were captured out of order
 _CHECK_EVERY = 256
 _FIRST_DYNAMIC_TYPE = 96
-_EVENT_BYTES = 4
-_UNUSED_SETTINGS = {False: ("codec", "ptime"), True: ("video_bitrate", "keyframe_interval")}
+_UNUSED_SETTINGS = {False: ("codec", "ptime"), True: ("video_codec",)}
 
 
 class _Kept(NamedTuple):
@@ -66,7 +67,7 @@ class LoadedStream:
     def prepare(self, target: Target) -> Prepared:
         stream, coding, rate = self.chosen.stream, self.chosen.coding, self.chosen.clock_rate
         plan = schedule([each.timed for each in self.packets], rate, coding.video)
-        codec = coding.codec or f"{UNKNOWN_CODEC}{stream.main_type}"
+        codec = coding.codec or f"{UNKNOWN_CODEC}{coding.payload_type}"
         wire = MediaFormat(
             codec=SRTP if coding.srtp else codec,
             clock_rate=rate,
@@ -74,7 +75,7 @@ class LoadedStream:
             ticks_per_unit=min(plan.unit, 2**31 - 1),
             ticks=max(1, round(target.settings.duration * rate)),
             replay=Replay(
-                payload_type=stream.main_type,
+                payload_type=coding.payload_type,
                 video=coding.video,
                 parameters="" if coding.srtp else coding.parameters,
             ),
@@ -82,7 +83,7 @@ class LoadedStream:
         clip = [
             Packet(
                 *(wire.ns_at(due), tick, each.marker, each.offset, each.length),
-                MAIN_TYPE if each.payload_type == stream.main_type else each.payload_type,
+                MAIN_TYPE if each.payload_type == coding.payload_type else each.payload_type,
                 FRAME_TYPES[frame_type],
             )
             for each, tick, due, frame_type in zip(
@@ -90,7 +91,8 @@ class LoadedStream:
             )
         ]
         target = replace(target, replayed=wire)
-        longest = max(each.length for each in looped(clip, max(plan.length, wire.ticks), wire))
+        sent = list(looped(clip, max(plan.length, wire.ticks), wire))  # the first lap
+        longest = max(each.length for each in sent)
         what = f"{self.capture.path.name}:{self.name}, with payloads of up to {longest} bytes,"
         target.first_payload_that_fits([longest], what)
         payloads = shutil.copyfile(self.payloads, target.folder / "payloads")
@@ -98,12 +100,21 @@ class LoadedStream:
             target.folder / "packets", looped(clip, plan.length, wire), payloads
         )
 
+        changes_codec = any(each.payload_type in coding.other_codecs for each in sent)
         conversion = describe(self.capture, stream, coding)
         conversion.sha256 = self.sha256
+        if changes_codec:
+            conversion.warn(f"its codec changes during the call, and only {codec} can be played")
+        lost = {p.tick for p in sent if p.frame_type == FRAME_TYPES[FrameType.UNDECODABLE]}
+        if lost:
+            conversion.warn(
+                f"frames ({len(lost):,}) that come before a key frame or need a missing packet are "
+                "sent, but count as neither shown nor frozen"
+            )
         if plan.jumps:
             conversion.warn(f"jumps of its timestamps ({plan.jumps:,}) are closed")
         for name in _UNUSED_SETTINGS[coding.video]:
-            if getattr(target.settings, name) != default_of(name):
+            if getattr(target.settings, name) not in (default_of(name), COPY):
                 conversion.warn(f"{flag_of(name)} does not apply, as a capture goes as it is")
         unit = f"{wire.unit_ms:.3g} ms packets"
         if coding.video:
@@ -111,23 +122,37 @@ class LoadedStream:
         words = f"{'the sizes of an SRTP' if coding.srtp else 'a captured'} stream"
         record = format_of(wire).record(wire, f"{words}, {rate} Hz clock, {unit}", conversion)
         record = record.model_copy(
-            update={"codec": codec.lower(), "capture": capture_record(stream, coding)}
+            update={
+                "codec": codec.lower(),
+                "capture": capture_record(stream, coding).model_copy(
+                    update={"changes_codec": changes_codec}
+                ),
+            }
         )
         return Prepared(target.packets(lambda _: file), wire, record, tuple(conversion.warnings))
 
-    def _frame_types(self, wire: MediaFormat) -> Iterator[FrameType]:
-        codec = format_of(wire)
-        independent = codec is JPEG or codec.kind == "audio"
-        by_timestamp: dict[int, FrameType] = {}
-        if isinstance(codec, CodedVideo):
-            with self.payloads.open("rb") as file:
-                main = (each for each in self.packets if each.timed.is_main)
-                for timestamp, frame in groupby(main, lambda each: each.timed.timestamp):
-                    found = codec.frame_type([_payload(file, each) for each in frame])
-                    by_timestamp.setdefault(timestamp, found)
-        otherwise = FrameType.INDEPENDENT if independent else FrameType.UNKNOWN
-        for timed in (each.timed for each in self.packets):
-            yield by_timestamp.get(timed.timestamp, otherwise) if timed.is_main else FrameType.SIDE
+    def _frame_types(self, wire: MediaFormat) -> list[FrameType]:
+        """One for each packet."""
+        codec, main = format_of(wire), [each for each in self.packets if each.timed.is_main]
+        types = [FrameType.INDEPENDENT if codec.kind == "audio" else FrameType.UNKNOWN] * len(main)
+        if isinstance(codec, CodedVideo) or codec is JPEG:
+            runs = [list(run) for _, run in groupby(main, lambda each: each.timed.timestamp)]
+            found = frame_types(
+                self._frames(runs), codec if isinstance(codec, CodedVideo) else None
+            )
+            types = [own for run, own in zip(runs, found, strict=True) for _ in run]
+        in_turn = iter(types)
+        return [next(in_turn) if each.timed.is_main else FrameType.SIDE for each in self.packets]
+
+    def _frames(self, runs: list[list[_Kept]]) -> Iterator[CapturedFrame]:
+        missing_before = {each.place: each.place - n for n, each in enumerate(self.packets)}
+        firsts, lasts = ([missing_before[run[end].place] for run in runs] for end in (0, -1))
+        with self.payloads.open("rb") as file:
+            for n, run in enumerate(runs):
+                is_followed = n + 1 < len(runs) and firsts[n + 1] == lasts[n]
+                lacks_packets = firsts[n] != lasts[n] or not (run[-1].marker or is_followed)
+                payloads = [_payload(file, each) for each in run]
+                yield CapturedFrame(payloads, n > 0 and firsts[n] != lasts[n - 1], lacks_packets)
 
 
 def capture_record(stream: CapturedStream, coding: Coding) -> CaptureRecord:
@@ -148,8 +173,10 @@ def describe(capture: Capture, stream: CapturedStream, coding: Coding) -> Conver
     conversion.note(*coding.notes)
     if record.flaws_in_words:
         conversion.note(record.flaws_in_words)
-    if others := stream.packets - stream.tallies[stream.main_type].packets:
+    if others := stream.packets - stream.tallies[coding.payload_type].packets:
         conversion.note(f"packets of other payload types ({others:,}) keep their places")
+    if coding.other_codecs:
+        conversion.note(f"it also has sound in payload type {min(coding.other_codecs)}")
     if stream.has_extensions:
         conversion.note("its header extensions and lists of sources are left out")
     if coding.srtp:
@@ -165,11 +192,11 @@ def obstacle(capture: Capture, stream: CapturedStream, coding: Coding) -> str | 
     if stream.snapped:
         return f"capture {capture.path.name} {snap_advice(capture)}"
     if not coding.clock_rate:
-        guess = next(iter(stream.tallies[stream.main_type].look.fits), None)
+        guess = next(iter(stream.tallies[coding.payload_type].look.fits), None)
         rate = f"{guess.clock_rate} if it is {guess.codec}, as it seems" if guess else "HZ"
         return (
             f"neither SDP nor the capture's times give the clock rate of payload type "
-            f"{stream.main_type}; write {entry}:clock={rate}"
+            f"{coding.payload_type}; write {entry}:clock={rate}"
         )
     return None
 
@@ -185,7 +212,9 @@ def streams_named(capture: Capture, name: str | None) -> list[CapturedStream]:
     return streams
 
 
-def choose_streams(capture: Capture, name: str | None, given: Given) -> list[Chosen]:
+def choose_streams(
+    capture: Capture, name: str | None, given: Given, duration_s: float
+) -> list[Chosen]:
     file, streams = capture.path.name, streams_named(capture, name)
     if len(streams) > _MOST_CHOSEN:
         raise BadInput(
@@ -194,7 +223,7 @@ def choose_streams(capture: Capture, name: str | None, given: Given) -> list[Cho
         )
     chosen = []
     for stream in streams:
-        coding = coding_of(capture, stream, given)
+        coding = coding_of(capture, stream, given, duration_s)
         if (why := obstacle(capture, stream, coding)) or not coding.clock_rate:
             raise BadInput(why)
         chosen.append(Chosen(stream, coding, coding.clock_rate))
@@ -209,7 +238,7 @@ def load_streams(
         each.stream.key: LoadedStream(capture, each, sha256, [], folder / each.stream.name)
         for each in chosen
     }
-    main_types = {key: each.chosen.stream.main_type for key, each in loaded.items()}
+    main_types = {key: each.chosen.coding.payload_type for key, each in loaded.items()}
     with ExitStack() as opened:
         files = {
             key: opened.enter_context(each.payloads.open("wb")) for key, each in loaded.items()
@@ -242,7 +271,7 @@ def _keep(
         payload = packet[header : len(packet) - rtp.padding_length(packet, header)]
     is_main = payload_type == main_type
     is_event = (
-        len(payload) == _EVENT_BYTES
+        len(payload) == rtp.EVENT_BYTES
         and payload_type >= _FIRST_DYNAMIC_TYPE
         and (not is_main or coding.codec == "TELEPHONE-EVENT")
     )

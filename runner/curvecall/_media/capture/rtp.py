@@ -4,6 +4,7 @@ from struct import Struct
 
 HEADER = Struct(">BBHII")  # flags, marker and payload type, sequence number, timestamp, SSRC
 VERSION_2, PADDING, MARKER = 0x80, 0x20, 0x80
+EVENT_BYTES = 4  # a telephone event's payload: RFC 4733, section 2.3
 RTCP_TYPES = range(192, 224)  # in the second byte: RFC 5761, section 4
 
 _EXTENSION, _CSRC_COUNT = 0x10, 0x0F

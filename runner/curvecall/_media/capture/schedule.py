@@ -1,7 +1,7 @@
 """When a captured stream's packets are due, by their timestamps."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -51,6 +51,21 @@ def length_s(tally: Tally, rate: int, video: bool) -> float:
     return (max(tally.ticks + mended, 0) + unit) / rate
 
 
+def whole_length_s(tallies: Collection[Tally], main: Tally, rate: int, video: bool) -> float:
+    """With what other payload types add before and after the main one."""
+
+    def beyond(earlier: int, later: int, elapsed_s: float) -> int:
+        step = ticks_between(earlier, later)
+        return 0 if is_jump(step, elapsed_s, rate, video=False) else step
+
+    before = (
+        beyond(t.first_timestamp, main.first_timestamp, main.first_time_s - t.first_time_s)
+        for t in tallies
+    )
+    after = (beyond(main.timestamp, t.timestamp, t.time_s - main.time_s) for t in tallies)
+    return length_s(main, rate, video) + (max(before) + max(after)) / rate
+
+
 def schedule(packets: Sequence[Timed], rate: int, video: bool) -> Schedule:
     """The packets come in the order of their numbers, and keep it."""
     main = [each for each in packets if each.is_main] or [packets[0]]
@@ -93,7 +108,12 @@ def _frame_dues(packets: Sequence[Timed], ticks: list[int], shown: list[int]) ->
 
 def _sound_dues(packets: Sequence[Timed], ticks: list[int], unit: int) -> list[int]:
     """An event keeps the timestamp of its start, and says how long it has lasted (RFC 4733)."""
-    dues = [t + max(p.event_ticks - unit, 0) for t, p in zip(ticks, packets, strict=True)]
+    dues, updates = [], Counter[int]()
+    for tick, packet in zip(ticks, packets, strict=True):
+        # SRTP hides that length, so its updates are taken to come as often as sound does.
+        updates[tick] += not packet.is_main
+        lasted = packet.event_ticks or (0 if packet.is_main else updates[tick] * unit)
+        dues.append(tick + max(lasted - unit, 0))
     next_sound = None
     for index in reversed(range(len(dues))):
         if packets[index].is_main and not packets[index].event_ticks:

@@ -1,5 +1,6 @@
 """Goes through a capture once, and keeps running totals for each RTP stream in it."""
 
+import math
 from array import array
 from collections import Counter
 from collections.abc import Iterator
@@ -31,21 +32,25 @@ class Tally:
         self.packets = self.bytes = self.padding = self.ticks = 0
         self.odd_steps = array("d")  # pairs: a step of the timestamp, and the seconds that it took
         self.slopes = array("d")  # in ticks a second, each over a second or more of the capture
-        self._timestamp, self._time_s = timestamp, time_s
+        self.repeats = -1  # packets with the timestamp of the one before
+        self.first_timestamp, self.first_time_s = timestamp, time_s
+        self.timestamp, self.time_s = timestamp, time_s  # of the latest packet
         self._slope_ticks, self._slope_time_s = 0, time_s
         self._samples: list[Sample] = []
         self._look: Look | None = None
 
     def advance(self, timestamp: int, time_s: float) -> None:
-        if not 0 <= (step := timestamp - self._timestamp) <= _ORDINARY_STEP:
-            step = rtp.ticks_between(self._timestamp, timestamp)
-            self.odd_steps.extend((step, time_s - self._time_s))
+        if not 0 <= (step := timestamp - self.timestamp) <= _ORDINARY_STEP:
+            step = rtp.ticks_between(self.timestamp, timestamp)
+            self.odd_steps.extend((step, time_s - self.time_s))
         self.ticks += step
-        if step and (seconds := time_s - self._slope_time_s) >= 1:
+        if not step:
+            self.repeats += 1
+        elif (seconds := time_s - self._slope_time_s) >= 1:
             if len(self.slopes) < _MOST_SLOPES:
                 self.slopes.append((self.ticks - self._slope_ticks) / seconds)
             self._slope_ticks, self._slope_time_s = self.ticks, time_s
-        self._timestamp, self._time_s = timestamp, time_s
+        self.timestamp, self.time_s = timestamp, time_s
 
     def sample(self, sample: Sample) -> None:
         self._samples.append(sample)
@@ -70,8 +75,24 @@ class CapturedStream:
     def packets(self) -> int:
         return sum(tally.packets for tally in self.tallies.values())
 
-    @property
-    def main_type(self) -> int:
+    def sound_types(self) -> list[int]:
+        """Those that, in audio, are not comfort noise or telephone events."""
+        return [
+            n
+            for n, each in self.tallies.items()
+            if n != _COMFORT_NOISE
+            and 2 * each.repeats < each.packets
+            and each.bytes > rtp.EVENT_BYTES * each.packets
+        ]
+
+    def main_type(self, first_s: float = math.inf) -> int:
+        """The one with most bytes, or of several codecs for sound, that which fills the start."""
+        if first_s < math.inf and len(sounds := self.sound_types()) > 1:
+            end_s = min(each.first_time_s for each in self.tallies.values()) + first_s
+            spans = {
+                n: min(self.tallies[n].time_s, end_s) - self.tallies[n].first_time_s for n in sounds
+            }
+            return max(spans, key=spans.__getitem__)
         return max(self.tallies, key=lambda n: (n != _COMFORT_NOISE, self.tallies[n].bytes))
 
     def add(self, time_s: float, packet: bytes, length: int) -> int | None:

@@ -60,9 +60,15 @@ def copy(source: Source, track: Track, target: Target, conversion: Conversion) -
     if as_displayed(source, track, frames, Still(), undone).filters:
         conversion.warn(f"it is sent as stored, and not as a player shows it ({undone.steps[-1]})")
     joined, listing, errors = extract(source, source.input(), track, target.folder)
-    conversion.warn_of_errors(errors)
+    # A hidden frame of VP8 has the time of its neighbour, and that is no error.
+    conversion.warn_of_errors("".join(e for e in errors.splitlines() if "monotonically" not in e))
     if not (listed := list(listed_packets(listing))):
         raise BadInput(f"media file {source.name} has no key frame; use --video-codec h264")
+    if listed[0].time_s < 0:
+        conversion.warn(
+            f"it starts {-float(listed[0].time_s):.3g} s earlier than in a player, at a key frame "
+            "that was trimmed away"
+        )
 
     ticks = [0]
     for earlier, later in pairwise(listed):
@@ -73,7 +79,7 @@ def copy(source: Source, track: Track, target: Target, conversion: Conversion) -
     if any(abs(tick - index * usual) > _ROUNDING_TICKS for index, tick in enumerate(ticks)):
         usual = statistics.median(later - earlier for earlier, later in pairwise(ticks))
         length = ticks[-1] + round(usual)
-        rate = f"{CLOCK_RATE * len(ticks) / length:.4g} frames a second on average"
+        rate = f"usually {CLOCK_RATE / usual:.4g} frames a second"
     else:
         ticks = [round(index * usual) for index in range(len(ticks))]
         length, rate = round(len(ticks) * usual), f"{CLOCK_RATE / usual:.4g} frames a second"

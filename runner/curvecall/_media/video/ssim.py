@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
+from curvecall_analysis.format.records import FrameType
+
 from ..._common.errors import Failure
 from ..._common.files import scratch_folder
 from ..ffmpeg import LOCAL_FILES_ONLY, run_ffmpeg
-from ..packet_file import MAIN_TYPE, read_packet_file
+from ..packet_file import FRAME_TYPES, MAIN_TYPE, read_packet_file
 from ..prepared import Pictures, Prepared
 from ..received import PlainPacket, received_packets
 from .coded import CodedVideo, WholeFrame
@@ -55,6 +57,7 @@ class SsimMeter:
         packets = (
             PlainPacket(seq, each.tick, each.marker, each.payload_type != MAIN_TYPE, payload)
             for seq, (each, payload) in enumerate(read_packet_file(file))
+            if each.frame_type != FRAME_TYPES[FrameType.UNDECODABLE]
         )
         return self.codec.whole_frames(packets, self.medium.format.replay)
 

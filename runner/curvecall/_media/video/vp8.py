@@ -11,7 +11,7 @@ from .encoding import Encoder
 _EXTENDED, RESERVED, _NOT_A_REFERENCE, _START, _PARTITION = 0x80, 0x48, 0x20, 0x10, 0x07
 _PICTURE_ID, _TL0_INDEX, _LAYER_OR_KEY_INDEX = 0x80, 0x40, 0x30
 _LONG_PICTURE_ID = 0x80
-_INTER_FRAME = 0x01  # of a frame's first byte (section 4.3)
+_INTER_FRAME, _SHOWN = 0x01, 0x10  # of a frame's first byte (section 4.3)
 
 
 class Vp8(CodedVideo):
@@ -28,6 +28,8 @@ class Vp8(CodedVideo):
         data = _after_descriptor(first)
         if data and self.starts_frame(first) and not data[0] & _INTER_FRAME:
             return FrameType.KEY
+        if data and self.starts_frame(first) and not data[0] & _SHOWN:
+            return FrameType.HIDDEN
         return FrameType.DISPOSABLE if first and first[0] & _NOT_A_REFERENCE else FrameType.DELTA
 
     def starts_frame(self, payload: bytes) -> bool:

@@ -9,7 +9,9 @@ public enum FrameType {
   DELTA,
   DISPOSABLE,
   UNKNOWN,
-  SIDE;
+  SIDE,
+  HIDDEN,
+  UNDECODABLE;
 
   private final String label = name().toLowerCase(Locale.ROOT);
 
