@@ -55,6 +55,8 @@ def java_command(jar: str, flags: Sequence[str], main_class: str | None = None) 
         raise BadInput(f"{jar}.jar is not built: start with ./curvecall, which builds it")
     command = (java, *_COMMON_FLAGS, *flags)
     refuse_unusable_options(command)
+    if (shared_classes := path.with_suffix(".jsa")).exists():  # made by scripts/share-classes
+        command += (f"-XX:SharedArchiveFile={shared_classes}",)
     return [*command, *(["-cp", str(path), main_class] if main_class else ["-jar", str(path)])]
 
 
