@@ -126,8 +126,7 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
             "were not lost by the link. On Linux, a larger net.core.rmem_max helps with bursts."
         )
     if stalled := [trial for trial in trials if trial.stalled]:
-        # When the host stands still, so does every process on it.
-        who = (["host"] if "host" in trial.stalled else trial.stalled for trial in stalled)
+        who = (trial.stalled_by_themselves for trial in stalled)
         names = " and the ".join(dict.fromkeys(name for each in who for name in each))
         yield (
             f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "

@@ -152,6 +152,14 @@ class TrialResults:
         return [name for name, ms in self.stalls_ms.items() if ms >= NOTABLE_MS]
 
     @property
+    def stalled_by_themselves(self) -> list[str]:
+        """When the host stands still, so does every process on it, and for about as long."""
+        ms = self.stalls_ms
+        if "host" not in self.stalled:
+            return self.stalled
+        return [name for name in self.stalled if name == "host" or ms[name] > 2 * ms["host"]]
+
+    @property
     def outside_model(self) -> tuple[str, ...]:
         return self.speech.outside_model if self.speech else ()
 

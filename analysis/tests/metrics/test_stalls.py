@@ -38,6 +38,18 @@ def test_a_stall_that_several_saw_counts_once_with_the_packets_on_their_way(tmp_
     assert list(load(tmp_path).trials.loc[0, ["stalled_ms", "packets_stalled"]]) == [65, 4]
 
 
+@pytest.mark.parametrize(("pause_ms", "who"), [(45, "the host"), (998, "the host and the client")])
+def test_a_process_is_named_only_if_it_stood_still_far_longer_than_its_host(
+    tmp_path, pause_ms, who
+):
+    witnessed(tmp_path, client=[(105, 145)])
+    file = tmp_path / "trials" / "001" / "client.json"
+    record = json.loads(file.read_text())
+    record["health"] |= {"pause_max_ms": pause_ms, "gc_ms": 0}
+    file.write_text(json.dumps(record))
+    assert any(f", {who} stood still" in note for note in load(tmp_path).notes)
+
+
 def test_the_clients_stalls_are_read_on_the_clients_clock(tmp_path):
     ahead = {"two_clocks": True, "client_ahead_ns": 7000 * 10**6}
     [row] = rows_of(witnessed(tmp_path, client=[(105, 145), (7105, 7145)], **ahead))
