@@ -1,12 +1,12 @@
 """A results folder as pandas frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from ._metrics.data_frames import packet_frame, summary_frame, trial_frame
+from ._metrics.data_frames import packet_frame, stream_frame, summary_frame, trial_frame
 from ._metrics.experiment import measure_experiment
 from ._stats.comparisons import compare, comparison_frame
 from ._stats.groups import group_arms
@@ -24,6 +24,8 @@ class Frames:
     """A row for each opened packet."""
     notes: list[str]
     """What was left out and why, and whatever else the report would warn of."""
+    streams: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row for each arm and stream, as in streams.csv."""
 
 
 def load(
@@ -41,4 +43,5 @@ def load(
         trials=trial_frame(results.arms),
         packets=packet_frame(results.arms),
         notes=results.all_notes,
+        streams=stream_frame(results.arms),
     )

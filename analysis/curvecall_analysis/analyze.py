@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ._csv import records, write_csv
-from ._metrics.data_frames import summary_frame, trial_frame
+from ._metrics.data_frames import stream_frame, summary_frame, trial_frame
 from ._metrics.experiment import measure_experiment
 from ._plots.selection import PlotOptions, PlotSelection, select_plots
 from ._report.answer.breaks import break_records
@@ -60,6 +60,7 @@ def analyze(
     write_csv(summary, out / files.SUMMARY)
     write_csv(compared, out / files.COMPARISONS)
     write_csv(trial_frame(results.arms), out / files.TRIAL_TABLE)
+    write_csv(streams := stream_frame(results.arms), out / files.STREAM_TABLE)
     swept, sections = _sections(
         groups, sweeps, comparisons, results.playout_ms, selection, out / files.PLOTS
     )
@@ -77,6 +78,7 @@ def analyze(
         "report": str(report),
         "answer": [found.subject, *verdicts] if found else [],
         "summary": records(summary),
+        "streams": records(streams),
         "comparisons": records(compared),
         "breaks": list(break_records(sweeps)),
         "budgets": list(budget_records(checked)),

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._arrays import Floats, Ints, column, elapsed_ms, union
 from ._errors import ResultsError, UnusableTrialError
-from ._read.logs import read_logs, read_record
+from ._read.logs import StreamSource, read_logs, read_record
 from .format import files
 from .format.records import ClientRecord, Stall
 
@@ -58,11 +58,13 @@ def _read(client_folder: Path, served: Path) -> tuple[Ints, Floats, float]:
     """When each packet was due; its delay, which is infinite if it was lost; and the CPU time."""
     try:
         call_id = read_record(client_folder / files.CLIENT, ClientRecord).call_id
-        logs = read_logs(served / call_id, client_folder, notes=[])
+        logs = read_logs(
+            StreamSource("server", "client", served / call_id, client_folder), notes=[]
+        )
     except UnusableTrialError as error:
         raise ResultsError(f"cannot measure the call in {client_folder}: {error}") from error
     rows = np.searchsorted(column(logs.sent, "seq"), logs.of_opened("seq"))
     due = column(logs.sent, "due_ns")
     delay_ms = np.full(len(due), math.inf)
     delay_ms[rows] = elapsed_ms(due[rows], logs.of_opened("open_end_ns"))
-    return due, delay_ms, logs.server.health.cpu_ms + logs.client.health.cpu_ms
+    return due, delay_ms, logs.sender.health.cpu_ms + logs.receiver.health.cpu_ms

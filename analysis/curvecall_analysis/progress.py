@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ._metrics.declarations import METRICS
 from ._metrics.experiment import ExperimentResults, measure_folders
-from ._metrics.trial import TrialResults, measure_trial
+from ._metrics.measuring import measure_trial
+from ._metrics.stream import StreamResults
+from ._metrics.trial import TrialResults
 from ._read.merge import TrialSource
 from ._read.setup import ArmSetup
 from ._report.terminal import standings
@@ -37,16 +39,18 @@ class Progress:
 
     def ruin(self, trial: Trial) -> str | None:
         """Why a call should run again. It asks the witnesses and the relay, never the figures."""
-        found = self._results([trial]).arms
-        ruins = (each.stalls.ruin for arm in found for each in arm.trials if each.stalls)
-        return next(ruins, None)
+        return next((each.ruin for arm in self._results([trial]).arms for each in arm.trials), None)
 
-    def shown_frames(self, trial: Trial) -> ShownFrames | None:
-        """Those that a viewer of this call would have seen."""
-        for each in (each for arm in self._results([trial]).arms for each in arm.trials):
-            if (frames := each.frames) and frames.is_shown is not None:
-                return ShownFrames(frames.ticks[frames.is_shown].tolist(), frames.shown_sha256)
-        return None
+    def shown_frames(self, trial: Trial) -> dict[Path, ShownFrames]:
+        """Those that each viewer of this call would have seen, by the folder of its logs."""
+        return {
+            stream.source.receiver_logs: ShownFrames(
+                frames.ticks[frames.is_shown].tolist(), frames.shown_sha256
+            )
+            for arm in self._results([trial]).arms
+            for stream in arm.streams
+            if (frames := stream.frames) and frames.is_shown is not None
+        }
 
     def keep_apart(self, phases_ms: Mapping[str, float], *, own_cores: bool) -> bool:
         """Whether these arms' packets would miss each other. Each must have made a call before."""
@@ -55,12 +59,12 @@ class Progress:
         if any(host and host.cores < 2 for host in hosts) and not own_cores:
             return False
         done = [t for t in manifest.trials if t.arm in phases_ms and t.state == "done"]
-        blocks: dict[int, list[tuple[TrialResults, float]]] = {}
+        blocks: dict[int, list[tuple[StreamResults, float]]] = {}
         for arm in self._results(done[-(_RECENT_BLOCKS + 1) * len(phases_ms) :]).arms:
             if arm.saturated:
                 return False
             for trial in arm.trials:
-                call = trial, phases_ms[arm.label]
+                call = trial.streams[0], phases_ms[arm.label]
                 blocks.setdefault(trial.source.record.block, []).append(call)
         whole = [calls for calls in blocks.values() if len(calls) == len(phases_ms)]
         shares = [collision_share(calls, own_cores=own_cores) for calls in whole]

@@ -113,6 +113,8 @@ def test_an_arm_without_trials_has_a_row_with_empty_figures(analysed):
         "trials_rerun",
         "client_slowdown",
         "server_slowdown",
+        "call",
+        "parties",
     ]
     assert (filled["trials"], filled["trials_failed"]) == ("0", "1")
 

@@ -1,13 +1,15 @@
 """An arm's measured trials, and what qualifies its figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from .._arrays import Ints
 from .._read.merge import LeftOut
 from .._read.setup import ArmSetup
-from .stalls import RUINOUS_MS
+from .formulas.stalls import RUINOUS_MS
+from .stream import StreamResults
 from .trial import TrialResults
 
 
@@ -23,12 +25,30 @@ class ArmResults:
         return self.setup.arm.label
 
     @property
+    def streams(self) -> list[StreamResults]:
+        """Of all its trials."""
+        return [stream for trial in self.trials for stream in trial.streams]
+
+    @cached_property
+    def by_route(self) -> dict[tuple[str, str], "ArmResults"]:
+        """The arm as if each trial had only the stream from that sender to that receiver."""
+        trials: dict[tuple[str, str], list[TrialResults]] = {}
+        for trial in self.trials:
+            for stream in trial.streams:
+                trials.setdefault(stream.route, []).append(replace(trial, streams=[stream]))
+        return {route: replace(self, trials=own) for route, own in trials.items()}
+
+    @property
     def packets_sent(self) -> int:
-        return sum(trial.server.packets_sent for trial in self.trials)
+        return sum(stream.sender.packets_sent for stream in self.streams)
 
     @property
     def loss_bursts(self) -> Ints:
-        return np.concatenate([trial.loss_bursts for trial in self.trials])
+        return np.concatenate([np.empty(0, np.int64), *(s.loss_bursts for s in self.streams)])
+
+    @property
+    def is_host_bound(self) -> bool:
+        return any(trial.is_host_bound for trial in self.trials)
 
     @property
     def saturated(self) -> bool:
@@ -40,7 +60,7 @@ class ArmResults:
 
     @property
     def badly_stalled(self) -> bool:
-        return any(t.stall_max_ms > RUINOUS_MS or (t.stalls and t.stalls.ruin) for t in self.trials)
+        return any(t.stall_max_ms > RUINOUS_MS or t.ruin for t in self.trials)
 
     @property
     def marks(self) -> list[str]:
@@ -48,6 +68,7 @@ class ArmResults:
         marks = {
             "insecure": self.setup.arm.weak,
             "saturated": self.saturated,
+            "too much for the host": self.is_host_bound,
             "stalled": self.stalled,
             "modelled slowdown": self.setup.is_slowed,
             "sizes only": bool((capture := self.setup.media.capture) and capture.srtp),
@@ -64,7 +85,7 @@ class ArmResults:
 
     @property
     def precomputed(self) -> int:
-        return sum(trial.server.packets_precomputed for trial in self.trials)
+        return sum(stream.sender.packets_precomputed for stream in self.streams)
 
     @property
     def clock_bound_ms(self) -> float:

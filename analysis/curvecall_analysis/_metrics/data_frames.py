@@ -1,4 +1,4 @@
-"""The metrics as pandas frames: a row for each arm, trial or packet."""
+"""The metrics as pandas frames: a row for each arm, trial, stream or packet."""
 
 from collections.abc import Sequence
 
@@ -20,6 +20,7 @@ _FIRST_TRIAL_COLUMNS = (
     *("r_factor", "mos", "frozen_ms", "overhead_bytes", "packets_per_s", "wire_kbps"),
     *("payload_kbps", "setup_ms", "gc_ms", "server_cpu_us", "client_cpu_us", "others_cores"),
 )
+_NAMING_COLUMNS = ("curve", "suite", "engine", "media", "link", "trials", "sweep", "sweep_value")
 _PACKET_TIMES = ("media_ms", "delay_ms", "added_delay_ms", *(f"{part}_ms" for part in PARTS))
 
 
@@ -52,19 +53,36 @@ def trial_frame(arms: Sequence[ArmResults]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(types), dtype=object).astype(types)
 
 
+def stream_frame(arms: Sequence[ArmResults]) -> pd.DataFrame:
+    own = [m for m in METRICS if m.value.in_streams or m.key in _NAMING_COLUMNS]
+    rows = [
+        (arm.label, *route, *(metric.of_arm(alone) for metric in own))
+        for arm in arms
+        for route, alone in arm.by_route.items()
+    ]
+    types = dict.fromkeys(("arm", "sender", "receiver"), "str")
+    types |= {metric.key: metric.value.dtype for metric in own}
+    return pd.DataFrame(rows, columns=list(types), dtype=object).astype(types).round(DECIMALS)
+
+
 def packet_frame(arms: Sequence[ArmResults]) -> pd.DataFrame:
-    trials = [(arm.label, trial) for arm in arms for trial in arm.trials]
-    counts = [len(trial.opened.seq) for _, trial in trials]
+    streams = [(a.label, t.source.name, s) for a in arms for t in a.trials for s in t.streams]
+    counts = [len(stream.opened.seq) for *_, stream in streams]
 
     def joined(name: str, dtype: type) -> np.ndarray:
-        return np.concatenate([np.empty(0, dtype), *(getattr(t.opened, name) for _, t in trials)])
+        return np.concatenate([np.empty(0, dtype), *(getattr(s.opened, name) for *_, s in streams)])
+
+    def repeated(names: list[str]) -> "pd.Categorical[str]":
+        return pd.Categorical(names).repeat(counts)
 
     return pd.DataFrame(
         {
-            "arm": pd.Categorical([label for label, _ in trials]).repeat(counts),
-            "trial": pd.Categorical([trial.source.name for _, trial in trials]).repeat(counts),
+            "arm": repeated([label for label, _, _ in streams]),
+            "trial": repeated([trial for _, trial, _ in streams]),
             "seq": joined("seq", np.int64),
             **{name: joined(name, np.float64) for name in _PACKET_TIMES},
             "plain_bytes": joined("plain_bytes", np.int64),
+            "sender": repeated([stream.source.sender for *_, stream in streams]),
+            "receiver": repeated([stream.source.receiver for *_, stream in streams]),
         }
     )

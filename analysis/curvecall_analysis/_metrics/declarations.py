@@ -2,34 +2,43 @@
 
 Users' scripts rely on the names and order of the CSV columns: add a metric at the end of METRICS,
 describe it in the manual, and never rename it. A place is any number, so 2.5 goes between 2 and 3.
-In the lambdas, `t` is a trial's results and `a` is an arm's.
+In the lambdas, `s` is a stream's results, `t` is a trial's and `a` is an arm's.
 """
 
+import math
 from collections.abc import Callable
+from typing import get_args
 
 import numpy as np
 
 from .._arrays import Floats, mean_or_none
+from ..format.records import ClientsRecord
+from ..format.settings import CallKind
 from .arm import ArmResults
-from .jitter import mean_jitter
+from .formulas.jitter import mean_jitter
 from .metric import (
     Cell,
     Compared,
     Metric,
-    OfTrial,
+    OfStream,
     TableName,
     Terminal,
     Unit,
     Value,
+    call_mean,
+    call_total,
     highest,
     mean,
+    of_handshakes,
     of_setup,
     packet_mean,
     percentile,
     share_of_sent,
     total,
     typical,
+    whole_sum,
 )
+from .stream import StreamResults
 from .trial import TrialResults
 
 PERCENT = Unit("%", 2)
@@ -38,26 +47,62 @@ COARSE_MS = Unit("ms", 1, per_ms=1)
 ONE_WAY_MS = Unit("ms", 3, per_ms=1, one_way=True)
 US = Unit("µs", 1, per_ms=1000)
 KBPS = Unit("kbit/s", 1)
+OF_A_CORE = Unit("% of a core", 1)
 
 
-def _tail_delay_ms(trial: TrialResults) -> float | None:
-    delays_ms = trial.unit_delay.values_ms
+_SETUP_ONLY: tuple[CallKind, ...] = ("setup-only",)
+
+
+def _tail_delay_ms(stream: StreamResults) -> float | None:
+    delays_ms = stream.unit_delay.values_ms
     return float(np.percentile(delays_ms, 99)) if len(delays_ms) else None
 
 
-def _frames_frozen(trial: TrialResults) -> int | None:
-    frames = trial.frames
+def _frames_frozen(stream: StreamResults) -> int | None:
+    frames = stream.frames
     return None if not frames or frames.shown is None else frames.pictures - frames.shown
 
 
-def _of_freezes(figure: Callable[[Floats], float]) -> OfTrial:
-    return lambda t: None if not t.frames or (ms := t.frames.freezes_ms) is None else figure(ms)
+def _of_freezes(figure: Callable[[Floats], float]) -> OfStream:
+    return lambda s: None if not s.frames or (ms := s.frames.freezes_ms) is None else figure(ms)
 
 
-def _played_pct(trial: TrialResults) -> float | None:
-    if frames := trial.frames:
-        return None if frames.shown is None else 100 * frames.shown / frames.pictures
-    return 100 * (len(trial.opened.seq) - trial.late) / len(trial.sent.seq)
+def _longest_burst(arm: ArmResults) -> int | None:
+    return int(arm.loss_bursts.max(initial=0)) if arm.streams else None
+
+
+def _gc_ms(trial: TrialResults) -> float:
+    return sum(each.gc_ms for each in (trial.server_health, trial.client.health) if each)
+
+
+def _is_outside_model(trial: TrialResults) -> bool | None:
+    return bool(trial.outside_model) if trial.has_speech else None
+
+
+def worst_route(arm: ArmResults) -> tuple[str, str] | None:
+    """That of the stream with the longest typical delay. One that never arrived is worse still."""
+
+    def delay_ms(route: tuple[str, str]) -> float:
+        found = figure_of(arm.by_route[route], "typical_delay_ms")
+        return math.inf if found is None else float(found)
+
+    return max(arm.by_route, key=delay_ms, default=None)
+
+
+def _worst_delay_ms(arm: ArmResults) -> Cell:
+    return (
+        figure_of(arm.by_route[route], "typical_delay_ms") if (route := worst_route(arm)) else None
+    )
+
+
+def _one_handshake_pct(trial: TrialResults) -> float:
+    return 100 / trial.handshakes.count if trial.handshakes else 0
+
+
+def _misrouted(trial: TrialResults) -> int | None:
+    if not trial.forwarder or not isinstance(trial.client, ClientsRecord):
+        return None
+    return trial.forwarder.packets_rejected + trial.client.misrouted
 
 
 METRICS = [
@@ -68,135 +113,140 @@ METRICS = [
     Metric("media", of_setup("str", lambda a: a.setup.arm.media)),
     Metric("link", of_setup("str", lambda a: a.setup.arm.link)),
     Metric("trials", of_setup("Int64", lambda a: len(a.trials)),
-        {"summary": (1, "Trials")}, terminal=Terminal(1, "trials", 0)),
-    Metric("packets_sent", total(lambda t: len(t.sent.seq)), {"packets": (1, "Sent")}),
-    Metric("packets_received", total(lambda t: len(t.opened.seq)), {"packets": (5, "Opened")}),
-    Metric("loss_pct", share_of_sent(lambda t: t.lost),
-        {"summary": (7, "Loss"), "speech": (1, "Lost")}, PERCENT,
+        {"summary": (1, "Trials"), "handshakes": (0, "Trials")},
+        terminal=Terminal(1, "trials", 0, calls=get_args(CallKind))),
+    Metric("packets_sent", total(lambda s: len(s.sent.seq)), {"packets": (1, "Sent")}),
+    Metric("packets_received", total(lambda s: len(s.opened.seq)), {"packets": (5, "Opened")}),
+    Metric("loss_pct", share_of_sent(lambda s: s.lost),
+        {"summary": (7, "Loss"), "streams": (5, "Loss"), "speech": (1, "Lost")}, PERCENT,
         Compared(10, "loss", "percentage points", link_noise=True), Terminal(6, "loss")),
-    Metric("rejected", total(lambda t: t.rejected), {"packets": (8, "Rejected")}),
-    Metric("delay_mean_ms", packet_mean(lambda t: t.opened.delay_ms),
-        {"summary": (2, "Mean delay"), "parts": (6, "= Delay")}, ONE_WAY_MS,
+    Metric("rejected", total(lambda s: s.rejected), {"packets": (8, "Rejected")}),
+    Metric("delay_mean_ms", packet_mean(lambda s: s.opened.delay_ms),
+        {"summary": (2, "Mean delay"), "streams": (2, "Mean delay"), "parts": (6, "= Delay")},
+        ONE_WAY_MS,
         Compared(1, "delay", headline=True, adds_to_delay=True, link_noise=True),
         Terminal(2, "delay")),
-    Metric("delay_p50_ms", percentile(50, lambda t: t.opened.delay_ms),
+    Metric("delay_p50_ms", percentile(50, lambda s: s.opened.delay_ms),
         {"summary": (3, "Median delay")}, ONE_WAY_MS),
-    Metric("delay_p99_ms", percentile(99, lambda t: t.opened.delay_ms),
+    Metric("delay_p99_ms", percentile(99, lambda s: s.opened.delay_ms),
         {"summary": (4, "99th percentile")}, ONE_WAY_MS, terminal=Terminal(3, "p99")),
-    Metric("added_delay_ms", packet_mean(lambda t: t.opened.added_delay_ms),
+    Metric("added_delay_ms", packet_mean(lambda s: s.opened.added_delay_ms),
         {"summary": (5, "Added delay")}, MS,
         Compared(2, "added delay", headline=True, adds_to_delay=True),
         Terminal(4, "added")),
-    Metric("paper_delay_ms", packet_mean(lambda t: t.opened.paper_delay_ms),
+    Metric("paper_delay_ms", packet_mean(lambda s: s.opened.paper_delay_ms),
         {"parts": (7, "Paper delay")}, ONE_WAY_MS,
         Compared(6, "paper delay", adds_to_delay=True, link_noise=True)),
-    Metric("jitter_ms", packet_mean(lambda t: t.jitter.values_ms),
-        {"summary": (6, "Jitter"), "jitter": (1, "RFC 3550 jitter")}, MS,
+    Metric("jitter_ms", packet_mean(lambda s: s.jitter.values_ms),
+        {"summary": (6, "Jitter"), "streams": (4, "Jitter"), "jitter": (1, "RFC 3550 jitter")}, MS,
         Compared(4, "jitter", headline=True, link_noise=True), Terminal(5, "jitter", 3)),
-    Metric("seal_mean_us", mean(lambda t: t.seal_mean_us),
+    Metric("seal_mean_us", mean(lambda s: s.seal_mean_us),
         {"cost": (1, "Seal")}, US, Compared(7, "seal time", adds_to_delay=True)),
-    Metric("open_mean_us", mean(lambda t: t.open_mean_us),
+    Metric("open_mean_us", mean(lambda s: s.open_mean_us),
         {"cost": (2, "Open")}, US, Compared(8, "open time", adds_to_delay=True)),
-    Metric("overhead_bytes", mean(lambda t: t.overhead_bytes),
+    Metric("overhead_bytes", mean(lambda s: s.overhead_bytes),
         {"cost": (3, "Overhead")}, Unit("bytes", 1), Compared(11, "overhead")),
-    Metric("packets_per_s", mean(lambda t: t.packets_per_s),
+    Metric("packets_per_s", mean(lambda s: s.packets_per_s),
         {"cost": (4, "Packets")}, Unit("per s", 1)),
-    Metric("wire_kbps", mean(lambda t: t.wire_kbps),
+    Metric("wire_kbps", mean(lambda s: s.wire_kbps),
         {"cost": (6, "On the wire")}, KBPS, Compared(12, "bit rate")),
-    Metric("arrival_jitter_ms", mean(lambda t: t.arrival_jitter_ms),
+    Metric("arrival_jitter_ms", mean(lambda s: s.arrival_jitter_ms),
         {"jitter": (2, "Arrival jitter")}, MS),
-    Metric("jitter_mad_ms", packet_mean(lambda t: t.transit_changes_ms),
+    Metric("jitter_mad_ms", packet_mean(lambda s: s.transit_changes_ms),
         {"jitter": (4, "Mean absolute difference")}, MS),
-    Metric("link_jitter_ms", mean(lambda t: mean_jitter(t.opened.seal_end_ms, t.opened.arrival_ms)),
+    Metric("link_jitter_ms", mean(lambda s: mean_jitter(s.opened.seal_end_ms, s.opened.arrival_ms)),
         {"jitter": (3, "Link jitter")}, MS),
-    Metric("network_mean_ms", packet_mean(lambda t: t.opened.network_ms),
+    Metric("network_mean_ms", packet_mean(lambda s: s.opened.network_ms),
         {"parts": (3, "Network")}, ONE_WAY_MS),
-    Metric("frame_delay_mean_ms", packet_mean(lambda t: t.frames and t.frames.delay.values_ms),
+    Metric("frame_delay_mean_ms", packet_mean(lambda s: s.frames and s.frames.delay.values_ms),
         {"frames": (6, "Mean frame delay")}, ONE_WAY_MS,
         Compared(3, "frame delay", headline=True, adds_to_delay=True, link_noise=True)),
-    Metric("frame_jitter_ms", mean(lambda t: t.frames and t.frames.jitter_ms),
+    Metric("frame_jitter_ms", mean(lambda s: s.frames and s.frames.jitter_ms),
         {"frames": (7, "Frame jitter")}, MS, Compared(5, "frame jitter", link_noise=True)),
-    Metric("frames_sent", total(lambda t: t.frames and t.frames.sent),
+    Metric("frames_sent", total(lambda s: s.frames and s.frames.sent),
         {"frames": (1, "Frames sent")}),
-    Metric("frames_complete", total(lambda t: t.frames and t.frames.complete),
+    Metric("frames_complete", total(lambda s: s.frames and s.frames.complete),
         {"frames": (2, "Complete")}),
-    Metric("duplicates", total(lambda t: t.duplicates), {"packets": (7, "Duplicate")}),
-    Metric("reordered", total(lambda t: t.opened.reordered), {"packets": (6, "Reordered")}),
-    Metric("strangers", total(lambda t: t.client.strangers), {"packets": (9, "Strangers")}),
+    Metric("duplicates", total(lambda s: s.duplicates), {"packets": (7, "Duplicate")}),
+    Metric("reordered", total(lambda s: s.opened.reordered), {"packets": (6, "Reordered")}),
+    Metric("strangers", call_total(lambda t: t.client.strangers), {"packets": (9, "Strangers")}),
     Metric("trials_failed", of_setup("Int64", lambda a: len(a.left_out))),
-    Metric("saturated", Value("boolean", lambda a: a.saturated, lambda t: t.saturated)),
+    Metric("saturated",
+        Value("boolean", lambda a: a.saturated, lambda t: t.saturated, in_streams=True)),
     Metric("shaper", of_setup("str", lambda a: a.setup.link.shaper)),
-    Metric("shaper_dropped", total(lambda t: t.shaper.down.dropped if t.shaper else None),
+    Metric("shaper_dropped", call_total(lambda t: whole_sum(c.dropped for c in t.link_counts)),
         {"loss": (4, "Shaper drops")}),
-    Metric("queue_dropped", total(lambda t: t.shaper.down.queue_dropped if t.shaper else None),
+    Metric("queue_dropped",
+        call_total(lambda t: whole_sum(c.queue_dropped for c in t.link_counts)),
         {"loss": (5, "Of those, queue full")}),
-    Metric("clock_bound_ms", highest(lambda t: t.clock_bound_ms),
+    Metric("clock_bound_ms", highest(lambda t: t.clock_bound_ms)._replace(in_streams=True),
         unit=Unit("± ms"), terminal=Terminal(7, "clock", unless_all_zero=True)),
-    Metric("overflowed", total(lambda t: t.overflowed),
+    Metric("overflowed", total(lambda s: s.overflowed),
         {"loss": (6, "Testbed overflow"), "health": (6, "Socket and queue drops")}),
     Metric("constant_time", of_setup("boolean", lambda a: a.setup.arm.constant_time)),
-    Metric("packets_precomputed", total(lambda t: t.server.packets_precomputed)),
+    Metric("packets_precomputed", total(lambda s: s.sender.packets_precomputed)),
     Metric("real_path", of_setup("boolean", lambda a: a.setup.real_path)),
-    Metric("setup_ms", mean(lambda t: t.client.setup_ms),
+    Metric("setup_ms", call_mean(lambda t: t.setup_ms),
         {"summary": (8, "Call set-up")}, COARSE_MS, Compared(9, "call set-up time")),
     Metric("weak", of_setup("boolean", lambda a: a.setup.arm.weak)),
-    Metric("lateness_mean_ms", packet_mean(lambda t: t.opened.lateness_ms),
+    Metric("lateness_mean_ms", packet_mean(lambda s: s.opened.lateness_ms),
         {"parts": (1, "Lateness")}, MS),
-    Metric("queue_mean_ms", packet_mean(lambda t: t.opened.queue_ms), {"parts": (4, "Queue")}, MS),
-    Metric("pdv_p99_ms", percentile(99, lambda t: t.pdv.values_ms),
+    Metric("queue_mean_ms", packet_mean(lambda s: s.opened.queue_ms), {"parts": (4, "Queue")}, MS),
+    Metric("pdv_p99_ms", percentile(99, lambda s: s.pdv.values_ms),
         {"jitter": (6, "PDV, 99th percentile")}, MS),
-    Metric("ipdv_p99_ms", percentile(99, lambda t: np.abs(t.ipdv.values_ms)),
+    Metric("ipdv_p99_ms", percentile(99, lambda s: np.abs(s.ipdv.values_ms)),
         {"jitter": (5, "IPDV, 99th percentile")}, MS),
-    Metric("late", total(lambda t: t.late), {"packets": (3, "+ Late")}),
-    Metric("loss_bursts", total(lambda t: len(t.loss_bursts)), {"loss": (1, "Bursts")}),
-    Metric("loss_burst_mean", Value("Float64", lambda a: mean_or_none(a.loss_bursts)),
+    Metric("late", total(lambda s: s.late), {"packets": (3, "+ Late")}),
+    Metric("loss_bursts", total(lambda s: len(s.loss_bursts)), {"loss": (1, "Bursts")}),
+    Metric("loss_burst_mean",
+        Value("Float64", lambda a: mean_or_none(a.loss_bursts), in_streams=True),
         {"loss": (2, "Mean burst")}, Unit("packets", 2)),
-    Metric("loss_burst_max", Value("Int64", lambda a: int(a.loss_bursts.max(initial=0))),
+    Metric("loss_burst_max", Value("Int64", _longest_burst, in_streams=True),
         {"loss": (3, "Longest")}, Unit("packets")),
-    Metric("r_factor", mean(lambda t: t.speech and t.speech.r_factor),
+    Metric("r_factor", mean(lambda s: s.speech and s.speech.r_factor),
         {"speech": (3, "Estimated R")}, Unit("0 to 100", 1)),
-    Metric("mos", mean(lambda t: t.speech and t.speech.mos),
-        {"speech": (4, "Estimated MOS")}, Unit("1 to 4.5", 2),
+    Metric("mos", mean(lambda s: s.speech and s.speech.mos),
+        {"speech": (4, "Estimated MOS"), "streams": (6, "Estimated MOS")}, Unit("1 to 4.5", 2),
         Compared(13, "estimated MOS", "points", link_noise=True, from_e_model=True)),
-    Metric("frames_shown", total(lambda t: t.frames and t.frames.shown), {"frames": (3, "Shown")}),
+    Metric("frames_shown", total(lambda s: s.frames and s.frames.shown), {"frames": (3, "Shown")}),
     Metric("freezes", total(_of_freezes(len)),
         {"frames": (4, "Freezes")}),
     Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()))),
         {"frames": (5, "Frozen in a call")}, Unit("ms")),
-    Metric("payload_kbps", mean(lambda t: t.payload_kbps), {"cost": (5, "Payload")}, KBPS),
-    Metric("timer_error_p99_ms", percentile(99, lambda t: t.timer_error_ms),
+    Metric("payload_kbps", mean(lambda s: s.payload_kbps), {"cost": (5, "Payload")}, KBPS),
+    Metric("timer_error_p99_ms", percentile(99, lambda s: s.timer_error_ms),
         {"health": (1, "Timer error, 99th percentile")}, MS),
-    Metric("gc_ms", mean(lambda t: t.server.health.gc_ms + t.client.health.gc_ms),
+    Metric("gc_ms", call_mean(_gc_ms),
         {"health": (3, "Collector pauses in a call")}, COARSE_MS),
-    Metric("server_cpu_us", mean(lambda t: 1000 * t.server.health.cpu_ms / t.server.packets_sent),
+    Metric("server_cpu_us", call_mean(lambda t: t.server_cpu_us),
         {"health": (4, "Server CPU for a packet")}, Unit("µs")),
-    Metric("client_cpu_us", mean(lambda t: 1000 * t.client.health.cpu_ms / t.client.packets_opened),
+    Metric("client_cpu_us", call_mean(lambda t: t.client_cpu_us),
         {"health": (5, "Client CPU for a packet")}, Unit("µs")),
-    Metric("others_cores", mean(lambda t: t.others_cores),
+    Metric("others_cores", call_mean(lambda t: t.others_cores),
         {"health": (7, "Other work on the host")}, Unit("cores", 2)),
     Metric("stalled", Value("boolean", lambda a: a.stalled, lambda t: bool(t.stalled))),
     Metric("stall_max_ms", highest(lambda t: t.stall_max_ms, in_trials=True),
         {"health": (2, "Longest stall")}, COARSE_MS),
-    Metric("outside_model", Value("boolean", None, lambda t: t.speech and bool(t.outside_model))),
-    Metric("trials_outside_model", total(lambda t: t.speech and bool(t.outside_model)),
+    Metric("outside_model", Value("boolean", None, _is_outside_model)),
+    Metric("trials_outside_model", call_total(_is_outside_model),
         {"speech": (5, "Outside the model")}, Unit("trials")),
     Metric("trials_rerun", of_setup("Int64", lambda a: len(a.rerun))),
-    Metric("typical_delay_ms", typical(lambda t: t.unit_delay),
-        {"typical": (1, "Typical delay")}, ONE_WAY_MS,
+    Metric("typical_delay_ms", typical(lambda s: s.unit_delay),
+        {"typical": (1, "Typical delay"), "streams": (1, "Typical delay")}, ONE_WAY_MS,
         Compared(14, "typical delay", headline=True, leads=True, adds_to_delay=True,
             link_noise=True),
         Terminal(1.5, "typ.")),
-    Metric("typical_added_delay_ms", typical(lambda t: t.unit_added_delay),
-        {"typical": (2, "Typical added delay")}, MS,
+    Metric("typical_added_delay_ms", typical(lambda s: s.unit_added_delay),
+        {"typical": (2, "Typical added delay"), "streams": (3, "Typical added delay")}, MS,
         Compared(15, "typical added delay", headline=True, leads=True, adds_to_delay=True)),
-    Metric("typical_jitter_ms", typical(lambda t: t.unit_transit_change),
+    Metric("typical_jitter_ms", typical(lambda s: s.unit_transit_change),
         {"typical": (3, "Typical jitter")}, MS,
         Compared(16, "typical jitter", headline=True, leads=True, link_noise=True)),
     Metric("tail_delay_ms", mean(_tail_delay_ms), {"typical": (4, "Tail delay")}, ONE_WAY_MS,
         Compared(17, "tail delay", adds_to_delay=True, link_noise=True)),
-    Metric("stalled_ms", mean(lambda t: t.stalls and t.stalls.total_ms),
+    Metric("stalled_ms", mean(lambda s: s.stalls and s.stalls.total_ms),
         {"health": (2.1, "Stalled in a call")}, COARSE_MS),
-    Metric("packets_stalled", total(lambda t: t.stalls and t.stalls.packets, in_trials=True),
+    Metric("packets_stalled", total(lambda s: s.stalls and s.stalls.packets, in_trials=True),
         {"health": (2.2, "Touched by stalls")}, Unit("packets")),
     Metric("sweep", of_setup("str", lambda a: p.name if (p := a.setup.arm.point) else None)),
     Metric("sweep_value",
@@ -204,18 +254,73 @@ METRICS = [
     Metric("label", of_setup("str", lambda a: a.setup.arm.title)),
     Metric("client_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("client"))),
     Metric("server_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("server"))),
-    Metric("played_pct", mean(_played_pct), unit=PERCENT),
-    Metric("incomplete", total(lambda t: t.incomplete), {"packets": (4.5, "+ Incomplete")}),
+    Metric("played_pct", mean(lambda s: s.played_pct), unit=PERCENT),
+    Metric("incomplete", total(lambda s: s.incomplete), {"packets": (4.5, "+ Incomplete")}),
     Metric("frames_frozen", total(_frames_frozen, in_trials=True),
         {"pictures": (3, "Frozen frames")}),
-    Metric("key_frame_delay_ms", packet_mean(lambda t: t.frames and t.frames.delay_of(key=True)),
+    Metric("key_frame_delay_ms", packet_mean(lambda s: s.frames and s.frames.delay_of(key=True)),
         {"pictures": (1, "Delay of key frames")}, ONE_WAY_MS,
         Compared(18, "key frame delay", adds_to_delay=True, link_noise=True)),
-    Metric("delta_frame_delay_ms", packet_mean(lambda t: t.frames and t.frames.delay_of(key=False)),
+    Metric("delta_frame_delay_ms", packet_mean(lambda s: s.frames and s.frames.delay_of(key=False)),
         {"pictures": (2, "Delay of other frames")}, ONE_WAY_MS,
         Compared(19, "delay of other frames", adds_to_delay=True, link_noise=True)),
-    Metric("ssim", mean(lambda t: t.ssim), {"pictures": (4, "SSIM")}, Unit("0 to 1", 4),
+    Metric("ssim", mean(lambda s: s.ssim), {"pictures": (4, "SSIM")}, Unit("0 to 1", 4),
         Compared(20, "SSIM", "points", link_noise=True)),
+    Metric("call", of_setup("str", lambda a: a.setup.call)),
+    Metric("parties", of_setup("Int64", lambda a: a.setup.parties)),
+    Metric("worst_stream", Value("str", lambda a: " to ".join(worst_route(a) or ()) or None)),
+    Metric("worst_delay_ms", Value("Float64", _worst_delay_ms),
+        {"conference": (5, "Typical delay of the worst stream")}, ONE_WAY_MS,
+        terminal=Terminal(1.6, "worst", calls=("two-way", "conference"))),
+    Metric("uplink_kbps", call_mean(lambda t: t.uplink_kbps), {"conference": (1, "Uplink")}, KBPS,
+        terminal=Terminal(6.1, "up", 0, calls=("conference",))),
+    Metric("downlink_kbps", call_mean(lambda t: t.downlink_kbps),
+        {"conference": (2, "Downlink")}, KBPS,
+        terminal=Terminal(6.2, "down", 0, calls=("conference",))),
+    Metric("party_cpu_pct", call_mean(lambda t: t.party_cpu_pct),
+        {"conference": (3, "CPU time of a party")}, OF_A_CORE),
+    Metric("server_cpu_pct", call_mean(lambda t: t.server_cpu_pct),
+        {"conference": (4, "CPU time of the server")}, OF_A_CORE),
+    Metric("readable_by", of_setup("str", lambda a: a.setup.arm.readers),
+        {"conference": (6, "Who can read the media")}),
+    Metric("host_overloaded",
+        Value("boolean", lambda a: a.is_host_bound, lambda t: t.is_host_bound)),
+    Metric("parties_vanished", call_total(lambda t: t.vanished, in_trials=True),
+        {"conference": (7, "Parties that vanished")}),
+    Metric("misrouted", call_total(_misrouted)),
+    Metric("handshakes", call_total(lambda t: t.handshakes and t.handshakes.count),
+        {"exchange": (1, "Handshakes")}),
+    Metric("handshake_ms", of_handshakes(lambda h: mean_or_none(h.handshake_ms)),
+        {"setup": (2, "Handshake"), "handshakes": (1, "Mean")}, COARSE_MS,
+        Compared(0.1, "mean handshake time", headline=True, leads=True, setup_only=True),
+        Terminal(6.3, "mean", 1, calls=_SETUP_ONLY)),
+    Metric("handshake_p50_ms", of_handshakes(lambda h: h.percentile_ms(50)),
+        {"handshakes": (2, "Median")}, COARSE_MS,
+        Compared(0.2, "median handshake time", headline=True, setup_only=True),
+        Terminal(6.4, "median", 1, calls=_SETUP_ONLY)),
+    Metric("handshake_p95_ms", of_handshakes(lambda h: h.percentile_ms(95)),
+        {"handshakes": (3, "95th percentile")}, COARSE_MS,
+        Compared(0.3, "tail handshake time", headline=True, setup_only=True),
+        Terminal(6.5, "p95", 1, calls=_SETUP_ONLY)),
+    Metric("handshake_failed_pct",
+        of_handshakes(lambda h: 100 * h.failed / h.count)._replace(step=_one_handshake_pct),
+        {"handshakes": (4, "Failed")}, PERCENT,
+        Compared(0.4, "share of failed handshakes", "percentage points", headline=True,
+            setup_only=True),
+        Terminal(6.6, "failed", calls=_SETUP_ONLY)),
+    Metric("handshake_round_trips", of_handshakes(lambda h: mean_or_none(h.round_trips)),
+        {"setup": (3, "Round trips"), "exchange": (2, "Round trips")}, Unit("", 2),
+        Compared(0.5, "number of round trips", "round trips", setup_only=True)),
+    Metric("handshake_datagrams", of_handshakes(lambda h: mean_or_none(h.datagrams)),
+        {"exchange": (3, "Datagrams")}, Unit("", 1),
+        Compared(0.6, "number of handshake datagrams", "datagrams", setup_only=True)),
+    Metric("handshake_bytes", of_handshakes(lambda h: mean_or_none(h.sent_bytes)),
+        {"exchange": (4, "UDP payload")}, Unit("bytes"),
+        Compared(0.7, "handshake size", setup_only=True)),
+    Metric("cookie_ms", of_handshakes(lambda h: mean_or_none(h.cookie_ms)),
+        {"setup": (1, "Cookie"), "exchange": (5, "Cookie, before it")}, COARSE_MS),
+    Metric("clock_sync_ms", of_handshakes(lambda h: mean_or_none(h.sync_ms)),
+        {"setup": (4, "Clock probes")}, COARSE_MS),
 ]  # fmt: skip
 
 
@@ -228,22 +333,24 @@ def figure_of(arm: ArmResults, key: str) -> Cell:
 
 
 def _wire_to_payload(arm: ArmResults) -> float | None:
-    payload_kbps = sum(trial.payload_kbps for trial in arm.trials)
-    return sum(trial.wire_kbps for trial in arm.trials) / payload_kbps if payload_kbps else None
+    payload_kbps = sum(stream.payload_kbps for stream in arm.streams)
+    return sum(stream.wire_kbps for stream in arm.streams) / payload_kbps if payload_kbps else None
 
 
 def _process_health(end: TableName, place: int, key: str, heading: str, unit: str) -> Metric:
-    value = highest(lambda t: getattr(getattr(t, end).health, key))
+    value = highest(
+        lambda t: getattr(t.server_health if end == "server" else t.client.health, key, None)
+    )
     return Metric(f"{end}_{key}", value, {end: (place, heading)}, Unit(unit))
 
 
 # These are in the report's tables only, and in no CSV file.
 REPORT_ONLY = [
-    Metric("seal_ms", packet_mean(lambda t: t.opened.seal_ms), {"parts": (2, "Seal")}, MS),
-    Metric("open_ms", packet_mean(lambda t: t.opened.open_ms), {"parts": (5, "Open")}, MS),
-    Metric("timely", total(lambda t: len(t.opened.seq) - t.late), {"packets": (2, "= In time")}),
-    Metric("lost", total(lambda t: t.lost), {"packets": (4, "+ Lost")}),
-    Metric("late_pct", share_of_sent(lambda t: t.late), {"speech": (2, "Late")}, PERCENT),
+    Metric("seal_ms", packet_mean(lambda s: s.opened.seal_ms), {"parts": (2, "Seal")}, MS),
+    Metric("open_ms", packet_mean(lambda s: s.opened.open_ms), {"parts": (5, "Open")}, MS),
+    Metric("timely", total(lambda s: len(s.opened.seq) - s.late), {"packets": (2, "= In time")}),
+    Metric("lost", total(lambda s: s.lost), {"packets": (4, "+ Lost")}),
+    Metric("late_pct", share_of_sent(lambda s: s.late), {"speech": (2, "Late")}, PERCENT),
     Metric("expansion", Value("Float64", _wire_to_payload),
         {"cost": (7, "Wire to payload")}, Unit("ratio", 2)),
     *(

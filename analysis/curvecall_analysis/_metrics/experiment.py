@@ -13,8 +13,9 @@ from .._text import one_line
 from ..format.folder import Folder, open_folder
 from ..format.settings import default_of, flag_of
 from .arm import ArmResults
+from .measuring import measure_trial
 from .notes import notes_on
-from .trial import TrialResults, measure_trial
+from .trial import TrialResults
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The parts of a metric's declaration."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -8,14 +8,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from .._arrays import Floats, Series, mean_or_none
+from .._read.handshakes import Handshakes
+from ..format.settings import CallKind
 from .arm import ArmResults
+from .stream import StreamResults
 from .trial import TrialResults
 
 Cell = str | float | None  # None: the figure does not exist
 OfTrial = Callable[[TrialResults], float | None]
+OfStream = Callable[[StreamResults], float | None]
 TableName = Literal[
     "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "pictures",
     "cost", "health", "server", "client",
+    "streams", "conference", "setup", "handshakes", "exchange",
 ]  # fmt: skip
 
 
@@ -27,8 +32,9 @@ class Value(NamedTuple):
     of_trial: OfTrial | None = None  # gives it a column in trials.csv
     needs_trials: bool = True  # or else the arm's cell is empty
     step: Callable[[TrialResults], float] = lambda _: 0  # if it counts packets, what one adds
-    by_unit: Callable[[TrialResults], Series] | None = None  # if it is the median of these
+    by_unit: Callable[[StreamResults], Series] | None = None  # if it is the median of these
     is_mean: bool = False  # of its trials' values, so their scatter gives it an interval
+    in_streams: bool = False  # gives it a column in streams.csv
 
 
 class Unit(NamedTuple):
@@ -45,6 +51,7 @@ class Terminal(NamedTuple):
     heading: str
     decimals: int = 2
     unless_all_zero: bool = False
+    calls: tuple[CallKind, ...] = ("one-way", "two-way", "conference")  # for which it is shown
 
 
 class Compared(NamedTuple):
@@ -58,6 +65,7 @@ class Compared(NamedTuple):
     adds_to_delay: bool = False  # so a difference is set beside ITU-T G.114's limit
     link_noise: bool = False  # the link's random draws make it scatter
     from_e_model: bool = False
+    setup_only: bool = False  # is compared only in such runs, as it needs many handshakes
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +94,8 @@ class Metric:
     def difference(self, trial: TrialResults, baseline: TrialResults) -> float | None:
         """Where both met the same fates, subtracting unit by unit takes out the link's noise."""
         if (units := self.value.by_unit) and trial.shares_fates_with(baseline):
-            return _median(_unit_differences(units(trial), units(baseline)))
+            pairs = zip(trial.streams, baseline.streams, strict=True)
+            return _mean([_median(_unit_differences(units(a), units(b))) for a, b in pairs])
         ours, theirs = self.of_trial(trial), self.of_trial(baseline)
         return None if ours is None or theirs is None else ours - theirs
 
@@ -98,33 +107,40 @@ def of_setup(
     return Value(dtype, get, needs_trials=False)
 
 
-def mean(figure: OfTrial) -> Value:
+def call_mean(figure: OfTrial) -> Value:
     """Over the trials that have the figure, each with the same weight."""
-
-    def of_arm(arm: ArmResults) -> float | None:
-        return fmean(values) if (values := _known(figure, arm)) else None
-
-    return Value("Float64", of_arm, figure, is_mean=True)
+    return Value("Float64", lambda arm: _mean(map(figure, arm.trials)), figure, is_mean=True)
 
 
-def packet_mean(values: Callable[[TrialResults], Floats | None]) -> Value:
-    """The mean over each trial's packets or frames, and then over the trials."""
-    return mean(lambda trial: None if (v := values(trial)) is None else mean_or_none(v))
+def mean(figure: OfStream) -> Value:
+    """The mean over each trial's streams, and then over the trials."""
+    return call_mean(lambda trial: _mean(map(figure, trial.streams)))._replace(in_streams=True)
 
 
-def typical(units: Callable[[TrialResults], Series]) -> Value:
-    """The median of each trial's packets or frames, and then the mean over the trials."""
-    return mean(lambda trial: _median(units(trial).values_ms))._replace(by_unit=units)
+def packet_mean(values: Callable[[StreamResults], Floats | None]) -> Value:
+    """The same, for the mean of each stream's packets or frames."""
+    return mean(lambda stream: None if (v := values(stream)) is None else mean_or_none(v))
 
 
-def share_of_sent(count: Callable[[TrialResults], int]) -> Value:
+def typical(units: Callable[[StreamResults], Series]) -> Value:
+    """The same, for the median of each stream's packets or frames."""
+    return mean(lambda stream: _median(units(stream).values_ms))._replace(by_unit=units)
+
+
+def share_of_sent(count: Callable[[StreamResults], int]) -> Value:
     """In percent. An arm's is over the packets of all its trials."""
+
+    def share(streams: list[StreamResults], count: Callable[[StreamResults], int]) -> float | None:
+        sent = sum(stream.sender.packets_sent for stream in streams)
+        return 100 * sum(map(count, streams)) / sent if sent else None
+
     return Value(
         "Float64",
-        lambda arm: 100 * sum(map(count, arm.trials)) / arm.packets_sent,
-        lambda trial: 100 * count(trial) / trial.server.packets_sent,
-        step=lambda trial: 100 / trial.server.packets_sent,
+        lambda arm: share(arm.streams, count),
+        lambda trial: share(trial.streams, count),
+        step=lambda trial: share(trial.streams[:1], lambda _: 1) or 0,
         is_mean=True,
+        in_streams=True,
     )
 
 
@@ -133,27 +149,44 @@ def highest(figure: OfTrial, in_trials: bool = False) -> Value:
     return Value("Float64", lambda arm: max(_known(figure, arm), default=None), of_trial)
 
 
-def total(count: OfTrial, in_trials: bool = False) -> Value:
+def call_total(count: OfTrial, in_trials: bool = False) -> Value:
     """Empty if a trial lacks the count, as the sum would then be too low."""
+    of_trial = count if in_trials else None
+    return Value("Int64", lambda arm: whole_sum(map(count, arm.trials)), of_trial)
+
+
+def total(count: OfStream, in_trials: bool = False) -> Value:
+    """The same, over all streams."""
+    value = call_total(lambda trial: whole_sum(map(count, trial.streams)), in_trials)
+    return value._replace(in_streams=True)
+
+
+def percentile(rank: float, values: Callable[[StreamResults], Floats]) -> Value:
+    """Of the packets of all streams and trials together."""
 
     def of_arm(arm: ArmResults) -> float | None:
-        return sum(counts) if len(counts := _known(count, arm)) == len(arm.trials) else None
-
-    return Value("Int64", of_arm, count if in_trials else None)
-
-
-def percentile(rank: float, values: Callable[[TrialResults], Floats]) -> Value:
-    """Of the packets of all trials together."""
-
-    def of_arm(arm: ArmResults) -> float | None:
-        pooled = np.concatenate([values(trial) for trial in arm.trials])
+        pooled = np.concatenate([np.empty(0), *map(values, arm.streams)])
         return float(np.percentile(pooled, rank)) if len(pooled) else None
 
-    return Value("Float64", of_arm)
+    return Value("Float64", of_arm, in_streams=True)
+
+
+def of_handshakes(figure: Callable[[Handshakes], float | None]) -> Value:
+    return call_mean(lambda trial: trial.handshakes and figure(trial.handshakes))
+
+
+def whole_sum(counts: Iterable[float | None]) -> float | None:
+    """None if there is no count, or one is missing."""
+    every = list(counts)
+    return None if not every or None in every else sum(filter(None, every))
 
 
 def _known(figure: OfTrial, arm: ArmResults) -> list[float]:
     return [value for trial in arm.trials if (value := figure(trial)) is not None]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    return fmean(known) if (known := [each for each in values if each is not None]) else None
 
 
 def _median(values: Floats) -> float | None:

@@ -83,8 +83,9 @@ def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
     """Each in a few words, and in a note."""
     label, trials, link = arm.label, arm.trials, arm.setup.link
     for side, count in (
-        ("sender", sum(trial.sender_saturated for trial in trials)),
-        ("receiver", sum(trial.receiver_saturated for trial in trials)),
+        ("sender", sum(any(s.sender_saturated for s in t.streams) for t in trials)),
+        ("receiver", sum(any(s.receiver_saturated for s in t.streams) for t in trials)),
+        ("server", sum(trial.forwarder_saturated for trial in trials)),
     ):
         if count:
             yield (
@@ -92,14 +93,21 @@ def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
                 f"{label} is saturated: its {side} could not keep up in {_of(count, trials)}, "
                 "so its delay depends on the call's length.",
             )
-    if trials and (rate := link.rate_bps):
-        offered = max(map(_offered_bps, trials)) + _PROBE_BPS * (link.shaper == "netem")
-        if offered > rate:
+    if count := sum(trial.is_host_bound for trial in trials):
+        yield (
+            "overloads the host that all its parties share",
+            f"{label} overloads the host in {_of(count, trials)}: all its parties share that "
+            "host's cores, so part of its delay may be the testbed's own.",
+        )
+    names = ("link", "link") if arm.setup.call == "one-way" else ("downlink", "uplink")
+    for name, up, rate in zip(names, (False, True), (link.rate_bps, link.up_rate_bps), strict=True):
+        offered = max((offered_bps(trial, up=up) for trial in trials), default=0)
+        if rate and offered and (offered := offered + _PROBE_BPS * (link.shaper == "netem")) > rate:
             yield (
-                "offers more than the link carries",
-                f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to a link of "
-                f"{rate / 1000:g} kbit/s. Its delay and loss depend on the link's queue and on the "
-                "call's length.",
+                f"offers more than the {name} carries",
+                f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to "
+                f"{'an' if up else 'a'} {name} of {rate / 1000:g} kbit/s. Its delay and loss "
+                "depend on the link's queue and on the call's length.",
             )
 
 
@@ -120,7 +128,7 @@ def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
 
 def _arm_notes(arm: ArmResults) -> Iterator[str]:
     label, trials, setup = arm.label, arm.trials, arm.setup
-    if overflowed := sum(trial.overflowed for trial in trials):
+    if overflowed := sum(stream.overflowed for stream in arm.streams):
         yield (
             f"{label} overflowed the testbed's own buffers: {overflowed} of its lost packets "
             "were not lost by the link. On Linux, a larger net.core.rmem_max helps with bursts."
@@ -131,7 +139,8 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
         yield (
             f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
-            "mean delay, jitter and MOS, but comes from neither the link nor the cipher."
+            f"{'mean delay, jitter and MOS' if arm.streams else 'times'}, but comes from neither "
+            "the link nor the cipher."
         )
     if setup.client_engine != setup.arm.engine:
         yield (
@@ -142,6 +151,9 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
         yield from (f"Trial {trial.source.name} ({label}): {note}." for note in trial.notes)
 
 
-def _offered_bps(trial: TrialResults) -> float:
+def offered_bps(trial: TrialResults, *, up: bool) -> float:
+    """To one client's link, with the headers that its rate counts."""
     header_bytes = (trial.shaper and trial.shaper.header_bytes) or _UNRECORDED_HEADER_BYTES
-    return 1000 * trial.wire_kbps + 8 * header_bytes * trial.packets_per_s
+    streams = trial.sent_by_clients if up else trial.heard_by_clients
+    total = sum(1000 * s.wire_kbps + 8 * header_bytes * s.packets_per_s for s in streams)
+    return total / max(trial.clients, 1)

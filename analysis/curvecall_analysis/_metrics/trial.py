@@ -1,145 +1,169 @@
-"""Measures one trial: everything about it that the metrics, notes and plots draw on."""
+"""One trial's results: its streams and handshakes, and the figures of the call as a whole."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
-from .._arrays import Floats, Ints, Series, column
-from .._errors import UnusableTrialError
-from .._read.clock import SHARED_CLOCK, ClockMap, fit_clock
-from .._read.logs import read_logs, read_probes, read_record
+from .._arrays import mean_or_none
+from .._read.handshakes import Handshakes
 from .._read.merge import TrialSource
-from .._read.packets import Opened, Sent, captured, incomplete_seq, opened_packets, sent_packets
 from .._read.setup import ArmSetup
-from .._text import counted
-from ..format import files
-from ..format.records import ClientRecord, PictureRecord, ServerRecord, ShaperRecord, WitnessRecord
-from . import playout
-from .jitter import mean_jitter, running_jitter, transit_changes
-from .saturation import ends_with_backlog, keeps_growing
-from .stalls import NOTABLE_MS, Stalls, measure_stalls
-from .video import FrameFigures, measure_frames
+from ..format.records import (
+    ClientRecord,
+    ClientsRecord,
+    DirectionCounts,
+    ForwarderRecord,
+    Health,
+    ShaperRecord,
+)
+from .formulas.stalls import NOTABLE_MS
+from .stream import StreamResults
 
-_RTP_HEADER_BYTES = 12
-_NOTABLE_SLACK_MS = 0.001
+_FULL_SHARE = 0.85  # of a thread's time or of the host's cores, from which packets queue
 
 
 @dataclass(frozen=True)
 class TrialResults:
     source: TrialSource
-    server: ServerRecord
-    client: ClientRecord
+    setup: ArmSetup
+    streams: list[StreamResults]  # none with --setup-only
+    handshakes: Handshakes | None  # None in an older folder
+    client: ClientRecord | ClientsRecord
+    server_health: Health | None  # None with --setup-only
     shaper: ShaperRecord | None
     notes: list[str]
-
-    sent: Sent
-    opened: Opened
-    transit_changes_ms: Floats
-    jitter: Series
-    frames: FrameFigures | None
-    speech: playout.Speech | None
-    stalls: Stalls | None  # None without a witness
-    loss_bursts: Ints  # each one's length in packets
-    timer_error_ms: Floats  # how late the sender woke, whenever it had been idle
-
-    ssim: float | None
-
-    incomplete: int  # arrived, but another piece of their sealed frame did not
-    rejected: int
-    duplicates: int
-    overflowed: int
-    late: int
-    arrival_jitter_ms: float | None
-    clock_bound_ms: float
-    sender_saturated: bool
-    receiver_saturated: bool
+    forwarder: ForwarderRecord | None = None
+    vanished: int = 0  # parties, whose streams are left out
 
     @property
-    def lost(self) -> int:
-        return len(self.sent.seq) - len(self.opened.seq) - self.incomplete
+    def setup_ms(self) -> float | None:
+        """As released, it includes our cookie. DTLS is a standard, so it is timed without."""
+        if isinstance(self.client, ClientRecord) and not self.handshakes:
+            return self.client.setup_ms
+        if not (found := self.handshakes):
+            return None
+        return mean_or_none(found.handshake_ms + found.cookie_ms * (not self.setup.arm.in_band))
 
     @property
-    def seal_mean_us(self) -> float:
-        return float(self.sent.work_ms.mean()) * 1000
+    def sent_by_clients(self) -> list[StreamResults]:
+        """A stream that was sealed once for many listeners counts once."""
+        own = {each.source.sender_logs: each for each in self.streams if each.route[0] != "server"}
+        return list(own.values())
 
     @property
-    def open_mean_us(self) -> float:
-        return float(self.opened.work_ms.mean()) * 1000
+    def heard_by_clients(self) -> list[StreamResults]:
+        return [each for each in self.streams if each.route[1] != "server"]
 
     @property
-    def batched(self) -> bool:
-        sent, opened = self.sent, self.opened
-        return self.client.unit == "packet" and bool(
-            (sent.work_ms < sent.seal_ms).any() or (opened.work_ms < opened.open_ms).any()
-        )
+    def clients(self) -> int:
+        return len({each.route[1] for each in self.heard_by_clients})
 
     @property
-    def overhead_bytes(self) -> float:
-        return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - _RTP_HEADER_BYTES
+    def uplink_kbps(self) -> float | None:
+        return self._for_a_client(sum(each.wire_kbps for each in self.sent_by_clients))
 
     @property
-    def packets_per_s(self) -> float:
-        return self.server.packets_sent / self.client.stream.seconds
+    def downlink_kbps(self) -> float | None:
+        return self._for_a_client(sum(each.wire_kbps for each in self.heard_by_clients))
 
     @property
-    def wire_kbps(self) -> float:
-        return int(self.sent.wire_bytes.sum()) * 8 / 1000 / self.client.stream.seconds
+    def party_cpu_pct(self) -> float | None:
+        return self._for_a_client(self._share_of_a_core(self.client.health.work_ms) or 0)
 
     @property
-    def payload_kbps(self) -> float:
-        return int(self.sent.plain_bytes.sum()) * 8 / (1000 * self.client.stream.seconds)
+    def server_cpu_pct(self) -> float | None:
+        return self._share_of_a_core(self.server_health.work_ms) if self.server_health else None
 
     @property
-    def pdv(self) -> Series:
-        return Series(self.opened.media_ms, playout.delay_variation_ms(self.opened))
+    def server_cpu_us(self) -> float | None:
+        """For each packet that it sent, opened or forwarded."""
+        own = (s for s in self.streams if "server" in s.route)
+        packets = sum(len((s.sent if s.route[0] == "server" else s.opened).seq) for s in own)
+        packets += self.forwarder.packets_forwarded if self.forwarder else 0
+        return 1000 * self.server_health.cpu_ms / packets if self.server_health else None
 
     @property
-    def ipdv(self) -> Series:
-        return playout.inter_packet_variation(self.opened)
+    def client_cpu_us(self) -> float | None:
+        packets = sum(len(each.sent.seq) for each in self.sent_by_clients)
+        packets += sum(len(each.opened.seq) for each in self.heard_by_clients)
+        return 1000 * self.client.health.cpu_ms / packets if packets else None
+
+    def _for_a_client(self, total: float) -> float | None:
+        return total / self.clients if self.clients else None
+
+    def _share_of_a_core(self, cpu_ms: float) -> float | None:
+        """In percent, over the media's length."""
+        return cpu_ms / 10 / self.streams[0].receiver.stream.seconds if self.streams else None
 
     @property
-    def unit_delay(self) -> Series:
-        """Of each unit that is played: a packet of audio, or a frame of video."""
-        opened = self.opened
-        return self.frames.delay if self.frames else Series(opened.media_ms, opened.delay_ms)
+    def link_counts(self) -> list[DirectionCounts]:
+        """Of the directions that media took."""
+        if not self.shaper:
+            return []
+        up = self.shaper.up if self.setup.call != "one-way" else None
+        return [self.shaper.down, *filter(None, [up])]
 
     @property
-    def unit_added_delay(self) -> Series:
-        return Series(self.unit_delay.media_ms, (self.frames or self.opened).added_delay_ms)
-
-    @property
-    def unit_transit_change(self) -> Series:
-        return Series(self.unit_delay.media_ms[1:], (self.frames or self).transit_changes_ms)
+    def clock_bound_ms(self) -> float:
+        if not self.streams and self.handshakes:
+            return self.handshakes.clock_bound_ms
+        return max(each.clock_bound_ms for each in self.streams)
 
     def shares_fates_with(self, other: "TrialResults") -> bool:
         """Whether the relay gave the nth packets of both the same delay, or lost both."""
-        seeded = all(trial.shaper and trial.shaper.seeded for trial in (self, other))
+        seeded = all(t.shaper and t.shaper.seeded and not t.forwarder for t in (self, other))
         return seeded and self.source.record.link_seed == other.source.record.link_seed
 
     @property
+    def _beside_the_client(self) -> list[Health]:
+        """Of the call's ends that ran on the client's host."""
+        server = self.server_health if self.source.shared_clock else None
+        return [self.client.health, *filter(None, [server])]
+
+    @property
+    def _conference_relay_ms(self) -> float:
+        return self.shaper.cpu_ms if self.shaper and self.forwarder else 0
+
+    @property
     def others_cores(self) -> float | None:
-        """How many of the client host's cores other processes kept busy, the relay among them."""
+        """How many of the client host's cores other processes kept busy, a call's relay too."""
         if not (load := self.source.record.load):
             return None
-        ours_ms = self.client.health.cpu_ms + self.source.shared_clock * self.server.health.cpu_ms
+        ours_ms = sum(each.cpu_ms for each in self._beside_the_client) + self._conference_relay_ms
         return max(load.cpu_ms - load.own_ms - ours_ms, 0) / load.wall_ms
 
     @property
+    def is_host_bound(self) -> bool:
+        """Whether the parties of a conference, which share a host, together needed all of it."""
+        if not self.forwarder or not (cores := self.setup.client_cores):
+            return False
+        ours_ms = sum(each.work_ms for each in self._beside_the_client) + self._conference_relay_ms
+        return (self._share_of_a_core(ours_ms) or 0) >= 100 * _FULL_SHARE * cores
+
+    @property
+    def forwarder_saturated(self) -> bool:
+        if not (server := self.forwarder):
+            return False
+        is_full = server.busy_ms > _FULL_SHARE * server.span_ms > 0
+        return is_full or server.overflowed + server.socket_overflowed > 0
+
+    @property
     def saturated(self) -> bool:
-        return self.sender_saturated or self.receiver_saturated
+        return self.forwarder_saturated or any(each.saturated for each in self.streams)
 
     @property
     def stalls_ms(self) -> dict[str, float]:
         """The longest that the host and each of the testbed's processes stood still."""
-        # Older folders do not record pauses, but the sender's log shows how late it woke.
-        overslept_ms = float(self.timer_error_ms.max()) - self.server.health.gc_ms
-        recorded = self.server.health.pause_max_ms is not None
+        server, server_ms = self.server_health, 0.0
+        if server and server.pause_max_ms is None:
+            # Older folders do not record pauses, but the sender's log shows how late it woke.
+            server_ms = max(float(self.streams[0].timer_error_ms.max()) - server.gc_ms, 0)
+        elif server:
+            server_ms = server.stall_ms
+        clients = (each.receiver.health for each in self.heard_by_clients)
         return {
-            "host": self.stalls.host_max_ms if self.stalls else 0,
-            "server": self.server.health.stall_ms if recorded else max(overslept_ms, 0),
+            "host": max((s.stalls.host_max_ms for s in self.streams if s.stalls), default=0),
+            "server": server_ms,
             "relay": (self.shaper and self.shaper.late_max_ms) or 0,
-            "client": self.client.health.stall_ms,
+            "client": max(each.stall_ms for each in (self.client.health, *clients)),
         }
 
     @property
@@ -160,117 +184,15 @@ class TrialResults:
         return [name for name in self.stalled if name == "host" or ms[name] > 2 * ms["host"]]
 
     @property
+    def ruin(self) -> str | None:
+        """Why the call is worth running again. Where its own load is the cause, it is not."""
+        ruins = (each.stalls.ruin for each in self.streams if each.stalls and each.stalls.ruin)
+        return None if self.is_host_bound else next(ruins, None)
+
+    @property
     def outside_model(self) -> tuple[str, ...]:
-        return self.speech.outside_model if self.speech else ()
+        return tuple(dict.fromkeys(why for each in self.streams for why in each.outside_model))
 
-
-def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> TrialResults:
-    """Raises UnusableTrialError if its logs would give a wrong figure."""
-    notes, media = list(source.record.warnings), setup.media
-    logs = read_logs(source.server_logs, source.client_logs, notes)
-    server, client, status = logs.server, logs.client, logs.received["status"]
-    if not client.packets_opened:
-        raise UnusableTrialError("no packet was opened")
-    due, seal_end = column(logs.sent, "due_ns"), column(logs.sent, "seal_end_ns")
-    clock = SHARED_CLOCK
-    if not source.shared_clock:
-        clock = fit_clock(read_probes(source.client_logs, notes), int(due[0]), int(seal_end[-1]))
-    shaper = None if setup.link.shaper == "none" else _read_shaper(source, notes)
-    sent = sent_packets(logs)
-    opened = opened_packets(logs, sent, clock)
-    stalls = None
-    if witness := _read_witness(source, notes):
-        relay = (shaper and shaper.stalls) or ()
-        stalls = measure_stalls(witness, relay, clock, int(due[0]), (sent, opened))
-
-    incomplete = incomplete_seq(logs, sent, opened)
-    arrived = np.append(opened.seq, incomplete)
-    # The sockets count control packets and strangers' datagrams too, which are no loss of media.
-    overflowed = min(
-        client.overflowed + (shaper.overflowed if shaper else 0), len(sent.seq) - len(arrived)
-    )
-    stream_ms, frames, speech = 1000 * client.stream.seconds, None, None
-    if media.kind == "video":
-        frames = measure_frames(sent, opened, stream_ms, playout_ms)
-    elif playout.is_speech(media):
-        packet_ms = media.ptime_ms or stream_ms / len(sent.seq)
-        speech = playout.speech_quality(sent.seq, opened, media.codec, packet_ms, playout_ms)
-    frame_ms = float(np.diff(sent.media_ms).max(initial=0)) or stream_ms
-    changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
-    return TrialResults(
-        source=source,
-        server=server,
-        client=client,
-        shaper=shaper,
-        notes=[*notes, *_refusal_notes(server, shaper), *_clock_notes(clock, opened)],
-        sent=sent,
-        opened=opened,
-        transit_changes_ms=changes_ms,
-        jitter=Series(opened.media_ms[1:], running_jitter(changes_ms)),
-        frames=frames,
-        speech=speech,
-        stalls=stalls,
-        loss_bursts=playout.missing_runs(sent.seq, arrived),
-        timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
-        late=int((playout.delay_variation_ms(opened) > playout_ms).sum()),
-        ssim=frames and _read_ssim(source, frames),
-        incomplete=len(incomplete),
-        rejected=int((status == "rejected").sum()),
-        duplicates=int((status == "duplicate").sum()),
-        overflowed=overflowed,
-        arrival_jitter_ms=mean_jitter(*captured(logs, sent)),
-        clock_bound_ms=clock.bound_ms,
-        sender_saturated=keeps_growing(sent.media_ms, sent.lateness_ms)
-        or ends_with_backlog(sent.media_ms, sent.work_ms, frame_ms, server.health.stall_ms),
-        # A full queue stops growing, and drops instead.
-        receiver_saturated=overflowed > 0
-        or keeps_growing(opened.media_ms, opened.queue_ms)
-        or ends_with_backlog(opened.media_ms, opened.work_ms, frame_ms, client.health.stall_ms),
-    )
-
-
-def _read_shaper(source: TrialSource, notes: list[str]) -> ShaperRecord | None:
-    try:
-        return read_record(source.client_logs / files.LINK, ShaperRecord)
-    except UnusableTrialError as error:
-        notes.append(f"{error}, so the shaper's drop counts are unknown")
-        return None
-
-
-def _read_witness(source: TrialSource, notes: list[str]) -> WitnessRecord | None:
-    if not source.record.quiet:  # a call by hand, or an older folder
-        return None
-    try:
-        return read_record(source.client_logs / files.WITNESS, WitnessRecord)
-    except UnusableTrialError as error:
-        notes.append(f"{error}, so the host's stalls are unknown")
-        return None
-
-
-def _read_ssim(source: TrialSource, frames: FrameFigures) -> float | None:
-    """The runner measured it for the frames that were shown with the run's own playout buffer."""
-    try:
-        record = read_record(source.client_logs / files.PICTURE, PictureRecord)
-    except UnusableTrialError:
-        return None
-    return record.ssim if record.shown_sha256 == frames.shown_sha256 else None
-
-
-def _refusal_notes(server: ServerRecord, shaper: ShaperRecord | None) -> Iterator[str]:
-    if server.packets_refused:
-        yield (
-            f"the server's host refused to send {counted(server.packets_refused, 'packet')} "
-            f"({server.last_refusal}), so that much of the loss is not the link's"
-        )
-    if shaper and shaper.refused:
-        yield (
-            f"the relay's host refused to send {counted(shaper.refused, 'datagram')}, "
-            "so up to that much of the loss is not the link's"
-        )
-
-
-def _clock_notes(clock: ClockMap, opened: Opened) -> Iterator[str]:
-    if (slack := clock.slack_ms) >= _NOTABLE_SLACK_MS:
-        yield f"the probes fit no steady drift, so the clock bound was widened by {slack:.3f} ms"
-    if clock is SHARED_CLOCK and (opened.network_ms < 0).any():
-        yield "packets arrive before they were sent, although the manifest claims one clock"
+    @property
+    def has_speech(self) -> bool:
+        return any(each.speech for each in self.streams)

@@ -12,8 +12,8 @@ import numpy as np
 from .._arrays import Floats, Series
 from .._csv import write_csv
 from .._errors import UnusableTrialError
-from .._metrics.trial import TrialResults
-from .._metrics.video import FrameFigures
+from .._metrics.formulas.video import FrameFigures
+from .._metrics.stream import StreamResults
 from .._read.logs import read_record
 from .._read.packets import PARTS
 from .._stats.comparisons import Comparison
@@ -30,7 +30,7 @@ from .recording_chart import recording_chart
 from .row_charts import box_chart, interval_chart, parts_chart
 from .selection import Plot, PlotSelection
 
-_OfTrial = Callable[[TrialResults], Series | None]
+_OfStream = Callable[[StreamResults], Series | None]
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,18 @@ def _trace(member: Member, one_way: bool = False) -> Trace:
     return Trace(arm.label, member.name, tuple(flags), member.look)
 
 
-def _traces(subject: _Subject, series: _OfTrial, one_way: bool = False) -> list[Trace]:
+def _traces(subject: _Subject, series: _OfStream, one_way: bool = False) -> list[Trace]:
     return [
         replace(_trace(member, one_way), trials=trials)
         for member in subject.members
-        if (trials := [s for s in map(series, member.results.trials) if s and len(s.values_ms)])
+        if (trials := [s for s in map(series, member.results.streams) if s and len(s.values_ms)])
     ]
 
 
 def _of_series(
     chart: Callable[[Sequence[Trace], str, str], Chart],
     quantity: str,
-    series: _OfTrial,
+    series: _OfStream,
     one_way: bool = False,
 ) -> _Draw:
     def draw(subject: _Subject, title: str) -> Chart | None:
@@ -84,12 +84,12 @@ def _of_series(
     return draw
 
 
-def _delay(trial: TrialResults) -> Series:
-    return Series(trial.opened.media_ms, trial.opened.delay_ms)
+def _delay(stream: StreamResults) -> Series:
+    return Series(stream.opened.media_ms, stream.opened.delay_ms)
 
 
-def _added_delay(trial: TrialResults) -> Series:
-    return Series(trial.opened.media_ms, trial.opened.added_delay_ms)
+def _added_delay(stream: StreamResults) -> Series:
+    return Series(stream.opened.media_ms, stream.opened.added_delay_ms)
 
 
 def _frame_delay(frames: FrameFigures) -> Series:
@@ -105,7 +105,7 @@ def _by_frame(
     quantity: str, unit: str, series: Callable[[FrameFigures], Series], one_way: bool = False
 ) -> _Draw:
     chart = partial(frame_chart, unit=unit)
-    return _of_series(chart, quantity, lambda t: t.frames and series(t.frames), one_way)
+    return _of_series(chart, quantity, lambda s: s.frames and series(s.frames), one_way)
 
 
 def _differences(subject: _Subject, title: str) -> Chart | None:
@@ -122,9 +122,9 @@ def _differences(subject: _Subject, title: str) -> Chart | None:
 
 
 def _parts(subject: _Subject, title: str) -> Chart:
-    arms = [member.results.trials for member in subject.members]
+    arms = [[s for s in member.results.streams if len(s.opened.seq)] for member in subject.members]
     means_ms = {
-        part: np.array([fmean(getattr(t.opened, f"{part}_ms").mean() for t in arm) for arm in arms])
+        part: np.array([fmean(getattr(s.opened, f"{part}_ms").mean() for s in arm) for arm in arms])
         for part in PARTS
     }
     return parts_chart([_trace(m, one_way=True) for m in subject.members], means_ms, title)
@@ -137,15 +137,32 @@ def _recording(subject: _Subject, title: str) -> Chart | None:
         stretch = read_record(first.client_logs / files.STRETCH, Stretch)
     except UnusableTrialError:  # the link is no recording
         return None
-    traces = _traces(
-        subject, lambda t: t.unit_delay if t.source.block == first.block else None, True
-    )
+    # Only a server's stream meets the stretch that was saved.
+    traces = [
+        replace(_trace(member, one_way=True), trials=[stream.unit_delay])
+        for member in subject.members
+        for trial in member.results.trials
+        for stream in trial.streams
+        if trial.source.block == first.block
+        and stream.source.sender == "server"
+        and len(stream.unit_delay.values_ms)
+    ]
     return recording_chart(traces, stretch, title) if traces else None
+
+
+def _handshakes(subject: _Subject, title: str) -> Chart | None:
+    traces = [
+        replace(_trace(member, one_way=True), trials=[Series(ms, ms) for ms in times])
+        for member in subject.members
+        if (times := [t.handshakes.handshake_ms for t in member.results.trials if t.handshakes])
+        and any(map(len, times))
+    ]
+    return cdf_chart(traces, title, "Handshake time") if traces else None
 
 
 def _late(subject: _Subject, title: str) -> Chart:
     sent = [member.results.packets_sent for member in subject.members]
-    return late_chart(_traces(subject, lambda trial: trial.pdv), sent, title, subject.playout_ms)
+    return late_chart(_traces(subject, lambda stream: stream.pdv), sent, title, subject.playout_ms)
 
 
 def _bursts(subject: _Subject, title: str) -> Chart | None:
@@ -158,9 +175,12 @@ def _bursts(subject: _Subject, title: str) -> Chart | None:
 def _cost(subject: _Subject, title: str) -> Chart | None:
     if len(subject.members) < 2:
         return None
-    arms = [member.results.trials for member in subject.members]
+    arms = [[s for s in member.results.streams if len(s.opened.seq)] for member in subject.members]
     points = [
-        (fmean(t.overhead_bytes for t in arm), fmean(t.seal_mean_us + t.open_mean_us for t in arm))
+        (
+            fmean(s.overhead_bytes for s in arm),
+            fmean(s.seal_mean_us + (s.open_mean_us or 0) for s in arm),
+        )
         for arm in arms
     ]
     return cost_chart([_trace(member) for member in subject.members], points, title)
@@ -204,7 +224,7 @@ _KINDS = (
         "jitter_time",
         "jitter",
         "Jitter over time",
-        _of_series(time_chart, "RFC 3550 jitter", lambda trial: trial.jitter),
+        _of_series(time_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
         "RFC 3550's running estimate, which starts from zero. All trials together.",
     ),
     _Kind(
@@ -274,25 +294,36 @@ _KINDS = (
         "jitter_distribution",
         "jitter",
         "Jitter",
-        _of_series(box_chart, "RFC 3550 jitter", lambda trial: trial.jitter),
+        _of_series(box_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
         "RFC 3550's running estimate at every opened packet.",
     ),
     _Kind(
         "jitter_ipdv",
         "jitter",
         "IPDV",
-        _of_series(box_chart, "RFC 5481 IPDV", lambda trial: trial.ipdv),
+        _of_series(box_chart, "RFC 5481 IPDV", lambda stream: stream.ipdv),
         "Inter-packet delay variation: a packet's delay less that of the one sent before it.",
     ),
     _Kind(
         "jitter_pdv",
         "jitter",
         "PDV",
-        _of_series(box_chart, "RFC 5481 PDV", lambda trial: trial.pdv),
+        _of_series(box_chart, "RFC 5481 PDV", lambda stream: stream.pdv),
         "Packet delay variation: a packet's delay above the least in its call.",
     ),
 )
-_NAMES = (*(kind.name for kind in _KINDS), *sweep_plots.NAMES)
+_SETUP_KINDS = (
+    _KINDS[0],
+    _Kind(
+        "handshake_cdf",
+        "setup",
+        "Distribution of handshake time",
+        _handshakes,
+        "Of the handshakes that ended. Each step to the right is a wait for a retransmission.",
+    ),
+)
+_NAMES = (*(kind.name for kind in (*_KINDS, *_SETUP_KINDS)), *sweep_plots.NAMES)
+_POOLED = {"two-way": " Both directions together.", "conference": " All streams together."}
 _OUR_FILE = re.compile(rf"({'|'.join(_NAMES)})(_[a-z0-9-]+){{2}}(_\d+)?\.(png|svg|pdf|csv)")
 
 
@@ -307,14 +338,16 @@ def draw_plots(
     subject = _Subject(
         selection.shown(group), comparisons, selection.name(group.baseline), playout_ms
     )
-    kinds = _KINDS if subject.members else ()
+    kinds = (_SETUP_KINDS if group.call == "setup-only" else _KINDS) if subject.members else ()
     plots = [
         Plot(
             folder / f"{kind.name}_{group.slug}.png",
             kind.topic,
             rank,
             f"{kind.heading.format(baseline=subject.baseline)}: {group.title}",
-            kind.caption,
+            kind.caption
+            + _POOLED.get(group.call, "")
+            * (kind.topic != "verdict" and kind.draw is not _recording),
         )
         for rank, kind in enumerate(kinds)
     ]

@@ -46,14 +46,29 @@ _KINDS = (
     _Kind("sweep_loss", "loss_pct", "Loss", "%"),
     _Kind("sweep_bit_rate", "wire_kbps", "Rate of UDP payload", "kbit/s"),
 )
-NAMES = tuple(kind.name for kind in _KINDS)
+_OF_A_CONFERENCE = (
+    _Kind("sweep_uplink", "uplink_kbps", "Uplink of a party", "kbit/s"),
+    _Kind("sweep_downlink", "downlink_kbps", "Downlink of a party", "kbit/s"),
+    _Kind("sweep_party_cpu", "party_cpu_pct", "CPU time of a party", "% of a core"),
+    _Kind("sweep_server_cpu", "server_cpu_pct", "CPU time of the server", "% of a core"),
+)
+_OF_HANDSHAKES = (
+    _Kind("sweep_handshake", "handshake_ms", "Mean handshake time", "ms", may_be_log=True),
+    _Kind("sweep_handshake_p95", "handshake_p95_ms", "95th percentile", "ms", may_be_log=True),
+    _Kind("sweep_handshake_failed", "handshake_failed_pct", "Failed handshakes", "%"),
+    _Kind("sweep_handshake_datagrams", "handshake_datagrams", "Sent", "datagrams"),
+)
+_BY_CALL = {"conference": (*_OF_A_CONFERENCE, *_KINDS), "setup-only": _OF_HANDSHAKES}
+NAMES = tuple(kind.name for kind in (*_KINDS, *_OF_A_CONFERENCE, *_OF_HANDSHAKES))
 
 _Line = tuple[Trace, Series, dict[SweepPoint, Estimate]]
 
 
 def draw_sweep(sweep: Sweep, selection: PlotSelection, folder: Path) -> list[Plot]:
     first = sweep.groups[0]
-    kinds = [kind for kind in _KINDS if kind.media in (None, first.media.kind)]
+    kinds = [
+        kind for kind in _BY_CALL.get(first.call, _KINDS) if kind.media in (None, first.media.kind)
+    ]
     plots = [
         Plot(
             folder / f"{kind.name}_{sweep.slug}.png",
@@ -136,7 +151,8 @@ def _across(axes: Axes, point: SweepPoint, values: Floats) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=not point.unit))
     unit = {"x": "times", "": "value"}.get(point.unit, point.unit)
     quantity = point.quantity if point.varies == "suite" else point.quantity.capitalize()
-    axes.set_xlabel(layout.axis_label(quantity.replace("Mtu", "MTU"), unit, is_log, 0.9))
+    label = layout.axis_label(quantity.replace("Mtu", "MTU"), unit, is_log, 0.9)
+    axes.set_xlabel(quantity if point.varies == "parties" else label)
 
 
 def _upwards(axes: Axes, kind: _Kind, data: pd.DataFrame) -> None:

@@ -1,6 +1,6 @@
 """Relates the server's clock to the client's, with a bound on the error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,17 @@ class ClockMap:
         """From one moment to others that may be much later, as the server's clock counts."""
         ms = self.one_way_ms(np.full_like(client_ns, server_ns), client_ns)
         return ms / (1 + self.drift_ms_per_s / 1000)
+
+    def reversed(self) -> "ClockMap":
+        """For a stream from the client, in which the two ends change places."""
+        rate = 1 + self.drift_ms_per_s / 1000
+        return replace(
+            self,
+            server_origin_ns=self.client_origin_ns,
+            client_origin_ns=self.server_origin_ns,
+            offset_ms=-self.offset_ms / rate,
+            drift_ms_per_s=-self.drift_ms_per_s / rate,
+        )
 
 
 SHARED_CLOCK = ClockMap()

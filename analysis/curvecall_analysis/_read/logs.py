@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from .._errors import UnusableTrialError
 from .._text import first_problem, one_line
 from ..format import files
 from ..format.files import RECEIVED, SENT
-from ..format.records import ClientRecord, FrameType, ServerRecord
+from ..format.records import FrameType, ReceiverRecord, SenderRecord
 
 _Record = TypeVar("_Record", bound=BaseModel)
 
@@ -38,11 +38,11 @@ _STATUSES = {"ok", "duplicate", "rejected", "incomplete"}
 class Logs:
     sent: pd.DataFrame
     received: pd.DataFrame
-    server: ServerRecord
-    client: ClientRecord
+    sender: SenderRecord
+    receiver: ReceiverRecord
 
     def of_opened(self, name: str) -> Ints:
-        """A column of the client's log, without the duplicate and rejected datagrams."""
+        """A column of the receiver's log, without the duplicate and rejected datagrams."""
         return self.of_status("ok", name)
 
     def of_status(self, status: str, name: str) -> Ints:
@@ -50,27 +50,38 @@ class Logs:
 
     def in_arrival_order(self, arrival_ns: Ints) -> Ints:
         """The places of these rows. A sealed frame's pieces are logged when it is opened."""
-        by_frame = self.client.unit == "frame"
+        by_frame = self.receiver.unit == "frame"
         return np.argsort(arrival_ns, kind="stable") if by_frame else np.arange(len(arrival_ns))
 
 
-def read_logs(server_folder: Path, client_folder: Path, notes: list[str]) -> Logs:
+class StreamSource(NamedTuple):
+    """Who sent a stream and who received it, and where each of them logged it."""
+
+    sender: str
+    receiver: str
+    sender_logs: Path
+    receiver_logs: Path
+
+
+def read_logs(stream: StreamSource, notes: list[str]) -> Logs:
     """Raises UnusableTrialError. Damage that leaves the figures right is added to `notes`."""
+    is_servers = stream.sender == "server"
+    names = (files.SERVER, files.CLIENT) if is_servers else (files.SENDER, files.RECEIVER)
     logs = Logs(
-        _read_table(server_folder / SENT, _SENT_COLUMNS, notes),
-        _read_table(client_folder / RECEIVED, _RECEIVED_COLUMNS, notes),
-        read_record(server_folder / files.SERVER, ServerRecord),
-        read_record(client_folder / files.CLIENT, ClientRecord),
+        read_table(stream.sender_logs / SENT, _SENT_COLUMNS, notes),
+        read_table(stream.receiver_logs / RECEIVED, _RECEIVED_COLUMNS, notes),
+        read_record(stream.sender_logs / names[0], SenderRecord),
+        read_record(stream.receiver_logs / names[1], ReceiverRecord),
     )
-    if logs.server.call_id != logs.client.call_id:
-        raise UnusableTrialError(f"{files.SERVER} and {files.CLIENT} describe different calls")
-    _check_sent(logs)
-    _check_received(logs)
+    if logs.sender.call_id != logs.receiver.call_id:
+        raise UnusableTrialError(f"{names[0]} and {names[1]} describe different calls")
+    _check_sent(logs, stream.sender)
+    _check_received(logs, stream.receiver)
     return logs
 
 
 def read_probes(client_folder: Path, notes: list[str]) -> pd.DataFrame:
-    return _read_table(client_folder / files.PROBES, _PROBE_COLUMNS, notes)
+    return read_table(client_folder / files.PROBES, _PROBE_COLUMNS, notes)
 
 
 def _read_bytes(file: Path) -> bytes:
@@ -87,7 +98,7 @@ def read_record(file: Path, model: type[_Record]) -> _Record:
         raise UnusableTrialError(f"{file.name} is damaged ({first_problem(error)})") from error
 
 
-def _read_table(file: Path, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
+def read_table(file: Path, columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
     content = _read_bytes(file)
     # A number that was cut short still parses, so only the newline proves a row whole.
     whole_lines = content[: content.rfind(b"\n") + 1]
@@ -103,14 +114,14 @@ def _read_table(file: Path, columns: Mapping[str, str], notes: list[str]) -> pd.
     return table
 
 
-def _check_sent(logs: Logs) -> None:
-    if not logs.server.completed:
-        raise UnusableTrialError("the server stopped before the end of the stream")
+def _check_sent(logs: Logs, sender: str) -> None:
+    if not logs.sender.completed:
+        raise UnusableTrialError(f"the {sender} stopped before the end of the stream")
     seq = column(logs.sent, "seq")
-    if len(seq) != logs.server.packets_sent:
+    if len(seq) != logs.sender.packets_sent:
         raise UnusableTrialError(
             f"{SENT} is cut off or damaged: it has {len(seq)} whole rows, "
-            f"but the server sent {logs.server.packets_sent} packets"
+            f"but the {sender} sent {logs.sender.packets_sent} packets"
         )
     if (seq[1:] <= seq[:-1]).any():
         raise UnusableTrialError(f"{SENT} is damaged (its sequence numbers do not rise)")
@@ -118,15 +129,15 @@ def _check_sent(logs: Logs) -> None:
         raise UnusableTrialError(f"{SENT} is damaged (a row has an unknown frame type)")
 
 
-def _check_received(logs: Logs) -> None:
+def _check_received(logs: Logs, receiver: str) -> None:
     if not set(logs.received["status"].unique()) <= _STATUSES:
         raise UnusableTrialError(f"{RECEIVED} is damaged (a row has an unknown status)")
     opened = logs.of_opened("seq")
-    # Without the client's own count, missing rows would pass for lost packets.
-    if len(opened) != logs.client.packets_opened:
+    # Without the receiver's own count, missing rows would pass for lost packets.
+    if len(opened) != logs.receiver.packets_opened:
         raise UnusableTrialError(
             f"{RECEIVED} is cut off or damaged: it has {len(opened)} whole rows of opened "
-            f"packets, but the client opened {logs.client.packets_opened}"
+            f"packets, but the {receiver} opened {logs.receiver.packets_opened}"
         )
     if not pd.Index(opened).is_unique:
         raise UnusableTrialError(f"{RECEIVED} is damaged (a packet is opened twice)")

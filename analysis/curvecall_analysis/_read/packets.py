@@ -15,7 +15,7 @@ PARTS = ("lateness", "seal", "network", "queue", "open")  # of a packet's delay
 
 @dataclass(frozen=True)
 class Sent:
-    """Each array has an entry for each packet that the server sent, in sending order."""
+    """Each array has an entry for each packet that was sent, in sending order."""
 
     seq: Ints
     media_ms: Floats  # its place in the stream: by its RTP timestamp, or when a replay had it due
@@ -77,7 +77,7 @@ def sent_packets(logs: Logs) -> Sent:
     timestamps = read("rtp_timestamp")
     # Timestamps wrap at 32 bits, and may step backwards.
     steps = (np.diff(timestamps, prepend=timestamps[:1]) + 2**31) % 2**32 - 2**31
-    stream, due = logs.client.stream, read("due_ns")
+    stream, due = logs.receiver.stream, read("due_ns")
     # B-frames and telephone events are not sent at their timestamps, and that is no jitter.
     by_timestamp = np.cumsum(steps) * 1000 / stream.clock_rate
     independent = pd.Categorical([FrameType.INDEPENDENT]).repeat(len(due))
@@ -111,9 +111,9 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
         open_ms=elapsed_ms(open_start, open_end),
         seal_work_ms=sent.work_ms[rows],
         work_ms=_work_ms(*logged[2:])[order],
-        seal_end_ms=elapsed_ms(due[0], seal_end),
-        arrival_ms=elapsed_ms(arrival[0], arrival),
-        open_end_ms=elapsed_ms(arrival[0], open_end),
+        seal_end_ms=elapsed_ms(due[:1], seal_end),
+        arrival_ms=elapsed_ms(arrival[:1], arrival),
+        open_end_ms=elapsed_ms(arrival[:1], open_end),
     )
 
 
@@ -136,4 +136,4 @@ def captured(logs: Logs, sent: Sent) -> tuple[Floats, Floats]:
     received = received.iloc[logs.in_arrival_order(column(received, "arrival_ns"))]
     rows = np.searchsorted(sent.seq, column(received, "seq"))
     arrival = column(received, "arrival_ns")
-    return sent.media_ms[rows], elapsed_ms(arrival[0], arrival)
+    return sent.media_ms[rows], elapsed_ms(arrival[:1], arrival)

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from .._errors import ResultsError
 from ..format.folder import Folder
 from ..format.manifest import Arm, LinkRecord, MediaRecord
-from ..format.settings import SETTINGS, Merge, default_of
+from ..format.settings import SETTINGS, CallKind, Merge, call_kind, default_of
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,15 @@ class ArmSetup:
     processor: str | None  # as in Folder
     server_native_path: str | None = None
     client_native_path: str | None = None
+    client_cores: int | None = None
+
+    @property
+    def call(self) -> CallKind:
+        return call_kind(self.settings)
+
+    @property
+    def parties(self) -> int:
+        return count if isinstance(count := self.settings.get("parties"), int) else 2
 
     def slowdown(self, end: Literal["client", "server"]) -> float:
         factor = self.settings.get(f"{end}_slowdown")
@@ -49,6 +58,7 @@ def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
         folder.processor,
         manifest.server_host.native_path if manifest.server_host else None,
         manifest.client_host.native_path if manifest.client_host else None,
+        manifest.client_host.cores if manifest.client_host else None,
     )
 
 

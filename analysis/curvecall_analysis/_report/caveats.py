@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._metrics.playout import is_speech
+from .._metrics.formulas.playout import is_speech
 from .._stats.groups import Group
 
 
@@ -21,13 +21,32 @@ def _caveats(group: Group) -> Iterator[str]:
         )
     if recording := group.link.recording:
         yield f"The relay replayed {recording.in_words}"
-    yield from _media_sentences(group)
+    if group.call != "setup-only":
+        yield from _media_sentences(group)
+    yield from _call_sentences(group)
     yield _shaper_sentence(group)
     yield from _engine_sentences(group)
-    if not all(trial.source.shared_clock for m in group.measured for trial in m.results.trials):
+    trials = (trial for member in group.measured for trial in member.results.trials)
+    if group.call != "conference" and not all(trial.source.shared_clock for trial in trials):
         yield (
             "The two ends read different clocks. Each ± is the most by which the estimate of their "
             "offset can be wrong, not a confidence interval. Added delay and jitter do not use it."
+        )
+
+
+def _call_sentences(group: Group) -> Iterator[str]:
+    if group.call == "conference":
+        yield (
+            "All parties share one process and its host's cores. A stream crosses the speaker's "
+            "uplink, the server and the listener's downlink, and all of that counts as network."
+        )
+    in_band = {member.results.setup.arm.in_band for member in group.measured}
+    if group.call == "setup-only" and False in in_band:
+        yield (
+            "The testbed's own handshake repeats a datagram after 0.1 s, even while its answer is "
+            "on the way."
+            + " DTLS waits 1 s, so under loss these arms compare timers as well as sizes."
+            * (True in in_band)
         )
 
 
@@ -47,7 +66,7 @@ def _media_sentences(group: Group) -> Iterator[str]:
             yield "There is no MOS, as the stream changes its codec during the call."
         elif media.kind == "audio" and not is_speech(media):
             yield f"There is no MOS, as we have no values of the E-model for {media.codec}."
-    frames = [trial.frames for member in group.measured for trial in member.results.trials]
+    frames = [stream.frames for member in group.measured for stream in member.results.streams]
     if any(each and each.is_key is not None for each in frames):
         yield (
             "Nothing is retransmitted, and no key frame is asked for. So one lost packet freezes "
@@ -62,7 +81,11 @@ def _media_sentences(group: Group) -> Iterator[str]:
         )
     elif first and first.shown is None:
         yield "It is not known what these frames depend on, so shown frames and freezes are blank."
-    if first and first.key_frames == 1 and group.measured[0].results.trials[0].client.stream.replay:
+    if (
+        first
+        and first.key_frames == 1
+        and group.measured[0].results.streams[0].receiver.stream.replay
+    ):
         yield (
             "A call has only one key frame, so a loss freezes all the rest. If the stream heals "
             "itself by intra refresh, a real viewer would be better off."
@@ -91,6 +114,9 @@ def _shaper_sentence(group: Group) -> str:
             f"{ran}. The arms did not get the same trace: netem draws each call's delays and "
             "losses afresh, so some of any difference between them is chance."
         )
+    if group.call in ("conference", "setup-only"):
+        each = "party" if group.call == "conference" else "handshake"
+        return f"{ran}, and gave each {each} a link of its own, with the same draws in every arm."
     if _share_traces(group) and group.link.recording:
         return "Within a block, every arm met the same stretch of the recording."
     if _share_traces(group):
@@ -122,7 +148,7 @@ def _native_sentences(group: Group) -> Iterator[str]:
     if paths:
         taken = f"its {ends['server']} path" if sealed == opened else " and ".join(paths)
         yield f"The native engine took {taken}."
-    if batched := [arm.label for arm in arms if any(trial.batched for trial in arm.trials)]:
+    if batched := [arm.label for arm in arms if any(s.batched for s in arm.streams)]:
         yield (
             f"Some packets of {', '.join(batched)} were sealed or opened in batches. In the parts "
             "of the delay, each packet's time runs from the start of its batch. The cost per "
@@ -145,7 +171,7 @@ def _engine_sentences(group: Group) -> Iterator[str]:
     yield from _native_sentences(group)
     for suite, what in own_code.items():
         yield f"{suite} ran {what}, whatever --curve and --engine say."
-    if timing and any(setup.settings["precompute"] for setup in setups):
+    if timing and group.call != "setup-only" and any(s.settings["precompute"] for s in setups):
         shares = ", ".join(
             f"{arm.label} {arm.precomputed / arm.packets_sent:.0%}"
             for arm in (member.results for member in group.measured)

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from .._metrics.arm import ArmResults
-from .._metrics.video import FrameFigures
+from .._metrics.formulas.video import FrameFigures
 from ..format.files import EXCERPT_S, RECEIVED_AUDIO, RECEIVED_FILMS, RECEIVED_VIDEO, excerpt_of
 
 _SHORTEST_S = 0.5
@@ -31,16 +31,16 @@ class Excerpt:
 
 def excerpt(arm: ArmResults, most_bytes: int) -> Excerpt | str:
     """Returns the excerpt, or a sentence that says why there is none."""
-    trial, media = arm.trials[0], arm.setup.media
-    stream, folder = trial.client.stream, trial.source.client_logs
+    first, media = arm.trials[0].streams[0], arm.setup.media
+    stream, folder = first.receiver.stream, first.source.receiver_logs
     if media.capture and media.capture.srtp:
         return "Only the sizes of its packets were sent."
-    if trial.frames and not trial.frames.complete:
+    if first.frames and not first.frames.complete:
         return "No frame arrived whole."
     names = {"jpeg": RECEIVED_VIDEO, **RECEIVED_FILMS}
-    file = folder / (names.get(media.codec, "") if trial.frames else RECEIVED_AUDIO)
+    file = folder / (names.get(media.codec, "") if first.frames else RECEIVED_AUDIO)
     if not file.is_file() and (
-        media.codec not in names if trial.frames else media.codec not in _OUR_SOUND
+        media.codec not in names if first.frames else media.codec not in _OUR_SOUND
     ):
         return f"This page cannot play {media.codec}."
     try:
@@ -48,7 +48,7 @@ def excerpt(arm: ArmResults, most_bytes: int) -> Excerpt | str:
             made = _film(excerpt_of(file), min(stream.seconds, EXCERPT_S), most_bytes)
         else:
             made = (
-                _video(file, trial.frames, most_bytes) if trial.frames else _audio(file, most_bytes)
+                _video(file, first.frames, most_bytes) if first.frames else _audio(file, most_bytes)
             )
     except (OSError, EOFError, ValueError, struct.error):
         return f"Its {file.name} is missing or damaged."

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from .._metrics.experiment import ExperimentResults
+from .._metrics.formulas.playout import impairment_of, is_speech
+from .._metrics.formulas.stalls import RUIN_IN_WORDS
 from .._metrics.notes import slowdown_in_words
-from .._metrics.playout import impairment_of, is_speech
-from .._metrics.stalls import RUIN_IN_WORDS
+from .._read.setup import ArmSetup
 from .._stats.groups import Group
 from .._stats.sequential import CITATION
 from .._text import counted, format_bound, listed
@@ -28,9 +29,18 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
     version = listed(f"curvecall {m.versions.get('curvecall', '')}".strip() for m in manifests)
     arms = [member.results.setup.arm for group in groups for member in group.members]
     media = (f"{g.media_name} as {g.media.codec.upper()} ({g.media.format})" for g in groups)
-    yield f"We measured one-way RTP calls over UDP with {version}."
-    yield f"Packets were sent with {listed(map(protection_in_words, arms))}."
-    yield f"The calls carried {listed(media)}."
+    setups = [member.results.setup for group in groups for member in group.members]
+    yield f"We measured {listed(map(_calls_in_words, setups))} over UDP with {version}."
+    if all(group.call == "setup-only" for group in groups):
+        yield f"Keys were agreed for {listed(map(protection_in_words, arms))}."
+    else:
+        yield f"Packets were sent with {listed(map(protection_in_words, arms))}."
+        yield f"The calls carried {listed(media)}."
+    if any(group.call == "conference" for group in groups):
+        yield (
+            "Every party spoke, through a forwarding server and over a link of its own; all "
+            "parties ran in one process."
+        )
     if any(group.media.capture for group in groups):
         yield (
             "Captured streams were sent in the order of their sequence numbers, without "
@@ -51,6 +61,15 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
         yield "The calls crossed a real network, which we did not control."
 
 
+def _calls_in_words(setup: ArmSetup) -> str:
+    if setup.call == "setup-only":
+        return f"the handshakes of {'two' if setup.settings['two_way'] else 'one'}-way calls"
+    if setup.call != "conference":
+        return f"{setup.call} RTP calls"
+    is_swept = setup.arm.point and setup.arm.point.varies == "parties"
+    return "RTP conferences" if is_swept else f"RTP conferences of {setup.parties} parties"
+
+
 def protection_in_words(arm: Arm, with_engine: bool = True) -> str:
     if arm.library:
         return f"{arm.suite} ({arm.library_in_words})"
@@ -63,7 +82,7 @@ def _link(name: str, link: LinkRecord) -> str:
     if link.shaper == "none":
         return f"The link “{name}” was not shaped."
     down, up = (f"“{shape}”" if shape else "no shaping" for shape in (link.down, link.up))
-    shapes = f"{down} each way" if down == up else f"{down} towards the receiver and {up} back"
+    shapes = f"{down} each way" if down == up else f"{down} towards the client and {up} back"
     if link.recording:
         on_top = f" On top of it, the relay added {shapes}." if link.down or link.up else ""
         return (
@@ -78,10 +97,14 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     trials = [trial for arm in results.arms for trial in arm.trials]
     every = {(m.created, t.id): t for m in manifests for t in m.trials}.values()
     counts = [len(arm.trials) for arm in results.arms]
-    seconds = [round(trial.client.stream.seconds, 2) for trial in trials]
+    seconds = [round(s.receiver.stream.seconds, 2) for trial in trials for s in trial.streams]
     settings = [arm.setup.settings for arm in results.arms]
     calls = "call" if max(counts) == 1 else "calls"
-    yield f"Each configuration gave {_span(counts)} usable {calls} of {_span(seconds)} s."
+    if seconds:
+        yield f"Each configuration gave {_span(counts)} usable {calls} of {_span(seconds)} s."
+    else:
+        sizes = _span([trial.handshakes.count for trial in trials if trial.handshakes])
+        yield f"Each configuration gave {_span(counts)} usable trials of {sizes} handshakes."
     if results.left_out:
         yield f"We left out {counted(len(results.left_out), 'failed or damaged call')}."
     attempts = [old.state for trial in every for old in trial.earlier_attempts]
@@ -89,9 +112,9 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
         yield f"We set aside {counted(unfinished, 'unfinished call')} to run again."
     if overlapped := attempts.count("overlapped"):
         yield f"We ran {counted(overlapped, 'call')} again alone, as two calls' packets had met."
-    if any(trial.stalls for trial in trials):
+    if any(stream.stalls for trial in trials for stream in trial.streams):
         yield "A witness process and the relay recorded stalls."
-    if any(manifest.experiment.get("rerun") for manifest in manifests):
+    if seconds and any(manifest.experiment.get("rerun") for manifest in manifests):
         yield (
             "A call was run again, at most twice and whatever its figures, if "
             f"{RUIN_IN_WORDS}; that happened "
@@ -114,7 +137,7 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if any(each.get("precompute") for each in settings):
         yield "Ephemeral keys were prepared while the sender was idle."
     yield from dict.fromkeys(sentence for m in manifests for sentence in _hosts(m))
-    if all(trial.source.shared_clock for trial in trials):
+    if all(trial.source.shared_clock or trial.forwarder for trial in trials):
         yield "Both ends read the same monotonic clock."
     else:
         bound = format_bound(max(trial.clock_bound_ms for trial in trials))
@@ -167,6 +190,21 @@ def _hosts(manifest: Manifest) -> list[str]:
 
 
 def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
+    if any(arm.streams for arm in results.arms):
+        yield from _media_figures(results)
+    else:
+        yield (
+            "A handshake's time runs from the first datagram of its key exchange until both ends "
+            "have their keys, without the cookie that proves the caller's address. A handshake "
+            "failed if it took over 10 s and two round trips."
+        )
+    if tested:
+        yield from _statistics(results)
+    else:
+        yield "The figures are descriptive: no difference was tested."
+
+
+def _media_figures(results: ExperimentResults) -> Iterator[str]:
     yield (
         "Delay runs from when the media clock wanted a packet sent until the receiver had checked "
         "and decrypted it; added delay leaves out the time on the network. "
@@ -177,6 +215,11 @@ def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
         f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
         "its call."
     )
+    if any(arm.setup.call != "one-way" for arm in results.arms):
+        yield (
+            "A call's figure is the mean of its streams' figures, and the E-model was given half "
+            "the measured round trip as its delay."
+        )
     media = [arm.setup.media for arm in results.arms]
     if scored := [impairment_of(each.codec).name for each in media if is_speech(each)]:
         yield (
@@ -188,27 +231,31 @@ def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
             "A frame counted as shown only if it and every frame that it depends on arrived in "
             "time; nothing was retransmitted."
         )
-    if any(trial.ssim is not None for arm in results.arms for trial in arm.trials):
+    if any(stream.ssim is not None for arm in results.arms for stream in arm.streams):
         yield "SSIM is FFmpeg's, between each picture of the source and the last frame shown."
     if outside := sum(arm.trials_outside_model for arm in results.arms):
         yield f"That model does not cover {counted(outside, 'call')} that we scored."
-    if not tested:
-        yield "The figures are descriptive: no difference was tested."
-        return
-    if any(arm.setup.link.shaper == "relay" for arm in results.arms):
+
+
+def _statistics(results: ExperimentResults) -> Iterator[str]:
+    paired = (arm.setup for arm in results.arms if arm.setup.call in ("one-way", "two-way"))
+    if any(setup.link.shaper == "relay" for setup in paired):
         yield (
             "Where the relay gave the packets of two calls the same fates, we subtracted packet by "
             "packet, or frame by frame, before taking the median."
         )
+    has_media = any(arm.streams for arm in results.arms)
+    unit = "The call, not the packet," if has_media else "The trial, not the handshake,"
     interval = "Student's t interval"
     if results.sequential:
         interval = f"confidence sequence ({CITATION}), which is valid whenever a run stops,"
         yield (
-            "We added repeats until the typical figures had verdicts with narrow intervals, or "
+            f"We added repeats until the {'typical figures' if has_media else 'mean times'} had "
+            "verdicts with narrow intervals, or "
             "until a time limit was reached."
         )
     yield (
-        "The call, not the packet, was the unit of replication: each configuration was compared "
+        f"{unit} was the unit of replication: each configuration was compared "
         f"with the first usable one on the same medium and link by a 95% {interval} on "
         "differences paired within blocks, Bonferroni-corrected for the number of comparisons on "
         "that metric. "

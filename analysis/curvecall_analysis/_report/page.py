@@ -30,11 +30,13 @@ _EXCERPT_SHARE = 0.35  # of what the text leaves
 _MARKUP_BYTES = 1500  # around a plot or an excerpt, at the most, besides its names
 _MOST_SENTENCES = 42  # with more headline verdicts, a table is shown and they are folded away
 _TOPICS = {
+    "streams": "Streams",
     "delay": "Delay",
     "jitter": "Jitter",
     "packets": "Packets and loss",
     "playout": "What the listener or viewer gets",
     "cost": "Cost",
+    "setup": "Call set-up",
 }
 
 
@@ -83,7 +85,12 @@ def write_report(
 
 def _excerpts(sections: Sequence[Section], room: int) -> dict[str, Excerpt | str]:
     """By arm. Each gets an equal share."""
-    arms = [member.results for section in sections for member in section.group.measured]
+    arms = [
+        member.results
+        for section in sections
+        for member in section.group.measured
+        if member.results.streams
+    ]
     share = (room // max(len(arms), 1) - _MARKUP_BYTES) * 3 // 4
     return {arm.label: excerpt(arm, share) for arm in arms} if share > 0 else {}
 

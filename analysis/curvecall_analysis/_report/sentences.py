@@ -93,6 +93,8 @@ def reservations(c: Comparison, typical: bool = False) -> list[str]:
         for mark in m.results.marks
         if mark != "stalled" or not typical or m.results.badly_stalled
     ]
+    if c.metric.key == "setup_ms" and arms[0].in_band != arms[1].in_band:
+        clauses.append("only dtls-srtp's time leaves out our cookie, so compare handshake times")
     if c.rules.from_e_model:
         clauses += [
             f"{m.name} is outside the E-model" for m in members if m.results.trials_outside_model

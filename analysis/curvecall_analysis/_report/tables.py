@@ -1,16 +1,34 @@
 """The report's tables of figures, as text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS, REPORT_ONLY
+from .._metrics.formulas.playout import impairment_of, is_speech
 from .._metrics.metric import Metric, TableName
-from .._metrics.playout import impairment_of, is_speech
 from .._stats.groups import Group, Member
 from .._text import format_bound
 from ..format.files import RECEIVED_FILMS
 
 NO_FIGURE = "\N{EN DASH}"
+_SETUP_NOTE = (
+    "The handshake runs from the key exchange's first datagram until both ends have their keys. "
+    "The cookie before it and the clock probes after it are the testbed's own. For dtls-srtp, the "
+    "cookie includes the exchange of fingerprints."
+)
+_HANDSHAKES_NOTE = (
+    "From the key exchange's first datagram until both ends have their keys. The mean is of the "
+    "handshakes that ended. In a percentile, those that failed count as the slowest."
+)
+_EXCHANGE_NOTE = (
+    "Means of the handshakes that ended, with what both ends sent again. The testbed's own cookie "
+    "is in none of the other figures. For dtls-srtp, it includes the exchange of fingerprints."
+)
+_CONFERENCE_NOTE = (
+    "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "
+    "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
+)
 
 
 @dataclass(frozen=True)
@@ -56,13 +74,29 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         rows = [(m, [_reading(c.metric, m.results) for c in columns]) for m in group.members]
         return Table(title, columns, rows, note)
 
+    health, processes = (
+        table(group.title, "health"),
+        [table("Server", "server"), table("Client", "client")],
+    )
+    if group.call == "setup-only":
+        times = table("Handshake time", "handshakes", _HANDSHAKES_NOTE)
+        exchange = table("What a handshake takes", "exchange", _EXCHANGE_NOTE)
+        return GroupTables(times, exchange, {"setup": []}, _filled(health), processes[1:])
+    by_call = {}
+    if group.call == "two-way":
+        by_call["streams"] = [_directions(group)]
+    elif group.call == "conference":
+        by_call["streams"] = [table("A party and the server", "conference", _CONFERENCE_NOTE)]
+    if any(trial.handshakes for member in group.members for trial in member.results.trials):
+        by_call["setup"] = [table("Before the first packet", "setup", _SETUP_NOTE)]
     buffer = f"a playout buffer of {playout_ms:g} ms"
+    least = "the call's least delay" if group.call == "one-way" else "half the least round trip"
     speech = table(
         "Speech quality, estimated",
         "speech",
         "An estimate by the E-model of ITU-T G.107, not a listening test. It assumes "
         f"{impairment_of(group.media.codec).name}, and G.107's default telephone and room. The "
-        f"delay from mouth to ear is one packet's time, the call's least delay and {buffer}; late "
+        f"delay from mouth to ear is one packet's time, {least} and {buffer}; late "
         "packets count as lost. With no delay or loss, G.711 has R 93.2 and MOS 4.41. A trial is "
         "outside the model if it has another codec, or if its delay, loss or bursts are beyond "
         "what G.107 permits. Its score is then a rough guide, and R stops at 0.",
@@ -95,7 +129,8 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         * seals_frames,
     )
     loss_note = (
-        "A burst is a run of consecutive lost packets. Shaper drops are from server to client and "
+        "A burst is a run of consecutive lost packets. Shaper drops are "
+        f"{'from server to client' if group.call == 'one-way' else 'of both directions'} and "
         "include control packets, so they can exceed the lost."
     )
     parts_note = "Means over the opened packets. Paper delay is seal, network and open alone."
@@ -106,21 +141,47 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     ipdv_note = "IPDV's percentile is of its size, whatever its sign."
     return GroupTables(
         typical=table("Typical figures", "typical"),
-        summary=table("Summary", "summary"),
+        summary=table("Over all packets", "summary"),
         by_topic={
             "delay": [table("The parts of the delay", "parts", parts_note)],
             "jitter": [table("Measures of delay variation", "jitter", ipdv_note)],
             "packets": [packets, table("Loss", "loss", loss_note)],
             "playout": playout,
             "cost": [table("Cost of a packet, and bit rate", "cost", cost_note)],
+            **by_call,
         },
-        health=table(group.title, "health"),
-        processes=[table("Server", "server"), table("Client", "client")],
+        health=health,
+        processes=processes,
     )
+
+
+def _directions(group: Group) -> Table:
+    columns = columns_of("streams")
+    rows = [
+        (
+            replace(member, results=alone, name=f"{member.name}, {' to '.join(route)}"),
+            [_reading(column.metric, alone) for column in columns],
+        )
+        for member in group.members
+        for route, alone in member.results.by_route.items()
+    ]
+    note = "The other tables and the verdicts cover both directions together."
+    return _filled(Table("Each direction", columns, rows, note))
+
+
+def _filled(table: Table) -> Table:
+    """Without the columns that have no figure."""
+    kept = [
+        any(row[at].text != NO_FIGURE for _, row in table.rows) for at in range(len(table.columns))
+    ]
+    rows = [(member, list(compress(row, kept))) for member, row in table.rows]
+    return replace(table, columns=list(compress(table.columns, kept)), rows=rows)
 
 
 def _reading(metric: Metric, arm: ArmResults) -> Reading:
     if (value := metric.of_arm(arm)) is None:
         return Reading(NO_FIGURE)
+    if isinstance(value, str):
+        return Reading(value)
     bound = format_bound(arm.clock_bound_ms) if metric.unit.one_way and arm.clock_bound_ms else ""
     return Reading(f"{value:,.{metric.unit.decimals}f}", bound)

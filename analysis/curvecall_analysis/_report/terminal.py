@@ -19,7 +19,11 @@ _VAGUE_MS = 1
 def terminal_columns(arms: list[ArmResults], summary: pd.DataFrame) -> dict[str, list[str]]:
     """Each column's cells, by its heading. A heading has its unit on a second line."""
     columns = {"arm": [arm.marked(arm.label) for arm in arms]}
-    shown = [(metric.terminal, metric) for metric in METRICS if metric.terminal]
+    shown = [
+        (metric.terminal, metric)
+        for metric in METRICS
+        if metric.terminal and any(arm.setup.call in metric.terminal.calls for arm in arms)
+    ]
     for column, metric in sorted(shown, key=lambda pair: pair[0].place):
         values = summary[metric.key]
         if values.any() or not column.unless_all_zero:

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._arrays import Floats, overlapping, union
-from .._metrics.trial import TrialResults
+from .._metrics.stream import StreamResults
 
 _UNLOGGED_MS = 0.1  # on each side of sealing or opening: the timer, the socket, the relay
 _SENDER, _RELAY, _RECEIVER = range(3)
 
 
-def collision_share(calls: Sequence[tuple[TrialResults, float]], *, own_cores: bool) -> float:
+def collision_share(calls: Sequence[tuple[StreamResults, float]], *, own_cores: bool) -> float:
     """Takes each call with its phase. Gives the worst call's share of packets that would wait.
 
     With `own_cores`, no sender ever waits for a receiver, though it may share one with the relay.
     """
-    work = [[spans + phase_ms for spans in _work(trial)] for trial, phase_ms in calls]
+    work = [[spans + phase_ms for spans in _work(stream)] for stream, phase_ms in calls]
     shares = []
     for own in work:
         others = [other for other in work if other is not own]
@@ -26,9 +26,9 @@ def collision_share(calls: Sequence[tuple[TrialResults, float]], *, own_cores: b
     return max(shares)
 
 
-def _work(trial: TrialResults) -> tuple[Floats, Floats, Floats]:
+def _work(stream: StreamResults) -> tuple[Floats, Floats, Floats]:
     """When the sender, the relay and the receiver worked on each packet."""
-    sent, opened = trial.sent, trial.opened
+    sent, opened = stream.sent, stream.opened
     sealed_ms = sent.media_ms + sent.lateness_ms + sent.seal_ms
     open_ms = opened.media_ms + opened.delay_ms
     arrived_ms = open_ms - opened.open_ms - opened.queue_ms

@@ -61,7 +61,8 @@ def compare(
         for group in groups
         for candidate in group.candidates
         for metric, rules in sorted(compared, key=lambda pair: pair[1].place)
-        if any(metric.of_trial(t) is not None for m in group.members for t in m.results.trials)
+        if (group.call == "setup-only" or not rules.setup_only)
+        and any(metric.of_trial(t) is not None for m in group.members for t in m.results.trials)
     ]
     tested = Counter(metric for metric, *_, differences in paired if len(differences) > 1)
     comparisons = []

@@ -10,6 +10,7 @@ from .._look import Look, look
 from .._metrics.arm import ArmResults
 from .._text import slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord
+from ..format.settings import CallKind
 from ..format.sweep import SweepPoint
 
 _PROTECTION_FIELDS = ("curve", "suite", "engine")
@@ -39,26 +40,39 @@ class Group:
         return self.members[0].results.setup.arm.point
 
     @property
+    def call(self) -> CallKind:
+        return self.members[0].results.setup.call
+
+    @property
     def title(self) -> str:
         return f"{self.place}, at {self.point.key}" if self.point else self.place
 
     @property
     def place(self) -> str:
         """The title, without the point of a sweep."""
-        title = f"{self.media_name} ({self.media.codec}) on {self.link_name}"
-        processor = self.members[0].results.setup.processor
-        return f"{title}, {processor}" if processor else title
+        setup = self.members[0].results.setup
+        what = f"{self.media_name} ({self.media.codec})"
+        if self.call == "setup-only":
+            what = "handshakes"
+        elif self.call == "two-way":
+            what = f"two-way {what}"
+        elif self.call == "conference" and not (self.point and self.point.varies == "parties"):
+            what += f" among {setup.parties} parties"
+        title = f"{what} on {self.link_name}"
+        return f"{title}, {setup.processor}" if setup.processor else title
 
     @property
     def media_in_words(self) -> str:
         """To begin a sentence with. A file's name keeps its case."""
+        if self.call == "setup-only":
+            return "Handshakes"
         return (
             self.media_name.capitalize() if self.media_name == self.media.kind else self.media_name
         )
 
     @property
     def seals_frames(self) -> bool:
-        return any(t.client.unit == "frame" for m in self.members for t in m.results.trials)
+        return any(s.receiver.unit == "frame" for m in self.members for s in m.results.streams)
 
     @property
     def measured(self) -> list[Member]:
@@ -73,11 +87,14 @@ class Group:
     def network_is_noisy(self) -> bool:
         """Whether each call met random delays of its own, which no pairing can take out."""
         trials = (trial for member in self.members for trial in member.results.trials)
+        # The relay's nth packet is not the same one in a conference's arms.
+        unpaired = self.link.shaper == "netem" or self.call == "conference"
+        shapes = self.link.down if self.call == "one-way" else f"{self.link.down} {self.link.up}"
         return (
             any(member.results.setup.real_path for member in self.members)
             or not all(trial.source.shared_clock for trial in trials)
             or self.sends_by_the_millisecond
-            or (self.link.shaper == "netem" and bool(_NETEM_JITTER.search(self.link.down)))
+            or (unpaired and bool(_NETEM_JITTER.search(shapes)))
         )
 
     @cached_property
@@ -100,7 +117,14 @@ def group_arms(arms: Sequence[ArmResults]) -> list[Group]:
     by_conditions: dict[tuple[object, ...], list[ArmResults]] = {}
     for arm in arms:
         setup = arm.setup
-        conditions = (setup.arm.conditions, setup.media, setup.link, setup.processor)
+        conditions = (
+            setup.arm.conditions,
+            setup.media,
+            setup.link,
+            setup.processor,
+            setup.call,
+            setup.parties,
+        )
         by_conditions.setdefault(conditions, []).append(arm)
 
     groups = []

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from .._metrics.arm import ArmResults
 from .._metrics.declarations import metric_named
+from .._metrics.formulas.playout import is_speech
 from .._metrics.metric import Metric
-from .._metrics.playout import is_speech
 from .._text import slug
 from ..format.sweep import SweepPoint
 from .estimates import Estimate, Limit, estimate
@@ -15,6 +15,7 @@ from .groups import Group, Member, protection_of
 
 GOOD_MOS = 4
 LEAST_FRAMES_PCT, LEAST_PACKETS_PCT = 95, 99
+MOST_FAILED_PCT = 1
 LONGEST_DELAY_MS = 150  # what ITU-T G.114 allows one way
 
 
@@ -33,9 +34,23 @@ class Series:
         found = {p: estimate(metric, m.results, self.sequential) for p, m in self.members.items()}
         return {point: each for point, each in found.items() if each}
 
+    def deciding(self, limit: Limit) -> dict[SweepPoint, Estimate]:
+        """The same, but of a two-way call's worse direction: a call is good only if both are."""
+        if self.first.results.setup.call != "two-way":
+            return self.estimates(limit.metric)
+        worse = {}
+        for point, member in self.members.items():
+            both = [
+                estimate(limit.metric, a, self.sequential) for a in member.results.by_route.values()
+            ]
+            if both and None not in both:
+                pick = max if "<" in limit.relation else min
+                worse[point] = pick(filter(None, both), key=lambda each: each.value)
+        return worse
+
     def outcomes(self, limits: Sequence[Limit]) -> dict[SweepPoint, "Outcome"]:
         """Leaves out the points that were not tried."""
-        found = [(limit, self.estimates(limit.metric)) for limit in limits]
+        found = [(limit, self.deciding(limit)) for limit in limits]
         outcomes = {}
         for point, member in self.members.items():
             if not member.results.trials:
@@ -76,12 +91,14 @@ class Sweep:
     def limits(self) -> list[Limit]:
         """What a good call keeps. MOS already counts delay."""
         media = self.groups[0].media
+        if self.groups[0].call == "setup-only":
+            return [Limit(metric_named("handshake_failed_pct"), "<=", MOST_FAILED_PCT)]
         if is_speech(media):
             return [Limit(metric_named("mos"), ">", GOOD_MOS)]
         least = LEAST_FRAMES_PCT if media.kind == "video" else LEAST_PACKETS_PCT
         whole = Limit(metric_named("played_pct"), ">=", least)
-        trials = (t for group in self.groups for m in group.members for t in m.results.trials)
-        if any(trial.frames and trial.frames.shown is None for trial in trials):
+        streams = (s for group in self.groups for m in group.members for s in m.results.streams)
+        if any(stream.frames and stream.frames.shown is None for stream in streams):
             whole = Limit(metric_named("loss_pct"), "<=", 100 - LEAST_PACKETS_PCT)
         return [whole, Limit(metric_named("typical_delay_ms"), "<=", LONGEST_DELAY_MS)]
 

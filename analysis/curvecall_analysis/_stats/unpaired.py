@@ -7,8 +7,8 @@ from statistics import fmean
 import scipy
 
 from .._metrics.arm import ArmResults
+from .._metrics.formulas.playout import NOTABLE_MOS
 from .._metrics.metric import Metric
-from .._metrics.playout import NOTABLE_MOS
 from .estimates import scatter
 from .paired import ALPHA, Level, Verdict
 from .sequential import sequential_radius

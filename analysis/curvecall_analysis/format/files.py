@@ -12,6 +12,7 @@ SUMMARY_LATEX = "summary.tex"
 TYPICAL_LATEX = "typical.tex"
 COMPARISONS = "comparisons.csv"
 TRIAL_TABLE = "trials.csv"
+STREAM_TABLE = "streams.csv"
 
 # In a trial's folder.
 SENT = "sent.csv"
@@ -19,6 +20,12 @@ RECEIVED = "received.csv"
 PROBES = "probes.csv"
 SERVER = "server.json"
 CLIENT = "client.json"
+SETUPS = "setups.csv"
+CLIENTS = "clients.json"  # in place of CLIENT, for a conference or for handshakes alone
+FORWARDER = "forwarder.json"  # in place of SERVER, for a conference
+UPLINK = "up"  # the folder of a two-way call's stream from the client
+SENDER = "sender.json"  # these two stand in for SERVER and CLIENT beside a client's stream
+RECEIVER = "receiver.json"
 LINK = "link.json"
 WITNESS = "witness.json"
 STRETCH = "recording.json"
@@ -41,12 +48,28 @@ OF_A_RUN = (
     TYPICAL_LATEX,
     COMPARISONS,
     TRIAL_TABLE,
+    STREAM_TABLE,
 )
-OF_THE_SERVER = (SENT, SERVER)
+_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_AUDIO, RECEIVED_VIDEO, RECEIVED_PACKETS)
+OF_THE_SERVER = (SENT, SERVER, FORWARDER, *(f"{UPLINK}/{name}" for name in _OF_A_RECEIVER))
 
 
 def trial_folder(results: Path, trial_id: str) -> Path:
     return results / TRIALS / trial_id
+
+
+def party_folder(trial: Path, party: int) -> Path:
+    return trial / f"party-{party}"
+
+
+def spoken_folder(trial: Path, speaker: int, listener: int) -> Path:
+    """Where the speaker logged what it sent: for that listener, or once for all."""
+    once = party_folder(trial, speaker) / "to-all"
+    return once if once.exists() else once.with_name(f"to-{listener}")
+
+
+def heard_folder(trial: Path, speaker: int, listener: int) -> Path:
+    return party_folder(trial, listener) / f"from-{speaker}"
 
 
 def excerpt_of(film: Path) -> Path:

@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 
 Command = Literal["./curvecall", "curvecall"]  # in a clone, or installed
 ShaperUsed = Literal["netem", "relay", "none"]
+Readers = Literal["the parties", "the parties and the server", "anyone"]
 Process = Literal["server", "client", "relay"]
 
 
@@ -46,6 +47,8 @@ class Arm(BaseModel, frozen=True):
     library: str | None = None  # set if the suite brings its own curve and engine
     title: str | None = None  # the user's own name for it
     point: SweepPoint | None = None
+    in_band: bool = False  # its keys come from a handshake on the media's path, as in DTLS
+    readers: Readers | None = None  # who can read the media, if the call is a conference
 
     @property
     def media_key(self) -> str:
@@ -69,7 +72,9 @@ class Arm(BaseModel, frozen=True):
 
     @property
     def library_in_words(self) -> str:
-        return f"in {self.library}" if self.curve == "none" else f"{self.curve}, in {self.library}"
+        """DTLS has its group in its name, and that may be more than a curve."""
+        is_curveless = self.curve == "none" or self.in_band
+        return f"in {self.library}" if is_curveless else f"{self.curve}, in {self.library}"
 
     @model_validator(mode="before")
     @classmethod
@@ -153,6 +158,11 @@ class LinkRecord(BaseModel, frozen=True):
     rate_bps: int | None = None  # from server to client
     shaper: ShaperUsed
     recording: RecordingRecord | None = None  # which packets meet before `down` and `up`
+
+    @property
+    def up_rate_bps(self) -> int | None:
+        found = re.search(r"\brate (\d+)([kmg]?)bit", self.up)
+        return found and int(found[1]) * 1000 ** ["", "k", "m", "g"].index(found[2])
 
 
 class HostLoad(BaseModel, frozen=True):

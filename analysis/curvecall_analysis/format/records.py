@@ -12,8 +12,13 @@ class Health(BaseModel, frozen=True):
     gc_ms: float
     gc_count: int
     cpu_ms: float
+    jit_cpu_ms: float = 0  # the compiler's part of that, where the system tells
     peak_rss_mb: float | None = None
     pause_max_ms: float | None = None  # None in an older folder
+
+    @property
+    def work_ms(self) -> float:
+        return max(self.cpu_ms - self.jit_cpu_ms, 0)
 
     @property
     def stall_ms(self) -> float:
@@ -21,19 +26,22 @@ class Health(BaseModel, frozen=True):
         return max((self.pause_max_ms or 0) - self.gc_ms, 0)
 
 
-class ServerRecord(BaseModel, frozen=True):
+class SenderRecord(BaseModel, frozen=True):
     call_id: str
-    suite: str = ""
-    curve: str = ""
-    media: str = ""
     packets_sent: int
     packets_precomputed: int = 0
     packets_refused: int = 0
     last_refusal: str | None = None
     completed: bool
+    health: Health  # of its whole process
+
+
+class ServerRecord(SenderRecord, frozen=True):
+    suite: str = ""
+    curve: str = ""
+    media: str = ""
     source_failure: str | None = None  # why a live source stopped
     failure: str | None = None
-    health: Health
 
 
 class FrameType(StrEnum):
@@ -77,16 +85,46 @@ class Stream(BaseModel, frozen=True):
         return self.ticks / self.clock_rate
 
 
-class ClientRecord(BaseModel, frozen=True):
+class ReceiverRecord(BaseModel, frozen=True):
     call_id: str
     stream: Stream
     unit: Literal["packet", "frame"] = "packet"  # what was sealed at one go
     packets_opened: int
+    overflowed: int
+    health: Health  # of its whole process
+
+
+class ClientRecord(ReceiverRecord, frozen=True):
     packets_announced: int = 0  # as the server counted them
     ended_early: bool = False
     setup_ms: float
     strangers: int
+
+
+class ClientsRecord(BaseModel, frozen=True):
+    """Of the process that made many calls: a conference's parties, or handshakes alone."""
+
+    call_id: str
+    calls: int
+    failures: dict[int, str]  # by the call's number, from 1
+    misrouted: int  # packets of no stream to the party that got them
+    strangers: int
+    health: Health
+
+
+class ForwarderRecord(BaseModel, frozen=True):
+    """Of a conference's server."""
+
+    call_id: str
+    vanished: list[int]
+    packets_received: int
+    packets_opened: int
+    packets_forwarded: int
+    packets_rejected: int
     overflowed: int
+    socket_overflowed: int
+    busy_ms: float  # that its one forwarding thread spent on packets
+    span_ms: float  # from the first packet to the last
     health: Health
 
 
@@ -136,3 +174,4 @@ class ShaperRecord(BaseModel, frozen=True):
     refused: int = 0  # packets that its host would not send
     late_max_ms: float | None = None  # the longest that it held a packet too long, or paused
     stalls: list[Stall] | None = None  # the times in which it did either, on the client's clock
+    cpu_ms: float = 0  # of the relay's process, without its compiler, while this link was open

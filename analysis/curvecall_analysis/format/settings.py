@@ -7,6 +7,7 @@ merging and place in the repeat command all follow from its declaration here.
 import math
 import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated, Any, Literal
@@ -18,9 +19,11 @@ MOST_REPEATS = 1000
 MOST_SLOWDOWN = 1000
 FIXED_REPEATS = 5  # what `auto` means for a shard, and with nothing to compare
 
+HANDSHAKES_PER_S = 20
 _LEAST_VIDEO_BPS, _MOST_VIDEO_BPS = 20_000, 100_000_000
 _SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
+CallKind = Literal["one-way", "two-way", "conference", "setup-only"]
 Shaper = Literal["auto", "netem", "relay"]
 
 
@@ -201,10 +204,20 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         Shaper,
         Setting("netem, relay, or auto for netem if it can run.", "NAME", merge=Merge.BY_RECORD),
     ] = "auto"
+    two_way: Annotated[bool, Setting("Both ends send and receive.")] = False
+    parties: Annotated[
+        int | None,
+        _NUMBER,
+        Setting("A conference of so many, who all speak. The media default to audio.", "N"),
+    ] = None
+    setup_only: Annotated[
+        bool,
+        Setting(f"No media: {HANDSHAKES_PER_S} handshakes for each second of --duration."),
+    ] = False
     client_slowdown: Annotated[
-        _Slowdown, Setting("Model a receiver whose cryptography is K times slower.", "K", ("call",))
+        _Slowdown, Setting("Model a client whose cryptography is K times slower.", "K", ("call",))
     ] = 1
-    server_slowdown: Annotated[_Slowdown, Setting("The same for the sender.", "K", ("serve",))] = 1
+    server_slowdown: Annotated[_Slowdown, Setting("The same for the server.", "K", ("serve",))] = 1
     sweep: Annotated[
         str | None,
         Setting(
@@ -334,6 +347,15 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = None
     links: dict[str, Any] = {}  # the profiles that an experiment file defines; not a setting
 
+    @property
+    def has_conference(self) -> bool:
+        swept = (self.sweep or "").partition("=")[0].strip().lower()
+        return bool(self.parties) or swept == "parties"
+
+    @property
+    def is_one_way(self) -> bool:
+        return not (self.two_way or self.setup_only or self.has_conference)
+
 
 SETTINGS = {
     name: each
@@ -341,6 +363,14 @@ SETTINGS = {
     for each in field.metadata
     if isinstance(each, Setting)
 }
+
+
+def call_kind(settings: Mapping[str, object]) -> CallKind:
+    if settings.get("setup_only"):
+        return "setup-only"
+    if settings.get("parties"):
+        return "conference"
+    return "two-way" if settings.get("two_way") else "one-way"
 
 
 def settings_of(command: str) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-Varies = Literal["link", "packets", "device", "suite"]
+Varies = Literal["link", "packets", "device", "suite", "parties"]
 
 
 class SweepPoint(BaseModel, frozen=True):
@@ -29,6 +29,8 @@ class SweepPoint(BaseModel, frozen=True):
         name = self.name.replace("_", " ")
         if self.varies == "link":
             return "link's queue limit" if name == "limit" else f"link's {name}"
+        if self.varies == "parties":
+            return "number of parties"
         return f"modelled {name}" if self.varies == "device" else name
 
     @property
@@ -36,6 +38,8 @@ class SweepPoint(BaseModel, frozen=True):
         return self.with_unit(self.number)
 
     def with_unit(self, numbers: str) -> str:
+        if self.varies == "parties":
+            return f"{numbers} parties"
         if not self.unit:
             return f"{self.name}={numbers}"
         return f"{numbers}{'' if self.unit in ('%', 'x') else ' '}{self.unit}"
@@ -47,8 +51,8 @@ class SweepPoint(BaseModel, frozen=True):
             return {"client_slowdown": self.value, "server_slowdown": self.value}
         if self.name == "video_bitrate":
             return {self.name: f"{self.number}kbit"}
-        value = int(self.value) if self.name == "mtu" else self.value
-        return {self.name: value} if self.varies in ("packets", "device") else {}
+        value = int(self.value) if self.name in ("mtu", "parties") else self.value
+        return {self.name: value} if self.varies in ("packets", "device", "parties") else {}
 
 
 def key_at(name: str, point: SweepPoint | None, varies: Varies) -> str:

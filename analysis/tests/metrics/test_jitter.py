@@ -6,7 +6,7 @@ from synthetic_calls import make_call, only_at
 from synthetic_results import VIDEO, ResultsFolder, row_for
 
 from curvecall_analysis._metrics.experiment import measure_experiment
-from curvecall_analysis._metrics.jitter import running_jitter
+from curvecall_analysis._metrics.formulas.jitter import running_jitter
 
 DAY_NS = 86_400 * 10**9
 
@@ -19,7 +19,7 @@ def test_evenly_spaced_packets_have_none_even_across_the_wrap(first_timestamp):
 
 def test_one_packet_16_ms_late(tmp_path):
     ResultsFolder(tmp_path).arm(make_call(4, network_ms=[10, 10, 26, 10]))
-    [trial] = measure_experiment([tmp_path]).arms[0].trials
+    [trial] = measure_experiment([tmp_path]).arms[0].streams
     assert list(trial.jitter.values_ms) == pytest.approx([0, 1.0, 1.9375])
 
 

@@ -4,13 +4,13 @@ from synthetic_calls import make_call, only_at
 from synthetic_results import VIDEO, ResultsFolder, row_for, rows_of
 
 from curvecall_analysis import load
-from curvecall_analysis._metrics.emodel import mos, rating
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._metrics.formulas.emodel import mos, rating
 from curvecall_analysis.format.manifest import HostLoad
 
 
 def trial_of(tmp_path, call, **arm):
-    return measure_experiment([ResultsFolder(tmp_path).arm(call, **arm).path]).arms[0].trials[0]
+    return measure_experiment([ResultsFolder(tmp_path).arm(call, **arm).path]).arms[0].streams[0]
 
 
 def test_the_e_models_defaults_give_93_2():

@@ -9,8 +9,8 @@ from synthetic_calls import make_call, only_at
 from synthetic_results import AUDIO, VIDEO, ResultsFolder, row_for
 
 from curvecall_analysis import load
-from curvecall_analysis._metrics.emodel import rating
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._metrics.formulas.emodel import rating
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.format.manifest import CaptureRecord
 
@@ -101,7 +101,7 @@ def test_a_sealed_frames_delay_adds_up_and_its_stranded_pieces_are_not_lost(tmp_
 def test_ssim_holds_only_for_the_frames_that_it_was_measured_on(tmp_path):
     call = film(network_ms=only_at(3, 50, otherwise=10, packets=40))
     folder = ResultsFolder(tmp_path).arm(call, media_record=H264).path
-    shown = measure_experiment([folder]).arms[0].trials[0].frames.shown_sha256
+    shown = measure_experiment([folder]).arms[0].streams[0].frames.shown_sha256
     (trial,) = folder.glob("trials/*")
     (trial / "picture.json").write_text(json.dumps({"ssim": 0.97, "shown_sha256": shown}))
     found = [load(folder, playout_ms=ms).summary["ssim"] for ms in (60, 200, 20)]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from synthetic_calls import make_call, only_at, shaper_counts
 from synthetic_results import NETEM, RELAY, VIDEO, row_for
 
-from curvecall_analysis._metrics.emodel import mos, rating
+from curvecall_analysis._metrics.formulas.emodel import mos, rating
 
 
 def test_a_steady_audio_call():
@@ -20,6 +20,23 @@ def test_a_steady_audio_call():
             "engine": "generic",
             "media": "audio",
             "link": "ideal",
+            "call": "one-way",
+            "parties": 2,
+            "worst_stream": "server to client",
+            "worst_delay_ms": 13.375,
+            "uplink_kbps": 0,
+            "downlink_kbps": 126.8,
+            "party_cpu_pct": 90,
+            "server_cpu_pct": 90,
+            "host_overloaded": False,
+            "parties_vanished": 0,
+            **dict.fromkeys(
+                ("readable_by", "misrouted", "handshakes", "cookie_ms", "clock_sync_ms")
+            ),
+            **dict.fromkeys(
+                f"handshake_{each}" for each in ("ms", "p50_ms", "p95_ms", "failed_pct")
+            ),
+            **dict.fromkeys(f"handshake_{each}" for each in ("round_trips", "datagrams", "bytes")),
             "trials": 1,
             "packets_sent": 50,
             "packets_received": 50,

@@ -8,15 +8,17 @@ of processes may make several calls in turn, and several pairs may be under way 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from curvecall_analysis.format import files
-from curvecall_analysis.format.records import ClientRecord
+from curvecall_analysis.format.records import ClientRecord, ClientsRecord, ReceiverRecord
 
 from .._common.address import Endpoint
 from .._common.errors import Failure
 from .._jvm.events import CallStarted, Done, Forwarded
+from .._jvm.launch import MORE_MEMORY_FLAGS
 from .._jvm.orders import CallsOrder, CallTerms, ClientOrder, NextCall, PlayOrder
 from .._jvm.process import JavaProcess
 from .._media.formats import make_playable
@@ -59,7 +61,7 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
     server: RunningServer | None = None
     _ready: bool = False
     _link: RunningLink | None = None
-    _link_address: Endpoint | None = None
+    _link_addresses: Sequence[Endpoint] = ()
     _client: JavaProcess | None = None
     _running: ExitStack = field(default_factory=ExitStack)
 
@@ -77,6 +79,7 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         self._running.callback(self._stop_link)
         if client:
             enter, flags = self.testbed.ends.enter_client, self.testbed.client_flags
+            flags += MORE_MEMORY_FLAGS if server and server.has_many_in_a_trial else ()
             self._client = JavaProcess("client", client, enter, flags=flags)
             self._running.enter_context(self._client)
         if server:
@@ -95,7 +98,7 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
             self.java_options["client"] = self._client.options
         self._ready = True
         if self._link and self.address:
-            self._link_address = self._link.connect(self.address)
+            self._link_addresses = self._link.connect(self.address)
 
     def set_phase(self, phase_ms: float | None) -> None:
         """Where in each period the packets of the next call are due. With None, anywhere."""
@@ -107,13 +110,34 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         self, folders: Sequence[Path], terms: CallTerms, ramp_s: float = 0, *, held: bool = False
     ) -> Calls:
         """Starts one call for each folder, which takes the client's logs, and returns at once."""
-        address, ramp_ms = self._link_address or self.address, round(1000 * ramp_s)
+        address, ramp_ms = self._addresses[0], round(1000 * ramp_s)
         assert self._client
-        assert address
         self._client.send(
             CallsOrder(server=address, terms=terms, folders=folders, ramp_ms=ramp_ms, held=held)
         )
         return Calls(self._client)
+
+    def start_many(
+        self, folder: Path, terms: CallTerms, count: int, ramp_s: float, *, in_turn: bool
+    ) -> Calls:
+        """The same for a conference's parties, or for handshakes alone, which share a folder."""
+        assert self._client
+        order = CallsOrder(
+            server=self._addresses[0],
+            terms=terms,
+            folders=[folder],
+            ramp_ms=round(1000 * ramp_s),
+            held=False,
+            ports=[address.port for address in islice(cycle(self._addresses), count)],
+            in_turn=in_turn,
+        )
+        self._client.send(order)
+        return Calls(self._client)
+
+    @property
+    def _addresses(self) -> Sequence[Endpoint]:
+        assert self.address
+        return self._link_addresses or [self.address]
 
     @property
     def local_server(self) -> JavaProcess:
@@ -139,7 +163,7 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         self.java_options["server"] = server.stop(self.folder)
 
     def _stop_link(self) -> None:
-        link, self._link, self._link_address = self._link, None, None
+        link, self._link, self._link_addresses = self._link, None, ()
         report = link.stop() if link else LinkReport()
         if report.counts:
             (self.folder / files.LINK).write_text(report.counts.model_dump_json(indent=2) + "\n")
@@ -156,7 +180,16 @@ def read_client_record(folder: Path) -> ClientRecord:
     return record
 
 
-def make_playable_or_warn(folder: Path, record: ClientRecord) -> list[str]:
+def read_clients_record(folder: Path, *, is_conference: bool) -> ClientsRecord:
+    """Raises if too few of a conference's parties stayed. Failed handshakes are a result."""
+    record = ClientsRecord.model_validate_json((folder / files.CLIENTS).read_bytes())
+    if is_conference and record.calls - len(record.failures) < 2:
+        party, why = min(record.failures.items())
+        raise Failure(f"party {party}: {why}")
+    return record
+
+
+def make_playable_or_warn(folder: Path, record: ReceiverRecord) -> list[str]:
     """Only a warning, as the call's timings are whole even if what arrived cannot be played."""
     try:
         make_playable(folder, record.stream)

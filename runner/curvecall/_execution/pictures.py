@@ -1,6 +1,6 @@
 """Scores the pictures of each H.264 or VP8 call, as the analysis cannot run FFmpeg."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,15 +27,16 @@ class PictureScorer:
             if isinstance(codec := format_of(medium.format), CodedVideo)
         }
 
-    def score(self, trial: Trial, arm: Arm, folder: Path) -> list[str]:
+    def score(self, trial: Trial, arm: Arm, folders: Sequence[Path]) -> list[str]:
         """Returns warnings, as the call's timings are whole without the score."""
-        meter = self._meters.get(arm.media_key)
-        if not meter or not (shown := self._progress.shown_frames(trial)):
+        if not (meter := self._meters.get(arm.media_key)):
             return []
-        try:
-            ssim = meter.measure(folder, shown.ticks)
-        except Failure as error:
-            return [f"there is no SSIM: {error}"]
-        record = PictureRecord(ssim=ssim, shown_sha256=shown.sha256)
-        (folder / files.PICTURE).write_text(record.model_dump_json(indent=2) + "\n")
+        for folder, shown in self._progress.shown_frames(trial).items():
+            if folder in folders:
+                try:
+                    ssim = meter.measure(folder, shown.ticks)
+                except Failure as error:
+                    return [f"there is no SSIM: {error}"]
+                record = PictureRecord(ssim=ssim, shown_sha256=shown.sha256)
+                (folder / files.PICTURE).write_text(record.model_dump_json(indent=2) + "\n")
         return []

@@ -22,7 +22,9 @@ class LinkRequests:
     scratch: Path  # must last as long as the testbed
     _ids: "dict[Series, str]" = field(default_factory=dict)
 
-    def request(self, link: Link, seed: int, duration_s: float, warmup: bool = True) -> LinkRequest:
+    def request(
+        self, link: Link, seed: int, duration_s: float, warmup: bool = True, clients: int = 1
+    ) -> LinkRequest:
         down = up = None
         if recording := link.recording:
             start_ms = recording.start_ms(seed, duration_s)
@@ -30,7 +32,13 @@ class LinkRequests:
             up = recording.up and self._replay(recording.up, start_ms)
         netem = self.testbed.choice.shaper == "netem"
         return LinkRequest(
-            link=link, netem=netem, warmup=warmup, seed=seed, replay_down=down, replay_up=up
+            link=link,
+            netem=netem,
+            warmup=warmup,
+            seed=seed,
+            replay_down=down,
+            replay_up=up,
+            clients=clients,
         )
 
     def _replay(self, series: "Series", start_ms: float) -> StoredReplay:

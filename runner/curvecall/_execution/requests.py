@@ -1,12 +1,13 @@
 """Turns an experiment's settings into what the driver asks of each end."""
 
-from collections.abc import Iterable
+import random
+from collections.abc import Iterable, Mapping
 
-from curvecall_analysis.format.settings import Settings
+from curvecall_analysis.format.settings import HANDSHAKES_PER_S, Settings
 from curvecall_netem import Link
 
 from .._jvm.catalogue import Protection
-from .._jvm.orders import MOST_PATIENCE_MS, CallTerms, ClientOrder
+from .._jvm.orders import MOST_PATIENCE_MS, CallTerms, ClientOrder, Flow, Medium
 from .._media.prepared import Prepared
 from .agents.interface import ServerRequest, StoredOffer
 from .testbed import Testbed
@@ -18,6 +19,7 @@ _KEY_AGREEMENT_MS = 200  # at the most, before it is slowed down
 # How long the client waits for the last packets, beyond the link's longest delay.
 LINGER_MS = 250
 _LINGER_ON_A_REAL_PATH_MS = 1_000
+_PHASES = (0.2, 0.8)  # at 0, the client would seal just as each of the server's packets arrives
 
 
 def store_offers(testbed: Testbed, name: str, medium: Prepared) -> dict[Protection, StoredOffer]:
@@ -45,6 +47,8 @@ def server_request(
 ) -> ServerRequest:
     return ServerRequest(
         offers=list(offers),
+        flow=_flow(settings),
+        setup_only=settings.setup_only,
         precompute=settings.precompute,
         warmup=settings.warmup,
         slowdown=settings.server_slowdown,
@@ -54,10 +58,32 @@ def server_request(
     )
 
 
-def client_order(settings: Settings, testbed: Testbed, protection: Protection) -> ClientOrder:
+def calls_in_a_trial(settings: Settings) -> int:
+    if settings.setup_only:
+        return max(round(HANDSHAKES_PER_S * settings.duration), 1)
+    return settings.parties or 1
+
+
+def client_order(
+    settings: Settings,
+    testbed: Testbed,
+    protection: Protection,
+    media: Mapping[str, Prepared] | None = None,
+) -> ClientOrder:
+    """The media are by the names that the server offers them under."""
+    speaks = _flow(settings) != "ONE_WAY" and not settings.setup_only
+    own = [
+        Medium(name=name, format=each.format, packets=cut.file, max_payload=cut.max_payload)
+        for name, each in (media or {}).items()
+        for cut in [each.packets[protection]]
+    ]
     return ClientOrder(
         call_key=testbed.server.call_key,
         protection=protection,
+        media=own if speaks else [],
+        setup_only=settings.setup_only,
+        mtu=settings.mtu,
+        precompute=settings.precompute,
         pcap=settings.pcap or settings.keylog,
         keylog=settings.keylog,
         warmup=settings.warmup,
@@ -66,14 +92,23 @@ def client_order(settings: Settings, testbed: Testbed, protection: Protection) -
 
 
 def call_terms(
-    settings: Settings, testbed: Testbed, media: str, link: Link | None = None
+    settings: Settings, testbed: Testbed, media: str, link: Link | None = None, seed: int = 0
 ) -> CallTerms:
     linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
+    if link and _flow(settings) != "ONE_WAY":
+        linger_ms += round(link.longest_round_trip_ms)
     return CallTerms(
         media=media,
+        flow=_flow(settings),
+        # Real phones' clocks have a phase by chance. All the arms of a block get the same one.
+        phase=random.Random(seed).uniform(*_PHASES),
         patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, settings, [link] if link else []),
         linger_ms=round(linger_ms + (link.longest_down_ms(settings.mtu) if link else 0)),
     )
+
+
+def _flow(settings: Settings) -> Flow:
+    return "CONFERENCE" if settings.parties else "TWO_WAY" if settings.two_way else "ONE_WAY"
 
 
 def _patience_ms(least_ms: int, settings: Settings, links: Iterable[Link]) -> int:

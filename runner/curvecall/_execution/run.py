@@ -104,7 +104,9 @@ def _run_pending(
         _save_if_room(folder, manifest)
 
     what_next = f"`{manifest.resume_command(folder)}` runs the rest"
-    with closing(QuietHost(testbed, awake=plan.experiment.awake)) as quiet:
+    # A conference's parties share a process, which needs every core.
+    awake = plan.experiment.awake and not plan.experiment.has_conference
+    with closing(QuietHost(testbed, awake=awake)) as quiet:
         runner = TrialRunner(
             plan,
             testbed,
@@ -134,7 +136,8 @@ def _run_pending(
 
 def _run_repeats(runner: TrialRunner) -> None:
     manifest = runner.manifest
-    at_once = MOST_AT_ONCE if runner.testbed.takes_calls_together else 1
+    together = runner.testbed.takes_calls_together and runner.plan.experiment.is_one_way
+    at_once = MOST_AT_ONCE if together else 1
     while True:
         pending = [trial for trial in manifest.trials if trial.state == "pending"]
         with progress(len(pending)) as begin:
@@ -168,7 +171,10 @@ def _announce(plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, fo
     repeats = f"{plan.repeats or 'as many as it takes,'} of {experiment.duration:g} s"
     say(f"Arms: {len(plan.arms)}. Repeats: {repeats}. Seed: {experiment.seed}. Results: {folder}")
     say(f"Shaper: {manifest.shaper}. {manifest.shaper_note}")
-    say(time_in_words(plan, manifest, may_run_together=testbed.takes_calls_together))
+    together = testbed.takes_calls_together and experiment.is_one_way
+    say(time_in_words(plan, manifest, may_run_together=together))
+    if experiment.setup_only and testbed.has_one_link:
+        say("On this link, handshakes run one at a time, so a trial takes as long as they all do.")
     if quiet.obstacle:
         say(f"warning: {quiet.what_was_lost}")
     points = {arm.point for arm in plan.arms}
@@ -184,4 +190,5 @@ def _announce(plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, fo
     for recording in dict.fromkeys(recordings.values()):
         say(f"Replaying {recording.in_words}")
     warn_about(plan.links)
-    announce_conversions({arm.media: plan.media[arm.media_key] for arm in plan.arms})
+    if not experiment.setup_only:
+        announce_conversions({arm.media: plan.media[arm.media_key] for arm in plan.arms})

@@ -54,6 +54,11 @@ class Testbed:
         """A remote agent runs one trial at a time, and calls would share netem's queue."""
         return not self.remote_cores and self.choice.shaper != "netem"
 
+    @property
+    def has_one_link(self) -> bool:
+        """Whether calls at the same time would share a link. The relay gives each its own."""
+        return self.real_path or self.choice.shaper == "netem"
+
 
 # Takes the experiment, and whether any of its links is shaped.
 TestbedOpener = Callable[[Settings, bool], AbstractContextManager[Testbed]]
@@ -98,17 +103,19 @@ def container_testbed(
 def testbed_for(
     experiment: Settings, links: Mapping[str, Link], opener: TestbedOpener
 ) -> Iterator[Testbed]:
-    """With a recording among the links, all of them run on the relay."""
-    recorded = [name for name, link in links.items() if link.recording]
-    if recorded and experiment.shaper == "netem":
-        raise BadInput(
-            f"--shaper netem cannot replay the recording {recorded[0]!r}: only the relay can"
-        )
-    if recorded:
+    """If any link needs the relay, all of them run on it."""
+    any_shaped = any(link.shapes for link in links.values())
+    task = "give each party a link of its own" if experiment.has_conference and any_shaped else None
+    refused = task
+    if recorded := [name for name, link in links.items() if link.recording]:
+        task, refused = "replay a recording", f"replay the recording {recorded[0]!r}"
+    if task and experiment.shaper == "netem":
+        raise BadInput(f"--shaper netem cannot {refused}: only the relay can")
+    if task:
         experiment = experiment.model_copy(update={"shaper": "relay"})
-    with opener(experiment, any(link.shapes for link in links.values())) as testbed:
-        choice = ShaperChoice("relay", "Only the relay can replay a recording.")
-        yield replace(testbed, choice=choice) if recorded else testbed
+    with opener(experiment, any_shaped) as testbed:
+        choice = ShaperChoice("relay", f"Only the relay can {task}.")
+        yield replace(testbed, choice=choice) if task else testbed
 
 
 def open_testbed(experiment: Settings, any_shaped: bool) -> AbstractContextManager[Testbed]:

@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import BaseModel
+
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
-from curvecall_analysis.format.records import ServerRecord
+from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Health, ReceiverRecord
 
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
@@ -21,12 +23,18 @@ from .._experiment.turns import Phases, batches, contender, seem_apart
 from .._jvm.catalogue import Protection
 from .agents.channel import Disconnected
 from .agents.interface import StoredOffer
-from .driver import Calls, TrialProcesses, make_playable_or_warn, read_client_record
+from .driver import (
+    Calls,
+    TrialProcesses,
+    make_playable_or_warn,
+    read_client_record,
+    read_clients_record,
+)
 from .host import load_during
 from .pictures import PictureScorer
 from .quiet import QuietHost, Watched
 from .replays import LinkRequests, write_stretch
-from .requests import call_terms, client_order, server_request, store_offers
+from .requests import call_terms, calls_in_a_trial, client_order, server_request, store_offers
 from .resume import set_aside
 from .testbed import Testbed
 
@@ -36,6 +44,7 @@ if TYPE_CHECKING:
 # A saturated arm may take many times its duration, and is still worth measuring.
 _SLOWEST_CALL = 50
 _SPARE_S = 120
+_PATIENCES_OF_A_CALL = 3  # for its hello, its handshake and its end
 _MOST_RERUNS = 2
 
 
@@ -50,6 +59,7 @@ class _Call:
     folder: Path
     processes: TrialProcesses
     handle: Calls | None = None
+    limit_s: float = 0
     cpu_ms: float = 0  # of its two ends, as far as they are on the client's host
 
 
@@ -112,6 +122,8 @@ class TrialRunner:
         settings = self.plan.experiment
         # The logs show neither the compiler's work nor that on keys made in advance.
         if not settings.together or not settings.warmup or settings.precompute:
+            return False
+        if not self.plan.experiment.is_one_way:
             return False
         cores = self.quiet.record.cores
         pinned = {"client", "server"} <= cores.keys()
@@ -197,6 +209,7 @@ class TrialRunner:
 
     def _launch(self, turn: Sequence[Sequence[Trial]], running: ExitStack, call: _Call) -> None:
         settings, key = settings_at(self.plan.experiment, call.arm.point), contender(call.arm)
+        clients = calls_in_a_trial(settings)
         call.folder.mkdir()
         fresh = key not in self._processes
         call.trial.processes, call.processes = self._processes.setdefault(
@@ -208,12 +221,15 @@ class TrialRunner:
             own = [arm for arm in every if contender(arm) == key]
             offers = dict.fromkeys(map(self._offer, own))
             links = [self.plan.links[arm.link_key] for arm in own]
-            server = server_request(settings, offers, links)
-            client = client_order(settings, self.testbed, self.plan.arms[call.arm])
+            media = {self._offer(arm).media: self.plan.media[arm.media_key] for arm in own}
+            server = server_request(settings, offers, links, max_calls=clients)
+            client = client_order(settings, self.testbed, self.plan.arms[call.arm], media)
             running.enter_context(call.processes).launch(server, client)
         link, seed = self.plan.links[call.arm.link_key], call.trial.link_seed
         write_stretch(link, seed, settings.duration, call.folder)
-        call.processes.use_link(self.links.request(link, seed, settings.duration, settings.warmup))
+        call.processes.use_link(
+            self.links.request(link, seed, settings.duration, settings.warmup, clients)
+        )
 
     def _offer(self, arm: Arm) -> StoredOffer:
         return self._offers[arm.media_key][self.plan.arms[arm]]
@@ -225,9 +241,20 @@ class TrialRunner:
 
     def _start(self, call: _Call) -> None:
         media, link = self._offer(call.arm).media, self.plan.links[call.arm.link_key]
-        terms = call_terms(
-            settings_at(self.plan.experiment, call.arm.point), self.testbed, media, link
-        )
+        settings = settings_at(self.plan.experiment, call.arm.point)
+        terms = call_terms(settings, self.testbed, media, link, call.trial.link_seed)
+        call.limit_s = _SPARE_S + _SLOWEST_CALL * settings.duration
+        if settings.parties or settings.setup_only:
+            count = calls_in_a_trial(settings)
+            call.limit_s += count * _PATIENCES_OF_A_CALL * terms.patience_ms / 1000
+            call.handle = call.processes.start_many(
+                call.folder,
+                terms,
+                count,
+                settings.duration,
+                in_turn=self.testbed.has_one_link,
+            )
+            return
         call.handle = call.processes.start([call.folder], terms, held=bool(call.trial.beside))
         if call.trial.beside:
             call.handle.await_answer()
@@ -238,24 +265,53 @@ class TrialRunner:
 
     def _wait(self, call: _Call) -> None:
         assert call.handle
-        call.handle.wait(_SPARE_S + _SLOWEST_CALL * self.plan.experiment.duration)
+        call.handle.wait(call.limit_s)
 
     def _collect(self, watched: Watched, call: _Call) -> None:
         call.processes.collect()
         (call.folder / files.WITNESS).write_text(watched.record.model_dump_json() + "\n")
-        call.cpu_ms = read_client_record(call.folder).health.cpu_ms
-        with suppress(OSError, ValueError):  # the analysis says what is wrong with the file
-            server = ServerRecord.model_validate_json((call.folder / files.SERVER).read_bytes())
-            call.cpu_ms += self.quiet.one_host * server.health.cpu_ms
+        call.cpu_ms = self._record(call).health.cpu_ms
+        for name in (files.SERVER, files.FORWARDER):
+            with suppress(OSError, ValueError):  # the analysis says what is wrong with the file
+                server = _WithHealth.model_validate_json((call.folder / name).read_bytes())
+                call.cpu_ms += self.quiet.one_host * server.health.cpu_ms
+
+    def _record(self, call: _Call) -> ClientRecord | ClientsRecord:
+        settings = settings_at(self.plan.experiment, call.arm.point)
+        if settings.parties or settings.setup_only:
+            return read_clients_record(call.folder, is_conference=bool(settings.parties))
+        return read_client_record(call.folder)
 
     def _finish(self, load: HostLoad | None, ours_ms: float, call: _Call) -> None:
-        trial, record = call.trial, read_client_record(call.folder)
+        trial, record = call.trial, self._record(call)
         trial.load = load and load.model_copy(update={"own_ms": ours_ms - call.cpu_ms})
         done = trial.model_copy(update={"state": "done", "call_id": record.call_id})
-        trial.warnings = call.processes.warnings + self._pictures.score(done, call.arm, call.folder)
-        trial.warnings += make_playable_or_warn(call.folder, record)
+        played = _to_be_played(call.folder, record)
+        trial.warnings = call.processes.warnings + self._pictures.score(
+            done, call.arm, list(played)
+        )
+        unplayable = (why for each in played.items() for why in make_playable_or_warn(*each))
+        trial.warnings += dict.fromkeys(unplayable)
         trial.state, trial.call_id = "done", record.call_id
         self.manifest.java_options |= call.processes.java_options
+
+
+class _WithHealth(BaseModel):
+    health: Health
+
+
+def _to_be_played(folder: Path, record: ClientRecord | ClientsRecord) -> dict[Path, ReceiverRecord]:
+    """By the receiver's folder. Of a conference, only party 1's streams: each may need FFmpeg."""
+    played: dict[Path, ReceiverRecord] = (
+        {folder: record} if isinstance(record, ClientRecord) else {}
+    )
+    for file in (
+        *folder.glob(f"{files.UPLINK}/{files.RECEIVER}"),
+        *folder.glob(f"party-*/from-1/{files.RECEIVER}"),
+    ):
+        with suppress(ValueError):  # as above
+            played[file.parent] = ReceiverRecord.model_validate_json(file.read_bytes())
+    return played
 
 
 def _under_way(call: _Call) -> bool:

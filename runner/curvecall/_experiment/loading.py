@@ -40,6 +40,13 @@ class Experiment(Settings, frozen=True):
             raise ValueError(f"input should be greater than or equal to {least}")
         return mtu
 
+    @field_validator("parties")
+    @classmethod
+    def _is_a_conference(cls, parties: int | None) -> int | None:
+        if parties is not None and parties not in range(3, (most := catalogue().most_parties) + 1):
+            raise ValueError(f"input should be from 3 to {most} (two parties are --two-way)")
+        return parties
+
     def if_given(self, name: str) -> Any:
         """None where the setting has only its default."""
         return getattr(self, name) if name in self.model_fields_set else None
@@ -53,7 +60,10 @@ class Experiment(Settings, frozen=True):
 
 def load_experiment(file: Path | None, flags: Mapping[str, object]) -> Experiment:
     """For a whole run, which has every setting."""
-    return load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file))
+    experiment = load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file))
+    if (experiment.has_conference or experiment.setup_only) and not experiment.if_given("media"):
+        return experiment.model_copy(update={"media": ["audio"]})
+    return experiment
 
 
 def setting(name: str, flag: object = None) -> Any:

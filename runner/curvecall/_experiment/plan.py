@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
 
-from curvecall_analysis.format.manifest import Arm, Trial
-from curvecall_analysis.format.settings import FIXED_REPEATS, default_of, flag_of
+from curvecall_analysis.format.manifest import Arm, Readers, Trial
+from curvecall_analysis.format.settings import FIXED_REPEATS, HANDSHAKES_PER_S, default_of, flag_of
 from curvecall_analysis.format.sweep import SweepPoint, key_at
 from curvecall_netem import Link
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection, catalogue
+from .._jvm.orders import MOST_HANDSHAKES
 from .._media.entries import refuse_oversize
 from .._media.prepare import prepare_each
 from .._media.prepared import Prepared
@@ -58,6 +59,9 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     refuse_oversize(experiment.media)
     names = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
     chosen = [(arm, protection) for protection, arm in choose_protections(experiment).items()]
+    _refuse_impossible_calls(experiment, [protection for _, protection in chosen])
+    if experiment.has_conference:
+        chosen = [(arm.model_copy(update={"readers": _readers(p)}), p) for arm, p in chosen]
     if experiment.control:
         chosen.append((chosen[0][0].model_copy(update={"control": True}), chosen[0][1]))
     points: Sequence[SweepPoint | None] = [None]
@@ -84,6 +88,33 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     if blocks < experiment.share[1]:
         raise BadInput(f"the experiment has only {blocks} blocks for shard {experiment.shard}")
     return plan
+
+
+def _refuse_impossible_calls(experiment: Experiment, protections: Iterable[Protection]) -> None:
+    if experiment.setup_only:
+        if experiment.has_conference:
+            raise BadInput("--setup-only measures calls between two ends, so leave out the parties")
+        if experiment.keylog:
+            raise BadInput("--setup-only sends no media for --keylog to open; --pcap captures it")
+        if experiment.duration > (most_s := MOST_HANDSHAKES / HANDSHAKES_PER_S):
+            raise BadInput(
+                f"a trial of --setup-only makes at most {MOST_HANDSHAKES} handshakes, which is "
+                f"--duration {most_s:g}; add repeats for more"
+            )
+    for each in protections if experiment.has_conference else ():
+        is_end_to_end = catalogue().suite(each.suite).forwarding != "HOP_BY_HOP"
+        if is_end_to_end and each.curve in catalogue().ephemeral_curves:
+            raise BadInput(
+                f"with {each.suite}, the parties of a conference need one fixed curve, but "
+                f"{each.curve} gives each call its own"
+            )
+
+
+def _readers(protection: Protection) -> Readers:
+    suite = catalogue().suite(protection.suite)
+    if not suite.encrypts:
+        return "anyone"
+    return "the parties and the server" if suite.forwarding == "HOP_BY_HOP" else "the parties"
 
 
 def _refuse_too_many(arms: int, experiment: Experiment) -> None:

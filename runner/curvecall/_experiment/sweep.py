@@ -36,6 +36,7 @@ _QUANTITIES = {
     "video_bitrate": _Quantity("packets", "kbit/s", _KBPS | {"k": 1, "m": 1000}),
     "keyframe_interval": _Quantity("packets", "s", {"": 1, "s": 1}),
     "mtu": _Quantity("packets", "bytes", {"": 1}, whole=True),
+    "parties": _Quantity("parties", "", {"": 1}, whole=True),
     **dict.fromkeys(("client_slowdown", "server_slowdown", "slowdown"), _SLOWDOWN),
 }
 _AMOUNT = r"(\d{1,12}(?:\.\d{1,9})?|\.\d{1,9}) ?([a-z]+(?:/s)?|%|)"

@@ -64,6 +64,9 @@ class Suite(BaseModel, frozen=True):
     overhead_bytes: int  # on 160 bytes and the first curve
     protects: str
     does_not_protect: str
+    encrypts: bool
+    forwarding: Literal["SEALED_FOR_EACH", "SEALED_ONCE", "HOP_BY_HOP"]  # in a conference
+    in_band: bool  # its handshake runs on the media's path
     weak: bool
     warnings: tuple[str, ...]
     options: list[SuiteOption]
@@ -105,6 +108,7 @@ class Catalogue(BaseModel, frozen=True):
     suites: list[Suite]
     engines: list[Engine]  # fastest first
     min_mtu: int
+    most_parties: int
     unused: str  # stands for the curve and engine of a suite that has none
     jpeg_side_unit: int
     jpeg_max_side: int

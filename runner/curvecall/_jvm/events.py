@@ -69,7 +69,7 @@ class Done(Event, frozen=True):
 
 
 class Listening(Event, frozen=True):
-    port: int
+    ports: list[int]  # one for each client
 
 
 class Counts(Event, frozen=True):
@@ -82,6 +82,7 @@ class Counts(Event, frozen=True):
     refused: int
     late_max_ms: float
     stalls: list[Stall]
+    cpu_ms: float
 
 
 class Greeted(Event, frozen=True):

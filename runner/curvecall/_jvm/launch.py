@@ -35,8 +35,8 @@ ONE_CALL_FLAGS = (
     "-XX:+UnlockDiagnosticVMOptions",
     f"-XX:CompilerDirectivesFile={COMPILER_DIRECTIVES}",
 )
-# These two grow only as calls need them.
-MANY_CALLS_FLAGS = (*MEASURED_FLAGS, "-Xmx4g", "-XX:MaxDirectMemorySize=1g")
+MORE_MEMORY_FLAGS = ("-Xmx4g", "-XX:MaxDirectMemorySize=1g")  # used only as calls need it
+MANY_CALLS_FLAGS = (*MEASURED_FLAGS, *MORE_MEMORY_FLAGS)
 _QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 # The JVM's own warnings would otherwise go to stdout, among our JSON.
 _COMMON_FLAGS = ("-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr")

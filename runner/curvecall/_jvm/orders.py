@@ -3,20 +3,22 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue, PlainSerializer
 
 from curvecall_analysis.format import records
-from curvecall_analysis.format.settings import MAX_MTU, MOST_SLOWDOWN
+from curvecall_analysis.format.settings import MAX_MTU, MOST_SLOWDOWN, default_of
 
 from .._common.address import Endpoint
 from .catalogue import Protection
 
 MAX_CALLS = 10_000  # at once: each has its own files, and a thread that mostly sleeps
+MOST_HANDSHAKES = 1000  # in a trial: each has a socket, and two more at the relay
 MOST_PATIENCE_MS = 120_000
 CODEC_PATTERN = r"^[A-Z0-9][A-Z0-9-]{0,15}$"
 
+Flow = Literal["ONE_WAY", "TWO_WAY", "CONFERENCE"]
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]
 _Key = Annotated[bytes, PlainSerializer(lambda key: b64encode(key).decode()), Field(repr=False)]
 
@@ -60,12 +62,18 @@ class Offer(BaseOffer, frozen=True):
 class ServerSettings(Order, frozen=True):
     """The part of the server's order that an agent takes from a request."""
 
+    flow: Flow = "ONE_WAY"  # which it takes besides one-way calls
+    setup_only: bool = False
     precompute: bool
     warmup: bool
     slowdown: float = Field(default=1, ge=1, le=MOST_SLOWDOWN)
     patience_ms: int = Field(ge=1, le=MOST_PATIENCE_MS)
     max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)  # at once
     total_calls: int | None = None
+
+    @property
+    def has_many_in_a_trial(self) -> bool:
+        return self.flow == "CONFERENCE" or self.setup_only
 
 
 class ServerOrder(ServerSettings, frozen=True):
@@ -81,9 +89,22 @@ class NextCall(Order, frozen=True):
     phase_ns: int | None = Field(default=None, ge=0, lt=2**63)  # when in a period packets are due
 
 
+class Medium(Order, frozen=True):
+    """The client's copy of what the server offers under that name."""
+
+    name: str
+    format: MediaFormat
+    packets: _Uri
+    max_payload: int
+
+
 class ClientOrder(Order, frozen=True):
     call_key: _Key
     protection: Protection
+    media: Sequence[Medium] = ()  # that it may send
+    setup_only: bool = False
+    mtu: int = default_of("mtu")
+    precompute: bool = False
     pcap: bool
     keylog: bool
     warmup: bool
@@ -94,6 +115,8 @@ class CallTerms(Order, frozen=True):
     media: str
     patience_ms: int
     linger_ms: int
+    flow: Flow = "ONE_WAY"
+    phase: float = 0  # the share of a packet's time by which the client's own stream is put off
 
 
 class CallsOrder(Order, frozen=True):
@@ -104,6 +127,8 @@ class CallsOrder(Order, frozen=True):
     folders: Sequence[_Uri]
     ramp_ms: int
     held: bool  # if so, they ask for their streams only after a PlayOrder
+    ports: Sequence[int] = ()  # if any, the one folder gets a party or a handshake for each
+    in_turn: bool = False  # if so, a handshake starts only when the one before it has ended
 
 
 class PlayOrder(Order, frozen=True):
@@ -136,13 +161,14 @@ class RelayLink(Order, frozen=True):
     replay_down: Replay | None = None
     replay_up: Replay | None = None
     seed: int
+    clients: int = 1  # each gets a port and a link of its own
 
 
 class LinkOrder(Order, frozen=True):
     """One of the two."""
 
     open: RelayLink | None = None
-    close: int | None = None  # the port of a link that is open
+    close: int | None = None  # the first port of a link that is open
 
 
 class ProberOrder(Order, frozen=True):

@@ -80,6 +80,8 @@ class Target:
 
     def _fit(self, payload: int = 1) -> "_Fit":
         options = [f"--media={self.name}", f"--mtu={max(self.settings.mtu, 0)}"]
+        if not self.settings.is_one_way:
+            options.append("--one-way=false")
         if (wire := self.replayed) and wire.replay:
             options += [f"--codec={wire.codec}", f"--replay-parameters={wire.replay.parameters}"]
         return _ask_fit((*options, f"--payload={payload}"), self.protections)

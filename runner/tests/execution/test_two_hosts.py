@@ -155,3 +155,17 @@ def test_a_bug_in_an_agent_is_not_taken_for_a_refused_order(monkeypatch):
                 session.ask("host")
             assert session.ask("log", "sent.csv") is None
         served.result()
+
+
+@pytest.mark.slow
+def test_every_kind_of_call_reaches_another_host(far, tmp_path):
+    flags = ("--server", SERVER_ADDRESS, "--suite", "dtls-srtp:version=1.3", "--duration", 0.5)
+    flags += (*AUDIO, "--link", "delay 20ms", "--no-warmup", "--no-plots", "--no-rerun")
+    for kind, streams in ((("--two-way",), 2), (("--parties", 3), 6), (("--setup-only",), 0)):
+        results = run(tmp_path / kind[0], *flags, *kind, **far)
+        found = rows(results.folder / "streams.csv")
+        assert len(found) == streams
+        for each in found:
+            assert 0 < float(each["typical_delay_ms"]) + float(each["clock_bound_ms"]) < 2000
+            assert each["packets_received"] == "25"
+        assert 40 < float(results.row()["handshake_ms"]) < 10_000

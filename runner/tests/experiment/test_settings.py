@@ -13,7 +13,7 @@ from curvecall_analysis.format.settings import SETTINGS, default_of, flag_of, se
 COMMANDS = typer.main.get_command(app).commands
 COMMANDS["list_media"] = COMMANDS["media"].commands["list"]
 # A switch or a number is changed by rule. A new setting of another kind needs an example here.
-EXAMPLES = {"shaper": "relay", "shard": "1/2", "ptime": 10, "seed": 7}
+EXAMPLES = {"shaper": "relay", "shard": "1/2", "ptime": 10, "seed": 7, "parties": 4}
 EXAMPLES |= {"repeats": 3, "time_limit": "90s", "arm": "none", "video_bitrate": "500kbit"}
 
 

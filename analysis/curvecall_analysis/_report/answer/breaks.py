@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
+from ..._metrics.declarations import metric_named
 from ..._stats.sweeps import LONGEST_DELAY_MS, Outcome, Series, Sweep
 from ..._text import listed, one_line
 from ...format.sweep import SweepPoint
@@ -73,7 +74,7 @@ def sweep_table(sweeps: Sequence[Sweep]) -> AnswerTable:
             headings[heading := one_line(series.first.name) + f"\n{one_line(medium + figure)}"] = (
                 None
             )
-            found = series.estimates(metric)
+            found = series.deciding(sweep.limits[0])
             for point in series.members:
                 cell = (
                     f"{found[point].value:.{2 if figure == 'MOS' else 1}f}"
@@ -81,6 +82,12 @@ def sweep_table(sweeps: Sequence[Sweep]) -> AnswerTable:
                     else ""
                 )
                 rows.setdefault((link, point), {})[heading] = cell
+            if group.call == "conference":
+                headings[
+                    heading := heading.replace(f"\n{medium}{figure}", f"\n{medium}up, kbit/s")
+                ] = None
+                for point, uplink in series.estimates(metric_named("uplink_kbps")).items():
+                    rows[link, point][heading] = f"{uplink.value:,.0f}"
     first = 0 if len({link for link, _ in rows}) > 1 else 1
     names = ["link", listed(point.quantity for _, point in rows)][first:]
     cells = [
@@ -102,7 +109,11 @@ def _name(series: Series) -> str:
 def _keeps(sweep: Sweep, plural: bool) -> str:
     s, limit = "" if plural else "s", sweep.limits[0]
     if limit.metric.key == "mos":
-        return f"keep{s} MOS above {limit.bound:g}"
+        return f"keep{s} MOS above {limit.bound:g}" + " both ways" * (
+            sweep.groups[0].call == "two-way"
+        )
+    if limit.metric.key == "handshake_failed_pct":
+        return f"complete{s} {100 - limit.bound:g}% of handshakes"
     if limit.metric.key == "loss_pct":
         return f"lose{s} at most {limit.bound:g}% of packets, within {LONGEST_DELAY_MS} ms,"
     verb, units = ("show", "frames") if _is_video(sweep) else ("play", "packets")

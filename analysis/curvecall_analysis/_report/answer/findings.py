@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..._metrics.playout import NOTABLE_MOS
+from ..._metrics.formulas.playout import NOTABLE_MOS
 from ..._stats.comparisons import Comparison
 from ..._stats.paired import Interval
 from ..sentences import G114_MS, amount

@@ -17,10 +17,14 @@ from ..verdicts import why_none
 from .advice import advice
 from .breaks import break_sentences, points_in_words, sweep_table
 from .findings import Finding, size
+from .handshakes import handshake_findings, handshake_table
+from .streams import conference_sentences, directions_sentence
 from .table import AnswerTable, answer_table
 
 _MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
 _MOST_NAMED = 3
+_ON_MEDIA = "Times are for the typical packet of audio or frame of video."
+_ON_HANDSHAKES = "Times run until both ends have their keys, without our own cookie."
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Answer:
     table: AnswerTable | None
     findings: list[tuple[str, str]]  # each one's topic, such as "Audio", and its sentences
     remarks: list[str]
+    footnote: str  # on what its figures are
 
     @property
     def lines(self) -> list[str]:
@@ -44,7 +49,8 @@ def answer(
     sweeps: Sequence[Sweep] = (),
 ) -> Answer:
     by_arm: dict[str, dict[str, Comparison]] = {}
-    for each in comparisons:
+    handshakes = [each for each in comparisons if each.group.call == "setup-only"]
+    for each in (each for each in comparisons if each.group.call != "setup-only"):
         by_arm.setdefault(each.candidate.results.label, {})[each.metric.key] = each
     found = [Finding(by_metric) for by_metric in by_arm.values()]
     tested = [finding for finding in found if finding.delay.interval]
@@ -61,6 +67,7 @@ def answer(
         ]
     else:
         findings = list(_in_summary(tested))
+    findings += [*_on_streams(groups), *handshake_findings(handshakes)]
     firsts = [sweep.groups[0] for sweep in sweeps]
     findings[:0] = [
         (topic(s.groups[0], firsts, at_point=False), break_sentences(s)) for s in sweeps
@@ -71,11 +78,32 @@ def answer(
     ]
     if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
         remarks.append(f"Note that {'; '.join(dict.fromkeys(clauses))}.")
+    if any(group.call == "conference" for group in groups):
+        remarks.append("All parties shared one process and its host's cores.")
     if slowed := slowdown_in_words(results.arms):
         remarks.append(slowed)
     remarks += advice(results, comparisons, tested)
     table = None if in_sentences else sweep_table(sweeps) if sweeps else answer_table(groups, found)
-    return Answer(one_line(_subject(groups, bool(tested))), table, findings, remarks)
+    if all(group.call == "setup-only" for group in groups):
+        table, footnote = handshake_table(groups), _ON_HANDSHAKES
+    else:
+        footnote = _ON_MEDIA
+    is_tested = bool(tested) or any(each.interval for each in handshakes)
+    return Answer(one_line(_subject(groups, is_tested)), table, findings, remarks, footnote)
+
+
+def _on_streams(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
+    places: dict[str, list[Group]] = {}
+    for group in groups:
+        if group.measured and group.call in ("two-way", "conference"):
+            places.setdefault(group.place, []).append(group)
+    firsts = [own[0] for own in places.values()]
+    for own in places.values():
+        where = f" ({topic(own[0], firsts, at_point=False)})" if len(places) > 1 else ""
+        if own[0].call == "conference":
+            yield from ((name + where, text) for name, text in conference_sentences(own))
+        elif text := directions_sentence(own):
+            yield f"Directions{where}", text
 
 
 def topic(group: Group, groups: Sequence[Group], at_point: bool = True) -> str:
@@ -103,7 +131,7 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
     ways = list({protection_of(arm): arm for arm in arms}.values())
     several_engines = len({arm.engine for arm in arms if arm.chosen_curve}) > 1
     names = listed(
-        f"{arm.title} ({words})" if arm.title else words
+        f"{arm.title} ({arm.suite if arm.in_band else words})" if arm.title else words
         for arm in ways
         for words in [protection_in_words(arm, several_engines)]
     )
@@ -111,11 +139,23 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
     where = f"on the link{'s' if len(set(links)) > 1 else ''} {_named(links)}"
     if points := [group.point for group in groups if group.point]:
         where += f", as the {listed(point.quantity for point in points)} varies"
+    purpose = _purpose(groups)
     if len(ways) == 1:
-        what = f"{'Compared with itself' if tested else 'Measured'}: one way to encrypt a call"
+        what = f"{'Compared with itself' if tested else 'Measured'}: one way to {purpose}"
     else:
-        what = f"Compared: {counted(len(ways), 'way')} to encrypt a call"
+        what = f"Compared: {counted(len(ways), 'way')} to {purpose}"
     return f"{what}, {names}, {where}." if len(ways) <= _MOST_NAMED else f"{what}, {where}."
+
+
+def _purpose(groups: Sequence[Group]) -> str:
+    calls = {group.call for group in groups}
+    sizes = {member.results.setup.parties for group in groups for member in group.members}
+    purposes = {
+        "two-way": "encrypt a two-way call",
+        "conference": "encrypt a conference" + f" of {max(sizes)}" * (len(sizes) == 1),
+        "setup-only": "set up a call",
+    }
+    return purposes.get(calls.pop() if len(calls) == 1 else "", "encrypt a call")
 
 
 def _in_sentences(group: Group, findings: Sequence[Finding]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..._common.errors import Failure
 
-_BANNER = b"curvecall agent 3\n"
+_BANNER = b"curvecall agent 4\n"
 _NONCE_BYTES = _TAG_BYTES = 32
 _MAX_FRAME_BYTES = 1 << 20
 _MAX_FILE_BYTES = 16 << 30

@@ -11,7 +11,7 @@ from curvecall_netem import Link
 
 from ..._common.address import Endpoint
 from ..._host.watch import WatchReport
-from ..._jvm.orders import BaseOffer, BaseReplay, NextCall, ServerSettings
+from ..._jvm.orders import MOST_HANDSHAKES, BaseOffer, BaseReplay, NextCall, ServerSettings
 
 
 class StoredOffer(BaseOffer, frozen=True):
@@ -33,6 +33,7 @@ class LinkRequest(BaseModel, frozen=True, extra="forbid"):
     seed: int = Field(ge=0, lt=2**31)
     replay_down: StoredReplay | None = None
     replay_up: StoredReplay | None = None
+    clients: int = Field(default=1, ge=1, le=MOST_HANDSHAKES)  # on the relay, each has its own link
 
 
 class LinkReport(BaseModel, frozen=True):
@@ -76,8 +77,8 @@ class RunningServer(Protocol):
 
 
 class RunningLink(Protocol):
-    def connect(self, server: Endpoint) -> Endpoint:
-        """Returns the address that the client must call."""
+    def connect(self, server: Endpoint) -> list[Endpoint]:
+        """Returns the address that each client must call, or one that serves them all."""
 
     def stop(self) -> LinkReport:
         """Raises if the relay had failed."""

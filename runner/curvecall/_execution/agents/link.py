@@ -13,6 +13,7 @@ from curvecall_analysis.format.records import ShaperRecord
 from ..._common.address import Endpoint
 from ..._common.errors import Failure
 from ..._jvm.events import Counts, Event, Listening
+from ..._jvm.launch import MANY_CALLS_FLAGS, MEASURED_FLAGS
 from ..._jvm.orders import LinkOrder, RelayLink, RelayOrder, Replay
 from ..._jvm.process import JavaProcess
 from .interface import LinkReport, LinkRequest, RunningLink, StoredReplay
@@ -73,7 +74,7 @@ class LocalLinkAgent:
         if not request.netem:
             if not self._relay or not self._relay.alive:
                 self.close()
-                self._relay = _RelayProcess(request.warmup, request.replay_down is not None)
+                self._relay = _RelayProcess(request)
             return _Relay(request, self.listen_host, self._relay, self._stored)
         if router is None or request.replay_down:
             raise Failure("this link cannot run netem")
@@ -81,8 +82,8 @@ class LocalLinkAgent:
 
 
 class _Unshaped:
-    def connect(self, server: Endpoint) -> Endpoint:
-        return server
+    def connect(self, server: Endpoint) -> list[Endpoint]:
+        return [server]
 
     def stop(self) -> LinkReport:
         return LinkReport()
@@ -91,8 +92,11 @@ class _Unshaped:
 class _RelayProcess(JavaProcess):
     """One serves all of a run's calls. It is the same for every arm, so it need not be fresh."""
 
-    def __init__(self, warmup: bool, recorded: bool) -> None:
-        super().__init__("netem", RelayOrder(warmup=warmup, recorded=recorded))
+    def __init__(self, first: LinkRequest) -> None:
+        order = RelayOrder(warmup=first.warmup, recorded=first.replay_down is not None)
+        super().__init__(
+            "netem", order, flags=MANY_CALLS_FLAGS if first.clients > 1 else MEASURED_FLAGS
+        )
         self._ready = False
 
     def ask(self, order: LinkOrder, answer: type[_Event]) -> _Event:
@@ -116,7 +120,7 @@ class _Relay:
         self._ipv6 = ipaddress.ip_address(host).version == 6
         self._port: int | None = None
 
-    def connect(self, server: Endpoint) -> Endpoint:
+    def connect(self, server: Endpoint) -> list[Endpoint]:
         link = RelayLink(
             listen_host=self._host,
             server=server,
@@ -125,9 +129,11 @@ class _Relay:
             replay_down=self._replay(self._request.replay_down),
             replay_up=self._replay(self._request.replay_up),
             seed=self._request.seed,
+            clients=self._request.clients,
         )
-        self._port = self._process.ask(LinkOrder(open=link), Listening).port
-        return Endpoint(host=self._host, port=self._port)
+        ports = self._process.ask(LinkOrder(open=link), Listening).ports
+        self._port = ports[0]
+        return [Endpoint(host=self._host, port=port) for port in ports]
 
     def _replay(self, asked: StoredReplay | None) -> Replay | None:
         if not asked:
@@ -153,18 +159,18 @@ class _Netem:
         self._undo = ExitStack()
         self._read_counts: Callable[[], Any] | None = None
 
-    def connect(self, server: Endpoint) -> Endpoint:
+    def connect(self, server: Endpoint) -> list[Endpoint]:
         link, seed, router = self._request.link, self._request.seed, self._router
         try:
             shaping = netem.shaping(router.network, link, router.client, router.server, seed)
             self._read_counts = self._undo.enter_context(shaping)
             if not router.translates:
-                return server
+                return [server]
             forwarding = netem.forwarding(router.network, self._host, str(server.host), server.port)
             port = self._undo.enter_context(forwarding)
         except netem.LinkError as error:
             raise Failure(f"netem: {error}") from None
-        return Endpoint(host=self._host, port=port)
+        return [Endpoint(host=self._host, port=port)]
 
     def stop(self) -> LinkReport:
         counts = warning = None

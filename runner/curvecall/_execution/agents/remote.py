@@ -99,6 +99,7 @@ class RemoteServer:
         finally:
             for name in files.OF_THE_SERVER:
                 if self._session.ask("log", name):
+                    (logs / name).parent.mkdir(exist_ok=True)
                     self._session.channel.receive_file(logs / name)
 
 
@@ -132,8 +133,9 @@ class RemoteLink:
         self._session.ask("start", request.model_dump(mode="json"))
         return self
 
-    def connect(self, server: Endpoint) -> Endpoint:
-        return Endpoint(**self._session.ask("connect", server.model_dump(mode="json")))
+    def connect(self, server: Endpoint) -> list[Endpoint]:
+        found = self._session.ask("connect", server.model_dump(mode="json"))
+        return [Endpoint(**each) for each in found]
 
     def stop(self) -> LinkReport:
         return LinkReport(**self._session.ask("stop"))

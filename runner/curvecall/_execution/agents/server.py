@@ -13,7 +13,7 @@ from ..._common.address import Endpoint
 from ..._common.errors import Failure
 from ..._common.files import scratch_folder
 from ..._jvm.events import CallEnded, Event, Ready
-from ..._jvm.launch import ONE_CALL_FLAGS
+from ..._jvm.launch import MORE_MEMORY_FLAGS, ONE_CALL_FLAGS
 from ..._jvm.orders import NextCall, Offer, ServerOrder
 from ..._jvm.process import JavaProcess
 from ..host import this_host
@@ -57,7 +57,8 @@ class LocalServerAgent:
                 offers=offers,
                 folder=self.calls_folder or temporary,
             )
-            process = undo.enter_context(JavaProcess("server", order, self.enter, flags=self.flags))
+            flags = (*self.flags, *(MORE_MEMORY_FLAGS if request.has_many_in_a_trial else ()))
+            process = undo.enter_context(JavaProcess("server", order, self.enter, flags=flags))
             return LocalServer(process, self.listen, temporary, undo.pop_all())
 
 
@@ -91,5 +92,6 @@ class LocalServer:
         finally:
             for name in files.OF_THE_SERVER:
                 for log in self._temporary.glob(f"*/{name}"):
+                    (logs / name).parent.mkdir(exist_ok=True)
                     shutil.move(log, logs / name)
         return self.process.options

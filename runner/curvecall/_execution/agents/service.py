@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
 
 from curvecall_analysis.format import files
 
@@ -210,5 +211,4 @@ def _run_handler(channel: Channel, handler: _Handler, order: object) -> None:
             channel.send_file(result)
             result.unlink()
         else:
-            plain = result.model_dump(mode="json") if isinstance(result, BaseModel) else result
-            channel.send({"result": plain})
+            channel.send({"result": to_jsonable_python(result)})

@@ -51,6 +51,7 @@ class RoomsTest {
       io.system:
       io.media: crypto rtp.payload.. rtp.packet io.system
       io.stream: crypto crypto.suite crypto.protection rtp.payload rtp.packet io.system io.media
+      io.call: crypto crypto.suite crypto.protection rtp.* io.system io.stream
       server: crypto crypto.curve crypto.suite crypto.protection rtp.* io.*
       client: crypto crypto.suite crypto.protection rtp.* io.*
       netem: io.system
@@ -187,6 +188,7 @@ class RoomsTest {
             "curvecall.server..",
             "curvecall.client..",
             "curvecall.netem..",
+            "curvecall.io.call..",
             "curvecall.io.stream..",
             "curvecall.io.media..")
         .should()

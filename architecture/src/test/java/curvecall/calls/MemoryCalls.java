@@ -1,30 +1,49 @@
 package curvecall.calls;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import curvecall.client.CallTerms;
 import curvecall.client.ClientCall;
+import curvecall.client.ClientContext;
+import curvecall.client.ClientOrder;
+import curvecall.client.ManyCalls;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.media.Burst;
 import curvecall.io.media.PacketFiles;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Csv;
 import curvecall.io.system.Failed;
 import curvecall.io.system.MemoryNetwork;
 import curvecall.io.system.SteppedClock;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKind.Flow;
+import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.payload.MediaFormat;
+import curvecall.rtp.payload.Pcm;
 import curvecall.server.CallDispatcher;
 import curvecall.server.ServerOrder;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The real server and real clients, joined in memory. A test sets the fields before it calls. */
 final class MemoryCalls {
@@ -37,6 +56,7 @@ final class MemoryCalls {
   MemoryNetwork.Link link = (datagram, nowNs) -> List.of(5 * MS);
   Consumer<JsonNode> onServerEvent = event -> {};
   byte[] clientKey = new byte[32];
+  Flow flow = Flow.ONE_WAY;
   boolean precompute;
   int maxCalls = 1;
   Integer totalCalls;
@@ -44,9 +64,8 @@ final class MemoryCalls {
   private final CallThreads clientThreads = new CallThreads(clock);
   private final Path folder;
   private final List<JsonNode> serverEvents = new ArrayList<>();
-  private final MemoryNetwork network =
-      new MemoryNetwork(clock, (d, nowNs) -> link.delaysNs(d, nowNs));
-  private InetSocketAddress server;
+  final MemoryNetwork network = new MemoryNetwork(clock, (d, nowNs) -> link.delaysNs(d, nowNs));
+  InetSocketAddress server;
   private int calls;
 
   /** What the client left behind. The failure is null if there was none. */
@@ -83,34 +102,61 @@ final class MemoryCalls {
 
   /** Makes that many calls at once, and returns when both ends are done with them. */
   List<Call> call(Protection protection, String media, int count) {
-    if (server == null) {
-      startServer();
-    }
-    var settings = new curvecall.client.ClientOrder(clientKey, protection, true, false, false, 1);
-    CallTerms terms = new CallTerms(media, PATIENCE_MS, 500);
+    ClientContext context = context(protection, media, false);
     List<Call> ended = new ArrayList<>();
     clock.run(
         () -> {
           for (int i = 0; i < count; i++) {
-            clock.start("call", () -> ended.add(runClient(settings, terms)));
+            clock.start("call", () -> ended.add(runClient(context)));
           }
         });
     return ended;
   }
 
-  private Call runClient(curvecall.client.ClientOrder settings, CallTerms terms)
-      throws IOException {
+  /** A conference on the first offer. Its parties' ports follow the server's, in their order. */
+  Path confer(int parties) throws IOException {
+    flow = Flow.CONFERENCE;
+    return many(parties, false, ManyCalls::confer);
+  }
+
+  Path shakeHands(int count) throws IOException {
+    return many(count, true, calls -> calls.shakeHands(50 * MS, false));
+  }
+
+  private interface Task {
+    void run(ManyCalls calls) throws IOException;
+  }
+
+  private Path many(int count, boolean setupOnly, Task task) throws IOException {
+    maxCalls = count;
+    ClientContext context = context(offers.get(0).protection(), offers.get(0).media(), setupOnly);
+    Path own = Files.createDirectory(folder.resolve("client" + calls++));
+    List<ManyCalls.Endpoint> endpoints =
+        Stream.generate(() -> new ManyCalls.Endpoint(server, network.open())).limit(count).toList();
+    clock.run(() -> task.run(new ManyCalls(context, own, endpoints)));
+    return own;
+  }
+
+  private ClientContext context(Protection protection, String media, boolean setupOnly) {
+    if (server == null) {
+      startServer();
+    }
+    List<ClientOrder.Medium> own =
+        offers.stream()
+            .map(o -> new ClientOrder.Medium(o.media(), o.format(), o.packets(), o.maxPayload()))
+            .toList();
+    return new ClientContext(
+        new ClientOrder(
+            clientKey, protection, own, setupOnly, 1200, precompute, true, true, false, 1),
+        new CallTerms(media, flow, PATIENCE_MS, 500, 0.4),
+        clientThreads,
+        new ControlPipe(line -> {}));
+  }
+
+  private Call runClient(ClientContext context) throws IOException {
     Path own = Files.createDirectory(folder.resolve("client" + calls++));
     try {
-      new ClientCall(
-              settings,
-              terms,
-              own,
-              server,
-              network.open(),
-              clientThreads,
-              new ControlPipe(line -> {}))
-          .run();
+      new ClientCall(context, own, server, network.open()).run();
       return new Call(own, null);
     } catch (IOException | BadInputException e) {
       return new Call(own, Failed.of(e));
@@ -125,6 +171,8 @@ final class MemoryCalls {
             null,
             new byte[32],
             offers,
+            flow,
+            false,
             precompute,
             false,
             1,
@@ -156,6 +204,59 @@ final class MemoryCalls {
 
   Path serverFile(JsonNode summary, String name) {
     return folder.resolve(summary.get("call_id").asText()).resolve(name);
+  }
+
+  static JsonNode json(Path file) throws IOException {
+    return JSON.readTree(file.toFile());
+  }
+
+  /** The first so many packets of {@link #offerSound}, as the samples in a WAV file. */
+  static byte[] sound(int packets) {
+    ByteBuf samples = Unpooled.buffer();
+    for (Burst burst : PacketFiles.sound(packets)) {
+      for (short sample : Pcm.PCMU.decode(burst.packets().get(0).payload())) {
+        samples.writeShortLE(sample);
+      }
+    }
+    return ByteBufUtil.getBytes(samples);
+  }
+
+  static byte[] soundIn(Path folder) throws IOException {
+    byte[] wav = Files.readAllBytes(folder.resolve("received.wav"));
+    return Arrays.copyOfRange(wav, 44, wav.length);
+  }
+
+  static boolean isMedia(byte[] datagram) {
+    return RtpPacket.looksLikeRtp(Unpooled.wrappedBuffer(datagram));
+  }
+
+  /** Loses and repeats a tenth of all datagrams each, and delays them by 5 to 65 ms. */
+  static MemoryNetwork.Link rough(long seed) {
+    Random random = new Random(seed);
+    return (datagram, nowNs) -> {
+      int fate = random.nextInt(10);
+      return random.longs(fate == 0 ? 0 : fate == 1 ? 2 : 1, 5 * MS, 65 * MS).boxed().toList();
+    };
+  }
+
+  /** Checks that each packet opened at most once and intact, and returns how many did. */
+  static int checkOpened(Path sender, Path receiver, int packets) throws IOException {
+    List<Long> sent = Csv.numbers(sender.resolve("sent.csv"), "seq");
+    assertEquals(packets, sent.size());
+    List<Long> seqs = Csv.numbers(receiver.resolve("received.csv"), "seq");
+    List<String> statuses = Csv.words(receiver.resolve("received.csv"), "status");
+    assertFalse(statuses.contains("rejected"));
+    byte[] heard = soundIn(receiver);
+    byte[] spoken = sound(packets);
+    Set<Long> opened = new HashSet<>();
+    for (int row = 0; row < seqs.size(); row++) {
+      if (statuses.get(row).equals("ok")) {
+        assertTrue(opened.add(seqs.get(row)));
+        int at = 320 * sent.indexOf(seqs.get(row));
+        assertTrue(Arrays.equals(spoken, at, at + 320, heard, at, at + 320));
+      }
+    }
+    return opened.size();
   }
 
   Path sent(Call call) throws IOException {

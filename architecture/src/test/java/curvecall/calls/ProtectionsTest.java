@@ -1,7 +1,7 @@
 package curvecall.calls;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -15,16 +15,10 @@ import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
-import curvecall.io.media.Burst;
-import curvecall.io.media.PacketFiles;
 import curvecall.io.system.Csv;
 import curvecall.io.system.Failed;
 import curvecall.rtp.packet.RtpPacket;
-import curvecall.rtp.payload.Pcm;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -59,15 +53,7 @@ class ProtectionsTest {
     Call call = calls.call();
     assertNull(call.failure());
     assertEquals(Collections.nCopies(PACKETS, "ok"), Csv.words(call.received(), "status"));
-    ByteBuf wav =
-        Unpooled.wrappedBuffer(Files.readAllBytes(call.folder().resolve("received.wav")))
-            .skipBytes(44);
-    for (Burst burst : PacketFiles.sound(PACKETS)) {
-      for (short sample : Pcm.PCMU.decode(burst.packets().get(0).payload())) {
-        assertEquals(sample, wav.readShortLE());
-      }
-    }
-    assertFalse(wav.isReadable());
+    assertArrayEquals(MemoryCalls.sound(PACKETS), MemoryCalls.soundIn(call.folder()));
     for (long wireBytes : Csv.numbers(calls.sent(call), "wire_bytes")) {
       long overhead = wireBytes - RtpPacket.HEADER_BYTES - 160;
       assertTrue(leastOverhead <= overhead && overhead <= mostOverhead, "overhead " + overhead);

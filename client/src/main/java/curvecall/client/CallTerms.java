@@ -1,4 +1,10 @@
 package curvecall.client;
 
-/** What a call asks for, and how long it waits for a silent server and for the last packets. */
-public record CallTerms(String media, long patienceMs, long lingerMs) {}
+import curvecall.rtp.handshake.CallKind.Flow;
+
+/**
+ * What a call asks for, and how long it waits for a silent server and for the last packets. The
+ * client's own stream starts {@code phase} of a packet's time late, so as not to follow the
+ * server's.
+ */
+public record CallTerms(String media, Flow flow, long patienceMs, long lingerMs, double phase) {}

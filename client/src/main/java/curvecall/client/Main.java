@@ -1,7 +1,10 @@
 package curvecall.client;
 
+import curvecall.crypto.BadInputException;
+import curvecall.io.call.HandshakeWarmup;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.ReceiveWarmup;
+import curvecall.io.stream.SendWarmup;
 import curvecall.io.system.Address;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
@@ -19,14 +22,25 @@ public final class Main {
   /**
    * One call for each folder. They start one by one over the ramp, and then run together. If held,
    * they ask for their streams only after a {@link PlayOrder}.
+   *
+   * <p>If there are ports, the one folder gets {@link ManyCalls}, one to each port of that host.
    */
   record CallsOrder(
-      Address server, CallTerms terms, List<Path> folders, long rampMs, boolean held) {}
+      Address server,
+      CallTerms terms,
+      List<Path> folders,
+      long rampMs,
+      boolean held,
+      List<Integer> ports,
+      boolean inTurn) {}
 
   /** Opened packets are passed on to each of the addresses. */
   record PlayOrder(List<Address> forwardTo) {}
 
   record Done() implements Event {}
+
+  /** Handshakes start at least this many times their cost apart, so that few wait for a core. */
+  private static final int COSTS_IN_A_GAP = 4;
 
   private Main() {}
 
@@ -38,26 +52,48 @@ public final class Main {
     pipe.runWhileBusy(settings.protection()::makeKeys);
     if (settings.warmup()) {
       ReceiveWarmup.run(settings.protection(), pipe);
+      SendWarmup.runAll(settings.sendWarmups(), pipe);
+      if (settings.setupOnly() || settings.protection().suite().inBandHandshake() != null) {
+        HandshakeWarmup.run(settings.protection());
+      }
     }
     Health.settle();
     pipe.send(new Event.Ready(null));
     for (CallsOrder order; (order = pipe.nextOrder(CallsOrder.class)) != null; ) {
-      call(order, settings, pipe);
+      var context = new ClientContext(settings, order.terms(), new CallThreads(Clock.SYSTEM), pipe);
+      if (order.ports().isEmpty()) {
+        call(order, context);
+      } else {
+        callMany(order, context);
+      }
       System.gc(); // so that no call pays for the garbage of the one before
       pipe.send(new Done());
     }
   }
 
-  private static void call(CallsOrder order, ClientOrder settings, ControlPipe pipe)
-      throws IOException {
-    Clock clock = Clock.SYSTEM;
+  private static void callMany(CallsOrder order, ClientContext context)
+      throws IOException, BadInputException {
+    List<ManyCalls.Endpoint> endpoints = new ArrayList<>();
+    for (int port : order.ports()) {
+      InetSocketAddress server = new Address(order.server().host(), port).resolve();
+      endpoints.add(new ManyCalls.Endpoint(server, NettySocket.facing(server)));
+    }
+    ManyCalls calls = new ManyCalls(context, order.folders().get(0), endpoints);
+    if (!context.settings().setupOnly()) {
+      calls.confer();
+      return;
+    }
+    long costNs = HandshakeWarmup.costNs(context.protection());
+    long gapNs = Math.max(order.rampMs() * 1_000_000 / endpoints.size(), COSTS_IN_A_GAP * costNs);
+    calls.shakeHands(gapNs, order.inTurn());
+  }
+
+  private static void call(CallsOrder order, ClientContext context) throws IOException {
+    Clock clock = context.clock();
     InetSocketAddress server = order.server().resolve();
-    CallThreads shared = new CallThreads(clock);
     List<ClientCall> calls = new ArrayList<>();
     for (Path folder : order.folders()) {
-      calls.add(
-          new ClientCall(
-              settings, order.terms(), folder, server, NettySocket.facing(server), shared, pipe));
+      calls.add(new ClientCall(context, folder, server, NettySocket.facing(server)));
     }
     if (order.held()) {
       calls.forEach(ClientCall::hold);
@@ -69,7 +105,7 @@ public final class Main {
       threads.add(clock.start("call", call::run));
     }
     if (order.held()) {
-      PlayOrder play = pipe.requireOrder(PlayOrder.class);
+      PlayOrder play = context.pipe().requireOrder(PlayOrder.class);
       calls.forEach(call -> call.play(play.forwardTo()));
     }
     for (Thread thread : threads) {

@@ -20,7 +20,8 @@ final class DelayQueue implements AutoCloseable {
           1024, Comparator.comparingLong(Entry::dueNs).thenComparingLong(Entry::order));
   private final AtomicLong accepted = new AtomicLong();
   private final Pauses lateness = new Pauses();
-  private final Thread thread = CLOCK.start("delay queue", this::run);
+  private final boolean spins;
+  private final Thread thread;
   private volatile boolean closed;
   private volatile long mostLateNs;
   private volatile long lastMediaNs;
@@ -33,6 +34,12 @@ final class DelayQueue implements AutoCloseable {
       ByteBuf datagram,
       UdpSocket from,
       InetSocketAddress to) {}
+
+  /** Spinning makes a datagram punctual, but with many links it would use up a core. */
+  DelayQueue(boolean spins) {
+    this.spins = spins;
+    thread = CLOCK.start("delay queue", this::run);
+  }
 
   void schedule(
       long dueNs, boolean isMedia, ByteBuf datagram, UdpSocket from, InetSocketAddress to) {
@@ -55,7 +62,11 @@ final class DelayQueue implements AutoCloseable {
         CLOCK.park();
       } else if (first.dueNs() - CLOCK.nowNs() > 0) {
         // An earlier entry may come meanwhile, so look again after every step.
-        CLOCK.stepToward(first.dueNs());
+        if (spins) {
+          CLOCK.stepToward(first.dueNs());
+        } else {
+          CLOCK.park(first.dueNs() - CLOCK.nowNs());
+        }
       } else {
         Entry due = waiting.remove();
         if (due.from().trySend(due.datagram(), due.to()) != null) {

@@ -21,6 +21,13 @@ final class FateGenerator {
     this.random = random;
   }
 
+  /**
+   * Begins in a burst as often as the link is in one. A handshake is too short to wait for that.
+   */
+  void startAnywhere() {
+    bad = shape.toBad() > 0 && chance(shape.toBad() / (shape.toBad() + shape.toGood()));
+  }
+
   /** For a copy, which meets the same burst of loss as the packets around it. */
   Fate nextInStateOf(FateGenerator other) {
     bad = other.bad;

@@ -7,7 +7,10 @@ import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
 import curvecall.io.system.Health;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
@@ -22,7 +25,7 @@ public final class Main {
       @JsonSetter(nulls = Nulls.SET) RelayLink open,
       @JsonSetter(nulls = Nulls.SET) Integer close) {}
 
-  /** The relay listens on the host, at a port that it chooses. */
+  /** The relay listens on the host, at a port that it chooses for each of {@code clients}. */
   record RelayLink(
       String listenHost,
       Address server,
@@ -30,9 +33,11 @@ public final class Main {
       Shape up,
       @JsonSetter(nulls = Nulls.SET) Replay replayDown,
       @JsonSetter(nulls = Nulls.SET) Replay replayUp,
-      long seed) {}
+      long seed,
+      int clients) {}
 
-  record Listening(int port) implements Event {}
+  /** The first port stands for them all in an order to close. */
+  record Listening(List<Integer> ports) implements Event {}
 
   public static void main(String[] args) {
     ControlPipe.run(RelayOrder.class, Main::relay);
@@ -54,27 +59,34 @@ public final class Main {
         System.gc(); // so that the garbage of earlier calls is not collected during this one
       }
       Relay relay = open(order.open());
-      byPort.put(relay.address().getPort(), relay);
-      pipe.send(new Listening(relay.address().getPort()));
+      List<Integer> ports = relay.addresses().stream().map(InetSocketAddress::getPort).toList();
+      byPort.put(ports.get(0), relay);
+      pipe.send(new Listening(ports));
     }
   }
 
   private static Relay open(RelayLink link) throws IOException {
     SplittableRandom random = new SplittableRandom(link.seed());
-    LinkModel down = model(link.down(), link.replayDown(), random.split());
-    LinkModel up = model(link.up(), link.replayUp(), random.split());
-    return new Relay(
-        new Address(link.listenHost(), 0).resolve(), link.server().resolve(), down, up);
+    List<Relay.Models> models = new ArrayList<>();
+    for (int client = 0; client < link.clients(); client++) {
+      double share = (double) client / link.clients();
+      models.add(
+          new Relay.Models(
+              model(link.down(), link.replayDown(), share, random.split()),
+              model(link.up(), link.replayUp(), share, random.split())));
+    }
+    return new Relay(new Address(link.listenHost(), 0).resolve(), link.server().resolve(), models);
   }
 
-  private static LinkModel model(Shape shape, Replay replay, SplittableRandom random)
+  /** Several clients meet a recording at evenly spread places: this one {@code share} of it on. */
+  private static LinkModel model(Shape shape, Replay replay, double share, SplittableRandom random)
       throws IOException {
     if (replay == null) {
       return new NetemModel(shape, random);
     }
     // A Mahimahi trace brings the link's queue, and so takes over its limit.
     Shape rest = replay.chances() ? shape.withoutLimit() : shape;
-    return new RecordedModel(
-        replay.open(shape.limit()), replay.startNs(), new NetemModel(rest, random));
+    long startNs = replay.startNs() + (long) (share * replay.periodNs());
+    return new RecordedModel(replay.open(shape.limit()), startNs, new NetemModel(rest, random));
   }
 }

@@ -53,8 +53,6 @@ final class RecordedModel implements LinkModel {
 
   @Override
   public Counts counts() {
-    Counts later = then.counts();
-    return new Counts(
-        later.packets() + dropped, later.dropped() + dropped, later.queueDropped() + queueDropped);
+    return then.counts().plus(new Counts(dropped, dropped, queueDropped));
   }
 }

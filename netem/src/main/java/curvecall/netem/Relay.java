@@ -1,6 +1,7 @@
 package curvecall.netem;
 
 import curvecall.io.system.Event;
+import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.PauseMeter;
 import curvecall.io.system.Pauses.Pause;
@@ -10,18 +11,19 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
-/** Passes datagrams between the server and the first client that sends, as two models decide. */
+/**
+ * Passes datagrams between the server and some clients. Each client has a link of its own: a port
+ * that serves the first who sends to it, and a model for each direction.
+ */
 final class Relay implements AutoCloseable {
-  private final UdpSocket clientSide;
-  private final UdpSocket serverSide;
-  private final DelayQueue queue = new DelayQueue();
-  private final LinkModel down;
-  private final LinkModel up;
-  private volatile InetSocketAddress client;
+  private final List<Link> links = new ArrayList<>();
+  private final DelayQueue queue;
+  private final long cpuAtStartMs = Health.workCpuMs();
   private volatile Long firstMediaNs;
 
-  /** The last five measure the relay's own faults, to tell them from the link's loss and delay. */
+  /** Five of these measure the relay's own faults, to tell them from the link's loss and delay. */
   record Counts(
       LinkModel.Counts down,
       LinkModel.Counts up,
@@ -29,30 +31,48 @@ final class Relay implements AutoCloseable {
       long overflowedUp,
       long refused,
       double lateMaxMs,
-      List<Pause> stalls)
+      List<Pause> stalls,
+      long cpuMs)
       implements Event {}
 
-  Relay(InetSocketAddress listen, InetSocketAddress server, LinkModel down, LinkModel up)
+  record Models(LinkModel down, LinkModel up) {}
+
+  private final class Link {
+    final Models models;
+    final UdpSocket clientSide;
+    final UdpSocket serverSide;
+    volatile InetSocketAddress client;
+
+    Link(UdpSocket clientSide, InetSocketAddress server, Models models) throws IOException {
+      this.models = models;
+      this.clientSide = clientSide;
+      serverSide = NettySocket.facing(server);
+      clientSide.listen(
+          (datagram, sender, arrivalNs) -> {
+            if (client == null) {
+              client = sender;
+            }
+            if (sender.equals(client)) {
+              pass(models.up(), datagram, arrivalNs, serverSide, server);
+            }
+          });
+      serverSide.listen(
+          (datagram, sender, arrivalNs) -> {
+            if (client != null && sender.equals(server)) {
+              pass(models.down(), datagram, arrivalNs, clientSide, client);
+            }
+          });
+    }
+  }
+
+  Relay(InetSocketAddress listen, InetSocketAddress server, List<Models> models)
       throws IOException {
-    this.down = down;
-    this.up = up;
-    clientSide = new NettySocket(listen);
-    serverSide = NettySocket.facing(server);
-    clientSide.listen(
-        (datagram, sender, arrivalNs) -> {
-          if (client == null) {
-            client = sender;
-          }
-          if (sender.equals(client)) {
-            pass(up, datagram, arrivalNs, serverSide, server);
-          }
-        });
-    serverSide.listen(
-        (datagram, sender, arrivalNs) -> {
-          if (client != null && sender.equals(server)) {
-            pass(down, datagram, arrivalNs, clientSide, client);
-          }
-        });
+    boolean alone = models.size() == 1;
+    queue = new DelayQueue(alone);
+    for (Models each : models) {
+      links.add(
+          new Link(alone ? new NettySocket(listen) : NettySocket.oneOfMany(listen), server, each));
+    }
   }
 
   private void pass(
@@ -70,15 +90,20 @@ final class Relay implements AutoCloseable {
         dueNs -> queue.schedule(dueNs, isMedia, datagram, from, to));
   }
 
-  InetSocketAddress address() {
-    return clientSide.address();
+  /** Where each link's client must send. */
+  List<InetSocketAddress> addresses() {
+    return links.stream().map(link -> link.clientSide.address()).toList();
   }
 
-  /** Closes the relay, and reports what it did. */
+  /** Closes the relay, and reports what it did on all its links together. */
   Counts finish() throws IOException {
     // Read before closing, because the kernel forgets a closed socket's drops.
-    long overflowed = serverSide.overflowed();
-    long overflowedUp = clientSide.overflowed();
+    long overflowed = 0;
+    long overflowedUp = 0;
+    for (Link link : links) {
+      overflowed += link.serverSide.overflowed();
+      overflowedUp += link.clientSide.overflowed();
+    }
     // And because what is still queued finds the sockets closed.
     long refused = queue.refused();
     close();
@@ -91,13 +116,29 @@ final class Relay implements AutoCloseable {
     double lateMaxMs = Math.max(pauseNs, queue.mostLateNs()) / 1e6;
     stalls.addAll(queue.lateness());
     return new Counts(
-        down.counts(), up.counts(), overflowed, overflowedUp, refused, lateMaxMs, stalls);
+        total(Models::down),
+        total(Models::up),
+        overflowed,
+        overflowedUp,
+        refused,
+        lateMaxMs,
+        stalls,
+        Health.workCpuMs() - cpuAtStartMs);
+  }
+
+  private LinkModel.Counts total(Function<Models, LinkModel> direction) {
+    return links.stream()
+        .map(link -> direction.apply(link.models).counts())
+        .reduce(LinkModel.Counts::plus)
+        .orElseThrow();
   }
 
   @Override
   public void close() throws IOException {
-    clientSide.close();
-    serverSide.close();
+    for (Link link : links) {
+      link.clientSide.close();
+      link.serverSide.close();
+    }
     queue.close();
   }
 }

@@ -12,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -33,14 +34,16 @@ final class Warmup {
             new Relay(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 server.address(),
-                model(recorded ? Warmup::chances : null, FAST_BPS),
-                model(recorded ? Warmup::delays : null, 0))) {
+                List.of(
+                    new Relay.Models(
+                        model(recorded ? Warmup::chances : null, FAST_BPS),
+                        model(recorded ? Warmup::delays : null, 0))))) {
       client.listen((datagram, sender, arrivalNs) -> slots.release());
       server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
       ByteBuf datagram = Unpooled.buffer().writeZero(200);
       for (int i = 0; i < Health.IO_WARMUP_PACKETS / 2 && !pipe.wantsStop(); i++) {
         var unused = slots.tryAcquire(1, TimeUnit.SECONDS);
-        client.send(datagram.setByte(0, i % 8 == 0 ? 0 : 0x80), relay.address());
+        client.send(datagram.setByte(0, i % 8 == 0 ? 0 : 0x80), relay.addresses().get(0));
       }
       var unused = slots.tryAcquire(IN_FLIGHT, 1, TimeUnit.SECONDS);
     }

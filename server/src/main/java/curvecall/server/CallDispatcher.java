@@ -2,19 +2,21 @@ package curvecall.server;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.io.call.DtlsChannel;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
 import curvecall.io.system.UdpSocket;
 import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.CallKind;
+import curvecall.rtp.handshake.CallKind.Flow;
 import curvecall.rtp.handshake.CookieIssuer;
 import curvecall.rtp.handshake.Message;
 import curvecall.rtp.handshake.Message.Hello;
-import curvecall.rtp.handshake.Message.Probe;
 import curvecall.rtp.handshake.Message.Refuse;
-import curvecall.rtp.handshake.Message.Round;
 import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.packet.RtpPacket;
 import curvecall.server.ServerOrder.Offer;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -38,8 +40,10 @@ public final class CallDispatcher implements UdpSocket.Listener {
   private final CallKey key;
   private final CookieIssuer cookies = new CookieIssuer(new SecureRandom());
 
-  /** The event loop alone uses this. The fields below it are guarded by this object's lock. */
+  /** The event loop alone uses these two. The fields below are guarded by this object's lock. */
   private final Map<InetSocketAddress, ServerCall> calls = new HashMap<>();
+
+  private final Map<Long, Conference> conferences = new HashMap<>();
 
   private final Set<ServerCall> running = new HashSet<>();
   private int streamsEnded;
@@ -56,32 +60,44 @@ public final class CallDispatcher implements UdpSocket.Listener {
 
   @Override
   public void onDatagram(ByteBuf datagram, InetSocketAddress caller, long arrivalNs) {
+    ServerCall call = calls.get(caller);
+    if (isMediaOrDtls(datagram)) {
+      if (call != null) {
+        call.client.onMediaOrDtls(datagram, arrivalNs);
+      }
+      return;
+    }
     Message message;
     try {
       message = Messages.decode(datagram, key);
     } catch (BadInputException e) {
       return; // a sender without the call key gets no answer
     }
-    ServerCall call = calls.get(caller);
-    Optional<Message> answer = Optional.empty();
-    if (message instanceof Hello hello) {
-      // A new hello from an address whose call is over is a new call.
-      boolean known = call != null && (call.isAnswerTo(hello) || isRunning(call));
-      answer = known ? call.answerAgain(hello) : admit(hello, caller, arrivalNs);
-    } else if (message instanceof Round round && call != null) {
-      answer = call.answer(round, arrivalNs);
-    } else if (message instanceof Probe probe && call != null) {
-      answer = call.answer(probe, arrivalNs);
+    // A new hello from an address whose call is over is a new call.
+    if (message instanceof Hello hello
+        && (call == null || !(call.client.isAnswerTo(hello) || isRunning(call)))) {
+      // If the answer cannot be sent, the caller asks again.
+      admit(hello, caller, arrivalNs)
+          .ifPresent(answer -> context.socket().trySend(Messages.encode(answer, key), caller));
+    } else if (call != null) {
+      call.client.onMessage(message, arrivalNs);
+      conferences.values().forEach(conference -> conference.checkForAbsentees(arrivalNs));
     }
-    // If the answer cannot be sent, the caller asks again.
-    if (answer.isPresent()) {
-      context.socket().trySend(Messages.encode(answer.get(), key), caller);
-    }
+  }
+
+  private static boolean isMediaOrDtls(ByteBuf datagram) {
+    return RtpPacket.looksLikeRtp(datagram)
+        || (datagram.isReadable()
+            && DtlsChannel.looksLikeDtls(datagram.getByte(datagram.readerIndex())));
   }
 
   private Optional<Message> admit(Hello hello, InetSocketAddress caller, long nowNs) {
     if (!cookies.accepts(hello, caller, nowNs)) {
       return Optional.of(cookies.issue(hello, caller, nowNs));
+    }
+    Flow flow = hello.kind().flow();
+    if (flow != Flow.ONE_WAY && flow != settings.flow()) {
+      return Optional.of(new Refuse(hello.nonce(), "it takes no calls of that kind"));
     }
     List<Offer> matching =
         settings.offers().stream().filter(offer -> isAskedFor(offer.protection(), hello)).toList();
@@ -119,7 +135,24 @@ public final class CallDispatcher implements UdpSocket.Listener {
     if (takesNoMore(streamsEnded + running.size())) {
       return Optional.of(new Refuse(hello.nonce(), "the server takes no more calls"));
     }
-    ServerCall call = new ServerCall(context, hello, caller, offer);
+    CallKind kind = hello.kind();
+    Conference conference = null;
+    if (kind.flow() == Flow.CONFERENCE) {
+      conferences
+          .entrySet()
+          .removeIf(each -> each.getKey() != kind.conference() && each.getValue().isOver());
+      conference =
+          conferences.computeIfAbsent(
+              kind.conference(), id -> new Conference(context, offer, kind));
+      String obstacle = conference.obstacle(offer, kind);
+      if (obstacle != null) {
+        return Optional.of(new Refuse(hello.nonce(), obstacle));
+      }
+    }
+    ServerCall call = new ServerCall(context, hello, caller, offer, conference);
+    if (conference != null) {
+      conference.admit(call.client);
+    }
     calls.values().retainAll(running);
     calls.put(caller, call);
     running.add(call);
@@ -158,7 +191,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
 
   /** Ends the running calls now. One whose BYE was lost would otherwise wait for seconds. */
   synchronized void hangUp() throws InterruptedException {
-    running.forEach(ServerCall::hangUp);
+    running.forEach(call -> call.client.hangUp());
     while (!running.isEmpty()) {
       wait();
     }

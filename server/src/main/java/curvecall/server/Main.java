@@ -3,6 +3,8 @@ package curvecall.server;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import curvecall.crypto.protection.Protection;
+import curvecall.io.call.HandshakeWarmup;
+import curvecall.io.stream.ReceiveWarmup;
 import curvecall.io.stream.SendWarmup;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
@@ -10,8 +12,7 @@ import curvecall.io.system.Event;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
-import java.util.HashSet;
-import java.util.Set;
+import curvecall.rtp.handshake.CallKind.Flow;
 
 /** The server process: warms up, then answers calls until the runner stops it. */
 public final class Main {
@@ -47,23 +48,23 @@ public final class Main {
 
   private static void warmUp(ServerOrder settings, ControlPipe pipe) throws Exception {
     for (Protection protection : settings.protections()) {
-      protection.warmUp();
-    }
-    Set<String> media = new HashSet<>();
-    for (ServerOrder.Offer offer : settings.offers()) {
-      SendWarmup warmup =
-          new SendWarmup(
-              offer.media(),
-              offer.format(),
-              offer.packets(),
-              offer.maxPayload(),
-              settings.precompute());
-      if (media.add(offer.media())) {
-        warmup.run(Protection.none(), Health.IO_WARMUP_PACKETS, pipe);
+      if (settings.flow() == Flow.TWO_WAY) {
+        ReceiveWarmup.run(protection, pipe);
+      } else {
+        protection.warmUp();
       }
-      for (Protection stage : offer.protection().warmupStages()) {
-        warmup.run(stage, stage.warmupPackets(), pipe);
+      if (settings.setupOnly() || protection.suite().inBandHandshake() != null) {
+        HandshakeWarmup.run(protection);
       }
     }
+    if (settings.flow() == Flow.CONFERENCE) {
+      for (ServerOrder.Offer offer : settings.offers()) {
+        ForwardingWarmup.run(offer, pipe);
+      }
+      return;
+    }
+    SendWarmup.runAll(
+        settings.offers().stream().map(offer -> offer.warmup(settings.precompute())).toList(),
+        pipe);
   }
 }

@@ -1,7 +1,11 @@
 package curvecall.server;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.InBandHandshake;
+import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
+import curvecall.io.call.Traffic;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.SendStream;
 import curvecall.io.stream.Slowdown;
@@ -10,179 +14,173 @@ import curvecall.io.system.ControlPipe;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Failed;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.CallKind;
+import curvecall.rtp.handshake.CallKind.Flow;
 import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.KeyReport;
 import curvecall.rtp.handshake.Message.Phase;
-import curvecall.rtp.handshake.Message.Probe;
 import curvecall.rtp.handshake.Message.Refuse;
-import curvecall.rtp.handshake.Message.Reply;
-import curvecall.rtp.handshake.Message.Round;
-import curvecall.rtp.handshake.Message.Step;
-import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.handshake.Message.Topic;
 import curvecall.rtp.handshake.ServerHandshake;
+import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 
-/**
- * The server's side of one call. Its own thread agrees keys, waits until the client asks for the
- * stream, and waits while that is sent. The event loop calls the methods that answer a message.
- */
+/** The server's side of one call. Its own thread agrees keys, and then waits while media flows. */
 final class ServerCall {
-  private static final long POLL_NS = 20_000_000;
+  /** The client's patience is about twice ours, and it should be the one to give up on DTLS. */
+  private static final int PATIENCES_FOR_DTLS = 3;
+
+  final ClientConnection client;
 
   private final Context context;
   private final Clock clock;
-  private final Hello hello;
-  private final InetSocketAddress client;
+  private final CallKind kind;
   private final ServerOrder.Offer offer;
+  private final Conference conference; // null in a call between two ends
+  private final Slowdown slowdown;
   private final SecureRandom random = new SecureRandom();
-  private final long id = random.nextLong();
-  private final Map<Step, byte[]> rounds = new ConcurrentHashMap<>();
-  private volatile Thread thread;
-  private volatile Message lastAnswer;
-  private volatile Probe newestProbe;
-  private volatile long lastHeardNs;
-  private volatile boolean hungUp;
-  private volatile long packetsAnnounced = Reply.NOT_ENDED;
 
   /** What all the calls of a server share. */
-  record Context(ServerOrder settings, UdpSocket socket, CallThreads threads, ControlPipe pipe) {}
+  record Context(ServerOrder settings, UdpSocket socket, CallThreads threads, ControlPipe pipe) {
+    long patienceNs() {
+      return settings.patienceMs() * 1_000_000;
+    }
 
-  ServerCall(Context context, Hello hello, InetSocketAddress client, ServerOrder.Offer offer) {
+    int warmupPackets(Protection protection) {
+      return settings.warmup() ? protection.warmupPackets() : 0;
+    }
+  }
+
+  /** Each is null where the server needs none. */
+  record Keys(Sealer toClient, Opener fromClient) {}
+
+  ServerCall(
+      Context context,
+      Hello hello,
+      InetSocketAddress address,
+      ServerOrder.Offer offer,
+      Conference conference) {
     this.context = context;
-    this.clock = context.threads().clock();
-    this.hello = hello;
-    this.client = client;
     this.offer = offer;
-    this.lastHeardNs = clock.nowNs();
+    this.conference = conference;
+    clock = context.threads().clock();
+    kind = hello.kind();
+    slowdown = new Slowdown(context.settings().slowdown(), clock);
+    client = new ClientConnection(context, hello, address, offer, random.nextLong());
   }
 
-  void hangUp() {
-    hungUp = true;
-  }
-
-  boolean isAnswerTo(Hello other) {
-    return other.nonce() == hello.nonce();
-  }
-
-  /** A repeated hello gets the same answer, and no second key. */
-  Optional<Message> answerAgain(Hello repeated) {
-    return Optional.ofNullable(isAnswerTo(repeated) ? lastAnswer : null);
-  }
-
-  /** A new round goes to the call's own thread. A repeated one means that our answer was lost. */
-  Optional<Message> answer(Round round, long arrivalNs) {
-    if (round.nonce() != hello.nonce()) {
-      return Optional.empty();
+  /** Empty unless the server sent a stream of its own. A failed call does not fail the server. */
+  Optional<CallRecorder.CallEnded> run() throws IOException {
+    StreamDescription stream =
+        conference == null ? StreamDescription.random(offer.format(), random) : conference.stream;
+    Keys keys = agreeKeysOrRefuse(stream);
+    if (conference != null) {
+      conference.attend(client, keys);
+    } else if (keys != null && kind.setupOnly()) {
+      client.await(() -> client.reached(Phase.BYE));
+    } else if (keys != null && client.await(() -> client.reached(Phase.PLAY))) {
+      return Optional.of(play(stream, keys));
     }
-    if (rounds.putIfAbsent(round.step(), round.content()) != null) {
-      return Optional.ofNullable(lastAnswer);
-    }
-    lastHeardNs = arrivalNs;
-    clock.unpark(thread);
     return Optional.empty();
   }
 
-  Optional<Message> answer(Probe probe, long arrivalNs) {
-    if (probe.callId() != id) {
-      return Optional.empty();
-    }
-    // An old probe may be reordered or replayed, so it does not show that the client is there.
-    if (newestProbe == null || probe.clientSendNs() - newestProbe.clientSendNs() > 0) {
-      newestProbe = probe;
-      lastHeardNs = arrivalNs;
-    }
-    return Optional.of(
-        new Reply(
-            id, probe.phase(), probe.clientSendNs(), arrivalNs, clock.nowNs(), packetsAnnounced));
-  }
-
-  /** Empty if the call never got as far as a stream. A failed call does not fail the server. */
-  Optional<CallRecorder.CallEnded> run() throws IOException {
-    thread = Thread.currentThread();
-    StreamDescription stream = StreamDescription.random(offer.format(), random);
-    Sealer sealer;
+  /** Null if that failed. */
+  private Keys agreeKeysOrRefuse(StreamDescription stream) throws IOException {
     try {
-      sealer = agreeKeys(new ServerHandshake(offer.protection(), hello, id, stream, random));
-    } catch (BadInputException | RuntimeException e) {
-      send(new Refuse(hello.nonce(), Failed.of(e).message()));
-      return Optional.empty();
+      Keys keys = agreeKeys(stream);
+      if (kind.usesNotices(offer.protection())) {
+        long keysNs = clock.nowNs();
+        client.awaitKeyNotice(Topic.KEYED);
+        Traffic sent = client.keyTraffic;
+        client.post(Topic.KEYED, new KeyReport(keysNs, sent.datagrams(), sent.bytes()).encode());
+      }
+      return new Keys(
+          keys.toClient() == null ? null : slowdown.sealer(keys.toClient()),
+          keys.fromClient() == null ? null : slowdown.opener(keys.fromClient()));
+    } catch (BadInputException | IOException | RuntimeException e) {
+      client.answer(new Refuse(client.hello.nonce(), Failed.of(e).message()));
+      return null;
+    } finally {
+      if (client.dtls != null) {
+        client.dtls.close();
+      }
     }
-    return await(() -> reached(Phase.PLAY)) ? Optional.of(play(stream, sealer)) : Optional.empty();
   }
 
-  private Sealer agreeKeys(ServerHandshake handshake) throws BadInputException {
-    Slowdown slowdown = new Slowdown(context.settings().slowdown(), clock);
-    send(slowdown.of(handshake::answerHello));
+  private Keys agreeKeys(StreamDescription stream) throws BadInputException, IOException {
+    Protection protection = offer.protection();
+    var handshake = new ServerHandshake(protection, client.hello, client.callId, stream, random);
+    client.answer(slowdown.of(handshake::answerHello));
+    if (client.dtls != null) {
+      return runDtls(protection.suite().inBandHandshake());
+    }
     while (handshake.awaited() != null) {
       var unused = slowdown.of(handshake::deriveEarly);
-      if (!await(() -> rounds.containsKey(handshake.awaited()))) {
-        throw new BadInputException("the client fell silent during the handshake");
-      }
-      send(slowdown.of(() -> handshake.answerRound(rounds.get(handshake.awaited()))));
+      byte[] content = client.awaitRound(handshake.awaited());
+      client.answer(slowdown.of(() -> handshake.answerRound(content)));
     }
-    return slowdown.sealer(handshake.sealer());
+    if (kind.flow() == Flow.ONE_WAY || !kind.keysWithServer(protection)) {
+      return new Keys(handshake.sealer(), null);
+    }
+    client.post(Topic.OFFER, slowdown.of(handshake::offerUplink));
+    byte[] answered = client.awaitKeyNotice(Topic.ANSWER);
+    return new Keys(handshake.sealer(), slowdown.of(() -> handshake.acceptUplink(answered)));
   }
 
-  /** If it cannot be sent, the client asks again. */
-  private void send(Message answer) {
-    lastAnswer = answer;
-    CallKey key = new CallKey(context.settings().callKey());
-    context.socket().trySend(Messages.encode(answer, key), client);
+  private Keys runDtls(InBandHandshake inBand) throws IOException {
+    byte[] fingerprint = client.hello.keyMaterial();
+    InBandHandshake.Session session =
+        client.dtls.run(
+            transport -> slowdown.between(transport, slowed -> inBand.accept(fingerprint, slowed)),
+            PATIENCES_FOR_DTLS * context.patienceNs());
+    client.heardNow();
+    return new Keys(session.sealer(), session.opener());
   }
 
-  private CallRecorder.CallEnded play(StreamDescription stream, Sealer sealer) throws IOException {
+  private CallRecorder.CallEnded play(StreamDescription stream, Keys keys) throws IOException {
     boolean precompute = context.settings().precompute();
     CallThreads threads = context.threads().forCallsOf(offer);
     SendStream sender =
-        new SendStream(stream, sealer, precompute, context.socket(), client, threads);
+        new SendStream(
+            stream, keys.toClient(), precompute, context.socket(), client.address, threads);
     if (offer.protection().sealsFrames()) {
       sender.sealFrames(offer.maxPayload());
     }
-    CallRecorder recorder = new CallRecorder(id, offer, context.settings(), sender);
+    CallRecorder recorder = new CallRecorder(client.callId, offer, context, sender);
     context.pipe().send(recorder.started());
-    try (DiskWriter disk = context.threads().newDiskWriter()) {
-      recorder.play(clock, disk, this::clientIsThere);
-      // Close the log and write the summary after BYE, so that they cannot delay the last packets.
+    try (DiskWriter disk = threads.newDiskWriter()) {
+      try {
+        if (kind.flow() == Flow.TWO_WAY) {
+          StreamDescription uplink = Route.UPLINK.stream(stream);
+          client.passMediaTo(recorder.receive(uplink, keys.fromClient(), threads, disk)::add);
+          client.post(Topic.START, new byte[0]);
+        }
+        recorder.play(clock, disk, client::isThere);
+      } catch (IOException | RuntimeException e) {
+        recorder.fail(e);
+      }
+      // Close the logs and write the summary after BYE, so that they cannot delay the last packets.
       announceEnd(sender, recorder);
+      client.passMediaTo(null);
+      recorder.stopReceiving();
     } catch (IOException | RuntimeException e) {
       recorder.fail(e);
-      announceEnd(sender, recorder);
     }
     return recorder.finish();
   }
 
-  /** Tells the client that the stream has ended, whether whole or cut short, and waits for BYE. */
+  /** Tells the client that the media has ended, whether whole or cut short, and waits for BYE. */
   private void announceEnd(SendStream sender, CallRecorder recorder) {
-    if (recorder.completed() || clientIsThere()) {
-      packetsAnnounced = sender.counts().packetsSent();
+    if (kind.flow() == Flow.TWO_WAY && recorder.completed()) {
+      client.await(client::hasSentItsLastPacket);
     }
-    await(() -> reached(Phase.BYE));
-  }
-
-  /** Returns false if the client has gone before the condition held. */
-  private boolean await(BooleanSupplier condition) {
-    while (!condition.getAsBoolean() && clientIsThere()) {
-      clock.park(POLL_NS);
+    if (recorder.completed() || client.isThere()) {
+      client.announceEnd(sender.counts().packetsSent());
     }
-    return condition.getAsBoolean();
-  }
-
-  private boolean reached(Phase phase) {
-    Probe probe = newestProbe;
-    return probe != null && probe.phase().compareTo(phase) >= 0;
-  }
-
-  private boolean clientIsThere() {
-    return !hungUp
-        && !reached(Phase.BYE)
-        && clock.nowNs() - lastHeardNs < context.settings().patienceMs() * 1_000_000;
+    client.await(() -> client.reached(Phase.BYE));
   }
 }

@@ -6,8 +6,11 @@ import curvecall.crypto.protection.Protection;
 import curvecall.io.media.LiveSource;
 import curvecall.io.media.MediaSource;
 import curvecall.io.media.PacketFile;
+import curvecall.io.stream.SendWarmup;
 import curvecall.io.system.Address;
 import curvecall.io.system.Clock;
+import curvecall.rtp.handshake.CallKind.Flow;
+import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.payload.MediaFormat;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,12 +20,16 @@ import java.util.Map;
 
 /**
  * The server's first order. Each call is logged in a folder of its own, under {@code folder}. It
- * takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null.
+ * takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null. It takes
+ * one-way calls, and those of the given flow. With {@code setupOnly}, it warms up for handshakes
+ * too.
  */
 public record ServerOrder(
     Address listen,
     byte[] callKey,
     List<Offer> offers,
+    Flow flow,
+    boolean setupOnly,
     boolean precompute,
     boolean warmup,
     double slowdown,
@@ -57,6 +64,15 @@ public record ServerOrder(
           List.of(protection.suiteName(), protection.curveOnTheWire(), protection.engineName());
       Protection first = shared.computeIfAbsent(names, unused -> protection);
       return new Offer(first, media, format, packets, capture, maxPayload);
+    }
+
+    /** Of a suite that seals each packet, and always adds the same. */
+    int mtu() {
+      return RtpPacket.HEADER_BYTES + protection.sealedLength(maxPayload);
+    }
+
+    SendWarmup warmup(boolean precompute) {
+      return new SendWarmup(protection, media, format, packets, maxPayload, precompute);
     }
 
     MediaSource open(Clock clock) throws IOException {

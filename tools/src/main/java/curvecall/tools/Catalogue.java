@@ -8,6 +8,7 @@ import curvecall.crypto.engine.jni.NativePath;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
+import curvecall.rtp.handshake.CallKind;
 import curvecall.rtp.handshake.Message;
 import curvecall.rtp.payload.jpeg.JpegFragment;
 import curvecall.rtp.payload.jpeg.JpegFrame;
@@ -43,6 +44,7 @@ final class Catalogue {
       List<SuiteEntry> suites,
       List<EngineEntry> engines,
       int minMtu,
+      int mostParties,
       String unused,
       int jpegSideUnit,
       int jpegMaxSide,
@@ -64,6 +66,7 @@ final class Catalogue {
             suites,
             Stream.of(Engine.values()).map(e -> EngineEntry.of(e, e.evidentObstacle())).toList(),
             Message.Refuse.MIN_MTU,
+            CallKind.MOST_PARTIES,
             Protection.UNUSED,
             JpegFrame.SIDE_UNIT,
             JpegFrame.MAX_SIDE,

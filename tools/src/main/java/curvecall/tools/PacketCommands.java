@@ -2,6 +2,7 @@ package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.rtp.handshake.CallKind;
 import curvecall.rtp.handshake.Messages;
 import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
@@ -46,6 +47,7 @@ final class PacketCommands {
       @Option(names = "--media", required = true) String media,
       @Option(names = "--codec", defaultValue = "PCMU") String codec,
       @Option(names = "--replay-parameters") String parameters,
+      @Option(names = "--one-way", arity = "1", defaultValue = "true") boolean oneWay,
       @Parameters(arity = "3..*") List<String> names)
       throws IOException, BadInputException {
     List<Integer> maxPayloads = new ArrayList<>();
@@ -54,9 +56,11 @@ final class PacketCommands {
     int longest = LONGEST_PAYLOAD;
     var replay = parameters == null ? null : new MediaFormat.Replay(0, false, parameters);
     MediaFormat format = new MediaFormat(codec, 1, 1, 1, 1, replay);
+    // All the other kinds lengthen the hello alike.
+    CallKind kind = oneWay ? CallKind.ONE_WAY : CallKind.of(CallKind.Flow.TWO_WAY, false);
     for (int i = 0; i < names.size(); i += 3) {
       Protection protection = Protection.named(names.get(i), names.get(i + 1), names.get(i + 2));
-      handshake = Math.max(handshake, Messages.longestHandshake(protection, media, format));
+      handshake = Math.max(handshake, Messages.longestHandshake(protection, media, format, kind));
       int room = mtu - RtpPacket.HEADER_BYTES;
       if (protection.sealsFrames()) {
         maxPayloads.add(Math.max(room - FrameSealer.PIECE_HEADER_BYTES, 0));

@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Description;
+import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.Unit;
@@ -20,6 +21,9 @@ record SuiteEntry(
     int overheadBytes,
     String protects,
     String doesNotProtect,
+    boolean encrypts,
+    Forwarding forwarding,
+    boolean inBand,
     boolean weak,
     List<String> warnings,
     List<SuiteOptions.Declared> options) {
@@ -39,6 +43,9 @@ record SuiteEntry(
         sealed + (frames ? FrameSealer.PIECE_HEADER_BYTES : 0) - VOICE_BYTES,
         description.promise().protects(),
         description.promise().doesNotProtect(),
+        !description.promise().equals(Description.Promise.NOTHING),
+        suite.forwarding(),
+        suite.inBandHandshake() != null,
         !description.weaknesses().isEmpty(),
         Stream.concat(description.weaknesses().stream(), description.warnings().stream()).toList(),
         Suites.optionsOf(suite));

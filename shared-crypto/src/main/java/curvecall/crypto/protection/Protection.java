@@ -175,7 +175,8 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
     return Optional.ofNullable(suite.description().library());
   }
 
-  private Group newGroup() {
+  /** Null for a suite without a curve. A group belongs to one thread. */
+  public Group newGroup() {
     return curve == null ? null : engine.group(curve);
   }
 }

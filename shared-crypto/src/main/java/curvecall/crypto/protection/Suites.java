@@ -9,6 +9,7 @@ import curvecall.crypto.suite.ecies.EciesSuite;
 import curvecall.crypto.suite.hpke.HpkeSuite;
 import curvecall.crypto.suite.rsa.RsaAesSuite;
 import curvecall.crypto.suite.sframe.SframeSuite;
+import curvecall.crypto.suite.srtp.DtlsSrtpSuite;
 import curvecall.crypto.suite.srtp.SrtpGcmSuite;
 import curvecall.crypto.suite.srtp.SrtpSuite;
 import curvecall.crypto.suite.symmetric.AesGcmSuite;
@@ -32,6 +33,7 @@ public final class Suites {
     FAMILIES.put("chacha20", ChaCha20Suite::new);
     FAMILIES.put("srtp", SrtpSuite::new);
     FAMILIES.put("srtp-gcm", SrtpGcmSuite::new);
+    FAMILIES.put("dtls-srtp", DtlsSrtpSuite::new);
     FAMILIES.put("sframe", SframeSuite::new);
     FAMILIES.put("hpke", HpkeSuite::new);
     FAMILIES.put("rsa-aes", RsaAesSuite::new);

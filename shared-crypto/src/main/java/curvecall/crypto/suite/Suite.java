@@ -2,6 +2,7 @@ package curvecall.crypto.suite;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import java.security.SecureRandom;
 
 /**
  * A way to protect packets, with its options fixed. Its {@link KeyExchange} gives each call a
@@ -44,6 +45,23 @@ public abstract class Suite {
   }
 
   public abstract KeyExchange keyExchange();
+
+  /** Null unless calls get their keys from such a handshake, in place of the key exchange. */
+  public InBandHandshake inBandHandshake() {
+    return null;
+  }
+
+  public Forwarding forwarding() {
+    return Forwarding.SEALED_FOR_EACH;
+  }
+
+  /**
+   * What one party of a conference uses with all the others: it offers as a listener, and answers
+   * as a speaker. If packets are sealed once, all its answers give the same key.
+   */
+  public KeyExchange partyKeyExchange(SecureRandom random) {
+    return keyExchange();
+  }
 
   public abstract Warmup warmup();
 

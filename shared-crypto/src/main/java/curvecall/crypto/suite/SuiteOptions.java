@@ -42,11 +42,17 @@ public final class SuiteOptions {
   /** A constant is spelled in lower case with dashes, and read with or without them. */
   public <E extends Enum<E>> E choice(String name, E standard) throws BadInputException {
     List<E> choices = List.of(standard.getDeclaringClass().getEnumConstants());
-    String values = choices.stream().map(SuiteOptions::label).collect(Collectors.joining(", "));
-    String spelled = take(name, values, label(standard));
-    for (E choice : choices) {
-      if (undashed(label(choice)).equals(undashed(spelled))) {
-        keep(name, label(choice), label(standard));
+    List<String> labels = choices.stream().map(SuiteOptions::label).toList();
+    return choices.get(labels.indexOf(choice(name, labels, label(standard))));
+  }
+
+  public String choice(String name, List<String> choices, String standard)
+      throws BadInputException {
+    String values = String.join(", ", choices);
+    String spelled = take(name, values, standard);
+    for (String choice : choices) {
+      if (undashed(choice).equals(undashed(spelled))) {
+        keep(name, choice, standard);
         return choice;
       }
     }

@@ -41,6 +41,11 @@ public final class CallThreads {
     return byOffer.computeIfAbsent(offer, unused -> new CallThreads(pacing, disks, cores));
   }
 
+  /** One sending and one receiving thread, for a party whose streams share their keys. */
+  public CallThreads forOneParty() {
+    return new CallThreads(pacing, disks, 1);
+  }
+
   public Clock clock() {
     return clock;
   }

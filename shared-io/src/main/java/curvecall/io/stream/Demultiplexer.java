@@ -7,26 +7,22 @@ import curvecall.rtp.packet.RtpPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Sorts one peer's datagrams into media and control. The event loop does nothing else. */
 public final class Demultiplexer implements UdpSocket.Listener {
-  /** A quarter of the heap. A receiver this far behind is saturated anyway. */
-  private static final long MAX_QUEUED_BYTES = 16 << 20;
-
-  private static final long OBJECT_BYTES = 64;
   private static final int MAX_QUEUED_MESSAGES = 1024;
 
-  final BoundedQueue<Arrival> media;
+  private final Inbox inbox;
   private final BoundedQueue<Arrival> control;
   private final InetSocketAddress peer;
   private final Consumer<Arrival> tap;
   private final AtomicLong strangers = new AtomicLong();
-  private final AtomicLong overflowed = new AtomicLong();
+  private final AtomicLong misrouted = new AtomicLong();
   private volatile long lastMediaNs;
-  private Runnable onMedia;
-  private int unannounced;
+  private volatile Map<Integer, Inbox> bySsrc;
 
   public record Arrival(byte[] datagram, long arrivalNs) {}
 
@@ -34,7 +30,7 @@ public final class Demultiplexer implements UdpSocket.Listener {
   public Demultiplexer(InetSocketAddress peer, Clock clock, Consumer<Arrival> tap) {
     this.peer = peer;
     this.tap = tap;
-    media = new BoundedQueue<>(clock, MAX_QUEUED_BYTES, a -> a.datagram().length + OBJECT_BYTES);
+    inbox = new Inbox(clock);
     control = new BoundedQueue<>(clock, MAX_QUEUED_MESSAGES, a -> 1);
     lastMediaNs = clock.nowNs();
   }
@@ -48,10 +44,11 @@ public final class Demultiplexer implements UdpSocket.Listener {
     Arrival arrival = new Arrival(ByteBufUtil.getBytes(datagram), arrivalNs);
     if (RtpPacket.looksLikeRtp(datagram)) {
       lastMediaNs = arrivalNs;
-      if (media.offer(arrival)) {
-        announce();
+      Inbox own = inboxOf(arrival.datagram());
+      if (own == null) {
+        misrouted.incrementAndGet();
       } else {
-        overflowed.incrementAndGet();
+        own.add(arrival);
       }
     } else {
       // A full queue drops the message, which the protocol survives like any loss.
@@ -60,19 +57,22 @@ public final class Demultiplexer implements UdpSocket.Listener {
     tap.accept(arrival);
   }
 
-  /** It runs once for each packet that is queued in {@link #media}, the earlier ones included. */
-  synchronized void announceMediaTo(Runnable listener) {
-    for (onMedia = listener; unannounced > 0; unannounced--) {
-      listener.run();
-    }
+  /** Takes all the media, unless that is sorted by its SSRC. */
+  public Inbox inbox() {
+    return inbox;
   }
 
-  private synchronized void announce() {
-    if (onMedia == null) {
-      unannounced++;
-    } else {
-      onMedia.run();
+  /** From now on, a packet whose SSRC is not among these is dropped and counted. */
+  public void sortBySsrc(Map<Integer, Inbox> inboxes) {
+    bySsrc = Map.copyOf(inboxes);
+  }
+
+  private Inbox inboxOf(byte[] packet) {
+    Map<Integer, Inbox> inboxes = bySsrc;
+    if (inboxes == null) {
+      return inbox;
     }
+    return packet.length < RtpPacket.HEADER_BYTES ? null : inboxes.get(RtpPacket.ssrcOf(packet));
   }
 
   /** The next control message, or null at the deadline. */
@@ -89,7 +89,7 @@ public final class Demultiplexer implements UdpSocket.Listener {
     return strangers.get();
   }
 
-  public long overflowed() {
-    return overflowed.get();
+  public long misrouted() {
+    return misrouted.get();
   }
 }

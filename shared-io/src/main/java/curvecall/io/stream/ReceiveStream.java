@@ -50,7 +50,7 @@ public final class ReceiveStream {
       StreamDescription stream,
       Opener opener,
       Unit unit,
-      Demultiplexer input,
+      Inbox input,
       CallThreads threads,
       DiskWriter disk,
       Path folder,
@@ -59,7 +59,7 @@ public final class ReceiveStream {
     this.stream = stream;
     this.opener = new StreamOpener(stream, opener);
     this.frames = unit == Unit.FRAME ? new FrameOpener(stream, opener) : null;
-    this.arrivals = input.media;
+    this.arrivals = input.arrivals;
     this.clock = threads.clock();
     this.disk = disk;
     this.log = disk.openLog(folder.resolve("received.csv"), COLUMNS);
@@ -67,7 +67,7 @@ public final class ReceiveStream {
     this.tap = tap;
     this.threads = threads;
     this.loop = threads.receivers.take();
-    input.announceMediaTo(() -> loop.addTurn(this));
+    input.announceTo(() -> loop.addTurn(this));
   }
 
   /** The next packet. The one turn that finds none is that of {@link #finish}. */

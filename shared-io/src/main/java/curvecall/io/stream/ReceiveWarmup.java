@@ -85,7 +85,7 @@ public final class ReceiveWarmup {
               stream,
               opener,
               protection.suite().unit(),
-              input,
+              input.inbox(),
               threads,
               disk,
               temp.folder(),

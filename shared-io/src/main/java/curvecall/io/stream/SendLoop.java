@@ -27,9 +27,10 @@ final class SendLoop implements Closeable {
   private final Thread thread;
   private volatile boolean closed;
 
+  /** One medium, which goes out as one stream or as a copy for each listener. */
   private final class Playing implements Comparable<Playing> {
     final Thread owner = Thread.currentThread();
-    final SendStream stream;
+    final List<SendStream> streams;
     final Bursts bursts;
     final BooleanSupplier wanted;
     final long startNs;
@@ -38,8 +39,8 @@ final class SendLoop implements Closeable {
     long precomputeNs;
     volatile boolean ended;
 
-    Playing(SendStream stream, Bursts bursts, BooleanSupplier wanted, long startNs) {
-      this.stream = stream;
+    Playing(List<SendStream> streams, Bursts bursts, BooleanSupplier wanted, long startNs) {
+      this.streams = streams;
       this.bursts = bursts;
       this.wanted = wanted;
       this.startNs = startNs;
@@ -50,16 +51,25 @@ final class SendLoop implements Closeable {
       try {
         burst = bursts.next();
       } catch (IOException | RuntimeException e) {
-        stream.fail(e);
+        streams.get(0).fail(e);
       }
-      if (burst == null || stream.hasFailed() || !wanted.getAsBoolean()) {
+      if (burst == null || hasFailed() || !wanted.getAsBoolean()) {
         ended = true;
         clock.unpark(owner);
       } else {
         dueNs = startNs + burst.dueNs();
-        precomputeNs = stream.whenToPrecompute(dueNs);
+        precomputeNs = streams.get(0).whenToPrecompute(dueNs);
         byDueTime.add(this);
       }
+    }
+
+    private boolean hasFailed() {
+      for (int i = 0; i < streams.size(); i++) {
+        if (streams.get(i).hasFailed()) {
+          return true;
+        }
+      }
+      return false;
     }
 
     @Override
@@ -76,8 +86,8 @@ final class SendLoop implements Closeable {
   }
 
   /** Waits until the stream ends, fails or is no longer wanted. Returns whether it ended. */
-  boolean play(SendStream stream, Bursts bursts, BooleanSupplier wanted, long startNs) {
-    Playing playing = new Playing(stream, bursts, wanted, startNs);
+  boolean play(List<SendStream> streams, Bursts bursts, BooleanSupplier wanted, long startNs) {
+    Playing playing = new Playing(streams, bursts, wanted, startNs);
     starting.add(playing);
     clock.unpark(thread);
     while (!playing.ended) {
@@ -98,7 +108,9 @@ final class SendLoop implements Closeable {
       } else if (nowNs - first.dueNs >= 0) {
         sendAllDueBy(nowNs);
       } else if (nowNs - first.precomputeNs >= 0) {
-        first.stream.precomputeNow(first.burst.packets().size(), first.dueNs);
+        for (SendStream stream : first.streams) {
+          stream.precomputeNow(first.burst.packets().size(), first.dueNs);
+        }
         first.precomputeNs = first.dueNs;
       } else {
         pacing.stepToward(first.precomputeNs);
@@ -109,7 +121,9 @@ final class SendLoop implements Closeable {
   private void sendAllDueBy(long nowNs) {
     while (!byDueTime.isEmpty() && nowNs - byDueTime.peek().dueNs >= 0) {
       Playing due = byDueTime.remove();
-      due.stream.add(batcher, datagram, due.burst.packets(), due.dueNs);
+      for (int i = 0; i < due.streams.size(); i++) {
+        due.streams.get(i).add(batcher, datagram, due.burst.packets(), due.dueNs);
+      }
       justSent.add(due);
     }
     batcher.flush();

@@ -6,6 +6,7 @@ import curvecall.io.media.MediaSource;
 import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
+import curvecall.io.system.SharedWorkers;
 import curvecall.io.system.UdpSocket;
 import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
@@ -81,20 +82,37 @@ public final class SendStream implements MediaSource.Output {
   @Override
   public boolean sendOnSchedule(MediaSource.Bursts bursts, BooleanSupplier wanted)
       throws IOException {
-    long startNs = threads.pacing().begin(clock.nowNs() + LEAD_NS, stream.format().unitNs());
+    return sendCopies(List.of(this), 0, bursts, wanted);
+  }
+
+  /**
+   * Sends each burst on all the streams in turn, which must share their threads. The start is put
+   * off by {@code phase} of a packet's or a frame's time.
+   */
+  public static boolean sendCopies(
+      List<SendStream> copies, double phase, MediaSource.Bursts bursts, BooleanSupplier wanted)
+      throws IOException {
+    SendStream first = copies.get(0);
+    Pacing pacing = first.threads.pacing();
+    long unitNs = first.stream.format().unitNs();
+    long startNs = pacing.begin(first.clock.nowNs() + LEAD_NS + (long) (phase * unitNs), unitNs);
     try {
-      return sendFrom(startNs, bursts, wanted);
+      return sendFrom(copies, startNs, bursts, wanted);
     } finally {
-      threads.pacing().end();
+      pacing.end();
     }
   }
 
-  boolean sendFrom(long startNs, MediaSource.Bursts bursts, BooleanSupplier wanted)
+  static boolean sendFrom(
+      List<SendStream> copies, long startNs, MediaSource.Bursts bursts, BooleanSupplier wanted)
       throws IOException {
-    SendLoop loop = threads.senders.take();
-    boolean whole = loop.play(this, bursts, wanted, startNs);
-    threads.senders.release(loop);
-    throwAnyFailure();
+    SharedWorkers<SendLoop> loops = copies.get(0).threads.senders;
+    SendLoop loop = loops.take();
+    boolean whole = loop.play(copies, bursts, wanted, startNs);
+    loops.release(loop);
+    for (SendStream copy : copies) {
+      copy.throwAnyFailure();
+    }
     return whole;
   }
 

@@ -1,5 +1,6 @@
 package curvecall.io.stream;
 
+import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.media.Burst;
@@ -7,6 +8,7 @@ import curvecall.io.media.PacketFile;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.DiskWriter;
+import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
 import curvecall.rtp.packet.StreamDescription;
@@ -16,12 +18,19 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Runs the real sender on the real media, with throw-away keys, into an unread socket. */
 public record SendWarmup(
-    String media, MediaFormat format, Path packets, int maxPayload, boolean precompute) {
+    Protection protection,
+    String media,
+    MediaFormat format,
+    Path packets,
+    int maxPayload,
+    boolean precompute) {
   /** Long enough that the clock's spin loop runs too. */
   private static final long LEAD_NS = 5_000;
 
@@ -30,17 +39,31 @@ public record SendWarmup(
   /** Sealing whole frames of any size as often as packets would take minutes. */
   private static final int MOST_PACKETS_OF_A_SEALED_FRAME = 3;
 
-  public void run(Protection protection, int count, ControlPipe pipe) throws IOException {
+  /** Runs each medium once without protection, and then under each of its own. */
+  public static void runAll(List<SendWarmup> warmups, ControlPipe pipe)
+      throws IOException, BadInputException {
+    Set<String> media = new HashSet<>();
+    for (SendWarmup each : warmups) {
+      if (media.add(each.media)) {
+        each.run(Protection.none(), Health.IO_WARMUP_PACKETS, pipe);
+      }
+      for (Protection stage : each.protection.warmupStages()) {
+        each.run(stage, stage.warmupPackets(), pipe);
+      }
+    }
+  }
+
+  private void run(Protection stage, int count, ControlPipe pipe) throws IOException {
     CallThreads threads = new CallThreads(Clock.SYSTEM);
     SecureRandom random = new SecureRandom();
     try (TempFolder temp = TempFolder.create();
         UdpSocket socket = NettySocket.onLoopback();
         DiskWriter disk = threads.newDiskWriter()) {
       StreamDescription stream = StreamDescription.random(format, random);
-      Sealer sealer = protection.bothEnds(random).sealer();
+      Sealer sealer = stage.bothEnds(random).sealer();
       SendStream sender =
           new SendStream(stream, sealer, precompute, socket, socket.address(), threads);
-      boolean frames = protection.sealsFrames();
+      boolean frames = stage.sealsFrames();
       if (frames) {
         sender.sealFrames(maxPayload);
       }
@@ -49,7 +72,7 @@ public record SendWarmup(
       BooleanSupplier more = () -> sender.sealings() < count && !pipe.wantsStop();
       while (more.getAsBoolean()) {
         try (PacketFile file = new PacketFile(media, packets)) {
-          sender.sendFrom(0, () -> dueAtOnce(file.next(), mostPackets), more);
+          SendStream.sendFrom(List.of(sender), 0, () -> dueAtOnce(file.next(), mostPackets), more);
         }
       }
     }

@@ -1,9 +1,13 @@
 package curvecall.io.stream;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.InBandHandshake.Handshake;
+import curvecall.crypto.suite.InBandHandshake.Session;
+import curvecall.crypto.suite.InBandHandshake.Transport;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.system.Clock;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
@@ -48,15 +52,72 @@ public final class Slowdown {
     if (factor == 1) {
       return work.run();
     }
-    long cpuStartNs = threadCpuNs.getAsLong();
-    long startNs = clock.nowNs();
+    Piece piece = new Piece();
     try {
       return work.run();
     } finally {
+      piece.end();
+    }
+  }
+
+  /** Some work on one thread, from the moment that this is made. */
+  private final class Piece {
+    private final long cpuStartNs = threadCpuNs.getAsLong();
+    private final long startNs = clock.nowNs();
+
+    void end() {
       long endNs = clock.nowNs();
       // A stall or a collection is not the device's work, and must not be multiplied.
       long workNs = Math.min(endNs - startNs, threadCpuNs.getAsLong() - cpuStartNs);
       clock.waitPreciselyUntil(endNs + (long) ((factor - 1) * workNs));
+    }
+  }
+
+  /** Slows the work that a handshake does between its datagrams, and not its waits for them. */
+  public Session between(Transport transport, Handshake handshake) throws IOException {
+    if (factor == 1) {
+      return handshake.run(transport);
+    }
+    Slowed slowed = new Slowed(transport);
+    Session session = handshake.run(slowed);
+    slowed.pause();
+    slowed.ended = true;
+    return session;
+  }
+
+  private final class Slowed implements Transport {
+    private final Transport transport;
+    private Piece piece = new Piece();
+    private boolean ended; // another thread then repeats flights, which takes no cryptography
+
+    Slowed(Transport transport) {
+      this.transport = transport;
+    }
+
+    void pause() {
+      if (!ended) {
+        piece.end();
+      }
+    }
+
+    @Override
+    public int mtu() {
+      return transport.mtu();
+    }
+
+    @Override
+    public void send(byte[] datagram) throws IOException {
+      pause();
+      transport.send(datagram);
+      piece = new Piece();
+    }
+
+    @Override
+    public byte[] receive(int waitMs) throws IOException {
+      pause();
+      byte[] datagram = transport.receive(waitMs);
+      piece = new Piece();
+      return datagram;
     }
   }
 

@@ -43,7 +43,7 @@ public final class NettySocket implements UdpSocket {
   }
 
   /** A process may make many calls at once, and each has a socket that faces the server. */
-  private static final SharedWorkers<Loop> FACING =
+  private static final SharedWorkers<Loop> SHARED =
       new SharedWorkers<>(Math.max(1, SharedWorkers.CORES / 2), Loop::new);
 
   private final SharedWorkers<Loop> loops;
@@ -92,6 +92,11 @@ public final class NettySocket implements UdpSocket {
     channel = bound.channel();
   }
 
+  /** For one of many, which share their event loops. */
+  public static UdpSocket oneOfMany(InetSocketAddress local) throws IOException {
+    return new NettySocket(local, SHARED);
+  }
+
   public static UdpSocket onLoopback() throws IOException {
     return new NettySocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   }
@@ -99,9 +104,8 @@ public final class NettySocket implements UdpSocket {
   /** A socket on the address that the route to the peer leaves from, and on no other. */
   public static UdpSocket facing(InetSocketAddress peer) throws IOException {
     try (DatagramChannel route = DatagramChannel.open().connect(peer)) {
-      return new NettySocket(
-          new InetSocketAddress(((InetSocketAddress) route.getLocalAddress()).getAddress(), 0),
-          FACING);
+      return oneOfMany(
+          new InetSocketAddress(((InetSocketAddress) route.getLocalAddress()).getAddress(), 0));
     }
   }
 

@@ -134,11 +134,12 @@ class SharedThreadsTest {
     try (DiskWriter disk = threads.newDiskWriter()) {
       var opener = offer.accept(answer.keyMaterial(), new byte[0]);
       var receiver =
-          new ReceiveStream(STREAM, opener, Unit.PACKET, input, threads, disk, own, opened -> {});
+          new ReceiveStream(
+              STREAM, opener, Unit.PACKET, input.inbox(), threads, disk, own, opened -> {});
       var sender = new SendStream(STREAM, answer.sealer(), false, from, to.address(), threads);
       sender.openLog(disk, own);
       try {
-        assertTrue(sender.sendFrom(0, bursts, () -> true));
+        assertTrue(SendStream.sendFrom(List.of(sender), 0, bursts, () -> true));
       } catch (IOException e) {
         failures.add(e.getMessage());
       }

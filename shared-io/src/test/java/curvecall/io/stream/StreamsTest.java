@@ -55,7 +55,14 @@ class StreamsTest {
               PacketFile source = new PacketFile("audio", file)) {
             receiver =
                 new ReceiveStream(
-                    STREAM, opener, Unit.PACKET, input, threads, disk, folder, opened -> {});
+                    STREAM,
+                    opener,
+                    Unit.PACKET,
+                    input.inbox(),
+                    threads,
+                    disk,
+                    folder,
+                    opened -> {});
             sender.openLog(disk, folder);
             assertTrue(source.play(sender, () -> true));
             clock.sleepUntil(clock.nowNs() + 2 * MS);
@@ -161,7 +168,7 @@ class StreamsTest {
     for (int i = 0; i < 300; i++) {
       input.onDatagram(media, from.address(), 0);
     }
-    assertEquals(List.of(1L, 300L - 256), List.of(input.strangers(), input.overflowed()));
+    assertEquals(List.of(1L, 300L - 256), List.of(input.strangers(), input.inbox().overflowed()));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package curvecall.io.system;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -21,6 +22,13 @@ public final class MemoryNetwork {
     List<Long> delaysNs(ByteBuf datagram, long nowNs) throws IOException;
   }
 
+  /** Sees each datagram before the link does. Returns whether it goes on. */
+  public interface Tap {
+    boolean pass(byte[] datagram, InetSocketAddress from, InetSocketAddress to);
+  }
+
+  public Tap tap = (datagram, from, to) -> true;
+
   public MemoryNetwork(SteppedClock clock, Link link) {
     this.clock = clock;
     this.link = link;
@@ -36,6 +44,9 @@ public final class MemoryNetwork {
 
       @Override
       public void send(ByteBuf datagram, InetSocketAddress to) throws IOException {
+        if (!tap.pass(ByteBufUtil.getBytes(datagram), address, to)) {
+          return;
+        }
         ByteBuf copy = Unpooled.copiedBuffer(datagram);
         for (long delayNs : link.delaysNs(copy, clock.nowNs())) {
           clock.at(clock.nowNs() + delayNs, () -> deliver(copy.duplicate(), address, to));
@@ -57,6 +68,11 @@ public final class MemoryNetwork {
         listeners.remove(address);
       }
     };
+  }
+
+  /** Delivers it in a millisecond, past the tap and the link. */
+  public void forge(byte[] datagram, InetSocketAddress from, InetSocketAddress to) {
+    clock.at(clock.nowNs() + 1_000_000, () -> deliver(Unpooled.wrappedBuffer(datagram), from, to));
   }
 
   private void deliver(ByteBuf datagram, InetSocketAddress from, InetSocketAddress to) {

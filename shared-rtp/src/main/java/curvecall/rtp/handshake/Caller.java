@@ -40,7 +40,10 @@ public final class Caller {
   private long nextSendNs;
   private long lastHeardNs;
   private long lastMediaNs;
+  private long cookieNs = -1;
   private long setupNs;
+  private long syncStartNs;
+  private long syncNs = -1;
   private long packetsAnnounced = Reply.NOT_ENDED;
   private boolean held;
   private boolean ended;
@@ -87,6 +90,7 @@ public final class Caller {
       ended = true;
       return Optional.empty();
     }
+    syncStartNs = phase == Phase.SYNC && sentInPhase == 0 ? nowNs : syncStartNs;
     sentInPhase++;
     boolean keepingAlive =
         phase == Phase.PLAY && repliesInPhase > 0 && nowNs - lastHeardNs < SILENCE_NS;
@@ -105,18 +109,21 @@ public final class Caller {
 
   /** Takes an authentic message. Returns whether it belongs to this call and was of use. */
   public boolean onMessage(Message message, long nowNs) throws Failed {
-    if (accept != null) {
+    if (message instanceof Refuse refuse
+        && refuse.nonce() == hello.nonce()
+        && phase == Phase.SYNC) {
+      throw new Failed("the server refused the call: " + refuse.reason(), false);
+    } else if (accept != null) {
       if (!(message instanceof Reply reply && reply.callId() == accept.callId())) {
         return false;
       }
       onReply(reply, nowNs);
     } else if (message instanceof Cookie cookie && cookie.nonce() == hello.nonce()) {
       if (!Arrays.equals(cookie.cookie(), hello.cookie())) {
+        cookieNs = cookieNs < 0 ? nowNs - startNs : cookieNs;
         hello = hello.withCookie(cookie.cookie());
         nextSendNs = nowNs;
       }
-    } else if (message instanceof Refuse refuse && refuse.nonce() == hello.nonce()) {
-      throw new Failed("the server refused the call: " + refuse.reason(), false);
     } else if (message instanceof Accept accepted && accepted.nonce() == hello.nonce()) {
       accept = accepted;
       setupNs = nowNs - startNs;
@@ -133,6 +140,11 @@ public final class Caller {
     this.held = held;
   }
 
+  /** Ends an accepted call without asking for its stream. */
+  public void hangUp(long nowNs) {
+    enter(Phase.BYE, nowNs);
+  }
+
   /** Media shows that the server is alive, even if a slow link queues its replies behind it. */
   public void onMedia(long arrivalNs) {
     lastMediaNs = Math.max(lastMediaNs, arrivalNs);
@@ -144,6 +156,7 @@ public final class Caller {
       return;
     }
     repliesInPhase++;
+    syncNs = phase == Phase.SYNC && repliesInPhase == SYNC_SAMPLES ? nowNs - syncStartNs : syncNs;
     if (phase == Phase.SYNC && repliesInPhase >= SYNC_SAMPLES && !held) {
       enter(Phase.PLAY, nowNs);
     } else if (phase == Phase.PLAY && reply.packetsSent() != Reply.NOT_ENDED) {
@@ -173,6 +186,17 @@ public final class Caller {
     return ended;
   }
 
+  /** From the first hello until the cookie came, or -1. */
+  public long cookieNs() {
+    return cookieNs;
+  }
+
+  /** How long the clock probes before the media took, or -1. */
+  public long syncNs() {
+    return syncNs;
+  }
+
+  /** From the first hello until the accept came. */
   public long setupNs() {
     return setupNs;
   }

@@ -4,6 +4,7 @@ import static org.bouncycastle.util.Arrays.concatenate;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.InBandHandshake;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Opener;
 import curvecall.rtp.handshake.Message.Accept;
@@ -18,7 +19,7 @@ import java.util.Optional;
  * one the hello has its commitment, and the key comes once the curve is derived.
  */
 public final class ClientHandshake {
-  private final Protection protection;
+  private Protection protection;
   private final SecureRandom random;
   private final SeedExchange exchange;
   private final Hello hello;
@@ -26,14 +27,24 @@ public final class ClientHandshake {
   private byte[] serverCommitment;
   private byte[] seed = new byte[0];
 
-  public ClientHandshake(Protection protection, String media, SecureRandom random) {
+  public ClientHandshake(Protection protection, String media, CallKind kind, SecureRandom random) {
     this.protection = protection;
     this.random = random;
     long nonce = random.nextLong();
     exchange = new SeedExchange(SeedExchange.Role.CLIENT, nonce, random);
-    offer = protection.ephemeral() ? null : protection.offer(random);
-    byte[] keyMaterial = offer == null ? exchange.commitment() : offer.keyMaterial();
-    hello = Hello.first(nonce, protection, media, keyMaterial);
+    InBandHandshake inBand = protection.suite().inBandHandshake();
+    byte[] keyMaterial;
+    if (inBand != null) {
+      keyMaterial = inBand.fingerprint();
+    } else if (!kind.keysWithServer(protection)) {
+      keyMaterial = new byte[0];
+    } else if (protection.ephemeral()) {
+      keyMaterial = exchange.commitment();
+    } else {
+      offer = protection.offer(random);
+      keyMaterial = offer.keyMaterial();
+    }
+    hello = Hello.first(nonce, protection, media, keyMaterial, kind);
   }
 
   public Hello hello() {
@@ -42,7 +53,7 @@ public final class ClientHandshake {
 
   /** The answer to the server's round. Empty if that round is repeated or out of turn. */
   public Optional<Round> answer(Round round) throws BadInputException {
-    if (offer != null || round.nonce() != hello.nonce()) {
+    if (offer != null || !protection.ephemeral() || round.nonce() != hello.nonce()) {
       return Optional.empty();
     }
     if (serverCommitment == null && round.step() == Step.SERVER_COMMITS) {
@@ -51,7 +62,8 @@ public final class ClientHandshake {
     }
     if (serverCommitment != null && round.step() == Step.SERVER_REVEALS) {
       seed = exchange.seed(serverCommitment, round.content());
-      offer = protection.onCurveFrom(seed).offer(random);
+      protection = protection.onCurveFrom(seed);
+      offer = protection.offer(random);
       return Optional.of(new Round(hello.nonce(), Step.CLIENT_OFFERS, offer.keyMaterial()));
     }
     return Optional.empty();
@@ -61,8 +73,17 @@ public final class ClientHandshake {
     if (offer == null) {
       throw new BadInputException("the server accepted before a curve was agreed");
     }
+    return offer.accept(accept.keyMaterial(), context(accept));
+  }
+
+  /** After {@link #finish}, a second exchange gives the other direction keys of its own. */
+  public KeyExchange.Answer answerUplink(Accept accept, byte[] offered) throws BadInputException {
+    return protection.answer(offered, Messages.uplinkContext(context(accept)), random);
+  }
+
+  private byte[] context(Accept accept) {
     byte[] rounds = seed.length == 0 ? seed : concatenate(seed, offer.keyMaterial());
-    return offer.accept(accept.keyMaterial(), Messages.context(hello, accept.callId(), rounds));
+    return Messages.context(hello, accept.callId(), rounds);
   }
 
   /** The ephemeral curve's seed, which crossed the network in the clear; else empty. */

@@ -1,7 +1,10 @@
 package curvecall.rtp.handshake;
 
+import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
+import java.nio.ByteBuffer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -11,16 +14,23 @@ public sealed interface Message {
 
   /** Client: asks for a call. The cookie is all zeros until the server has given one. */
   record Hello(
-      long nonce, byte[] cookie, String curve, String suite, String media, byte[] keyMaterial)
+      long nonce,
+      byte[] cookie,
+      String curve,
+      String suite,
+      String media,
+      byte[] keyMaterial,
+      CallKind kind)
       implements Message {
-    static Hello first(long nonce, Protection protection, String media, byte[] keyMaterial) {
+    static Hello first(
+        long nonce, Protection protection, String media, byte[] keyMaterial, CallKind kind) {
       String curve = protection.curveOnTheWire();
       String suite = protection.suiteOnTheWire();
-      return new Hello(nonce, new byte[COOKIE_BYTES], curve, suite, media, keyMaterial);
+      return new Hello(nonce, new byte[COOKIE_BYTES], curve, suite, media, keyMaterial, kind);
     }
 
     Hello withCookie(byte[] given) {
-      return new Hello(nonce, given, curve, suite, media, keyMaterial);
+      return new Hello(nonce, given, curve, suite, media, keyMaterial, kind);
     }
   }
 
@@ -69,6 +79,45 @@ public sealed interface Message {
       long packetsSent)
       implements Message {
     public static final long NOT_ENDED = -1;
+  }
+
+  /** Either end, or another party through the server: see {@link Notices}. */
+  record Notice(long nonce, Route route, Topic topic, byte[] content) implements Message {}
+
+  /** Either end: that notice has arrived. */
+  record Receipt(long nonce, Route route, Topic topic) implements Message {}
+
+  /** What a notice says. */
+  enum Topic {
+    /** A receiver's part of a key exchange. */
+    OFFER,
+    /** The sender's part. */
+    ANSWER,
+    /** This end has its keys. The server's notice holds a {@link KeyReport}. */
+    KEYED,
+    /** Server: all receivers are ready, so the client may send. */
+    START,
+    /** Client: it has sent its last packet. */
+    END,
+    /** Server, in a party's name: that party has vanished. */
+    GONE
+  }
+
+  /** When the server had its keys, by its own clock, and what it sent to agree them. */
+  record KeyReport(long keysNs, long datagrams, long bytes) {
+    private static final int BYTES = 3 * Long.BYTES;
+
+    public static KeyReport decode(byte[] content) throws BadInputException {
+      if (content.length != BYTES) {
+        throw new BadInputException("the server's report on its keys has the wrong length");
+      }
+      ByteBuffer in = ByteBuffer.wrap(content);
+      return new KeyReport(in.getLong(), in.getLong(), in.getLong());
+    }
+
+    public byte[] encode() {
+      return ByteBuffer.allocate(BYTES).putLong(keysNs).putLong(datagrams).putLong(bytes).array();
+    }
   }
 
   /** How far the client has got. */

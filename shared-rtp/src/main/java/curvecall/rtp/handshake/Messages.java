@@ -1,18 +1,24 @@
 package curvecall.rtp.handshake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.bouncycastle.util.Arrays.concatenate;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.rtp.handshake.CallKind.Flow;
 import curvecall.rtp.handshake.Message.Accept;
 import curvecall.rtp.handshake.Message.Cookie;
 import curvecall.rtp.handshake.Message.Hello;
+import curvecall.rtp.handshake.Message.Notice;
 import curvecall.rtp.handshake.Message.Phase;
 import curvecall.rtp.handshake.Message.Probe;
+import curvecall.rtp.handshake.Message.Receipt;
 import curvecall.rtp.handshake.Message.Refuse;
 import curvecall.rtp.handshake.Message.Reply;
 import curvecall.rtp.handshake.Message.Round;
 import curvecall.rtp.handshake.Message.Step;
+import curvecall.rtp.handshake.Message.Topic;
+import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaFormat.Replay;
@@ -34,6 +40,8 @@ public final class Messages {
   private static final int PROBE = 8;
   private static final int REPLY = 9;
   private static final int ROUND = 10;
+  private static final int NOTICE = 11;
+  private static final int RECEIPT = 12;
 
   /** Pads a probe to its reply's size, so both take as long to send, and nothing is amplified. */
   private static final int PROBE_PADDING = 3 * Long.BYTES;
@@ -54,6 +62,11 @@ public final class Messages {
       writeStream(start(out, ACCEPT, m.nonce()).writeLong(m.callId()), m.stream());
       writeField(out, m.keyMaterial());
       writeReplay(out, m.stream().format().replay());
+    } else if (message instanceof Notice m) {
+      writeField(writeRoute(start(out, NOTICE, m.nonce()), m.route()), m.topic());
+      writeField(out, m.content());
+    } else if (message instanceof Receipt m) {
+      writeField(writeRoute(start(out, RECEIPT, m.nonce()), m.route()), m.topic());
     } else if (message instanceof Refuse m) {
       writeField(start(out, REFUSE, m.nonce()), m.reason().getBytes(UTF_8));
     } else if (message instanceof Probe m) {
@@ -88,10 +101,19 @@ public final class Messages {
       long id = in.readLong();
       return switch (type) {
         case HELLO ->
-            new Hello(id, readCookie(in), readText(in), readText(in), readText(in), readField(in));
+            new Hello(
+                id,
+                readCookie(in),
+                readText(in),
+                readText(in),
+                readText(in),
+                readField(in),
+                readKind(in));
         case COOKIE -> new Cookie(id, readCookie(in));
         case ROUND -> new Round(id, Step.valueOf(readText(in)), readField(in));
         case ACCEPT -> readAccept(id, in);
+        case NOTICE -> new Notice(id, readRoute(in), Topic.valueOf(readText(in)), readField(in));
+        case RECEIPT -> new Receipt(id, readRoute(in), Topic.valueOf(readText(in)));
         case REFUSE -> new Refuse(id, readText(in));
         case PROBE -> readProbe(id, in);
         case REPLY ->
@@ -119,13 +141,19 @@ public final class Messages {
     return ByteBufUtil.getBytes(out.writeBytes(rounds));
   }
 
+  /** The same for the keys from the client to the server. No other context begins like it. */
+  static byte[] uplinkContext(byte[] context) {
+    return concatenate("uplink".getBytes(UTF_8), context);
+  }
+
   /** The longest message of a call's set-up, which has to fit the MTU like any packet. */
-  public static int longestHandshake(Protection protection, String media, MediaFormat format) {
+  public static int longestHandshake(
+      Protection protection, String media, MediaFormat format, CallKind kind) {
     byte[] key = new byte[protection.keyMaterialLength()];
     StreamDescription stream = new StreamDescription(format, 0, 0, 0);
     CallKey any = new CallKey(new byte[1]);
     return Math.max(
-        encode(Hello.first(0, protection, media, key), any).readableBytes(),
+        encode(Hello.first(0, protection, media, key, kind), any).readableBytes(),
         encode(new Accept(0, 0, stream, key), any).readableBytes());
   }
 
@@ -137,6 +165,34 @@ public final class Messages {
     Stream.of(hello.curve(), hello.suite(), hello.media())
         .forEach(text -> writeField(out, text.getBytes(UTF_8)));
     writeField(out, hello.keyMaterial());
+    // A one-way call leaves it out, and so stays as release 0.2.0 knows it.
+    if (!hello.kind().equals(CallKind.ONE_WAY)) {
+      CallKind kind = hello.kind();
+      out.writeByte(kind.flow().name().charAt(0)).writeBoolean(kind.setupOnly());
+      out.writeLong(kind.conference()).writeByte(kind.party()).writeByte(kind.parties());
+    }
+  }
+
+  private static CallKind readKind(ByteBuf in) {
+    if (!in.isReadable()) {
+      return CallKind.ONE_WAY;
+    }
+    int initial = in.readUnsignedByte();
+    Flow flow =
+        Stream.of(Flow.values())
+            .filter(each -> each.name().charAt(0) == initial)
+            .findFirst()
+            .orElseThrow(IllegalArgumentException::new);
+    return new CallKind(
+        flow, in.readBoolean(), in.readLong(), in.readUnsignedByte(), in.readUnsignedByte());
+  }
+
+  private static ByteBuf writeRoute(ByteBuf out, Route route) {
+    return out.writeByte(route.from()).writeByte(route.to());
+  }
+
+  private static Route readRoute(ByteBuf in) {
+    return new Route(in.readUnsignedByte(), in.readUnsignedByte());
   }
 
   private static void writeStream(ByteBuf out, StreamDescription stream) {

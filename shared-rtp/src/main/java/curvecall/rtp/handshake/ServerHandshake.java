@@ -4,7 +4,9 @@ import static org.bouncycastle.util.Arrays.concatenate;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.InBandHandshake;
 import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.rtp.handshake.Message.Accept;
 import curvecall.rtp.handshake.Message.Hello;
@@ -28,6 +30,8 @@ public final class ServerHandshake {
   private Step awaited;
   private byte[] seed;
   private Sealer sealer;
+  private byte[] context;
+  private KeyExchange.Offer uplink;
 
   public ServerHandshake(
       Protection protection,
@@ -44,6 +48,16 @@ public final class ServerHandshake {
 
   /** An accept, or for an ephemeral curve the first round. */
   public Message answerHello() throws BadInputException {
+    InBandHandshake inBand = protection.suite().inBandHandshake();
+    if (inBand != null) {
+      return new Accept(hello.nonce(), callId, stream, inBand.fingerprint());
+    }
+    if (!hello.kind().keysWithServer(protection)) {
+      if (protection.ephemeral()) {
+        throw new BadInputException("the parties of this conference need one fixed curve");
+      }
+      return new Accept(hello.nonce(), callId, stream, new byte[0]);
+    }
     if (!protection.ephemeral()) {
       return accept(protection, hello.keyMaterial(), new byte[0]);
     }
@@ -79,14 +93,24 @@ public final class ServerHandshake {
     return new Round(hello.nonce(), Step.SERVER_REVEALS, exchange.share());
   }
 
-  /** Null until the call is accepted. */
+  /** Once the call is accepted, begins the exchange for the client's own stream. */
+  public byte[] offerUplink() {
+    uplink = (derived == null ? protection : derived).offer(random);
+    return uplink.keyMaterial();
+  }
+
+  public Opener acceptUplink(byte[] answered) throws BadInputException {
+    return uplink.accept(answered, Messages.uplinkContext(context));
+  }
+
+  /** Null until the call is accepted, and if the accept brings the server no keys. */
   public Sealer sealer() {
     return sealer;
   }
 
   private Accept accept(Protection agreed, byte[] offered, byte[] rounds) throws BadInputException {
-    KeyExchange.Answer answer =
-        agreed.answer(offered, Messages.context(hello, callId, rounds), random);
+    context = Messages.context(hello, callId, rounds);
+    KeyExchange.Answer answer = agreed.answer(offered, context, random);
     awaited = null;
     sealer = answer.sealer();
     return new Accept(hello.nonce(), callId, stream, answer.keyMaterial());

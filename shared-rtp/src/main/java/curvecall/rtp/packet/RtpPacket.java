@@ -22,6 +22,11 @@ public record RtpPacket(byte[] header, byte[] payload) {
     return datagram.isReadable() && (datagram.getByte(datagram.readerIndex()) & 0xc0) == VERSION_2;
   }
 
+  /** Of a datagram that has at least {@link #HEADER_BYTES}. */
+  public static int ssrcOf(byte[] datagram) {
+    return ByteBuffer.wrap(datagram).getInt(8);
+  }
+
   /** Keeps the low 16 bits of the sequence number and the low 32 of the timestamp. */
   public static byte[] header(int payloadType, boolean marker, long seq, long timestamp, int ssrc) {
     return ByteBuffer.allocate(HEADER_BYTES)
@@ -77,6 +82,6 @@ public record RtpPacket(byte[] header, byte[] payload) {
   }
 
   public int ssrc() {
-    return ByteBuffer.wrap(header).getInt(8);
+    return ssrcOf(header);
   }
 }

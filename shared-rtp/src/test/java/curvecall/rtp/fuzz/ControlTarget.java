@@ -4,8 +4,10 @@ import static curvecall.rtp.fuzz.Target.require;
 
 import curvecall.crypto.BadInputException;
 import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.CallKind;
 import curvecall.rtp.handshake.Message;
 import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
@@ -28,7 +30,18 @@ final class ControlTarget implements Target {
     MediaFormat format =
         new MediaFormat("L16", 8000, 1, 160, 8000, new MediaFormat.Replay(97, false, "mode=30"));
     return Stream.of(
-            new Message.Hello(1, new byte[16], "P-256", "ecies", "audio", new byte[65]),
+            new Message.Hello(
+                1, new byte[16], "P-256", "ecies", "audio", new byte[65], CallKind.ONE_WAY),
+            new Message.Hello(
+                1,
+                new byte[16],
+                "none",
+                "none",
+                "audio",
+                new byte[0],
+                new CallKind(CallKind.Flow.CONFERENCE, false, 7, 2, 5)),
+            new Message.Notice(1, Route.UPLINK, Message.Topic.ANSWER, new byte[65]),
+            new Message.Receipt(1, Route.UPLINK, Message.Topic.ANSWER),
             new Message.Cookie(1, new byte[16]),
             new Message.Round(1, Message.Step.CLIENT_REVEALS, new byte[32]),
             new Message.Accept(1, 2, new StreamDescription(format, 3, 4, 5), new byte[8]),
@@ -54,6 +67,8 @@ final class ControlTarget implements Target {
       MediaFormat format = accept.stream().format();
       require(format.nanosAt(format.ticks()) >= 0, "a stream has a length");
       require(format.tickOfUnit(1) > 0 && format.channels() > 0, "a stream moves on");
+    } else if (message instanceof Message.Hello hello) {
+      require(hello.kind().others().size() < CallKind.MOST_PARTIES, "a conference is bounded");
     } else if (message instanceof Message.Probe) {
       int answered = Messages.encode(message, KEY).readableBytes();
       require(signed.readableBytes() >= answered, "a probe is as long as its reply");

@@ -38,7 +38,7 @@ class ControlTest {
   private static final long MS = 1_000_000;
   private static final CallKey KEY = new CallKey(new byte[32]);
   private static final Hello HELLO =
-      new Hello(1, new byte[16], "P-521", "ecies", "audio", new byte[133]);
+      new Hello(1, new byte[16], "P-521", "ecies", "audio", new byte[133], CallKind.ONE_WAY);
   private static final Accept ACCEPT =
       new Accept(
           1,
@@ -109,7 +109,7 @@ class ControlTest {
   void noAnswerToAnUnprovenAddressIsLongerThanItsQuestion() {
     assertTrue(
         size(new Cookie(1, new byte[16]))
-            <= size(new Hello(1, new byte[16], "", "", "", new byte[0])));
+            <= size(new Hello(1, new byte[16], "", "", "", new byte[0], CallKind.ONE_WAY)));
     assertEquals(size(PROBE), size(REPLY));
   }
 

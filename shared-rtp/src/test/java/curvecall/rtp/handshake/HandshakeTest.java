@@ -25,7 +25,8 @@ class HandshakeTest {
 
   private final SecureRandom random = new SecureRandom();
   private final Protection protection = Protection.named("ecies", "ephemeral", "generic");
-  private final ClientHandshake client = new ClientHandshake(protection, "audio", random);
+  private final ClientHandshake client =
+      new ClientHandshake(protection, "audio", CallKind.ONE_WAY, random);
   private final ServerHandshake server =
       new ServerHandshake(protection, client.hello(), 7, null, random);
 

@@ -71,7 +71,8 @@ class SuiteTest {
       names.add(suite.name());
       for (SuiteOptions.Declared option : Suites.optionsOf(suite)) {
         for (String value : values(option)) {
-          names.add(Suites.named(suite.name() + ":" + option.name() + "=" + value).name());
+          String needed = value.equals("x25519-mlkem768") ? ":version=1.3" : "";
+          names.add(Suites.named(suite.name() + needed + ":" + option.name() + "=" + value).name());
         }
       }
     }

@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Promise;
+import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
@@ -50,6 +51,11 @@ public final class PaddingSuite extends Suite {
   public KeyExchange keyExchange() {
     return new NoKeyExchange(
         (header, seq, payload) -> pad(payload), (header, seq, padded) -> strip(padded));
+  }
+
+  @Override
+  public Forwarding forwarding() {
+    return Forwarding.SEALED_ONCE;
   }
 
   @Override

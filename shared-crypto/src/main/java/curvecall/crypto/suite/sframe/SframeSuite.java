@@ -2,10 +2,13 @@ package curvecall.crypto.suite.sframe;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Description;
+import curvecall.crypto.suite.Forwarding;
+import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.symmetric.SymmetricSuite;
+import java.security.SecureRandom;
 
 /** SFrame on each packet's payload or each frame, under key ID 0. */
 public final class SframeSuite extends SymmetricSuite {
@@ -38,6 +41,16 @@ public final class SframeSuite extends SymmetricSuite {
   @Override
   public Unit unit() {
     return unit;
+  }
+
+  @Override
+  public Forwarding forwarding() {
+    return Forwarding.SEALED_ONCE;
+  }
+
+  @Override
+  public KeyExchange partyKeyExchange(SecureRandom random) {
+    return new SenderKeyExchange(this::keyed, random);
   }
 
   @Override

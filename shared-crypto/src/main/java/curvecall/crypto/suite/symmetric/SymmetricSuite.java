@@ -5,6 +5,7 @@ import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Promise;
+import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.Suite;
@@ -46,6 +47,11 @@ public abstract class SymmetricSuite extends Suite {
         return new Answer(key.publicPoint(), keyed(key.callSecret(offered, context)));
       }
     };
+  }
+
+  @Override
+  public Forwarding forwarding() {
+    return Forwarding.HOP_BY_HOP;
   }
 
   @Override

@@ -6,11 +6,12 @@ from typing import final
 
 import numpy as np
 
-from .._arrays import Floats, elapsed_ms, overlapping, union
-from .._read.clock import ClockMap
-from .._read.packets import Opened, Sent
-from ..format.records import Stall, WitnessRecord
+from ..._arrays import Floats, elapsed_ms, overlapping, union
+from ..._read.clock import ClockMap
+from ..._read.packets import Opened, Sent
+from ...format.records import Stall
 
+_OnBothClocks = tuple[Sequence[Stall], Sequence[Stall]]  # the sender's, and the receiver's
 NOTABLE_MS = 20  # a voice packet's time
 RUINOUS_MS = 100
 _RUINOUS_SHARE = 0.01  # of the call, from which on stalls decide its 99th percentile
@@ -32,8 +33,8 @@ class Stalls:
 
 
 def measure_stalls(
-    witness: WitnessRecord,
-    relay: Sequence[Stall],
+    witness: _OnBothClocks,
+    relay: _OnBothClocks,
     clock: ClockMap,
     due_ns: int,
     packets: tuple[Sent, Opened],
@@ -43,13 +44,13 @@ def measure_stalls(
     until_ms = sent.media_ms + sent.lateness_ms + sent.seal_ms
     until_ms[np.searchsorted(sent.seq, opened.seq)] = opened.media_ms + opened.delay_ms
 
-    def spans(stalls: Sequence[Stall], on_client: bool) -> Floats:
+    def spans(stalls: Sequence[Stall], on_receiver: bool) -> Floats:
         ns = np.array([(each.start_ns, each.end_ns) for each in stalls], np.int64).reshape(-1, 2)
-        ms = clock.since_ms(due_ns, ns) if on_client else elapsed_ms(due_ns, ns)
+        ms = clock.since_ms(due_ns, ns) if on_receiver else elapsed_ms(due_ns, ns)
         return np.clip(ms, 0, until_ms.max())
 
-    host = union(np.vstack([spans(witness.server, False), spans(witness.client, True)]))
-    every = union(np.vstack([host, spans(relay, True)]))
+    host = union(np.vstack([spans(witness[0], False), spans(witness[1], True)]))
+    every = union(np.vstack([host, spans(relay[0], False), spans(relay[1], True)]))
     lengths_ms = np.diff(every).ravel()
     notable_ms = float(lengths_ms[lengths_ms >= NOTABLE_MS].sum())
     ruined = notable_ms > max(RUINOUS_MS, _RUINOUS_SHARE * sent.media_ms[-1])

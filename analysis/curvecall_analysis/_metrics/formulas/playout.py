@@ -1,13 +1,14 @@
 """What a listener gets, behind a playout buffer of fixed size."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import final
 
 import numpy as np
 
-from .._arrays import Floats, Ints, Series
-from .._read.packets import Opened
-from ..format.manifest import MediaRecord
+from ..._arrays import Floats, Ints, Series
+from ..._read.packets import Opened
+from ...format.manifest import MediaRecord
 from .emodel import G711, G729, Impairment, burst_ratio_of, mos, outside_ranges, rating
 
 _PUBLISHED = {"pcmu": G711, "pcma": G711, "g729": G729}
@@ -38,7 +39,7 @@ def impairment_of(codec: str) -> Impairment:
 def delay_variation_ms(opened: Opened) -> Floats:
     """RFC 5481's PDV: each packet's delay above the call's least. A buffer must cover this."""
     delays = opened.delay_ms
-    return np.asarray(delays - delays.min(), dtype=np.float64)
+    return np.asarray(delays - delays.min(initial=np.inf), dtype=np.float64)
 
 
 def inter_packet_variation(opened: Opened) -> Series:
@@ -58,14 +59,21 @@ def missing_runs(sent_seq: Ints, present_seq: Ints) -> Ints:
 
 
 def speech_quality(
-    sent_seq: Ints, opened: Opened, codec: str, packet_ms: float, playout_ms: float
+    sent_seq: Ints,
+    opened: Opened,
+    codec: str,
+    packet_ms: float,
+    playout_ms: float,
+    back: Opened | None = None,
 ) -> Speech:
+    """With `back`, the other direction, the model's delay is half the measured round trip."""
     in_time = delay_variation_ms(opened) <= playout_ms
     bursts = missing_runs(sent_seq, opened.seq[in_time])
     loss_pct = 100 * float(bursts.sum()) / len(sent_seq)
     burst_ratio = burst_ratio_of(loss_pct, float(bursts.mean()) if len(bursts) else 1)
+    least_ms = [float(each.delay_ms.min()) for each in (opened, back) if each and len(each.seq)]
     # On two clocks the least delay can read below zero, which the model does not allow.
-    mouth_to_ear_ms = packet_ms + max(float(opened.delay_ms.min()), 0) + playout_ms
+    mouth_to_ear_ms = packet_ms + max(fmean(least_ms or [0]), 0) + playout_ms
     reasons = outside_ranges(mouth_to_ear_ms, loss_pct, burst_ratio)
     if codec not in _PUBLISHED:
         reasons.append(f"{codec} scored as G.711")

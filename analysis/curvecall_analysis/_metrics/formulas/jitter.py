@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .._arrays import Floats
+from ..._arrays import Floats
 
 _GAIN = 1 / 16
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._arrays import Bools, Floats, Ints, Series
-from .._read.packets import Opened, Sent
-from ..format.records import FrameType
+from ..._arrays import Bools, Floats, Ints, Series
+from ..._read.packets import Opened, Sent
+from ...format.records import FrameType
 from .jitter import mean_jitter, transit_changes
 
 # As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
@@ -75,7 +75,9 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
     completing = np.sort(last_opened[is_complete])
     delay = Series(opened.media_ms[completing], opened.delay_ms[completing])
     in_time = np.zeros(count, bool)
-    in_time[frame_of[completing]] = delay.values_ms - opened.delay_ms.min() <= playout_ms
+    in_time[frame_of[completing]] = (
+        delay.values_ms - opened.delay_ms.min(initial=np.inf) <= playout_ms
+    )
     types = np.asarray(sent.frame_type[firsts])
     is_picture = ~np.isin(types, [FrameType.HIDDEN, FrameType.UNDECODABLE])
     is_shown = _shown(in_time, types) if is_picture.any() else None

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .._arrays import Floats
+from ..._arrays import Floats
 
 _PARTS = 5
 _RISES_NEEDED = 3
@@ -30,6 +30,8 @@ def ends_with_backlog(media_ms: Floats, work_ms: Floats, frame_ms: float, stall_
     It queues the measured work on the media's own clock, so that neither a late timer nor a link
     that bunches packets counts. A stall may have fallen into that work, and is allowed for.
     """
+    if not len(media_ms):
+        return False
     work = pd.Series(work_ms).groupby(media_ms).sum()
     starts_ms = work.index.to_numpy(np.float64)
     excess_ms = np.cumsum(work.to_numpy() - np.diff(starts_ms, append=starts_ms[-1] + frame_ms))

@@ -1,0 +1,1 @@
+"""How one stream's times become jitter, playout, speech quality, frames and stalls."""

@@ -1,0 +1,230 @@
+"""Measures one stream of a trial: all about it that the metrics, notes and plots draw on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, final
+
+import numpy as np
+
+from .._arrays import Floats, Ints, Series, column, mean_or_none
+from .._errors import UnusableTrialError
+from .._read.clock import ClockMap
+from .._read.logs import Logs, StreamSource, read_record
+from .._read.packets import Opened, Sent, captured, incomplete_seq, opened_packets, sent_packets
+from .._text import counted
+from ..format import files
+from ..format.manifest import MediaRecord
+from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall
+from .formulas import playout
+from .formulas.jitter import mean_jitter, running_jitter, transit_changes
+from .formulas.saturation import ends_with_backlog, keeps_growing
+from .formulas.stalls import Stalls, measure_stalls
+from .formulas.video import FrameFigures, measure_frames
+
+_RTP_HEADER_BYTES = 12
+_NOTABLE_SLACK_MS = 0.001
+
+
+@final
+@dataclass(frozen=True)
+class StreamResults:
+    source: StreamSource
+    sender: SenderRecord
+    receiver: ReceiverRecord
+    notes: list[str]
+
+    sent: Sent
+    opened: Opened
+    transit_changes_ms: Floats
+    jitter: Series
+    frames: FrameFigures | None
+    speech: playout.Speech | None
+    stalls: Stalls | None  # None without a witness
+    loss_bursts: Ints  # each one's length in packets
+    timer_error_ms: Floats  # how late the sender woke, whenever it had been idle
+
+    ssim: float | None
+
+    incomplete: int  # arrived, but another piece of their sealed frame did not
+    rejected: int
+    duplicates: int
+    overflowed: int
+    late: int
+    arrival_jitter_ms: float | None
+    clock_bound_ms: float
+    sender_saturated: bool
+    receiver_saturated: bool
+
+    @property
+    def route(self) -> tuple[str, str]:
+        return self.source.sender, self.source.receiver
+
+    @property
+    def lost(self) -> int:
+        return len(self.sent.seq) - len(self.opened.seq) - self.incomplete
+
+    @property
+    def seal_mean_us(self) -> float:
+        return float(self.sent.work_ms.mean()) * 1000
+
+    @property
+    def open_mean_us(self) -> float | None:
+        return None if (ms := mean_or_none(self.opened.work_ms)) is None else ms * 1000
+
+    @property
+    def batched(self) -> bool:
+        sent, opened = self.sent, self.opened
+        return self.receiver.unit == "packet" and bool(
+            (sent.work_ms < sent.seal_ms).any() or (opened.work_ms < opened.open_ms).any()
+        )
+
+    @property
+    def overhead_bytes(self) -> float:
+        return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - _RTP_HEADER_BYTES
+
+    @property
+    def packets_per_s(self) -> float:
+        return self.sender.packets_sent / self.receiver.stream.seconds
+
+    @property
+    def wire_kbps(self) -> float:
+        return int(self.sent.wire_bytes.sum()) * 8 / 1000 / self.receiver.stream.seconds
+
+    @property
+    def payload_kbps(self) -> float:
+        return int(self.sent.plain_bytes.sum()) * 8 / (1000 * self.receiver.stream.seconds)
+
+    @property
+    def pdv(self) -> Series:
+        return Series(self.opened.media_ms, playout.delay_variation_ms(self.opened))
+
+    @property
+    def ipdv(self) -> Series:
+        return playout.inter_packet_variation(self.opened)
+
+    @property
+    def unit_delay(self) -> Series:
+        """Of each unit that is played: a packet of audio, or a frame of video."""
+        opened = self.opened
+        return self.frames.delay if self.frames else Series(opened.media_ms, opened.delay_ms)
+
+    @property
+    def unit_added_delay(self) -> Series:
+        return Series(self.unit_delay.media_ms, (self.frames or self.opened).added_delay_ms)
+
+    @property
+    def unit_transit_change(self) -> Series:
+        return Series(self.unit_delay.media_ms[1:], (self.frames or self).transit_changes_ms)
+
+    @property
+    def saturated(self) -> bool:
+        return self.sender_saturated or self.receiver_saturated
+
+    @property
+    def played_pct(self) -> float | None:
+        if frames := self.frames:
+            return None if frames.shown is None else 100 * frames.shown / frames.pictures
+        return 100 * (len(self.opened.seq) - self.late) / len(self.sent.seq)
+
+    @property
+    def outside_model(self) -> tuple[str, ...]:
+        return self.speech.outside_model if self.speech else ()
+
+
+class Surroundings(NamedTuple):
+    """What a stream met outside its own logs. `stalls` is None without a witness."""
+
+    clock: ClockMap  # from its sender's to its receiver's
+    stalls: tuple[list[Stall], list[Stall]] | None  # the host's on those two clocks
+    relay_stalls: tuple[list[Stall], list[Stall]]  # likewise
+    relay_overflowed: int
+
+
+def measure_stream(
+    source: StreamSource, logs: Logs, around: Surroundings, media: MediaRecord, playout_ms: float
+) -> StreamResults:
+    """It has no `speech` yet. A stream of which nothing arrived has a loss, but no delay."""
+    sender, receiver, status = logs.sender, logs.receiver, logs.received["status"]
+    due, seal_end = column(logs.sent, "due_ns"), column(logs.sent, "seal_end_ns")
+    clock = around.clock
+    sent = sent_packets(logs)
+    opened = opened_packets(logs, sent, clock)
+    stalls = around.stalls and measure_stalls(
+        around.stalls, around.relay_stalls, clock, int(due[0]), (sent, opened)
+    )
+    incomplete = incomplete_seq(logs, sent, opened)
+    arrived = np.append(opened.seq, incomplete)
+    # The sockets count control packets and strangers' datagrams too, which are no loss of media.
+    overflowed = min(receiver.overflowed + around.relay_overflowed, len(sent.seq) - len(arrived))
+    stream_ms, frames = 1000 * receiver.stream.seconds, None
+    if media.kind == "video":
+        frames = measure_frames(sent, opened, stream_ms, playout_ms)
+    frame_ms = float(np.diff(sent.media_ms).max(initial=0)) or stream_ms
+    changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
+    return StreamResults(
+        source=source,
+        sender=sender,
+        receiver=receiver,
+        notes=list(_notes(source, sender, clock, opened)),
+        sent=sent,
+        opened=opened,
+        transit_changes_ms=changes_ms,
+        jitter=Series(opened.media_ms[1:], running_jitter(changes_ms)),
+        frames=frames,
+        speech=None,
+        stalls=stalls,
+        loss_bursts=playout.missing_runs(sent.seq, arrived),
+        timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
+        late=int((playout.delay_variation_ms(opened) > playout_ms).sum()),
+        ssim=frames and _read_ssim(source, frames),
+        incomplete=len(incomplete),
+        rejected=int((status == "rejected").sum()),
+        duplicates=int((status == "duplicate").sum()),
+        overflowed=overflowed,
+        arrival_jitter_ms=mean_jitter(*captured(logs, sent)),
+        clock_bound_ms=clock.bound_ms,
+        sender_saturated=keeps_growing(sent.media_ms, sent.lateness_ms)
+        or ends_with_backlog(sent.media_ms, sent.work_ms, frame_ms, sender.health.stall_ms),
+        # A full queue stops growing, and drops instead.
+        receiver_saturated=overflowed > 0
+        or keeps_growing(opened.media_ms, opened.queue_ms)
+        or ends_with_backlog(opened.media_ms, opened.work_ms, frame_ms, receiver.health.stall_ms),
+    )
+
+
+def with_speech(
+    stream: StreamResults, back: StreamResults | None, media: MediaRecord, playout_ms: float
+) -> StreamResults:
+    """`back` is the stream in the other direction, if there is one."""
+    if not playout.is_speech(media):
+        return stream
+    seq = stream.sent.seq
+    packet_ms = media.ptime_ms or 1000 * stream.receiver.stream.seconds / len(seq)
+    speech = playout.speech_quality(
+        seq, stream.opened, media.codec, packet_ms, playout_ms, back and back.opened
+    )
+    return replace(stream, speech=speech)
+
+
+def _read_ssim(source: StreamSource, frames: FrameFigures) -> float | None:
+    """The runner measured it for the frames that were shown with the run's own playout buffer."""
+    try:
+        record = read_record(source.receiver_logs / files.PICTURE, PictureRecord)
+    except UnusableTrialError:
+        return None
+    return record.ssim if record.shown_sha256 == frames.shown_sha256 else None
+
+
+def _notes(
+    source: StreamSource, sender: SenderRecord, clock: ClockMap, opened: Opened
+) -> Iterator[str]:
+    if sender.packets_refused:
+        yield (
+            f"the {source.sender}'s host refused to send "
+            f"{counted(sender.packets_refused, 'packet')} ({sender.last_refusal}), "
+            "so that much of the loss is not the link's"
+        )
+    if (slack := clock.slack_ms) >= _NOTABLE_SLACK_MS:
+        yield f"the probes fit no steady drift, so the clock bound was widened by {slack:.3f} ms"
+    if clock == ClockMap() and (opened.network_ms < 0).any():
+        yield "packets arrive before they were sent, although the manifest claims one clock"

@@ -1,0 +1,92 @@
+"""The answer of a run with --setup-only."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+from ..._metrics.declarations import figure_of
+from ..._stats.comparisons import Comparison
+from ..._stats.groups import Group
+from ..._text import listed, one_line
+from ..tables import NO_FIGURE
+from .breaks import points_in_words
+from .findings import size, span, within
+from .table import AnswerTable
+
+_COLUMNS = {
+    "mean\nms": ("handshake_ms", 0),
+    "round trips\n": ("handshake_round_trips", 1),
+    "datagrams\n": ("handshake_datagrams", 1),
+    "size\nbytes": ("handshake_bytes", 0),
+    "failed\n%": ("handshake_failed_pct", 1),
+}
+
+
+def handshake_table(groups: Sequence[Group]) -> AnswerTable:
+    points = [group.point for group in groups if group.point]
+    named = [len({group.link_name for group in groups}) > 1, bool(points), True]
+    names = list(
+        compress(["link", listed(p.quantity for p in points) if points else "", "arm"], named)
+    )
+    rows = [
+        [
+            *map(
+                one_line, compress([g.link_name, g.point.amount if g.point else "", m.name], named)
+            ),
+            *(
+                NO_FIGURE
+                if (value := figure_of(m.results, key)) is None
+                else f"{value:,.{places}f}"
+                for key, places in _COLUMNS.values()
+            ),
+        ]
+        for g in groups
+        for m in g.members
+    ]
+    return AnswerTable([*names, *_COLUMNS], rows, len(names))
+
+
+def handshake_findings(comparisons: Sequence[Comparison]) -> Iterator[tuple[str, str]]:
+    """For each arm and link, its mean time and its failures against the baseline's."""
+    several_links = len({each.group.link_name for each in comparisons}) > 1
+    by_arm: dict[str, list[Comparison]] = {}
+    for each in (each for each in comparisons if each.interval):
+        where = f" on {each.group.link_name}" * several_links
+        by_arm.setdefault(each.candidate.name + where, []).append(each)
+    for name, own in by_arm.items():
+        times = [each for each in own if each.metric.key == "handshake_ms"]
+        failures = [each for each in own if each.metric.key == "handshake_failed_pct"]
+        if text := " ".join([*_times(times), *_failures(failures)]):
+            yield name, text
+
+
+def _times(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    found = [(each, each.interval) for each in comparisons if each.interval]
+    for verdict in ("higher", "lower", "equivalent", "inconclusive"):
+        if not (some := [pair for pair in found if pair[1].verdict == verdict]):
+            continue
+        most, interval = max(some, key=lambda pair: abs(pair[1].difference))
+        baseline, where = most.group.baseline.name, _where([each for each, _ in some])
+        if not interval.has_winner:
+            widest = within(max((each for _, each in some), key=lambda each: each.furthest))
+            word = "is as fast as" if verdict == "equivalent" else "cannot yet be told from"
+            yield f"Its handshake {word} {baseline}'s{where}, {widest}."
+        elif len(some) == 1:
+            gap = size(interval, "ms", "faster", "slower")
+            yield f"Its mean handshake is {gap} than {baseline}'s{where} ({span(interval)})."
+        else:
+            word = "slower" if verdict == "higher" else "faster"
+            yield (
+                f"Its mean handshake is {word} than {baseline}'s{where}. The gap is widest"
+                f"{_where([most])}: {size(interval, 'ms', '', '')} ({span(interval)})."
+            )
+
+
+def _failures(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    for verdict, word in (("higher", "more"), ("lower", "less")):
+        if some := [c for c in comparisons if c.interval and c.interval.verdict == verdict]:
+            yield f"It fails {word} often{_where(some)}."
+
+
+def _where(comparisons: Sequence[Comparison]) -> str:
+    points = [each.group.point for each in comparisons if each.group.point]
+    return f" at {points_in_words(points)}" if points else ""

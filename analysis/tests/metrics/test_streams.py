@@ -1,0 +1,195 @@
+"""Two-way calls, conferences and handshakes alone, from logs whose every time is known."""
+
+import json
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic_calls import HEALTH, make_call, shaper_counts
+from synthetic_results import RELAY, ResultsFolder, rows_of
+
+from curvecall_analysis import load
+from curvecall_analysis._metrics.formulas.emodel import mos, rating
+from curvecall_analysis._read.clock import ClockMap
+from curvecall_analysis.analyze import analyze
+
+MS = 1_000_000
+
+
+def write_stream(call, sender_logs, receiver_logs, call_id):
+    for folder in (sender_logs, receiver_logs):
+        folder.mkdir(parents=True, exist_ok=True)
+    call.sent.to_csv(sender_logs / "sent.csv", index=False)
+    call.received.to_csv(receiver_logs / "received.csv", index=False)
+    (sender_logs / "sender.json").write_text(json.dumps(call.server | {"call_id": call_id}))
+    (receiver_logs / "receiver.json").write_text(json.dumps(call.client | {"call_id": call_id}))
+
+
+def write_setups(folder, *rows):
+    """Each row has the client's and the server's milliseconds to keys, or is None if it failed."""
+    lines = [
+        "hello_ns,handshake_ns,client_keys_ns,server_keys_ns,flights,datagrams,bytes,sync_ns,status"
+    ]
+    for row in rows:
+        client, server = (50 * MS + each * MS for each in row or (0, 0))
+        lines.append(f"0,{50 * MS},{client},{server},3,4,900,-1,{'ok' if row else 'failed'}")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "setups.csv").write_text("\n".join(lines) + "\n")
+
+
+def write_clients(trial, calls, failures=None, cpu_ms=400):
+    record = {"call_id": "c", "calls": calls, "failures": failures or {}, "misrouted": 0}
+    record |= {"strangers": 0, "health": HEALTH | {"cpu_ms": cpu_ms + 70, "jit_cpu_ms": 70}}
+    (trial / "clients.json").write_text(json.dumps(record))
+
+
+def two_way(path, ahead_ns=0, **up):
+    down = make_call(network_ms=20, client_ahead_ns=ahead_ns, probe_ms=(40, 40))
+    folder = ResultsFolder(path, two_clocks=bool(ahead_ns), two_way=True).arm(down)
+    call = make_call(network_ms=60, start_ns=ahead_ns, client_ahead_ns=-ahead_ns, **up)
+    write_stream(call, *[path / "trials/001/up"] * 2, down.client["call_id"])
+    return folder
+
+
+def conference(path, parties, *, once=False, lost=None, vanished=(), cpu_ms=400):
+    link = RELAY.model_copy(update={"up": "delay 10ms rate 1mbit"})
+    folder = ResultsFolder(path, parties=parties).arm(link_record=link, readers="the parties")
+    trial = folder.trial(None).path / "trials/001"
+    for speaker, listener in permutations(range(1, parties + 1), 2):
+        call = make_call(network_ms=10 * listener, lost=(lost or {}).get((speaker, listener), ()))
+        sent = trial / f"party-{speaker}" / ("to-all" if once else f"to-{listener}")
+        write_stream(call, sent, trial / f"party-{listener}/from-{speaker}", "c")
+        write_setups(sent.parent, (30, 10))
+    write_clients(trial, parties, cpu_ms=cpu_ms)
+    counts = dict.fromkeys(
+        ("packets_opened", "packets_rejected", "overflowed", "socket_overflowed"), 0
+    )
+    counts |= {"packets_received": 100, "packets_forwarded": 100, "busy_ms": 5, "span_ms": 1000}
+    server = {"call_id": "c", "vanished": vanished, "health": HEALTH | {"cpu_ms": 50}}
+    (trial / "forwarder.json").write_text(json.dumps(counts | server))
+    (trial / "link.json").write_text(json.dumps(shaper_counts(dropped=3)))
+    return folder
+
+
+@pytest.mark.parametrize("ahead_ns", [0, 10**15])
+def test_each_direction_has_its_row_and_the_summary_covers_both(tmp_path, ahead_ns):
+    two_way(tmp_path, ahead_ns, lost=[7])
+    frames = load(tmp_path)
+    down, up = frames.streams.itertuples()
+    assert (down.sender, down.receiver, up.sender, up.receiver) == (
+        "server",
+        "client",
+        "client",
+        "server",
+    )
+    assert (down.delay_mean_ms, up.delay_mean_ms) == pytest.approx((21.5, 61.5), abs=0.05)
+    assert (down.loss_pct, up.loss_pct) == (0, 2)
+    [row] = frames.summary.itertuples()
+    assert (row.delay_mean_ms, row.worst_delay_ms) == pytest.approx((41.5, 61.5), abs=0.05)
+    assert (row.packets_sent, row.loss_pct, row.worst_stream) == (100, 1, "client to server")
+    assert frames.packets.groupby("sender", observed=True).size().to_dict() == {
+        "server": 50,
+        "client": 49,
+    }
+
+
+def test_mos_takes_half_the_round_trip(tmp_path):
+    two_way(tmp_path)
+    expected = mos(rating(20 + (21.5 + 61.5) / 2 + 60))
+    assert load(tmp_path).streams["mos"].tolist() == pytest.approx([expected] * 2, abs=1e-6)
+
+
+def test_the_answer_names_the_worse_direction(tmp_path):
+    two_way(tmp_path, lost=[7])
+    assert (
+        "Directions: The uplink is the worse direction, with a typical delay of 61.50 ms against "
+        "21.50 ms. The uplink loses more: 2.0% against 0.0%."
+    ) in analyze([tmp_path], tmp_path, plots=None).verdicts
+
+
+def test_a_reversed_clock_undoes_the_drift():
+    clock = ClockMap(5 * MS, 9000 * MS, offset_ms=3, drift_ms_per_s=0.4)
+    server_ns = np.array([5 * MS + 100_000 * MS])
+    same_moment_ns = np.array([9000 * MS + 100_000 * MS + 43 * MS])
+    assert clock.one_way_ms(server_ns, same_moment_ns) == pytest.approx(0, abs=1e-6)
+    assert clock.reversed().one_way_ms(same_moment_ns, server_ns) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(("once", "copies"), [(False, 3), (True, 1)])
+def test_a_partys_rates_and_cpu_time(tmp_path, once, copies):
+    [row] = rows_of(conference(tmp_path, 4, once=once))
+    assert row["wire_kbps"] == pytest.approx(317 * 8 * 50 / 1000)
+    assert row["uplink_kbps"] == pytest.approx(copies * row["wire_kbps"])
+    assert row["downlink_kbps"] == pytest.approx(3 * row["wire_kbps"])
+    assert (row["party_cpu_pct"], row["server_cpu_pct"], row["host_overloaded"]) == (10, 5, False)
+    assert (row["worst_stream"], row["shaper_dropped"]) == ("party 1 to party 4", 3 + 77)
+
+
+def test_the_answer_names_the_size_that_overfills_the_uplink(tmp_path):
+    conference(tmp_path, 3)
+    # A copy is 143.6 kbit/s, so six fit and the seventh does not.
+    lines = analyze([tmp_path], tmp_path, plots=None).verdicts
+    assert any("overfills the uplink of 1,000 kbit/s from 8 parties" in line for line in lines)
+
+
+def test_a_stream_of_which_nothing_arrived_counts_as_lost(tmp_path):
+    conference(tmp_path, 3, lost={(2, 1): range(50)})
+    [row] = analyze([tmp_path], tmp_path).summary.itertuples()
+    assert (row.loss_pct, row.worst_stream) == (pytest.approx(100 / 6), "party 2 to party 1")
+    streams = pd.read_csv(tmp_path / "streams.csv").set_index(["sender", "receiver"])
+    assert streams.loc["party 2", "party 1"][["loss_pct", "mos"]].tolist() == [100, 1]
+
+
+def test_a_party_that_vanished_is_counted_and_left_out(tmp_path):
+    conference(tmp_path, 4, vanished=[4])
+    frames = load(tmp_path)
+    assert (len(frames.streams), frames.summary["parties_vanished"][0]) == (6, 1)
+    assert any("party 4 vanished" in note for note in frames.notes)
+
+
+def test_a_host_that_the_parties_fill_is_marked(tmp_path):
+    conference(tmp_path, 3, cpu_ms=1700)
+    frames = load(tmp_path)
+    assert frames.summary["host_overloaded"][0]
+    assert any("overloads the host" in note for note in frames.notes)
+
+
+def handshakes(path, *arms):
+    folder = ResultsFolder(path, setup_only=True)
+    for in_band, *trials in arms:
+        folder.arm(curve=f"C{len(folder.manifest.arms)}", in_band=in_band)
+        for rows in trials:
+            trial = path / "trials" / folder.trial(None).manifest.trials[-1].id
+            write_setups(trial, *rows)
+            write_clients(trial, len(rows))
+    return folder
+
+
+def test_a_handshake_ends_when_both_ends_have_keys_and_a_failure_is_the_slowest(tmp_path):
+    rows = [(200, 300), (400, 300), (1200, 1300), None]
+    dtls, ours = rows_of(handshakes(tmp_path, (True, rows), (False, rows)))
+    assert (dtls["handshake_ms"], dtls["handshake_p50_ms"]) == pytest.approx((2000 / 3, 400))
+    assert (dtls["handshake_p95_ms"], dtls["handshake_failed_pct"]) == (None, 25)
+    assert (dtls["handshake_round_trips"], dtls["handshake_bytes"], dtls["cookie_ms"]) == (
+        1.5,
+        900,
+        50,
+    )
+    assert (dtls["setup_ms"], ours["setup_ms"]) == pytest.approx((2000 / 3, 2000 / 3 + 50))
+    assert dtls["delay_mean_ms"] is dtls["packets_sent"] is None
+
+
+def test_handshakes_get_verdicts(tmp_path):
+    quick, slow = ([[(ms + step, 0)] * 5 for step in (0, 1, 3)] for ms in (200, 400))
+    slow[0] = [(401, 0)] * 5
+    handshakes(tmp_path, (True, *quick), (True, *slow))
+    [line] = analyze([tmp_path], tmp_path).verdicts
+    assert line.startswith("C1: Its mean handshake is 200 ms slower than C0's")
+    assert (tmp_path / "plots/handshake_cdf_audio_ideal.png").exists()
+
+
+def test_a_cut_log_of_handshakes_is_not_taken_for_a_smaller_trial(tmp_path):
+    handshakes(tmp_path, (True, [(200, 300)] * 3))
+    write_setups(tmp_path / "trials/001", (200, 300))
+    assert "has 1 whole rows, but the client made 3 calls" in load(tmp_path).notes[0]

@@ -1,0 +1,160 @@
+package curvecall.calls;
+
+import static curvecall.calls.MemoryCalls.MS;
+import static curvecall.calls.MemoryCalls.isMedia;
+import static curvecall.calls.MemoryCalls.json;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.protection.Suites;
+import curvecall.io.call.DtlsChannel;
+import curvecall.io.system.Csv;
+import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.handshake.CallKind.Flow;
+import curvecall.rtp.handshake.Message;
+import curvecall.rtp.handshake.Messages;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Handshakes: their round trips, their datagrams, and how they fail. */
+class CallSetupTest {
+  private static final byte[] CALL_KEY = new byte[32];
+
+  @TempDir Path folder;
+
+  /** Null for media and DTLS. */
+  static Message decoded(byte[] datagram) {
+    try {
+      return Messages.decode(Unpooled.wrappedBuffer(datagram), new CallKey(CALL_KEY));
+    } catch (BadInputException e) {
+      return null;
+    }
+  }
+
+  private MemoryCalls offering(String suite, String curve) throws Exception {
+    MemoryCalls calls = new MemoryCalls(folder);
+    calls.offerSound(Protection.named(suite, curve, "generic"), 3);
+    return calls;
+  }
+
+  /**
+   * Without their cookie exchange, RFC 6347 has four flights to both ends' keys, and RFC 9147
+   * three.
+   */
+  @ParameterizedTest
+  @CsvSource({
+    "dtls-srtp, P-256, ONE_WAY, 4",
+    "dtls-srtp:group=p256, P-256, TWO_WAY, 4",
+    "dtls-srtp:version=1.3, P-256, ONE_WAY, 3",
+    "dtls-srtp:version=1.3:group=p256, P-256, ONE_WAY, 3",
+    "dtls-srtp:version=1.3:group=x25519-mlkem768, P-256, ONE_WAY, 3",
+    "ecies, P-256, ONE_WAY, 2",
+    "ecies, P-256, TWO_WAY, 3",
+    "srtp, ephemeral, ONE_WAY, 6"
+  })
+  void eachFlightTakesOneDelay(String suite, String curve, Flow flow, long flights)
+      throws Exception {
+    MemoryCalls calls = offering(suite, curve);
+    calls.flow = flow;
+    calls.link = (datagram, nowNs) -> List.of(40 * MS);
+    long[] sent = new long[3];
+    calls.network.tap =
+        (datagram, from, to) -> {
+          if (DtlsChannel.looksLikeDtls(datagram[0])) {
+            sent[0]++;
+            sent[1] += datagram.length;
+            assertTrue(datagram.length <= 1200);
+          }
+          return !isMedia(datagram) || ++sent[2] < 0;
+        };
+    Path log = calls.shakeHands(1).resolve("setups.csv");
+    Function<String, Long> logged = column -> only(log, column);
+    long keysNs = Math.max(logged.apply("client_keys_ns"), logged.apply("server_keys_ns"));
+    assertEquals(flights * 40 * MS, keysNs - logged.apply("handshake_ns"));
+    assertEquals(flights, logged.apply("flights"));
+    boolean isDtls = suite.startsWith("dtls");
+    assertEquals((isDtls ? 160 : 80) * MS, logged.apply("handshake_ns") - logged.apply("hello_ns"));
+    assertEquals(isDtls ? sent[0] : flow == Flow.TWO_WAY ? 4 : flights, logged.apply("datagrams"));
+    assertTrue(!isDtls || sent[1] == logged.apply("bytes"));
+    assertEquals(0, sent[2]);
+  }
+
+  private static long only(Path log, String column) {
+    try {
+      List<Long> values = Csv.numbers(log, column);
+      assertEquals(1, values.size());
+      return values.get(0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void aHandshakeThatFailsIsCountedAndTheOthersGoOn() throws Exception {
+    MemoryCalls calls = offering("srtp", "P-256");
+    calls.network.tap = (datagram, from, to) -> from.getPort() != 4;
+    Path trial = calls.shakeHands(6);
+    assertEquals(
+        List.of("ok", "ok", "ok", "ok", "ok", "failed"),
+        Csv.words(trial.resolve("setups.csv"), "status"));
+    assertEquals(
+        "{\"3\":\"no answer to the hello in 10 s\"}",
+        json(trial.resolve("clients.json")).get("failures").toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1.2, true, the server's certificate does not have the fingerprint that it announced",
+    "1.3, true, the server's certificate does not have the fingerprint that it announced",
+    "1.2, false, the server expected a certificate with another fingerprint",
+    "1.3, false, the server refused the call: the client's certificate does not have the fingerprint that it announced"
+  })
+  void aWrongFingerprintEndsTheCall(String version, boolean servers, String line) throws Exception {
+    MemoryCalls calls = offering("dtls-srtp:version=" + version, "P-256");
+    calls.network.tap =
+        (datagram, from, to) -> {
+          Message message = decoded(datagram);
+          if (servers && message instanceof Message.Accept accept) {
+            accept.keyMaterial()[0] ^= 1;
+          } else if (!servers && message instanceof Message.Hello hello) {
+            hello.keyMaterial()[0] ^= 1;
+          } else {
+            assertFalse(isMedia(datagram));
+            return true;
+          }
+          ByteBuf altered = Messages.encode(message, new CallKey(CALL_KEY));
+          calls.network.forge(ByteBufUtil.getBytes(altered), from, to);
+          return false;
+        };
+    assertEquals(line, calls.call().failure().message());
+  }
+
+  @Test
+  void aDtlsHandshakeThatNeverEndsSaysSo() throws Exception {
+    MemoryCalls calls = offering("dtls-srtp", "P-256");
+    calls.network.tap = (datagram, from, to) -> !DtlsChannel.looksLikeDtls(datagram[0]);
+    assertEquals("the DTLS handshake did not end in 10 s", calls.call().failure().message());
+  }
+
+  @Test
+  void version12HasNoPostQuantumGroup() {
+    var refusal =
+        assertThrows(
+            BadInputException.class, () -> Suites.named("dtls-srtp:group=x25519-mlkem768"));
+    assertTrue(refusal.getMessage().startsWith("DTLS 1.2 has no group x25519-mlkem768; use "));
+  }
+}

@@ -1,0 +1,27 @@
+package curvecall.client;
+
+import curvecall.crypto.protection.Protection;
+import curvecall.io.stream.CallThreads;
+import curvecall.io.stream.Slowdown;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+
+/** What all the calls of one order share. */
+public record ClientContext(
+    ClientOrder settings, CallTerms terms, CallThreads threads, ControlPipe pipe) {
+  Clock clock() {
+    return threads.clock();
+  }
+
+  Protection protection() {
+    return settings.protection();
+  }
+
+  Slowdown slowdown() {
+    return new Slowdown(settings.slowdown(), clock());
+  }
+
+  long patienceNs() {
+    return terms.patienceMs() * 1_000_000;
+  }
+}

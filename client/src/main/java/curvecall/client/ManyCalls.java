@@ -1,0 +1,155 @@
+package curvecall.client;
+
+import curvecall.crypto.BadInputException;
+import curvecall.io.system.Clock;
+import curvecall.io.system.Failed;
+import curvecall.io.system.Health;
+import curvecall.io.system.Json;
+import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKind;
+import curvecall.rtp.handshake.CallKind.Flow;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The calls of one trial that has several: a conference's parties, or handshakes without media. One
+ * that fails is recorded, and the others go on.
+ */
+public final class ManyCalls {
+  private static final int MOST_UNANSWERED = 3;
+
+  private final ClientContext context;
+  private final Clock clock;
+  private final Path folder;
+  private final List<Endpoint> endpoints;
+  private final long id = new SecureRandom().nextLong();
+  private final Map<Integer, String> failures = new ConcurrentSkipListMap<>();
+  private final AtomicInteger unanswered = new AtomicInteger();
+  private Health atStart;
+
+  /** Where one call goes, and the socket that it closes when it ends. */
+  public record Endpoint(InetSocketAddress server, UdpSocket socket) {}
+
+  /** The content of clients.json. The failures are by the call's number, from 1. */
+  record Summary(
+      String callId,
+      int calls,
+      Map<Integer, String> failures,
+      long misrouted,
+      long strangers,
+      Health health) {}
+
+  private interface Call {
+    void run(int number, Endpoint endpoint) throws IOException, BadInputException;
+  }
+
+  public ManyCalls(ClientContext context, Path folder, List<Endpoint> endpoints) {
+    this.context = context;
+    this.clock = context.clock();
+    this.folder = folder;
+    this.endpoints = endpoints;
+  }
+
+  public void confer() throws IOException {
+    Map<Integer, Party> parties = new ConcurrentSkipListMap<>();
+    runAll(
+        0,
+        false,
+        (number, endpoint) -> {
+          CallKind kind = new CallKind(Flow.CONFERENCE, false, id, number, endpoints.size());
+          Path own = folder.resolve("party-" + number);
+          Party party = new Party(context, kind, own, endpoint.server(), endpoint.socket());
+          parties.put(number, party);
+          party.run(this::healthAtStart);
+        });
+    Health health = healthAtStart().sinceThen(0, 0);
+    for (Party party : parties.values()) {
+      party.finish(callId(), healthAtStart());
+    }
+    writeSummary(
+        parties.values().stream().mapToLong(Party::misrouted).sum(),
+        parties.values().stream().mapToLong(Party::strangers).sum(),
+        health);
+  }
+
+  /** Each starts {@code gapNs} after the one before, or later if they must not overlap. */
+  public void shakeHands(long gapNs, boolean inTurn) throws IOException {
+    CallKind kind = CallKind.of(context.terms().flow(), true);
+    Health start = healthAtStart();
+    long startNs = clock.nowNs();
+    try (CallLogs logs = new CallLogs(context, folder)) {
+      runAll(
+          gapNs,
+          inTurn,
+          (number, endpoint) -> {
+            var connection =
+                new ServerConnection(context, kind, logs, endpoint.server(), endpoint.socket());
+            CallSetup setup = new CallSetup(context, connection);
+            try {
+              setup.run();
+              connection.hangUp();
+            } finally {
+              connection.close();
+              setup.log(logs.setups);
+            }
+          });
+    }
+    writeSummary(0, 0, start.sinceThen(startNs, clock.nowNs()));
+  }
+
+  private void runAll(long gapNs, boolean inTurn, Call call) throws IOException {
+    List<Thread> threads = new ArrayList<>();
+    long dueNs = clock.nowNs();
+    for (int i = 0; i < endpoints.size() && !context.pipe().wantsStop(); i++) {
+      int number = i + 1;
+      clock.sleepUntil(dueNs);
+      dueNs = clock.nowNs() + gapNs;
+      threads.add(clock.start("call", () -> runOne(call, number)));
+      if (inTurn) {
+        clock.join(threads.get(i));
+        // One by one, the rest would take minutes to fail on a path that carries no UDP.
+        if (number == MOST_UNANSWERED && unanswered.get() == number) {
+          throw new Failed.NoAnswerException(failures.get(number));
+        }
+      }
+    }
+    for (Thread thread : threads) {
+      clock.join(thread);
+    }
+    if (context.pipe().wantsStop()) {
+      throw new IOException("stopped before the end of the calls");
+    }
+  }
+
+  private void runOne(Call call, int number) {
+    try {
+      call.run(number, endpoints.get(number - 1));
+    } catch (IOException | BadInputException e) {
+      failures.put(number, Failed.of(e).message());
+      unanswered.addAndGet(e instanceof Failed.NoAnswerException ? 1 : 0);
+    }
+  }
+
+  private synchronized Health healthAtStart() {
+    atStart = atStart == null ? context.settings().sampleHealth() : atStart;
+    return atStart;
+  }
+
+  private String callId() {
+    return HexFormat.of().toHexDigits(id);
+  }
+
+  private void writeSummary(long misrouted, long strangers, Health health) throws IOException {
+    Json.write(
+        folder.resolve("clients.json"),
+        new Summary(callId(), endpoints.size(), failures, misrouted, strangers, health));
+  }
+}

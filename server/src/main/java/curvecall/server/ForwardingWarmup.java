@@ -1,0 +1,53 @@
+package curvecall.server;
+
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Forwarding;
+import curvecall.crypto.suite.Sealer;
+import curvecall.io.stream.Demultiplexer.Arrival;
+import curvecall.io.system.Clock;
+import curvecall.io.system.ControlPipe;
+import curvecall.io.system.Health;
+import curvecall.io.system.NettySocket;
+import curvecall.io.system.UdpSocket;
+import curvecall.rtp.packet.Route;
+import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.payload.MediaPacket;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.security.SecureRandom;
+
+/** Runs the real forwarding loop, with throw-away keys, into an unread socket. */
+final class ForwardingWarmup {
+  private static final int PARTIES = 3;
+  private static final int PAYLOAD_BYTES = 160;
+
+  private ForwardingWarmup() {}
+
+  static void run(ServerOrder.Offer offer, ControlPipe pipe) throws IOException {
+    SecureRandom random = new SecureRandom();
+    Forwarding way = offer.protection().suite().forwarding();
+    StreamDescription stream = StreamDescription.random(offer.format(), random);
+    Route route = new Route(1, way == Forwarding.SEALED_FOR_EACH ? 2 : Route.EVERYONE);
+    Protection.BothEnds keys =
+        way == Forwarding.HOP_BY_HOP
+            ? offer.protection().bothEnds(random)
+            : new Protection.BothEnds((header, seq, plain) -> plain, null);
+    try (UdpSocket socket = NettySocket.onLoopback();
+        ForwardingLoop loop = new ForwardingLoop(stream, way, socket, Clock.SYSTEM)) {
+      loop.add(1, socket.address(), new ServerCall.Keys(null, keys.opener()));
+      for (int party = 2; party <= PARTIES; party++) {
+        Sealer own = keys.opener() == null ? null : offer.protection().bothEnds(random).sealer();
+        loop.add(party, socket.address(), new ServerCall.Keys(own, null));
+      }
+      MediaPacket packet = new MediaPacket(0, false, new byte[PAYLOAD_BYTES]);
+      ByteBuf datagram = Unpooled.buffer();
+      for (int i = 0; i < Health.IO_WARMUP_PACKETS && !pipe.wantsStop(); i++) {
+        long seq = (long) stream.firstSeq() + i;
+        route.stream(stream).seal(keys.sealer(), seq, packet).writeTo(datagram.clear());
+        loop.offer(1, new Arrival(ByteBufUtil.getBytes(datagram), Clock.SYSTEM.nowNs()));
+      }
+    }
+  }
+}

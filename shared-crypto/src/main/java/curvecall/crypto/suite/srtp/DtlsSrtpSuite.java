@@ -1,0 +1,132 @@
+package curvecall.crypto.suite.srtp;
+
+import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Curves;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.Description;
+import curvecall.crypto.suite.Description.Library;
+import curvecall.crypto.suite.Description.Promise;
+import curvecall.crypto.suite.Forwarding;
+import curvecall.crypto.suite.InBandHandshake;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Suite;
+import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Warmup;
+import java.security.SecureRandom;
+import java.util.List;
+import org.bouncycastle.tls.NamedGroup;
+import org.bouncycastle.tls.ProtocolVersion;
+
+/** {@link SrtpSuite}'s packets, under keys from a DTLS handshake, as in WebRTC. */
+public final class DtlsSrtpSuite extends Suite {
+  private static final Promise POST_QUANTUM =
+      new Promise(
+          "secrecy, also from quantum computers; authenticity of payload and header",
+          "a call's packets if either end's key leaks",
+          true);
+
+  private enum KeyGroup {
+    X25519(NamedGroup.x25519, "X25519"),
+    P256(NamedGroup.secp256r1, "P-256"),
+    X25519_MLKEM768(NamedGroup.X25519MLKEM768, "X25519");
+
+    final int id;
+    final String curve;
+
+    KeyGroup(int id, String curve) {
+      this.id = id;
+      this.curve = curve;
+    }
+  }
+
+  private final Dtls dtls;
+  private final Suite srtp = new SrtpSuite(new SuiteOptions("srtp"));
+  private final Curve standIn = Curves.resolve("P-256");
+
+  public DtlsSrtpSuite(SuiteOptions options) throws BadInputException {
+    this(
+        options.choice("version", List.of("1.2", "1.3"), "1.2"),
+        options.choice("group", KeyGroup.X25519),
+        options.name());
+  }
+
+  private DtlsSrtpSuite(String version, KeyGroup group, String name) throws BadInputException {
+    super(name, CurveUse.NEVER, describe(version, group));
+    boolean older = version.equals("1.2");
+    if (older && group == KeyGroup.X25519_MLKEM768) {
+      throw new BadInputException(
+          "DTLS 1.2 has no group x25519-mlkem768; use dtls-srtp:version=1.3:group=x25519-mlkem768");
+    }
+    dtls = new Dtls(older ? ProtocolVersion.DTLSv12 : ProtocolVersion.DTLSv13, group.id);
+  }
+
+  private static Description describe(String version, KeyGroup group) {
+    return new Description(
+        "DTLS %s on %s (RFC 5764), then SRTP with AES-128 and HMAC-SHA-1."
+            .formatted(version, SuiteOptions.label(group)),
+        group == KeyGroup.X25519_MLKEM768 ? POST_QUANTUM : Promise.UNDER_A_SHARED_KEY,
+        List.of(),
+        List.of(),
+        new Library("Bouncy Castle", "bouncy-castle", group.curve));
+  }
+
+  @Override
+  public InBandHandshake inBandHandshake() {
+    return dtls;
+  }
+
+  /** No call uses it. It gives warm-ups and benchmarks of packets their keys without a path. */
+  @Override
+  public KeyExchange keyExchange() {
+    KeyExchange ecdh = srtp.keyExchange();
+    return new KeyExchange() {
+      @Override
+      public Offer offer(Group none, SecureRandom random) {
+        return ecdh.offer(Engine.TUNED.group(standIn), random);
+      }
+
+      @Override
+      public Answer answer(Group none, byte[] offered, byte[] context, SecureRandom random)
+          throws BadInputException {
+        return ecdh.answer(Engine.TUNED.group(standIn), offered, context, random);
+      }
+
+      @Override
+      public int keyMaterialLength(Curve none) {
+        return ecdh.keyMaterialLength(standIn);
+      }
+
+      @Override
+      public void makeKeys(SecureRandom random) {
+        dtls.fingerprint();
+      }
+    };
+  }
+
+  @Override
+  public Forwarding forwarding() {
+    return Forwarding.HOP_BY_HOP;
+  }
+
+  @Override
+  public Warmup warmup() {
+    return new Warmup() {
+      @Override
+      public int packets(Engine none) {
+        return srtp.warmup().packets(Engine.TUNED);
+      }
+
+      @Override
+      public void run(Curve noCurve, Engine none, SecureRandom random) throws BadInputException {
+        srtp.warmup().run(standIn, Engine.TUNED, random);
+      }
+    };
+  }
+
+  @Override
+  public int sealedLength(Curve curve, int plainLength) {
+    return srtp.sealedLength(curve, plainLength);
+  }
+}
