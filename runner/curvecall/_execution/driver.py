@@ -17,6 +17,7 @@ from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Recei
 
 from .._common.address import Endpoint
 from .._common.errors import Failure
+from .._common.files import scratch_folder
 from .._jvm.events import CallStarted, Done, Forwarded
 from .._jvm.launch import MORE_MEMORY_FLAGS
 from .._jvm.orders import CallsOrder, CallTerms, ClientOrder, NextCall, PlayOrder
@@ -25,6 +26,8 @@ from .._media.formats import make_playable
 from .agents.interface import LinkReport, LinkRequest, RunningLink, RunningServer, ServerRequest
 from .agents.server import LocalServer
 from .testbed import Testbed
+
+_WARMUP_HANDSHAKES = 20
 
 
 @dataclass(frozen=True)
@@ -90,12 +93,17 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         """For the next call. Returns while the relay warms up, if it has to."""
         self._link = self.testbed.link.start(request)
 
-    def await_ready(self) -> None:
+    def await_ready(self, warmup_terms: CallTerms | None = None) -> None:
+        """With terms, fresh processes first make some real handshakes, past the link."""
         if self.server and not self._ready:
             self.address = self.server.await_ready()
         if self._client and not self._ready:
             self._client.await_ready()
             self.java_options["client"] = self._client.options
+        if warmup_terms and not self._ready:
+            # The first real calls load classes, and Java then drops code that it had compiled.
+            with scratch_folder() as unused:
+                self.start_many(unused, warmup_terms, _WARMUP_HANDSHAKES, 1, in_turn=True).wait()
         self._ready = True
         if self._link and self.address:
             self._link_addresses = self._link.connect(self.address)
