@@ -175,6 +175,17 @@ def of_handshakes(figure: Callable[[Handshakes], float | None]) -> Value:
     return call_mean(lambda trial: trial.handshakes and figure(trial.handshakes))
 
 
+def handshake_percentile(rank: float) -> Value:
+    """An arm lacks it if any trial does: the mean of the luckier trials would be too low."""
+    value = of_handshakes(lambda handshakes: handshakes.percentile_ms(rank))
+
+    def of_arm(arm: ArmResults) -> float | None:
+        found = [trial.handshakes and trial.handshakes.percentile_ms(rank) for trial in arm.trials]
+        return None if None in found else _mean(found)
+
+    return value._replace(of_arm=of_arm)
+
+
 def whole_sum(counts: Iterable[float | None]) -> float | None:
     """None if there is no count, or one is missing."""
     every = list(counts)

@@ -49,14 +49,14 @@ _KINDS = (
 _OF_A_CONFERENCE = (
     _Kind("sweep_uplink", "uplink_kbps", "Uplink of a party", "kbit/s"),
     _Kind("sweep_downlink", "downlink_kbps", "Downlink of a party", "kbit/s"),
-    _Kind("sweep_party_cpu", "party_cpu_pct", "CPU time of a party", "% of a core"),
-    _Kind("sweep_server_cpu", "server_cpu_pct", "CPU time of the server", "% of a core"),
+    _Kind("sweep_party_cpu", "party_cpu_pct", "A party's CPU", "% of a core"),
+    _Kind("sweep_server_cpu", "server_cpu_pct", "Server's CPU", "% of a core"),
 )
 _OF_HANDSHAKES = (
     _Kind("sweep_handshake", "handshake_ms", "Mean handshake time", "ms", may_be_log=True),
     _Kind("sweep_handshake_p95", "handshake_p95_ms", "95th percentile", "ms", may_be_log=True),
     _Kind("sweep_handshake_failed", "handshake_failed_pct", "Failed handshakes", "%"),
-    _Kind("sweep_handshake_datagrams", "handshake_datagrams", "Sent", "datagrams"),
+    _Kind("sweep_handshake_datagrams", "handshake_datagrams", "Datagrams", "mean"),
 )
 _BY_CALL = {"conference": (*_OF_A_CONFERENCE, *_KINDS), "setup-only": _OF_HANDSHAKES}
 NAMES = tuple(kind.name for kind in (*_KINDS, *_OF_A_CONFERENCE, *_OF_HANDSHAKES))

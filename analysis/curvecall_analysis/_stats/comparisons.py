@@ -102,6 +102,8 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
 
 def _differences(metric: Metric, candidate: Member, baseline: Member) -> list[float]:
     """One for each block in which both arms have the metric."""
+    if any(metric.of_arm(member.results) is None for member in (candidate, baseline)):
+        return []
     by_block = {trial.source.block: trial for trial in baseline.results.trials}
     return [
         difference

@@ -193,3 +193,11 @@ def test_a_cut_log_of_handshakes_is_not_taken_for_a_smaller_trial(tmp_path):
     handshakes(tmp_path, (True, [(200, 300)] * 3))
     write_setups(tmp_path / "trials/001", (200, 300))
     assert "has 1 whole rows, but the client made 3 calls" in load(tmp_path).notes[0]
+
+
+def test_a_percentile_is_not_taken_from_the_luckier_trials_alone(tmp_path):
+    lucky, unlucky = [(200, 0)] * 4, [(200, 0)] * 3 + [None]
+    handshakes(tmp_path, (True, lucky, lucky, lucky), (True, lucky, lucky, unlucky))
+    frames = load(tmp_path)
+    assert frames.summary["handshake_p95_ms"].isna().tolist() == [False, True]
+    assert frames.comparisons.set_index("metric")["pairs"]["handshake_p95_ms"] == 0

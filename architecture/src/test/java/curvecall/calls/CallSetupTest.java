@@ -5,6 +5,7 @@ import static curvecall.calls.MemoryCalls.isMedia;
 import static curvecall.calls.MemoryCalls.json;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -148,6 +149,18 @@ class CallSetupTest {
     MemoryCalls calls = offering("dtls-srtp", "P-256");
     calls.network.tap = (datagram, from, to) -> !DtlsChannel.looksLikeDtls(datagram[0]);
     assertEquals("the DTLS handshake did not end in 10 s", calls.call().failure().message());
+  }
+
+  @Test
+  void theServerOutwaitsAClientThatIsStillInItsDtlsHandshake() throws Exception {
+    MemoryCalls calls = offering("dtls-srtp", "P-256");
+    calls.serverPatienceMs = MemoryCalls.PATIENCE_MS / 2;
+    calls.network.tap =
+        (datagram, from, to) ->
+            calls.clock.nowNs() > 8000 * MS
+                || !(decoded(datagram) instanceof Message.Probe
+                    || decoded(datagram) instanceof Message.Notice);
+    assertNull(calls.call().failure());
   }
 
   @Test

@@ -58,6 +58,7 @@ final class MemoryCalls {
   byte[] clientKey = new byte[32];
   Flow flow = Flow.ONE_WAY;
   boolean precompute;
+  long serverPatienceMs = PATIENCE_MS;
   int maxCalls = 1;
   Integer totalCalls;
 
@@ -178,7 +179,7 @@ final class MemoryCalls {
             1,
             maxCalls,
             totalCalls,
-            PATIENCE_MS,
+            serverPatienceMs,
             folder);
     socket.listen(new CallDispatcher(settings, socket, clock, new ControlPipe(this::onServerLine)));
   }

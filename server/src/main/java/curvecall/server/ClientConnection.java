@@ -235,9 +235,9 @@ final class ClientConnection {
     return new Route(hello.kind().party(), Route.SERVER);
   }
 
-  /** For after a DTLS handshake, during which no probe comes. */
-  void heardNow() {
-    lastHeardNs = clock.nowNs();
+  /** The client counts as there until then, or until its next probe. */
+  void allowSilenceUntil(long untilNs) {
+    lastHeardNs = untilNs;
   }
 
   /** Returns false if the client has gone before the condition held. */

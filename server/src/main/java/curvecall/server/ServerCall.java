@@ -133,11 +133,14 @@ final class ServerCall {
 
   private Keys runDtls(InBandHandshake inBand) throws IOException {
     byte[] fingerprint = client.hello.keyMaterial();
+    long limitNs = PATIENCES_FOR_DTLS * context.patienceNs();
+    long deadlineNs = clock.nowNs() + limitNs;
     InBandHandshake.Session session =
         client.dtls.run(
             transport -> slowdown.between(transport, slowed -> inBand.accept(fingerprint, slowed)),
-            PATIENCES_FOR_DTLS * context.patienceNs());
-    client.heardNow();
+            limitNs);
+    // A client that lacks our last flight sends no probes, and waits seconds before it asks again.
+    client.allowSilenceUntil(deadlineNs);
     return new Keys(session.sealer(), session.opener());
   }
 
