@@ -27,6 +27,8 @@ _OTHERS = (
     "overhead_bytes",
     "wire_kbps",
 )
+_SETUP_LEADING = ("handshake_ms", "handshake_failed_pct")
+_SETUP_OTHERS = ("handshake_p50_ms", "handshake_p95_ms", "handshake_datagrams", "handshake_bytes")
 _PLAYED = Compared(0, "the share played in time", "percentage points")
 
 
@@ -53,6 +55,8 @@ class ArmChanges:
             yield [metric.key, found.verdict or "no verdict", *figures, gap, interval]
 
     def sentence(self) -> str:
+        if not self.changes:
+            return "The two runs have no figure in common."
         if all(found.half is None for found in self.changes.values()):
             return "A verdict needs at least two usable trials in each run."
         moved = []
@@ -63,7 +67,7 @@ class ArmChanges:
             if found.verdict in ("lower", "higher"):
                 size = amount(abs(found.difference), found.half or abs(found.difference))
                 moved.append(f"{name} is {size} {unit} {found.verdict}")
-            elif found.verdict and metric.key in _LEADING:
+            elif found.verdict and metric.key in (*_LEADING, *_SETUP_LEADING):
                 words[found.verdict].append(name)
         parts = [f"In the second run, {listed(moved)}." if moved else "No change is shown."]
         if same := words["equivalent"]:
@@ -110,9 +114,11 @@ def compare_folders(
     sequential, arms = old.sequential or new.sequential, []
     for pair in usable:
         changes = {}
-        for key in (*_LEADING, *_OTHERS):
+        has_media = all(arm.streams for arm in pair)
+        leading, others = (_LEADING, _OTHERS) if has_media else (_SETUP_LEADING, _SETUP_OTHERS)
+        for key in (*leading, *others):
             # The lesser metrics share one 5%, or like runs would often differ in one of them.
-            level = Level(len(usable) * (1 if key in _LEADING else len(_OTHERS)), sequential)
+            level = Level(len(usable) * (1 if key in leading else len(others)), sequential)
             if found := change(metric := metric_named(key), pair, level, old.margin_ms):
                 changes[metric] = found
         arms.append(ArmChanges(*pair, changes))

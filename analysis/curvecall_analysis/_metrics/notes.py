@@ -81,7 +81,7 @@ def _arms_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
 
 def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
     """Each in a few words, and in a note."""
-    label, trials, link = arm.label, arm.trials, arm.setup.link
+    label, trials = arm.label, arm.trials
     for side, count in (
         ("sender", sum(any(s.sender_saturated for s in t.streams) for t in trials)),
         ("receiver", sum(any(s.receiver_saturated for s in t.streams) for t in trials)),
@@ -99,16 +99,23 @@ def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
             f"{label} overloads the host in {_of(count, trials)}: all its parties share that "
             "host's cores, so part of its delay may be the testbed's own.",
         )
-    names = ("link", "link") if arm.setup.call == "one-way" else ("downlink", "uplink")
-    for name, up, rate in zip(names, (False, True), (link.rate_bps, link.up_rate_bps), strict=True):
-        offered = max((offered_bps(trial, up=up) for trial in trials), default=0)
-        if rate and offered and (offered := offered + _PROBE_BPS * (link.shaper == "netem")) > rate:
-            yield (
-                f"offers more than the {name} carries",
-                f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to "
-                f"{'an' if up else 'a'} {name} of {rate / 1000:g} kbit/s. Its delay and loss "
-                "depend on the link's queue and on the call's length.",
-            )
+    for name, offered, rate in overfilled_links(arm):
+        yield (
+            f"offers more than the {name} carries",
+            f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to "
+            f"{'an' if name == 'uplink' else 'a'} {name} of {rate / 1000:g} kbit/s. Its delay and "
+            "loss depend on the link's queue and on the call's length.",
+        )
+
+
+def overfilled_links(arm: ArmResults) -> Iterator[tuple[str, float, int]]:
+    """Each direction's name, what it was offered and its rate, in bit/s."""
+    link = arm.setup.link
+    down = "link" if arm.setup.call == "one-way" else "downlink"
+    for name, rate in ((down, link.rate_bps), ("uplink", link.up_rate_bps)):
+        media = max((offered_bps(trial, up=name == "uplink") for trial in arm.trials), default=0)
+        if rate and media and (offered := media + _PROBE_BPS * (link.shaper == "netem")) > rate:
+            yield name, offered, rate
 
 
 def _of(count: int, trials: Sequence[TrialResults]) -> str:
@@ -123,7 +130,7 @@ def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
                 + options
             )
     for path in (folder.path for folder in folders if folder.manifest.experiment.get("keylog")):
-        yield f"--keylog was on: each trial's {files.KEYS} in {path} opens that trial's capture."
+        yield f"--keylog was on: each trial's {files.KEYS} in {path} opens its incoming media."
 
 
 def _arm_notes(arm: ArmResults) -> Iterator[str]:

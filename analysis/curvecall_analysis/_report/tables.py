@@ -22,8 +22,9 @@ _HANDSHAKES_NOTE = (
     "handshakes that ended. In a percentile, those that failed count as the slowest."
 )
 _EXCHANGE_NOTE = (
-    "Means of the handshakes that ended, with what both ends sent again. The testbed's own cookie "
-    "is in none of the other figures. For dtls-srtp, it includes the exchange of fingerprints."
+    "Round trips are the fewest that a handshake took. The others are means of those that ended, "
+    "with what both ends sent again. The testbed's own cookie is in no other time or size, though "
+    "a call that never gets it counts as failed. For dtls-srtp, it includes the fingerprints."
 )
 _CONFERENCE_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "

@@ -47,7 +47,8 @@ def standings(awaited: Sequence[Comparison]) -> list[str]:
         gap, half = c.interval.difference, c.interval.half
         scale = min(half, 10 * abs(gap)) or abs(gap) / 10
         if half > _VAGUE_MS and half > abs(gap):
-            return f"{topic(c.group, groups)}: too early to say (± {amount(half, half)} ms)."
+            who = f" for {c.candidate.name}" * (len(c.group.members) > 2)
+            return f"{topic(c.group, groups)}: too early to say{who} (± {amount(half, half)} ms)."
         return (
             f"{topic(c.group, groups)}: {c.candidate.name} {amount(abs(gap), scale)} "
             f"± {amount(half, half)} ms {'faster' if gap < 0 else 'slower'}."

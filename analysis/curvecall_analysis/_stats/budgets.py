@@ -9,7 +9,7 @@ from .._errors import ResultsError
 from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS
 from .._metrics.experiment import ExperimentResults
-from .estimates import RELATIONS, Estimate, Limit, estimate
+from .estimates import RELATIONS, Estimate, Limit, deciding_estimate
 
 _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})(?:e[-+]?\d\d?)?"
 _BUDGET = re.compile(rf"(\w+) *({'|'.join(RELATIONS)}) *({_NUMBER}) *(\S*)", re.ASCII)
@@ -67,7 +67,7 @@ def check_budgets(results: ExperimentResults, given: Sequence[str]) -> list[Budg
     arms = [arm for arm in results.arms if arm.trials or arm.left_out or not is_shard]
     budgets = []
     for limit in dict.fromkeys(map(parse_budget, given or own)):
-        checks = (Check(a, estimate(limit.metric, a, results.sequential)) for a in arms)
+        checks = (Check(a, deciding_estimate(limit, a, results.sequential)) for a in arms)
         budgets.append(Budget(limit, [c for c in checks if c.found or _should_have(limit, c.arm)]))
     return budgets
 

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import stdev
 
 from .._metrics.arm import ArmResults
@@ -24,6 +24,7 @@ _RANGES = {"%": (0, 100), "1 to 4.5": (1, 4.5), "0 to 100": (-math.inf, 100)}
 class Estimate:
     value: float
     ends: tuple[float, float] | None  # None with one trial, or for a figure that is not a mean
+    direction: str | None = None  # if it is of only one direction of a two-way call
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,20 @@ def estimate(metric: Metric, arm: ArmResults, sequential: bool) -> Estimate | No
     least, most = _RANGES.get(metric.unit.symbol, (min(0, *values), math.inf))
     least, most = min(least, value), max(most, value)
     return Estimate(value, (max(value - half, least), min(value + half, most)))
+
+
+def deciding_estimate(limit: Limit, arm: ArmResults, sequential: bool) -> Estimate | None:
+    """The same, but of a two-way call's worse direction: it keeps a limit only if both do."""
+    value = limit.metric.value
+    if arm.setup.call != "two-way" or not value.in_streams or value.dtype != "Float64":
+        return estimate(limit.metric, arm, sequential)
+    both = []
+    for (sender, _), alone in arm.by_route.items():
+        if not (found := estimate(limit.metric, alone, sequential)):
+            return None
+        both.append(replace(found, direction="downlink" if sender == "server" else "uplink"))
+    pick = max if "<" in limit.relation else min
+    return pick(both, key=lambda each: each.value, default=None)
 
 
 def scatter(metric: Metric, arm: ArmResults) -> float:

@@ -8,9 +8,10 @@ from .._metrics.arm import ArmResults
 from .._metrics.declarations import metric_named
 from .._metrics.formulas.playout import is_speech
 from .._metrics.metric import Metric
+from .._metrics.notes import overfilled_links
 from .._text import slug
 from ..format.sweep import SweepPoint
-from .estimates import Estimate, Limit, estimate
+from .estimates import Estimate, Limit, deciding_estimate, estimate
 from .groups import Group, Member, protection_of
 
 GOOD_MOS = 4
@@ -35,18 +36,10 @@ class Series:
         return {point: each for point, each in found.items() if each}
 
     def deciding(self, limit: Limit) -> dict[SweepPoint, Estimate]:
-        """The same, but of a two-way call's worse direction: a call is good only if both are."""
-        if self.first.results.setup.call != "two-way":
-            return self.estimates(limit.metric)
-        worse = {}
-        for point, member in self.members.items():
-            both = [
-                estimate(limit.metric, a, self.sequential) for a in member.results.by_route.values()
-            ]
-            if both and None not in both:
-                pick = max if "<" in limit.relation else min
-                worse[point] = pick(filter(None, both), key=lambda each: each.value)
-        return worse
+        found = {
+            p: deciding_estimate(limit, m.results, self.sequential) for p, m in self.members.items()
+        }
+        return {point: each for point, each in found.items() if each}
 
     def outcomes(self, limits: Sequence[Limit]) -> dict[SweepPoint, "Outcome"]:
         """Leaves out the points that were not tried."""
@@ -126,10 +119,10 @@ def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:
 
 
 def _is_bad_only_when_stalled(arm: ArmResults, limits: Sequence[Limit]) -> bool:
-    if not arm.stalled or arm.saturated:
+    if not arm.stalled or arm.saturated or any(overfilled_links(arm)):
         return False
     rest = replace(arm, trials=[trial for trial in arm.trials if not trial.stalled])
-    return not rest.trials or all(_keeps(x, estimate(x.metric, rest, False)) for x in limits)
+    return not rest.trials or all(_keeps(x, deciding_estimate(x, rest, False)) for x in limits)
 
 
 def _keeps(limit: Limit, found: Estimate | None) -> bool:

@@ -49,7 +49,7 @@ def change(
 ) -> Change | None:
     """By Welch's interval. None if either arm lacks the figure."""
     before, after = (metric.of_trials(arm) for arm in arms)
-    if not before or not after:
+    if not before or not after or any(metric.of_arm(arm) is None for arm in arms):
         return None
     counts, half = (len(before), len(after)), None
     if min(counts) > 1:

@@ -217,7 +217,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     client_slowdown: Annotated[
         _Slowdown, Setting("Model a client whose cryptography is K times slower.", "K", ("call",))
     ] = 1
-    server_slowdown: Annotated[_Slowdown, Setting("The same for the server.", "K", ("serve",))] = 1
+    server_slowdown: Annotated[
+        _Slowdown, Setting("Model a server whose cryptography is K times slower.", "K", ("serve",))
+    ] = 1
     sweep: Annotated[
         str | None,
         Setting(

@@ -13,6 +13,7 @@ from curvecall_analysis import load
 from curvecall_analysis._metrics.formulas.emodel import mos, rating
 from curvecall_analysis._read.clock import ClockMap
 from curvecall_analysis.analyze import analyze
+from curvecall_analysis.before_after import compare_folders
 
 MS = 1_000_000
 
@@ -201,3 +202,40 @@ def test_a_percentile_is_not_taken_from_the_luckier_trials_alone(tmp_path):
     frames = load(tmp_path)
     assert frames.summary["handshake_p95_ms"].isna().tolist() == [False, True]
     assert frames.comparisons.set_index("metric")["pairs"]["handshake_p95_ms"] == 0
+
+
+def test_a_budget_judges_the_worse_direction(tmp_path):
+    two_way(tmp_path, lost=[7, 8, 9])
+    found = analyze([tmp_path], tmp_path, plots=None, budgets=["loss_pct<5", "delay_mean_ms>20"])
+    broken, kept = found.budget_lines
+    assert broken.endswith("is broken by P-256 audio, at 6 on its uplink.")
+    assert kept.endswith("at 21.5 on its downlink.")
+
+
+def test_no_direction_is_called_worse_within_the_clocks_bound(tmp_path):
+    two_way(tmp_path, ahead_ns=10**15)
+    lines = analyze([tmp_path], tmp_path, plots=None).verdicts
+    assert any("Neither direction is slower in every call" in line for line in lines)
+
+
+def test_the_answer_names_the_size_that_overfills_the_downlink(tmp_path):
+    folder = conference(tmp_path, 3, once=True)
+    folder.manifest.links["wifi"] = RELAY.model_copy(update={"rate_bps": 300_000})
+    lines = analyze([folder.save().path], tmp_path, plots=None).verdicts
+    assert any(
+        line.endswith("300 kbit/s is overfilled by P-256 ecies from 4 parties.") for line in lines
+    )
+
+
+def test_the_answer_says_what_share_its_means_leave_out(tmp_path):
+    whole, half = [(200, 0)] * 2, [(100, 0), None]
+    handshakes(tmp_path, (True, whole, whole), (True, half, [(100, 0)] * 2))
+    line = analyze([tmp_path], tmp_path, plots=None).verdicts[0]
+    assert line.endswith("the handshakes that failed: 25.0% of its own, and 0.0% of C0's.")
+
+
+def test_two_runs_of_handshakes_are_compared(tmp_path):
+    for name, ms in (("before", 200), ("after", 300)):
+        handshakes(tmp_path / name, (True, *([(ms + step, 0)] for step in range(3))))
+    [arm] = compare_folders(tmp_path / "before", tmp_path / "after").arms
+    assert arm.sentence().startswith("In the second run, mean handshake time is 100")

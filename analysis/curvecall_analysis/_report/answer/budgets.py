@@ -68,6 +68,8 @@ def _figure(budget: Budget, check: Check) -> str:
     shown = (f"{found.value:.{digits}g}" for digits in range(4, 13))
     value = next((each for each in shown if float(each) != limit.bound), f"{found.value:.12g}")
     text = f"{name}, at {float(value):.12g}"
+    if found.direction:
+        text += f" on its {found.direction}"
     if found.ends and found.ends[0] < found.ends[1]:
         low, high = (float(f"{end:.4g}") for end in found.ends)
         text += f" (95% interval {low:.12g} to {high:.12g})"

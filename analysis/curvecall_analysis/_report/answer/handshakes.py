@@ -82,9 +82,20 @@ def _times(comparisons: Sequence[Comparison]) -> Iterator[str]:
 
 
 def _failures(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """They qualify the means even without a verdict, as an arm may be quick by failing."""
     for verdict, word in (("higher", "more"), ("lower", "less")):
         if some := [c for c in comparisons if c.interval and c.interval.verdict == verdict]:
             yield f"It fails {word} often{_where(some)}."
+
+    def shares(c: Comparison) -> list[float]:
+        return [float(c.metric.of_arm(m.results) or 0) for m in (c.candidate, c.group.baseline)]
+
+    if (most := max(comparisons, key=lambda c: max(shares(c)), default=None)) and any(shares(most)):
+        ours, theirs = shares(most)
+        yield (
+            f"The means leave out the handshakes that failed: {ours:.1f}% of its own, and "
+            f"{theirs:.1f}% of {most.group.baseline.name}'s{_where([most])}."
+        )
 
 
 def _where(comparisons: Sequence[Comparison]) -> str:

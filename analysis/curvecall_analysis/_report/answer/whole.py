@@ -165,7 +165,8 @@ def _in_sentences(group: Group, findings: Sequence[Finding]) -> Iterator[str]:
             for member in group.measured
             if (delay := figure_of(member.results, "typical_delay_ms")) is not None
         ]:
-            yield f"The typical delay was {listed(delays)}."
+            over = {"two-way": " over both directions", "conference": " over all streams"}
+            yield f"The typical delay{over.get(group.call, '')} was {listed(delays)}."
         return
     for each in findings:
         sentences = [each.delay_sentence(), each.jitter_sentence(), each.tail_story()]

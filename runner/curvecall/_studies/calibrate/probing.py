@@ -42,7 +42,7 @@ class Probers:
     def through(self, link: Link, seed: int, seconds: float = 0) -> Iterator[None]:
         running = self.links.testbed.link.start(self.links.request(link, seed, seconds))
         try:
-            self.client.send(ProbeOrder(greet=running.connect(self.server_address)))
+            self.client.send(ProbeOrder(greet=running.connect(self.server_address)[0]))
             if not self.client.expect(Greeted).answered:
                 raise Failure("nothing got there and back in 40 s")
             yield

@@ -153,11 +153,11 @@ final class CallSetup {
                 || connection.notices.has(new Route(party, Route.EVERYONE), Topic.GONE);
     while (!awaited.isEmpty()) {
       awaitInTime(() -> awaited.stream().anyMatch(settled));
-      for (Integer party : awaited.stream().filter(settled).toList()) {
-        awaited.remove(party);
-        if (notice.apply(party) != null) {
-          step.take(party, notice.apply(party));
-        }
+      Integer party = awaited.stream().filter(settled).findFirst().orElseThrow();
+      awaited.remove(party);
+      if (notice.apply(party) != null) {
+        step.take(party, notice.apply(party));
+        connection.catchUp(); // or a slow party with many keys to agree would seem to have gone
       }
     }
   }

@@ -136,14 +136,34 @@ final class ServerConnection {
     await(caller::ended);
   }
 
+  /** Takes the messages that have come and sends those that are due, without waiting. */
+  void catchUp() throws IOException, BadInputException {
+    for (boolean more = true; more; ) {
+      more = exchangeMessages(false);
+    }
+  }
+
   void await(BooleanSupplier condition) throws IOException, BadInputException {
+    while (!condition.getAsBoolean()) {
+      exchangeMessages(true);
+    }
+  }
+
+  /** Sends what is due, and takes one message. Returns whether there was one. */
+  private boolean exchangeMessages(boolean wait) throws IOException, BadInputException {
+    if (context.pipe().wantsStop()) {
+      throw new IOException("stopped before the end of the call");
+    }
     try {
-      while (!condition.getAsBoolean()) {
-        if (context.pipe().wantsStop()) {
-          throw new IOException("stopped before the end of the call");
-        }
-        exchangeMessages();
+      caller.onMedia(input.lastMediaNs());
+      notices.poll(clock.nowNs()).forEach(this::send);
+      caller.poll(clock.nowNs()).ifPresent(this::send);
+      Arrival arrival =
+          input.pollControl(wait ? notices.nextDueNs(caller.nextSendNs()) : clock.nowNs());
+      if (arrival != null) {
+        receive(arrival);
       }
+      return arrival != null;
     } catch (Caller.Failed e) {
       if (lastRefusal != null) {
         throw new IOException("this host refuses to send to the server: " + lastRefusal, e);
@@ -151,16 +171,6 @@ final class ServerConnection {
       throw e.helloUnanswered
           ? new Failed.NoAnswerException(e.getMessage())
           : new IOException(e.getMessage(), e);
-    }
-  }
-
-  private void exchangeMessages() throws BadInputException, Caller.Failed {
-    caller.onMedia(input.lastMediaNs());
-    notices.poll(clock.nowNs()).forEach(this::send);
-    caller.poll(clock.nowNs()).ifPresent(this::send);
-    Arrival arrival = input.pollControl(notices.nextDueNs(caller.nextSendNs()));
-    if (arrival != null) {
-      receive(arrival);
     }
   }
 
