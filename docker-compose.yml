@@ -23,6 +23,7 @@ x-settings: &settings
   KEYFRAME_INTERVAL: ${KEYFRAME_INTERVAL:-}
   LINK: ${LINK:-}
   SHAPER: ${SHAPER:-}
+  TAMPER: ${TAMPER:-}
   TWO_WAY: ${TWO_WAY:-}
   PARTIES: ${PARTIES:-}
   SETUP_ONLY: ${SETUP_ONLY:-}

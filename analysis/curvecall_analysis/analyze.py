@@ -21,6 +21,7 @@ from ._stats.comparisons import Comparison, compare, comparison_frame
 from ._stats.groups import Group, group_arms
 from ._stats.sweeps import Sweep, sweeps_of
 from .format import files
+from .format.playing import Player
 
 __all__ = ["Analysis", "PlotOptions", "analyze", "breaks_a_budget", "parse_budget"]
 
@@ -47,8 +48,12 @@ def analyze(
     playout_ms: float | None = None,
     plots: PlotOptions | None = _EVERY_PLOT,
     budgets: Sequence[str] = (),
+    player: Player | None = None,
 ) -> Analysis:
-    """Raises ResultsError, before it writes anything, if the folders or the options are wrong."""
+    """Raises ResultsError, before it writes anything, if the folders or the options are wrong.
+
+    Without a player, the report has no films and no original.
+    """
     for budget in budgets:  # before the logs are read, which can take a while
         parse_budget(budget)
     results = measure_experiment(folders, margin_ms, playout_ms)
@@ -71,7 +76,7 @@ def analyze(
     report, lines, notes = out / files.REPORT, list(budget_lines(checked)), results.all_notes
     is_measured = any(group.measured for group in groups)
     found = answer(results, groups, comparisons, sweeps) if is_measured else None
-    write_report(results, found, lines, swept, sections, selection, report)
+    write_report(results, found, lines, swept, sections, selection, report, player)
     verdicts = found.lines if found else []
     as_json = {
         "folder": str(out),

@@ -11,7 +11,7 @@ from typing import get_args
 
 import numpy as np
 
-from .._arrays import Floats, mean_or_none
+from .._arrays import Floats, Ints, mean_or_none
 from ..format.records import ClientsRecord
 from ..format.settings import CallKind
 from .arm import ArmResults
@@ -68,6 +68,10 @@ def _of_freezes(figure: Callable[[Floats], float]) -> OfStream:
     return lambda s: None if not s.frames or (ms := s.frames.freezes_ms) is None else figure(ms)
 
 
+def _count(packets: Ints | None) -> int | None:
+    return None if packets is None else len(packets)
+
+
 def _longest_burst(arm: ArmResults) -> int | None:
     return int(arm.loss_bursts.max(initial=0)) if arm.streams else None
 
@@ -121,7 +125,8 @@ METRICS = [
     Metric("loss_pct", share_of_sent(lambda s: s.lost),
         {"summary": (7, "Loss"), "streams": (5, "Loss"), "speech": (1, "Lost")}, PERCENT,
         Compared(10, "loss", "percentage points", link_noise=True), Terminal(6, "loss")),
-    Metric("rejected", total(lambda s: s.rejected), {"packets": (8, "Rejected")}),
+    Metric("rejected", total(lambda s: len(s.rejected_seq)),
+        {"packets": (8, "Rejected"), "tampering": (2, "Rejected")}),
     Metric("delay_mean_ms", packet_mean(lambda s: s.opened.delay_ms),
         {"summary": (2, "Mean delay"), "streams": (2, "Mean delay"), "parts": (6, "= Delay")},
         ONE_WAY_MS,
@@ -321,6 +326,10 @@ METRICS = [
         {"setup": (1, "Cookie"), "exchange": (5, "Cookie, before it")}, COARSE_MS),
     Metric("clock_sync_ms", of_handshakes(lambda h: mean_or_none(h.sync_ms)),
         {"setup": (4, "Clock probes")}, COARSE_MS),
+    Metric("tampered", total(lambda s: _count(s.tampered_seq), in_trials=True),
+        {"tampering": (1, "Tampered")}),
+    Metric("tampered_opened", total(lambda s: _count(s.got_through_seq), in_trials=True),
+        {"tampering": (3, "Got through")}),
 ]  # fmt: skip
 
 

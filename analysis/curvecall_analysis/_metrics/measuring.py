@@ -45,7 +45,8 @@ class _Reader:
         logs = {down: read_logs(down, self._notes)}
         client = read_record(self._folder / files.CLIENT, ClientRecord)
         if self._setup.call == "two-way":
-            up = StreamSource("client", "server", *[self._folder / files.UPLINK] * 2)
+            uplink = self._folder / files.UPLINK
+            up = StreamSource("client", "server", uplink, uplink)
             logs[up] = self._named_logs(up)
         sent = logs[down].sent
         ends_ns = int(column(sent, "due_ns")[0]), int(column(sent, "seal_end_ns")[-1])
@@ -71,6 +72,7 @@ class _Reader:
                 f"party {listener}",
                 files.spoken_folder(self._folder, speaker, listener),
                 files.heard_folder(self._folder, speaker, listener),
+                listener,
             )
             for speaker, listener in permutations(stayed, 2)
         )
@@ -158,13 +160,17 @@ class _Reader:
         relay = (shaper and shaper.stalls) or []
         down, up = (shaper.overflowed, shaper.overflowed_up) if shaper else (0, 0)
         server, client = (witness.server, witness.client) if witness else ([], [])
+        tampered = None
+        if shaper and self._setup.settings.get("tamper"):
+            tampered = {each.ssrc: each for each in shaper.tampered if each.client == stream.client}
         if stream.sender == "server":
-            return Surroundings(clock, (server, client) if witness else None, ([], relay), down)
+            stalls = (server, client) if witness else None
+            return Surroundings(clock, stalls, ([], relay), down, tampered)
         if stream.receiver == "server":
             stalls = (client, server) if witness else None
-            return Surroundings(clock.reversed(), stalls, (relay, []), up)
+            return Surroundings(clock.reversed(), stalls, (relay, []), up, tampered)
         stalls = (server * self._source.shared_clock, client) if witness else None
-        return Surroundings(clock, stalls, ([], relay), down + up)
+        return Surroundings(clock, stalls, ([], relay), down + up, tampered)
 
     def _read_shaper(self) -> ShaperRecord | None:
         try:

@@ -20,7 +20,7 @@ OfStream = Callable[[StreamResults], float | None]
 TableName = Literal[
     "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "pictures",
     "cost", "health", "server", "client",
-    "streams", "conference", "setup", "handshakes", "exchange",
+    "streams", "conference", "setup", "handshakes", "exchange", "tampering",
 ]  # fmt: skip
 
 

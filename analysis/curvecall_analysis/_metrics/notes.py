@@ -24,6 +24,13 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
         )
     if slowed := slowdown_in_words(arms):
         yield slowed
+    for share in dict.fromkeys(arm.setup.settings.get("tamper") for arm in arms):
+        if share:
+            yield (
+                f"The relay flipped one payload bit in {share} of the media packets. A packet that "
+                "was rejected counts as lost. One that got through counts as good, so loss and "
+                "MOS do not show its damage."
+            )
     yield from _arms_notes(arms)
     hindered = (quiet for t in trials if (quiet := t.source.record.quiet) and quiet.obstacle)
     yield from dict.fromkeys(f"In this run, {quiet.what_was_lost}" for quiet in hindered)

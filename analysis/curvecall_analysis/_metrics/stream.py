@@ -10,11 +10,19 @@ from .._arrays import Floats, Ints, Series, column, mean_or_none
 from .._errors import UnusableTrialError
 from .._read.clock import ClockMap
 from .._read.logs import Logs, StreamSource, read_record
-from .._read.packets import Opened, Sent, captured, incomplete_seq, opened_packets, sent_packets
+from .._read.packets import (
+    Opened,
+    Sent,
+    captured,
+    incomplete_seq,
+    opened_packets,
+    sent_packets,
+    tampered_seq,
+)
 from .._text import counted
 from ..format import files
 from ..format.manifest import MediaRecord
-from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall
+from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall, TamperedStream
 from .formulas import playout
 from .formulas.jitter import mean_jitter, running_jitter, transit_changes
 from .formulas.saturation import ends_with_backlog, keeps_growing
@@ -44,9 +52,10 @@ class StreamResults:
     timer_error_ms: Floats  # how late the sender woke, whenever it had been idle
 
     ssim: float | None
+    rejected_seq: Ints
+    tampered_seq: Ints | None  # that the relay altered and delivered; None without --tamper
 
     incomplete: int  # arrived, but another piece of their sealed frame did not
-    rejected: int
     duplicates: int
     overflowed: int
     late: int
@@ -62,6 +71,12 @@ class StreamResults:
     @property
     def lost(self) -> int:
         return len(self.sent.seq) - len(self.opened.seq) - self.incomplete
+
+    @property
+    def got_through_seq(self) -> Ints | None:
+        """The tampered packets that the receiver opened all the same."""
+        tampered = self.tampered_seq
+        return None if tampered is None else np.intersect1d(tampered, self.opened.seq)
 
     @property
     def seal_mean_us(self) -> float:
@@ -138,6 +153,7 @@ class Surroundings(NamedTuple):
     stalls: tuple[list[Stall], list[Stall]] | None  # the host's on those two clocks
     relay_stalls: tuple[list[Stall], list[Stall]]  # likewise
     relay_overflowed: int
+    tampered: dict[int, TamperedStream] | None  # by SSRC
 
 
 def measure_stream(
@@ -161,6 +177,10 @@ def measure_stream(
         frames = measure_frames(sent, opened, stream_ms, playout_ms)
     frame_ms = float(np.diff(sent.media_ms).max(initial=0)) or stream_ms
     changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
+    tampered = None
+    if around.tampered is not None:
+        record = around.tampered.get(receiver.stream.ssrc)
+        tampered = tampered_seq(record, sent) if record else sent.seq[:0]
     return StreamResults(
         source=source,
         sender=sender,
@@ -177,8 +197,9 @@ def measure_stream(
         timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
         late=int((playout.delay_variation_ms(opened) > playout_ms).sum()),
         ssim=frames and _read_ssim(source, frames),
+        rejected_seq=logs.of_status("rejected", "seq"),
+        tampered_seq=tampered,
         incomplete=len(incomplete),
-        rejected=int((status == "rejected").sum()),
         duplicates=int((status == "duplicate").sum()),
         overflowed=overflowed,
         arrival_jitter_ms=mean_jitter(*captured(logs, sent)),

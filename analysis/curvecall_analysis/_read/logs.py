@@ -61,6 +61,7 @@ class StreamSource(NamedTuple):
     receiver: str
     sender_logs: Path
     receiver_logs: Path
+    client: int = 1  # whose link it crossed last
 
 
 def read_logs(stream: StreamSource, notes: list[str]) -> Logs:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Floats, Ints, column, elapsed_ms
-from ..format.records import FrameType
+from ..format.records import FrameType, TamperedStream
 from .clock import ClockMap
 from .logs import Logs
 
@@ -127,6 +127,15 @@ def incomplete_seq(logs: Logs, sent: Sent, opened: Opened) -> Ints:
     """The packets that arrived, but whose sealed frame never became whole."""
     arrived = np.intersect1d(logs.of_status("incomplete", "seq"), sent.seq)
     return np.setdiff1d(arrived, opened.seq) if len(arrived) else arrived
+
+
+def tampered_seq(record: TamperedStream, sent: Sent) -> Ints:
+    places = np.flatnonzero(
+        np.unpackbits(np.frombuffer(record.packets, np.uint8), bitorder="little")
+    )
+    # The relay misses a conference's first packets if the speaker's link loses them.
+    first = sent.seq[0] + (record.first_seq - sent.seq[0]) % 2**16
+    return np.intersect1d(first + places, sent.seq)
 
 
 def captured(logs: Logs, sent: Sent) -> tuple[Floats, Floats]:

@@ -14,9 +14,10 @@ from .._plots.selection import Plot, PlotSelection
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group
 from .._text import counted, listed
+from ..format.playing import Player
 from .answer.whole import Answer
 from .caveats import caveats
-from .excerpts import Excerpt, excerpt
+from .excerpts import Excerpt, excerpts_of
 from .method import method
 from .repeat_command import repeat_command
 from .sentences import sentence
@@ -27,7 +28,7 @@ BUDGET_BYTES = 9_500_000
 
 _TEXT_SHARE = 0.6  # of the budget
 _EXCERPT_SHARE = 0.35  # of what the text leaves
-_MARKUP_BYTES = 1500  # around a plot or an excerpt, at the most, besides its names
+_MARKUP_BYTES = 1500  # around a plot, at the most, besides its names
 _MOST_SENTENCES = 42  # with more headline verdicts, a table is shown and they are folded away
 _TOPICS = {
     "streams": "Streams",
@@ -70,6 +71,7 @@ def write_report(
     sections: Sequence[Section],
     selection: PlotSelection | None,
     file: Path,
+    player: Player | None = None,
 ) -> None:
     """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
     render = partial(_render, results, answer, budget_lines, sweeps, sections, selection)
@@ -77,22 +79,11 @@ def write_report(
     while len(page := render(shown, {}, set())) > _TEXT_SHARE * BUDGET_BYTES and shown:
         shown = shown[: len(shown) * 3 // 4]
     if selection:
-        excerpts = _excerpts(shown, int(_EXCERPT_SHARE * (BUDGET_BYTES - len(page))))
+        room = int(_EXCERPT_SHARE * (BUDGET_BYTES - len(page)))
+        excerpts = excerpts_of([each.group for each in shown], results.playout_ms, room, player)
         room = BUDGET_BYTES - len(render(shown, excerpts, set()))
         page = render(shown, excerpts, _plots_that_fit([*sweeps, *shown], room))
     file.write_bytes(page)
-
-
-def _excerpts(sections: Sequence[Section], room: int) -> dict[str, Excerpt | str]:
-    """By arm. Each gets an equal share."""
-    arms = [
-        member.results
-        for section in sections
-        for member in section.group.measured
-        if member.results.streams
-    ]
-    share = (room // max(len(arms), 1) - _MARKUP_BYTES) * 3 // 4
-    return {arm.label: excerpt(arm, share) for arm in arms} if share > 0 else {}
 
 
 def _plots_that_fit(sections: Sequence[Section | SweepSection], room: int) -> set[Plot]:
@@ -114,14 +105,14 @@ def _render(
     sections: Sequence[Section],
     selection: PlotSelection | None,
     shown: Sequence[Section],
-    excerpts: dict[str, Excerpt | str],
+    excerpts: dict[str, Excerpt],
     embedded: set[Plot],
 ) -> bytes:
     groups = [section.group for section in shown]
     measured = [section for section in shown if section.group.measured]
     tested = any(section.verdicts.resolutions for section in sections)
     headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
-    page = _ENVIRONMENT.get_template("report.html").render(
+    page = ENVIRONMENT.get_template("report.html").render(
         results=results,
         answer=answer,
         budget_lines=budget_lines,
@@ -175,13 +166,13 @@ def _in_words(value: JsonValue) -> str:
             return str(value)
 
 
-_ENVIRONMENT = Environment(
+ENVIRONMENT = Environment(
     loader=PackageLoader("curvecall_analysis"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}
-_ENVIRONMENT.filters |= {"listed": listed}
-_ENVIRONMENT.filters |= {"sentence": sentence, "shown_difference": shown_difference}
+ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}
+ENVIRONMENT.filters |= {"listed": listed}
+ENVIRONMENT.filters |= {"sentence": sentence, "shown_difference": shown_difference}

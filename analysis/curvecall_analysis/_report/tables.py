@@ -26,6 +26,10 @@ _EXCHANGE_NOTE = (
     "with what both ends sent again. The testbed's own cookie is in no other time or size, though "
     "a call that never gets it counts as failed. For dtls-srtp, it includes the fingerprints."
 )
+_TAMPERING_NOTE = (
+    "Over all trials. Tampered: altered by the relay, and then delivered. Got through: opened all "
+    "the same, and passed on to the player."
+)
 _CONFERENCE_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "
     "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
@@ -140,13 +144,16 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         "overhead, but not the UDP and IP headers."
     )
     ipdv_note = "IPDV's percentile is of its size, whatever its sign."
+    tampering = []
+    if any(member.results.setup.settings.get("tamper") for member in group.members):
+        tampering = [table("Tampering", "tampering", _TAMPERING_NOTE)]
     return GroupTables(
         typical=table("Typical figures", "typical"),
         summary=table("Over all packets", "summary"),
         by_topic={
             "delay": [table("The parts of the delay", "parts", parts_note)],
             "jitter": [table("Measures of delay variation", "jitter", ipdv_note)],
-            "packets": [packets, table("Loss", "loss", loss_note)],
+            "packets": [packets, table("Loss", "loss", loss_note), *tampering],
             "playout": playout,
             "cost": [table("Cost of a packet, and bit rate", "cost", cost_note)],
             **by_call,

@@ -1,10 +1,14 @@
 """The names of the files in a results folder, and a safe way to replace one."""
 
+import hashlib
 from pathlib import Path
+
+from .._text import slug
 
 MANIFEST = "manifest.json"
 TRIALS = "trials"
 UNFINISHED = "unfinished"  # the logs of tries that were run again
+ORIGINALS = "originals"
 PLOTS = "plots"
 REPORT = "report.html"
 SUMMARY = "summary.csv"
@@ -31,12 +35,12 @@ WITNESS = "witness.json"
 STRETCH = "recording.json"
 KEYS = "keys.json"
 RECEIVED_AUDIO = "received.wav"
+RECEIVED_OPUS = "received.opus"
 RECEIVED_VIDEO = "received.mjpeg"
+FRAMES = "frames.csv"  # those in RECEIVED_VIDEO
 RECEIVED_FILMS = {"h264": "received.mp4", "vp8": "received.webm"}  # by codec
 RECEIVED_PACKETS = "received.packets"
 PICTURE = "picture.json"
-
-EXCERPT_S = 3.0  # of what arrived, that the report holds
 
 OF_A_RUN = (
     MANIFEST,
@@ -50,7 +54,7 @@ OF_A_RUN = (
     TRIAL_TABLE,
     STREAM_TABLE,
 )
-_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_AUDIO, RECEIVED_VIDEO, RECEIVED_PACKETS)
+_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_AUDIO, RECEIVED_VIDEO, FRAMES, RECEIVED_PACKETS)
 OF_THE_SERVER = (SENT, SERVER, FORWARDER, *(f"{UPLINK}/{name}" for name in _OF_A_RECEIVER))
 
 
@@ -72,9 +76,10 @@ def heard_folder(trial: Path, speaker: int, listener: int) -> Path:
     return party_folder(trial, listener) / f"from-{speaker}"
 
 
-def excerpt_of(film: Path) -> Path:
-    """Its first EXCERPT_S, which the report cannot cut out without FFmpeg."""
-    return film.with_stem("excerpt")
+def original_of(results: Path, media_key: str) -> Path:
+    """The medium's packets before sealing. The digest tells apart names with the same slug."""
+    digest = hashlib.sha256(media_key.encode(errors="replace")).hexdigest()[:8]
+    return results / ORIGINALS / f"{slug(media_key)}-{digest}.packets"
 
 
 def write_atomically(file: Path, text: str) -> None:

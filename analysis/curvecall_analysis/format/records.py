@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Literal
 
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import Base64Bytes, BaseModel, Field, PositiveInt
 
 
 class Health(BaseModel, frozen=True):
@@ -162,6 +162,15 @@ class DirectionCounts(BaseModel, frozen=True):
     queue_dropped: int | None = None  # None where netem cannot tell it from random loss
 
 
+class TamperedStream(BaseModel, frozen=True):
+    """The packets of a stream that the relay altered, and that its link then delivered."""
+
+    client: int  # whose link it crossed, from 1
+    ssrc: int
+    first_seq: int  # the first that the relay saw, in 16 bits
+    packets: Base64Bytes  # bit n, from the first byte's lowest, is for first_seq + n
+
+
 class ShaperRecord(BaseModel, frozen=True):
     shaper: str | None = None
     seeded: bool
@@ -175,3 +184,4 @@ class ShaperRecord(BaseModel, frozen=True):
     late_max_ms: float | None = None  # the longest that it held a packet too long, or paused
     stalls: list[Stall] | None = None  # the times in which it did either, on the client's clock
     cpu_ms: float = 0  # of the relay's process, without its compiler, while this link was open
+    tampered: list[TamperedStream] = []

@@ -82,6 +82,16 @@ def _as_time_limit(value: object) -> str | None:
     return text
 
 
+def _as_percentage(value: object) -> str | None:
+    if value is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{0,6})?|\.[0-9]{1,6}) ?(%?)", str(value).strip())
+    # Without the sign, 0.1 could be a tenth or a thousandth.
+    if not found or float(found[1]) > 100 or (float(found[1]) and not found[2]):
+        raise ValueError("input should be a share with its sign, from 0% to 100%")
+    return f"{float(found[1]):f}".rstrip("0").rstrip(".") + "%" if float(found[1]) else None
+
+
 def _as_bit_rate(value: object) -> str | None:
     return None if value is None else f"{bits_in(str(value)) / 1000:.12g}kbit"
 
@@ -204,6 +214,11 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         Shaper,
         Setting("netem, relay, or auto for netem if it can run.", "NAME", merge=Merge.BY_RECORD),
     ] = "auto"
+    tamper: Annotated[
+        str | None,
+        PlainValidator(_as_percentage),
+        Setting("The relay flips a payload bit in this share of the media packets.", "P%"),
+    ] = None
     two_way: Annotated[bool, Setting("Both ends send and receive.")] = False
     parties: Annotated[
         int | None,
@@ -353,6 +368,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     def has_conference(self) -> bool:
         swept = (self.sweep or "").partition("=")[0].strip().lower()
         return bool(self.parties) or swept == "parties"
+
+    @property
+    def tampered_share(self) -> float:
+        return float((self.tamper or "0").removesuffix("%")) / 100
 
     @property
     def is_one_way(self) -> bool:

@@ -1,21 +1,17 @@
-"""The report's verdict, method, excerpts and size, and the LaTeX table."""
+"""The report's verdict, method and size, and the LaTeX table."""
 
-import io
 import re
 import shlex
-import wave
 
 import pytest
-from PIL import Image
 from reading import Page
 from synthetic_calls import make_call
-from synthetic_media import record_sound, record_video
+from synthetic_media import record_sound
 from synthetic_results import AUDIO, VIDEO, ResultsFolder, rows_of
 
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
 from curvecall_analysis._report import page as _report
-from curvecall_analysis._report.excerpts import excerpt
 from curvecall_analysis._report.repeat_command import repeat_command
 from curvecall_analysis._report.sentences import sentence
 from curvecall_analysis._stats.comparisons import compare
@@ -88,46 +84,14 @@ def test_the_command_names_the_engines_that_ran(pairs, flag, asked, tmp_path):
     assert {"--engine", "--arm"} & set(words) == {flag}
 
 
-def first_arm(folder):
-    return measure_experiment([folder.path]).arms[0]
-
-
-def test_the_sound_is_the_start_of_what_arrived_and_shrinks_to_fit(tmp_path):
-    arm = first_arm(ResultsFolder(tmp_path).arm(make_call()))
-    record_sound(arm.trials[0].source.client_logs, seconds=5)
-    content = excerpt(arm, 16_044).content
-    with wave.open(io.BytesIO(content)) as file:
-        assert (len(content), file.getnframes()) == (16_044, 8000)
-    assert (
-        content[44:] == (arm.trials[0].source.client_logs / "received.wav").read_bytes()[44:16_044]
-    )
-    assert excerpt(arm, 10**6).seconds == 3
-    assert "no room" in excerpt(arm, 1000)
-
-
-def test_the_picture_stalls_where_a_frame_was_lost(tmp_path):
-    call = make_call(4, video_packets=2, lost=[2])
-    arm = first_arm(ResultsFolder(tmp_path).arm(call, media_record=VIDEO))
-    record_video(arm.trials[0].source.client_logs, frames=3)
-    picture, durations = Image.open(io.BytesIO(excerpt(arm, 10**6).content)), []
-    for frame in range(picture.n_frames):
-        picture.seek(frame)
-        picture.load()
-        durations.append(picture.info["duration"])
-    assert durations == [80, 40, 40]
-    (arm.trials[0].source.client_logs / "received.mjpeg").write_bytes(b"not a picture\xff\xd9")
-    assert "damaged" in excerpt(arm, 10**6)
-
-
 @pytest.mark.parametrize("media", [AUDIO, VIDEO])
-def test_an_unknown_codec_is_timed_but_has_no_score_or_excerpt(media, tmp_path):
+def test_an_unknown_codec_is_timed_but_has_no_score(media, tmp_path):
     video = media is VIDEO
     call = make_call(video_packets=1 if video else None)
     folder = ResultsFolder(tmp_path).arm(call, media_record=media.model_copy(update={"codec": "x"}))
     [row] = rows_of(folder)
     assert (row["delay_mean_ms"], row["mos"]) == (pytest.approx(11.5), None)
     assert row["frames_sent"] == (50 if video else None)
-    assert excerpt(first_arm(folder), 10**6) == "This page cannot play x."
     assert "R and MOS are estimates" not in Page(report_of(folder)).text
 
 

@@ -14,6 +14,7 @@ from .._execution.folder import folder_for_plots
 from .._execution.resume import folder_in_resume_variable
 from .._execution.run import resume, run_experiment
 from .._experiment.loading import load_experiment, load_settings, setting
+from .._media.player import Player
 from .options import Json, takes_settings
 from .summary import conclude, finish
 
@@ -93,6 +94,6 @@ def analyze(
     options = PlotOptions(only or (), label or (), width) if plots else None
     in_place = len(folders) == 1 and (out is None or Path(out).resolve() == folders[0].resolve())
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
-        analysis = analyze(folders, target, margin, playout, options, given.budget)
+        analysis = analyze(folders, target, margin, playout, options, given.budget, Player())
     is_empty = not analysis.summary["trials"].sum()
     finish(analysis, "no trial could be used; the report says why" if is_empty else None, json)

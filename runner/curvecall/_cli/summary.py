@@ -7,6 +7,7 @@ from curvecall_analysis.format.folder import open_folder
 
 from .._common.console import print_json, print_table, print_wrapped, say
 from .._common.errors import Failure
+from .._media.player import Player
 
 if TYPE_CHECKING:
     from curvecall_analysis.analyze import Analysis
@@ -18,7 +19,7 @@ def conclude(folder: Path, failure: str | None, json: bool = False) -> None:
     from curvecall_analysis.analyze import PlotOptions, analyze
 
     plots = PlotOptions() if open_folder(folder).manifest.settings()["plots"] else None
-    analysis = analyze([folder], folder, plots=plots)
+    analysis = analyze([folder], folder, plots=plots, player=Player())
     if analysis.summary["trials_failed"].sum() and not failure:
         failure = "some trials were left out of the figures; the report says why"
     finish(analysis, failure, json)

@@ -3,7 +3,7 @@
 import fcntl
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
@@ -12,6 +12,7 @@ from pathlib import Path
 from curvecall_analysis.format import files
 
 from .._common.errors import BadInput
+from .._media.prepared import Prepared
 from .host import this_host
 
 _RESULTS = (*files.OF_A_RUN, "timing.json", "ephemeral.json", "claims.json", "capacity.json")
@@ -97,6 +98,17 @@ def writing_to(folder: Path) -> Iterator[None]:
             except BlockingIOError:
                 raise BadInput(f"another run is writing to {folder}") from None
         yield
+
+
+def keep_originals(media: Mapping[str, Prepared], folder: Path) -> None:
+    """So that a report can set what was sent beside what arrived."""
+    for key, medium in media.items():
+        file = files.original_of(folder, key)
+        file.parent.mkdir(exist_ok=True)
+        try:
+            shutil.copyfile(next(iter(medium.packets.values())).file, file)
+        except OSError:  # the trials say that the disk is full, and how to go on
+            file.unlink(missing_ok=True)
 
 
 def now() -> str:

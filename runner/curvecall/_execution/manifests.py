@@ -51,7 +51,7 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
                 up=str(link.up),
                 in_order=link.in_order,
                 rate_bps=link.down.rate_bps,
-                shaper=shaper if link.shapes else "none",
+                shaper=shaper if link.shapes or experiment.tamper else "none",
                 recording=_recording_record(link),
             )
             for name, link in plan.links.items()

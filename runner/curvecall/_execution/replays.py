@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class LinkRequests:
     testbed: Testbed
     scratch: Path  # must last as long as the testbed
+    tamper: float = 0  # the share of the media packets
     _ids: "dict[Series, str]" = field(default_factory=dict)
 
     def request(
@@ -39,6 +40,7 @@ class LinkRequests:
             replay_down=down,
             replay_up=up,
             clients=clients,
+            tamper=self.tamper,
         )
 
     def _replay(self, series: "Series", start_ms: float) -> StoredReplay:

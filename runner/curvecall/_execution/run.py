@@ -25,7 +25,7 @@ from .._experiment.sweep import settings_at
 from .._experiment.turns import MOST_AT_ONCE, turns
 from .._media.prepare import announce_conversions
 from .agents.channel import Disconnected
-from .folder import claim_folder, refuse_if_taken, writing_to
+from .folder import claim_folder, keep_originals, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
 from .quiet import QuietHost
 from .replays import LinkRequests
@@ -96,6 +96,8 @@ def _run_pending(
 ) -> RunResult:
     started_s = time.monotonic() - (manifest.stopping.spent_s if manifest.stopping else 0)
     save_manifest(folder, manifest)
+    if not plan.experiment.setup_only:
+        keep_originals(plan.media, folder)
     from curvecall_analysis.progress import Progress  # late, as it takes a second
 
     def save() -> None:
@@ -110,7 +112,7 @@ def _run_pending(
         runner = TrialRunner(
             plan,
             testbed,
-            LinkRequests(testbed, scratch),
+            LinkRequests(testbed, scratch, plan.experiment.tampered_share),
             quiet,
             manifest,
             folder,

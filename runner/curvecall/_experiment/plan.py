@@ -91,7 +91,14 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
 
 
 def _refuse_impossible_calls(experiment: Experiment, protections: Iterable[Protection]) -> None:
+    if experiment.tamper and experiment.server:
+        raise BadInput(
+            "--tamper alters packets only inside the testbed, and not on a real path, "
+            "so leave out --server or --tamper"
+        )
     if experiment.setup_only:
+        if experiment.tamper:
+            raise BadInput("--setup-only sends no media for --tamper to alter")
         if experiment.has_conference:
             raise BadInput("--setup-only measures calls between two ends, so leave out the parties")
         if experiment.keylog:

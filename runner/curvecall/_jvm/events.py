@@ -9,7 +9,13 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 from pydantic.alias_generators import to_snake
 
-from curvecall_analysis.format.records import DirectionCounts, ServerRecord, Stall, Stream
+from curvecall_analysis.format.records import (
+    DirectionCounts,
+    ServerRecord,
+    Stall,
+    Stream,
+    TamperedStream,
+)
 
 from .._common.errors import FailureCode
 
@@ -83,6 +89,7 @@ class Counts(Event, frozen=True):
     late_max_ms: float
     stalls: list[Stall]
     cpu_ms: float
+    tampered: list[TamperedStream]
 
 
 class Greeted(Event, frozen=True):

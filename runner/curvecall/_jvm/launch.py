@@ -71,9 +71,13 @@ def java_environment() -> dict[str, str]:
 
 
 def run_jar(
-    jar: str, *arguments: str, stdin: bytes = b"", flags: Sequence[str] = _QUICK_START_FLAGS
+    jar: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    flags: Sequence[str] = _QUICK_START_FLAGS,
+    main_class: str | None = None,
 ) -> bytes:
-    command = java_command(jar, flags)
+    command = java_command(jar, flags, main_class)
     done = subprocess.run(
         [*command, *arguments], input=stdin, capture_output=True, env=java_environment()
     )

@@ -162,6 +162,7 @@ class RelayLink(Order, frozen=True):
     replay_up: Replay | None = None
     seed: int
     clients: int = 1  # each gets a port and a link of its own
+    tamper: float = 0  # the share of the media packets
 
 
 class LinkOrder(Order, frozen=True):

@@ -20,6 +20,7 @@ from .findings import Finding, size
 from .handshakes import handshake_findings, handshake_table
 from .streams import conference_sentences, directions_sentence
 from .table import AnswerTable, answer_table
+from .tampering import tampering_findings
 
 _MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
 _MOST_NAMED = 3
@@ -68,6 +69,7 @@ def answer(
     else:
         findings = list(_in_summary(tested))
     findings += [*_on_streams(groups), *handshake_findings(handshakes)]
+    findings[:0] = tampering_findings(groups)
     firsts = [sweep.groups[0] for sweep in sweeps]
     findings[:0] = [
         (topic(s.groups[0], firsts, at_point=False), break_sentences(s)) for s in sweeps

@@ -15,7 +15,8 @@ from ..._common.errors import Failure
 
 _BANNER = b"curvecall agent 4\n"
 _NONCE_BYTES = _TAG_BYTES = 32
-_MAX_FRAME_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 20  # of a file
+_MAX_FRAME_BYTES = 32 << 20  # a link's report may have a bit for each packet of a long call
 _MAX_FILE_BYTES = 16 << 30
 _PROOF_TIMEOUT_S = 10
 _KEEPALIVE_S = 15
@@ -54,7 +55,7 @@ class Channel:
 
     def send_file(self, file: Path) -> None:
         with file.open("rb") as stream:
-            while chunk := stream.read(_MAX_FRAME_BYTES):
+            while chunk := stream.read(_CHUNK_BYTES):
                 self._send_frame(chunk)
         self._send_frame(b"")
 

@@ -69,14 +69,14 @@ class LocalLinkAgent:
             except netem.LinkError as error:
                 raise Failure(f"netem still shapes the link of an earlier trial: {error}") from None
             router.still_shaped = False
-        if not request.link.shapes and not request.replay_down:
+        if not (request.link.shapes or request.replay_down or request.tamper):
             return _Unshaped()
         if not request.netem:
             if not self._relay or not self._relay.alive:
                 self.close()
                 self._relay = _RelayProcess(request)
             return _Relay(request, self.listen_host, self._relay, self._stored)
-        if router is None or request.replay_down:
+        if router is None or request.replay_down or request.tamper:
             raise Failure("this link cannot run netem")
         return _Netem(request, self.listen_host, router)
 
@@ -130,6 +130,7 @@ class _Relay:
             replay_up=self._replay(self._request.replay_up),
             seed=self._request.seed,
             clients=self._request.clients,
+            tamper=self._request.tamper,
         )
         ports = self._process.ask(LinkOrder(open=link), Listening).ports
         self._port = ports[0]

@@ -3,11 +3,11 @@
 import math
 import struct
 import zlib
-from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count, islice
 from pathlib import Path
 
-from curvecall_analysis.format.files import RECEIVED_PACKETS
+from curvecall_analysis.format.files import RECEIVED_OPUS, RECEIVED_PACKETS
 from curvecall_analysis.format.records import Stream
 
 from ..._jvm.orders import MediaFormat
@@ -20,6 +20,7 @@ from .codec import AudioCodec, loop_to_length
 _RATE = 48_000
 _BITS_PER_CHANNEL_S = 32_000
 _FIRST_PAGE, _LAST_PAGE = 2, 4
+_PAGE_HEADER_BYTES = 27  # of which the last is the count of lacing values
 _FULL_BAND_CONFIGS = {120: 28, 240: 29, 480: 30, 960: 31}  # by a frame's ticks: RFC 6716, 3.1
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
@@ -59,13 +60,12 @@ class Opus(AudioCodec):
 
     def make_playable(self, folder: Path, stream: Stream) -> None:
         """Writes received.opus and received.wav."""
-        ogg = folder.resolve() / "received.opus"
+        ogg = folder.resolve() / RECEIVED_OPUS
         with ogg.open("xb") as file:
             packets = {each.tick: each.payload for each in received_packets(folder)}
             file.writelines(_ogg_pages(packets, stream))
         (folder / RECEIVED_PACKETS).unlink()
-        decoder = ("-c:a", "libopus", "-i", f"file:{ogg}", "-bitexact")
-        run_ffmpeg(f"decode {ogg}", *decoder, f"file:{ogg.with_suffix('.wav')}")
+        _decode(ogg)
 
 
 OPUS = Opus(
@@ -76,6 +76,29 @@ OPUS = Opus(
     max_channels=2,
     gst_decoder="rtpopusdepay ! opusdec plc=true",
 )
+
+
+def decode_without(received: Path, stream: Stream, ticks: Iterable[int], wav: Path) -> None:
+    """Decodes a file of `make_playable` as if the packets with these timestamps were lost too."""
+    sound = islice(_packets_in(received.read_bytes()), 2, None)  # after the two headers
+    packets = dict(zip(count(0, round(stream.ticks_per_unit)), sound, strict=False))
+    packets |= dict.fromkeys(ticks, b"")
+    (ogg := wav.with_suffix(".opus")).write_bytes(b"".join(_ogg_pages(packets, stream)))
+    _decode(ogg)
+
+
+def _decode(ogg: Path) -> None:
+    decoder = ("-c:a", "libopus", "-i", f"file:{ogg}", "-bitexact")
+    run_ffmpeg(f"decode {ogg}", *decoder, f"file:{ogg.with_suffix('.wav')}")
+
+
+def _packets_in(ogg: bytes) -> Iterator[bytes]:
+    """Of `_ogg_pages`, which gives each packet a page."""
+    end = 0
+    while (lacing := end + _PAGE_HEADER_BYTES) < len(ogg):
+        start = lacing + ogg[lacing - 1]
+        end = start + sum(ogg[lacing:start])
+        yield ogg[start:end]
 
 
 def _bit_rate(wire: MediaFormat) -> int:

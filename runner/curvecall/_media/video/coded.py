@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from curvecall_analysis.format.files import EXCERPT_S, RECEIVED_FILMS, RECEIVED_PACKETS, excerpt_of
+from curvecall_analysis.format.files import RECEIVED_FILMS, RECEIVED_PACKETS
 from curvecall_analysis.format.records import FrameType, Replay, Stream
 
 from ..._common.errors import Failure
@@ -163,8 +163,7 @@ class CodedVideo(Packetizer):
             if not self.write_ivf(ivf, decodable(), stream.clock_rate):
                 raise Failure("no key frame arrived whole, with its headers")
             copying = ("-c", "copy", "-fflags", "+bitexact")
-            start = (*copying, "-t", f"{EXCERPT_S}", f"file:{excerpt_of(film)}")
-            run_ffmpeg(f"write {film.name}", "-i", f"file:{ivf}", *copying, f"file:{film}", *start)
+            run_ffmpeg(f"write {film.name}", "-i", f"file:{ivf}", *copying, f"file:{film}")
         finally:
             ivf.unlink(missing_ok=True)
             (folder / RECEIVED_PACKETS).unlink()

@@ -25,7 +25,10 @@ public final class Main {
       @JsonSetter(nulls = Nulls.SET) RelayLink open,
       @JsonSetter(nulls = Nulls.SET) Integer close) {}
 
-  /** The relay listens on the host, at a port that it chooses for each of {@code clients}. */
+  /**
+   * The relay listens on the host, at a port that it chooses for each of {@code clients}. It alters
+   * the share {@code tamper} of the media.
+   */
   record RelayLink(
       String listenHost,
       Address server,
@@ -34,7 +37,8 @@ public final class Main {
       @JsonSetter(nulls = Nulls.SET) Replay replayDown,
       @JsonSetter(nulls = Nulls.SET) Replay replayUp,
       long seed,
-      int clients) {}
+      int clients,
+      double tamper) {}
 
   /** The first port stands for them all in an order to close. */
   record Listening(List<Integer> ports) implements Event {}
@@ -67,13 +71,21 @@ public final class Main {
 
   private static Relay open(RelayLink link) throws IOException {
     SplittableRandom random = new SplittableRandom(link.seed());
+    // Draws of its own, so that the link's fates are the same with and without tampering.
+    SplittableRandom tampering = new SplittableRandom(~link.seed());
+    // A conference's packet crosses two links, and is altered only on the way to its listener.
+    double tamperUp = link.clients() == 1 ? link.tamper() : 0;
     List<Relay.Models> models = new ArrayList<>();
     for (int client = 0; client < link.clients(); client++) {
       double share = (double) client / link.clients();
       models.add(
           new Relay.Models(
-              model(link.down(), link.replayDown(), share, random.split()),
-              model(link.up(), link.replayUp(), share, random.split())));
+              new Relay.Direction(
+                  model(link.down(), link.replayDown(), share, random.split()),
+                  new Tamperer(link.tamper(), tampering.nextLong())),
+              new Relay.Direction(
+                  model(link.up(), link.replayUp(), share, random.split()),
+                  new Tamperer(tamperUp, tampering.nextLong()))));
     }
     return new Relay(new Address(link.listenHost(), 0).resolve(), link.server().resolve(), models);
   }

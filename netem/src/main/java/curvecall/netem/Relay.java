@@ -12,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /**
  * Passes datagrams between the server and some clients. Each client has a link of its own: a port
@@ -32,10 +33,13 @@ final class Relay implements AutoCloseable {
       long refused,
       double lateMaxMs,
       List<Pause> stalls,
-      long cpuMs)
+      long cpuMs,
+      List<Tamperer.Tampered> tampered)
       implements Event {}
 
-  record Models(LinkModel down, LinkModel up) {}
+  record Direction(LinkModel model, Tamperer tamperer) {}
+
+  record Models(Direction down, Direction up) {}
 
   private final class Link {
     final Models models;
@@ -76,18 +80,22 @@ final class Relay implements AutoCloseable {
   }
 
   private void pass(
-      LinkModel link, ByteBuf datagram, long arrivalNs, UdpSocket from, InetSocketAddress to) {
-    // RTP's version bits; the relay reads nothing else.
+      Direction link, ByteBuf datagram, long arrivalNs, UdpSocket from, InetSocketAddress to) {
+    // RTP's version bits.
     boolean isMedia =
         datagram.isReadable() && (datagram.getByte(datagram.readerIndex()) & 0xc0) == 0x80;
     if (isMedia && firstMediaNs == null) {
       firstMediaNs = arrivalNs;
     }
-    link.offer(
-        isMedia,
-        datagram.readableBytes(),
-        arrivalNs,
-        dueNs -> queue.schedule(dueNs, isMedia, datagram, from, to));
+    boolean altered = isMedia && link.tamperer().tamper(datagram);
+    LongConsumer deliver =
+        dueNs -> {
+          queue.schedule(dueNs, isMedia, datagram, from, to);
+          if (altered) {
+            link.tamperer().countDelivered(datagram);
+          }
+        };
+    link.model().offer(isMedia, datagram.readableBytes(), arrivalNs, deliver);
   }
 
   /** Where each link's client must send. */
@@ -123,12 +131,23 @@ final class Relay implements AutoCloseable {
         refused,
         lateMaxMs,
         stalls,
-        Health.workCpuMs() - cpuAtStartMs);
+        Health.workCpuMs() - cpuAtStartMs,
+        tampered());
   }
 
-  private LinkModel.Counts total(Function<Models, LinkModel> direction) {
+  private List<Tamperer.Tampered> tampered() {
+    List<Tamperer.Tampered> streams = new ArrayList<>();
+    for (int client = 1; client <= links.size(); client++) {
+      Models models = links.get(client - 1).models;
+      streams.addAll(models.down().tamperer().delivered(client));
+      streams.addAll(models.up().tamperer().delivered(client));
+    }
+    return streams;
+  }
+
+  private LinkModel.Counts total(Function<Models, Direction> direction) {
     return links.stream()
-        .map(link -> direction.apply(link.models).counts())
+        .map(link -> direction.apply(link.models).model().counts())
         .reduce(LinkModel.Counts::plus)
         .orElseThrow();
   }

@@ -34,19 +34,24 @@ final class Warmup {
             new Relay(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 server.address(),
-                List.of(
-                    new Relay.Models(
-                        model(recorded ? Warmup::chances : null, FAST_BPS),
-                        model(recorded ? Warmup::delays : null, 0))))) {
+                List.of(models(recorded)))) {
       client.listen((datagram, sender, arrivalNs) -> slots.release());
       server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
       ByteBuf datagram = Unpooled.buffer().writeZero(200);
       for (int i = 0; i < Health.IO_WARMUP_PACKETS / 2 && !pipe.wantsStop(); i++) {
         var unused = slots.tryAcquire(1, TimeUnit.SECONDS);
-        client.send(datagram.setByte(0, i % 8 == 0 ? 0 : 0x80), relay.addresses().get(0));
+        client.send(
+            datagram.setByte(0, i % 8 == 0 ? 0 : 0x80).setShort(2, i), relay.addresses().get(0));
       }
       var unused = slots.tryAcquire(IN_FLIGHT, 1, TimeUnit.SECONDS);
     }
+  }
+
+  private static Relay.Models models(boolean recorded) {
+    return new Relay.Models(
+        new Relay.Direction(
+            model(recorded ? Warmup::chances : null, FAST_BPS), new Tamperer(0.5, 0)),
+        new Relay.Direction(model(recorded ? Warmup::delays : null, 0), new Tamperer(0, 0)));
   }
 
   private static LinkModel model(Supplier<Schedule> schedules, long rateBps) {

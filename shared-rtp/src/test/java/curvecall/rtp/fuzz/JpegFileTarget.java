@@ -42,7 +42,7 @@ final class JpegFileTarget implements Target {
 
   private static JpegFrame carried(JpegFrame frame) throws BadInputException {
     List<JpegFrame> whole = new ArrayList<>();
-    JpegAssembler assembler = new JpegAssembler(0, whole::add);
+    JpegAssembler assembler = new JpegAssembler(0, (joined, tick) -> whole.add(joined));
     long seq = 0;
     for (MediaPacket packet : JpegFragment.split(frame, 0, JpegFragment.MIN_PAYLOAD_BYTES)) {
       assembler.add(seq++, packet);

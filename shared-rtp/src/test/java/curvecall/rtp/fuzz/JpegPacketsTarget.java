@@ -34,7 +34,7 @@ final class JpegPacketsTarget implements Target {
 
   @Override
   public void parse(byte[] input) throws BadInputException {
-    JpegAssembler assembler = new JpegAssembler(0, JpegPacketsTarget::write);
+    JpegAssembler assembler = new JpegAssembler(0, (frame, tick) -> write(frame));
     Set<Short> seen = new HashSet<>();
     for (ByteBuf in : Datagrams.split(input)) {
       if (in.readableBytes() >= PREFIX_BYTES && seen.add(in.getUnsignedByte(0))) {

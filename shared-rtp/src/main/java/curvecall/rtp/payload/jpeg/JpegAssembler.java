@@ -6,7 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 
 /** Joins fragments that come in any order. Whole frames go out in order; the rest are dropped. */
 public final class JpegAssembler {
@@ -15,13 +15,14 @@ public final class JpegAssembler {
 
   private static final int BOOKKEEPING_BYTES = 160;
 
-  private final Consumer<JpegFrame> out;
+  private final ObjLongConsumer<JpegFrame> out;
   private final NavigableMap<Long, Partial> waiting = new TreeMap<>();
   private long nextSeq;
   private long releasedTick = -1;
   private long heldBytes;
 
-  public JpegAssembler(long firstSeq, Consumer<JpegFrame> out) {
+  /** {@code out} gets each frame with its tick. */
+  public JpegAssembler(long firstSeq, ObjLongConsumer<JpegFrame> out) {
     this.nextSeq = firstSeq;
     this.out = out;
   }
@@ -58,7 +59,7 @@ public final class JpegAssembler {
     heldBytes -= frame.fragments.values().stream().mapToLong(JpegAssembler::cost).sum();
     nextSeq = frame.fragments.lastKey() + 1;
     if (frame.isWhole()) {
-      frame.join().ifPresent(out);
+      frame.join().ifPresent(joined -> out.accept(joined, releasedTick));
     }
   }
 

@@ -78,7 +78,7 @@ class JpegTest {
     Collections.shuffle(arriving, random);
     List<ByteBuffer> written = new ArrayList<>();
     JpegAssembler assembler =
-        new JpegAssembler(100, frame -> written.add(ByteBuffer.wrap(frame.toJpeg())));
+        new JpegAssembler(100, (frame, tick) -> written.add(ByteBuffer.wrap(frame.toJpeg())));
     for (var packet : arriving) {
       assembler.add(packet.getKey(), packet.getValue());
     }
@@ -90,7 +90,7 @@ class JpegTest {
   void aLostFragmentDoesNotHoldBackAWholeCall() throws Exception {
     JpegFrame frame = read(Files.readAllBytes(CLIP), 1).get(0);
     AtomicInteger written = new AtomicInteger();
-    JpegAssembler assembler = new JpegAssembler(0, whole -> written.incrementAndGet());
+    JpegAssembler assembler = new JpegAssembler(0, (whole, tick) -> written.incrementAndGet());
     long seq = 1;
     for (int tick = 0; tick < 4000; tick++) {
       for (MediaPacket packet : JpegFragment.split(frame, tick, 1000)) {
@@ -147,7 +147,7 @@ class JpegTest {
     assertEquals(
         0, new ProcessBuilder(pipeline.split(" ")).directory(folder.toFile()).start().waitFor());
     List<JpegFrame> frames = new ArrayList<>();
-    JpegAssembler assembler = new JpegAssembler(0, frames::add);
+    JpegAssembler assembler = new JpegAssembler(0, (joined, tick) -> frames.add(joined));
     ByteBuf stream = Unpooled.wrappedBuffer(Files.readAllBytes(folder.resolve("rtp")));
     for (long seq = 0; stream.isReadable(); seq++) {
       RtpPacket packet = RtpPacket.parse(stream.readSlice(stream.readUnsignedShort()));

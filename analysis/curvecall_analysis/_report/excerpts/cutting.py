@@ -1,0 +1,122 @@
+"""From the files of one reception, or of the original, to a clip."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import mkdtemp
+
+import numpy as np
+
+from ..._metrics.stream import StreamResults
+from ...format import files
+from ...format.manifest import MediaRecord
+from ...format.playing import CannotPlay, Player
+from ...format.records import FrameType
+from . import film
+from .clip import Clip
+from .fates import Fate, Reception, Timeline, Worst
+from .sound import open_wav, sound_clip
+
+_OUR_SOUND = ("pcmu", "pcma", "l16", "opus")
+_LEAST_FILM_BYTES = 25_000
+
+
+def received_name(media: MediaRecord) -> str | None:
+    if media.kind == "audio":
+        return files.RECEIVED_AUDIO
+    return {"jpeg": files.RECEIVED_VIDEO, **files.RECEIVED_FILMS}.get(media.codec)
+
+
+@dataclass
+class Cutter:
+    """Where it cannot make a clip, it gives a sentence that says why."""
+
+    player: Player | None
+    scratch: Path
+    most_bytes: int  # of a clip
+    _originals: dict[Path, Path] = field(default_factory=dict)
+    _films: dict[object, Clip] = field(default_factory=dict)  # arms often show the same frames
+
+    def received(self, media: MediaRecord, reception: Reception, worst: Worst) -> Clip | str:
+        stream, name = reception.stream, received_name(media)
+        folder = stream.source.receiver_logs
+        if stream.frames and not stream.frames.complete:
+            return "No frame arrived whole."
+        is_foreign = media.kind == "audio" and media.codec not in _OUR_SOUND
+        if not name or (is_foreign and not (folder / name).is_file()):
+            return f"This page cannot play {media.codec}."
+        return self._cut(folder / name, stream, reception.timeline, worst)
+
+    def original(self, media: MediaRecord, packets: Path, worst: Worst) -> Clip | str | None:
+        """None if the folder does not have it, as only `run` keeps it."""
+        if not self.player or not packets.is_file() or not (name := received_name(media)):
+            return None
+        reception = next(iter(worst.receptions.values()))
+        if packets not in self._originals:
+            folder = Path(mkdtemp(dir=self.scratch))
+            try:
+                self.player.receive(packets, reception.stream.receiver.stream, folder)
+            except CannotPlay as error:
+                return f"{error}."
+            self._originals[packets] = folder
+        file, timeline = self._originals[packets] / name, reception.timeline.unharmed()
+        return self._cut(file, reception.stream, timeline, worst) if file.is_file() else None
+
+    def _cut(
+        self, file: Path, stream: StreamResults, timeline: Timeline, worst: Worst
+    ) -> Clip | str:
+        no_room = f"There is no room in this page: see its {file.name}."
+        if self.most_bytes < (_LEAST_FILM_BYTES if stream.frames else 0) or not worst.seconds:
+            return no_room
+        try:
+            clip = (self._film if stream.frames else self._sound)(file, stream, timeline, worst)
+        except CannotPlay as error:
+            return f"{error}."
+        except (OSError, EOFError, ValueError):
+            return f"Its {file.name} is missing or damaged."
+        return clip if len(clip.content) + len(clip.poster) <= self.most_bytes else no_room
+
+    def _sound(self, file: Path, stream: StreamResults, timeline: Timeline, worst: Worst) -> Clip:
+        """The client stored every packet that it opened, however late."""
+        late = timeline.fates == Fate.LATE
+        if self.player and late.any() and (opus := file.with_name(files.RECEIVED_OPUS)).is_file():
+            file = Path(mkdtemp(dir=self.scratch), file.name)
+            self.player.conceal(opus, stream.receiver.stream, timeline.ticks[late].tolist(), file)
+            late[:] = False
+        late &= timeline.within(worst.start_s, worst.seconds)
+        silent = zip(timeline.starts_s[late], timeline.ends_s[late], strict=True)
+        return sound_clip(open_wav(file), worst.start_s, worst.seconds, silent)
+
+    def _film(self, file: Path, stream: StreamResults, timeline: Timeline, worst: Worst) -> Clip:
+        if not self.player:
+            raise CannotPlay("Only the command `curvecall analyze` can make a film")
+        pictures = self._pictures(self.player, file, stream, timeline, worst)
+        shown, fps = film.screens(timeline, pictures, worst.start_s, worst.seconds)
+        moment_s = worst.seconds / 2 if worst.harmed_s is None else worst.harmed_s - worst.start_s
+        poster_at = round(moment_s * fps)
+        key = poster_at, fps, *(hashlib.sha256(each.tobytes()).digest() for each in shown)
+        if key not in self._films:
+            self._films[key] = film.film_clip(shown, fps, poster_at, self.player, self.most_bytes)
+        return self._films[key]
+
+    def _pictures(
+        self, player: Player, file: Path, stream: StreamResults, timeline: Timeline, worst: Worst
+    ) -> film.Pictures:
+        frames, sent = stream.frames, stream.sent
+        assert frames
+        if not len(wanted := film.needed_ticks(timeline, worst.start_s, worst.seconds)):
+            return {}
+        whole = frames.ticks
+        if file.parent == stream.source.receiver_logs:
+            whole = whole[np.isin(frames.sent_ms, frames.delay.media_ms)]
+        if file.name == files.RECEIVED_VIDEO:
+            pictures = film.jpeg_pictures(file.parent, whole, wanted)
+        else:
+            keys = whole[np.isin(whole, sent.tick[np.asarray(sent.frame_type == FrameType.KEY)])]
+            first, scratch = int((keys if len(keys) else whole)[0]), Path(mkdtemp(dir=self.scratch))
+            pictures = film.decoded_pictures(
+                file, first, wanted, timeline.clock_rate, player, scratch
+            )
+        if not pictures and (timeline.fates != Fate.DAMAGED).all():
+            raise ValueError
+        return pictures

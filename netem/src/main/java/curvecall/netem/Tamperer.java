@@ -1,0 +1,85 @@
+package curvecall.netem;
+
+import io.netty.buffer.ByteBuf;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/**
+ * Flips one payload bit in a share of the RTP packets of one direction. The choice depends only on
+ * the seed and on a packet's place in its stream, so every arm has the same packets altered.
+ */
+final class Tamperer {
+  // The ends send neither CSRCs nor extensions.
+  private static final int HEADER_BYTES = 12;
+  private static final int SEQ_AT = 2;
+  private static final int SSRC_AT = 8;
+
+  private final double share;
+  private final long seed;
+  private final Map<Long, Stream> streams = new LinkedHashMap<>();
+
+  /** Bit n of {@code packets}, from the first byte's lowest, is for {@code firstSeq + n}. */
+  @SuppressWarnings("ArrayRecordComponent") // JSON holds it as Base64
+  record Tampered(int client, long ssrc, int firstSeq, byte[] packets) {}
+
+  private static final class Stream {
+    final int firstSeq;
+    final BitSet delivered = new BitSet();
+    int place;
+
+    Stream(int firstSeq) {
+      this.firstSeq = firstSeq;
+    }
+  }
+
+  Tamperer(double share, long seed) {
+    this.share = share;
+    this.seed = seed;
+  }
+
+  /** Returns whether it altered the packet. */
+  boolean tamper(ByteBuf packet) {
+    int start = packet.readerIndex();
+    int payloadBits = Byte.SIZE * (packet.readableBytes() - HEADER_BYTES);
+    if (share == 0 || payloadBits < 0) {
+      return false;
+    }
+    int seq = packet.getUnsignedShort(start + SEQ_AT);
+    Stream stream = streams.computeIfAbsent(ssrcOf(packet), ssrc -> new Stream(seq));
+    // Sequence numbers wrap, so take the nearest place that has this one.
+    stream.place += (short) (seq - stream.firstSeq - stream.place);
+    SplittableRandom draws = new SplittableRandom(seed + stream.place);
+    if (draws.nextDouble() >= share || payloadBits == 0 || stream.place < 0) {
+      return false;
+    }
+    int bit = draws.nextInt(payloadBits);
+    int at = start + HEADER_BYTES + bit / Byte.SIZE;
+    packet.setByte(at, packet.getByte(at) ^ (1 << bit % Byte.SIZE));
+    return true;
+  }
+
+  /** The link did not drop the packet that was altered last. */
+  void countDelivered(ByteBuf packet) {
+    Stream stream = streams.get(ssrcOf(packet));
+    stream.delivered.set(stream.place);
+  }
+
+  List<Tampered> delivered(int client) {
+    return streams.entrySet().stream()
+        .map(
+            each ->
+                new Tampered(
+                    client,
+                    each.getKey(),
+                    each.getValue().firstSeq,
+                    each.getValue().delivered.toByteArray()))
+        .toList();
+  }
+
+  private static long ssrcOf(ByteBuf packet) {
+    return packet.getUnsignedInt(packet.readerIndex() + SSRC_AT);
+  }
+}
