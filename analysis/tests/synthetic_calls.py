@@ -140,7 +140,11 @@ def make_call(
     server = {**both, "packets_sent": len(index), "completed": True}
     client = {
         **both,
-        "stream": {"clock_rate": clock_rate, "ticks": frames * frame_ticks},
+        "stream": {
+            "clock_rate": clock_rate,
+            "ticks": frames * frame_ticks,
+            "first_timestamp": first_timestamp,
+        },
         "packets_announced": len(index),
         "packets_opened": len(order),
         "setup_ms": 23.4,

@@ -29,7 +29,7 @@ from .formulas.saturation import ends_with_backlog, keeps_growing
 from .formulas.stalls import Stalls, measure_stalls
 from .formulas.video import FrameFigures, measure_frames
 
-_RTP_HEADER_BYTES = 12
+RTP_HEADER_BYTES = 12
 _NOTABLE_SLACK_MS = 0.001
 
 
@@ -95,7 +95,7 @@ class StreamResults:
 
     @property
     def overhead_bytes(self) -> float:
-        return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - _RTP_HEADER_BYTES
+        return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - RTP_HEADER_BYTES
 
     @property
     def packets_per_s(self) -> float:

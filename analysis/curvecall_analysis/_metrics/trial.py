@@ -17,6 +17,7 @@ from ..format.records import (
 from .formulas.stalls import NOTABLE_MS
 from .stream import StreamResults
 
+_BUSY_CORES = 0.5
 _FULL_SHARE = 0.85  # of a thread's time or of the host's cores, from which packets queue
 
 
@@ -129,6 +130,10 @@ class TrialResults:
             return None
         ours_ms = sum(each.cpu_ms for each in self._beside_the_client) + self._conference_relay_ms
         return max(load.cpu_ms - load.own_ms - ours_ms, 0) / load.wall_ms
+
+    @property
+    def on_a_busy_host(self) -> bool:
+        return (self.others_cores or 0) >= _BUSY_CORES
 
     @property
     def is_host_bound(self) -> bool:

@@ -6,24 +6,24 @@ from typing import Annotated
 import typer
 
 from . import (
-    agent,
     bench,
-    call,
     capacity,
     compare,
+    demo,
     doctor,
     keys,
     links,
     lists,
     reproduce,
     run,
-    serve,
 )
 from .curve import audit, derive, ephemeral
+from .ends import agent, call, serve
 
 app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
 
 for command in (
+    demo.demo,
     run.run,
     run.analyze,
     compare.compare,

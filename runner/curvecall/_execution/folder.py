@@ -15,7 +15,14 @@ from .._common.errors import BadInput
 from .._media.prepared import Prepared
 from .host import this_host
 
-_RESULTS = (*files.OF_A_RUN, "timing.json", "ephemeral.json", "claims.json", "capacity.json")
+_RESULTS = (
+    *files.OF_A_RUN,
+    "timing.json",
+    "ephemeral.json",
+    "claims.json",
+    "capacity.json",
+    files.EAVESDROPPER,
+)
 
 
 def refuse_if_taken(out: str | Path | None) -> None:

@@ -14,7 +14,7 @@ from ...format.playing import CannotPlay, Player
 from ...format.records import FrameType
 from . import film
 from .clip import Clip
-from .fates import Fate, Reception, Timeline, Worst
+from .fates import Fate, Reception, Timeline, Worst, tally
 from .sound import open_wav, sound_clip
 
 _OUR_SOUND = ("pcmu", "pcma", "l16", "opus")
@@ -94,6 +94,8 @@ class Cutter:
         shown, fps = film.screens(timeline, pictures, worst.start_s, worst.seconds)
         moment_s = worst.seconds / 2 if worst.harmed_s is None else worst.harmed_s - worst.start_s
         poster_at = round(moment_s * fps)
+        if tally(timeline, worst.start_s, worst.seconds)[Fate.DAMAGED]:
+            poster_at = film.most_damaged(shown)
         key = poster_at, fps, *(hashlib.sha256(each.tobytes()).digest() for each in shown)
         if key not in self._films:
             self._films[key] = film.film_clip(shown, fps, poster_at, self.player, self.most_bytes)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageStat
 
 from ..._arrays import Floats, Ints, column
 from ..._read.logs import read_table
@@ -77,6 +77,12 @@ def screens(
         screen = Image.new("RGB", size) if held is None else pictures[held].resize(size)
         shown.append(screen if held == due else _marked_frozen(screen))
     return shown, count / seconds
+
+
+def most_damaged(shown: Sequence[Image.Image]) -> int:
+    """The screen that is least like either of its neighbours."""
+    steps = [sum(ImageStat.Stat(ImageChops.difference(*pair)).mean) for pair in pairwise(shown)]
+    return 1 + int(np.argmax([*map(min, pairwise(steps)), 0]))
 
 
 def film_clip(

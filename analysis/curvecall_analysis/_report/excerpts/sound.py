@@ -57,6 +57,11 @@ def sound_clip(
     for ends_s in silent:
         begin, end = (max(round(each * wav.rate) - first, 0) for each in ends_s)
         samples[begin:end] = 0
+    return clip_of(wav, samples)
+
+
+def clip_of(wav: Wav, samples: Samples) -> Clip:
+    """These samples, under that file's header."""
     header = bytearray(wav.header)
     struct.pack_into("<I", header, 4, len(header) - 8 + samples.nbytes)
     struct.pack_into("<I", header, len(header) - 4, samples.nbytes)

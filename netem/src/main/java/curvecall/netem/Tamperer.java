@@ -9,12 +9,14 @@ import java.util.SplittableRandom;
 
 /**
  * Flips one payload bit in a share of the RTP packets of one direction. The choice depends only on
- * the seed and on a packet's place in its stream, so every arm has the same packets altered.
+ * the seed, on a packet's time in the media and on its place in its frame. So every arm has the
+ * same packets altered, even if some cut a frame into more of them.
  */
 final class Tamperer {
   // The ends send neither CSRCs nor extensions.
   private static final int HEADER_BYTES = 12;
   private static final int SEQ_AT = 2;
+  private static final int TIMESTAMP_AT = 4;
   private static final int SSRC_AT = 8;
 
   private final double share;
@@ -27,11 +29,26 @@ final class Tamperer {
 
   private static final class Stream {
     final int firstSeq;
+    final int firstTimestamp;
     final BitSet delivered = new BitSet();
     int place;
+    int tick;
+    int placeOfFrame;
 
-    Stream(int firstSeq) {
+    Stream(int firstSeq, int firstTimestamp) {
       this.firstSeq = firstSeq;
+      this.firstTimestamp = firstTimestamp;
+    }
+
+    /** Returns a number for the packet that does not depend on where the counters began. */
+    long advance(int seq, int timestamp) {
+      // Sequence numbers wrap, so take the nearest place that has this one.
+      place += (short) (seq - firstSeq - place);
+      if (tick != timestamp - firstTimestamp) {
+        tick = timestamp - firstTimestamp;
+        placeOfFrame = place;
+      }
+      return ((long) tick << Integer.SIZE) + place - placeOfFrame;
     }
   }
 
@@ -48,10 +65,9 @@ final class Tamperer {
       return false;
     }
     int seq = packet.getUnsignedShort(start + SEQ_AT);
-    Stream stream = streams.computeIfAbsent(ssrcOf(packet), ssrc -> new Stream(seq));
-    // Sequence numbers wrap, so take the nearest place that has this one.
-    stream.place += (short) (seq - stream.firstSeq - stream.place);
-    SplittableRandom draws = new SplittableRandom(seed + stream.place);
+    int timestamp = packet.getInt(start + TIMESTAMP_AT);
+    Stream stream = streams.computeIfAbsent(ssrcOf(packet), ssrc -> new Stream(seq, timestamp));
+    SplittableRandom draws = new SplittableRandom(seed + stream.advance(seq, timestamp));
     if (draws.nextDouble() >= share || payloadBits == 0 || stream.place < 0) {
       return false;
     }

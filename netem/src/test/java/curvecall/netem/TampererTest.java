@@ -15,7 +15,7 @@ class TampererTest {
   private static final long SSRC = 0xf000_0001L;
 
   private static ByteBuf packet(int seq, int payloadBytes) {
-    ByteBuf header = Unpooled.buffer().writeShort(0x8000).writeShort(seq).writeInt(0);
+    ByteBuf header = Unpooled.buffer().writeShort(0x8000).writeShort(seq).writeInt(160 * seq);
     return header.writeInt((int) SSRC).writeZero(payloadBytes);
   }
 
@@ -46,7 +46,22 @@ class TampererTest {
     BitSet chosen = altered(1, 65_000, 20);
     assertEquals(0.1 * PACKETS, chosen.cardinality(), 400); // five standard deviations
     assertEquals(chosen, altered(1, 7, 1));
-    assertNotEquals(chosen, altered(1L << 40, 7, 1));
+    assertNotEquals(chosen, altered(-987_654_321_987L, 7, 1));
+  }
+
+  @Test
+  void aFrameInMorePacketsHasTheSameOnesAltered() {
+    Tamperer few = new Tamperer(0.5, 1);
+    Tamperer many = new Tamperer(0.5, 1);
+    for (int frame = 0; frame < 100; frame++) {
+      for (int piece = 0; piece < 4; piece++) {
+        boolean altered = many.tamper(packet(4 * frame + piece, 1).setInt(4, 3600 * frame));
+        if (piece < 3) {
+          assertEquals(
+              altered, few.tamper(packet(3 * frame + piece, 1).setInt(4, 3600 * frame - 9)));
+        }
+      }
+    }
   }
 
   @Test

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from .._common.address import resolve_address
-from .._execution import calling
-from .._experiment.loading import experiment_file, load_settings
-from .._live.players import Players
-from .options import takes_settings
+from ..._common.address import resolve_address
+from ..._execution import calling
+from ..._experiment.loading import experiment_file, load_settings
+from ..._live.players import Players
+from ..options import takes_settings
 
 
 @takes_settings

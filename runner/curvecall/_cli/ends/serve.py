@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from .._common.address import DEFAULT_PORT, LOOPBACK, resolve_address
-from .._execution import serving
-from .._execution.folder import refuse_if_taken
-from .._experiment.loading import experiment_file, load_settings
-from .._jvm.orders import MAX_CALLS
-from .options import takes_settings
+from ..._common.address import DEFAULT_PORT, LOOPBACK, resolve_address
+from ..._execution import serving
+from ..._execution.folder import refuse_if_taken
+from ..._experiment.loading import experiment_file, load_settings
+from ..._jvm.orders import MAX_CALLS
+from ..options import takes_settings
 
 _USUAL_MAX_CALLS = 500
 

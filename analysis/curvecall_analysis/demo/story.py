@@ -1,0 +1,167 @@
+"""Puts the demo's four parts into words, and writes its page. Every figure is from its calls."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .._errors import ResultsError
+from .._metrics.declarations import figure_of
+from .._metrics.experiment import ExperimentResults, measure_experiment
+from .._metrics.notes import offered_bps
+from .._report.answer.tampering import tampering_findings
+from .._report.excerpts import excerpts_of
+from .._report.page import ENVIRONMENT
+from .._report.sentences import G114_MS
+from .._stats.groups import Group, Member, group_arms
+from .._text import listed
+from ..format import files
+from ..format.playing import Player
+from .eavesdropper import Heard, Seen, heard, seen
+from .packets import Delay, EciesSizes, Layout, layout_of, median_delay
+
+CLEAN, TAMPERED, NARROW = "clean", "tampered", "narrow"  # the folders of its runs
+
+_CLIP_BYTES = 500_000
+_CAUTION = (
+    "These are single calls, so they name no winner on delay or on quality. "
+    "This repeats them until it can say which is faster, and by how much:"
+)
+
+Captured = Callable[[Path], list[bytes]]  # gives the RTP packets of a trial's capture
+
+
+@dataclass(frozen=True)
+class Story:
+    report: Path
+    findings: dict[str, str]  # by topic
+    caution: str
+    command: str  # that would settle which arm is the fastest
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class OnNarrowLink:
+    member: Member
+    offered_kbps: float
+    missing_pct: float
+    mos: float
+
+
+def tell_story(folder: Path, captured: Captured, ecies: EciesSizes, player: Player) -> Story:
+    runs = {name: _measured(folder / name) for name in (CLEAN, TAMPERED, NARROW)}
+    (speech, video), tampered, [narrow] = (group_arms(run.arms) for run in runs.values())
+    playout_ms, manifest = runs[CLEAN].playout_ms, runs[CLEAN].folders[0].manifest
+    seconds = speech.members[0].results.streams[0].receiver.stream.seconds
+
+    def packets_of(member: Member) -> list[bytes]:
+        return captured(member.results.trials[0].source.client_logs)
+
+    def eavesdropped(member: Member) -> Path:
+        return folder / files.EAVESDROPPER / member.results.trials[0].source.record.id
+
+    with TemporaryDirectory() as scratch:
+        first = speech.members[0].results
+        packets = files.original_of(folder / CLEAN, first.setup.arm.media_key)
+        player.receive(packets, first.streams[0].receiver.stream, Path(scratch))
+        original = Path(scratch, files.RECEIVED_AUDIO)
+        sounds = [heard(member, eavesdropped(member), original) for member in speech.members]
+    films = [seen(m, eavesdropped(m), packets_of(m), player, _CLIP_BYTES) for m in video.members]
+    layouts = [layout_of(member, packets_of(member), ecies) for member in narrow.members]
+    delays = [median_delay(member) for member in speech.members]
+    squeezed = [_on_narrow_link(member) for member in narrow.members]
+    story = Story(
+        folder / files.REPORT,
+        {
+            "Eavesdropping": _eavesdropping(sounds, films),
+            **dict(tampering_findings(tampered)),
+            "Cost": _cost(layouts, delays),
+            "A narrow link": _narrow(narrow, squeezed),
+        },
+        _CAUTION,
+        _command(manifest.command, narrow, speech),
+        _notes(list(runs.values())),
+    )
+    groups = [*tampered, narrow]
+    room = _CLIP_BYTES * sum(1 + len(group.members) for group in groups)
+    excerpts = excerpts_of(groups, playout_ms, room, player, seconds)
+    page = ENVIRONMENT.get_template("demo.html").render(
+        story=story,
+        manifest=manifest,
+        seconds=seconds,
+        calls=sum(len(run.arms) for run in runs.values()),
+        sounds=sounds,
+        films=films,
+        share=tampered[0].members[0].results.setup.settings["tamper"],
+        tampered=[excerpts[group.slug] for group in tampered],
+        layouts=layouts,
+        delays=delays,
+        clean_link=speech.link_name,
+        narrow=narrow,
+        squeezed=squeezed,
+        narrow_excerpt=excerpts[narrow.slug],
+        runs=list(runs),
+        g114_ms=G114_MS,
+    )
+    story.report.write_bytes(page.encode(errors="replace"))
+    return story
+
+
+def _measured(folder: Path) -> ExperimentResults:
+    results = measure_experiment([folder])
+    if results.left_out:
+        raise ResultsError(f"the demo needs all its calls, but in {folder}: {results.all_notes[0]}")
+    return results
+
+
+def _on_narrow_link(member: Member) -> OnNarrowLink:
+    played_pct, mos = (float(figure_of(member.results, key) or 0) for key in ("played_pct", "mos"))
+    offered_kbps = offered_bps(member.results.trials[0], up=False) / 1000
+    return OnNarrowLink(member, offered_kbps, 100 - played_pct, mos)
+
+
+def _eavesdropping(sounds: Sequence[Heard], films: Sequence[Seen]) -> str:
+    return " ".join(
+        f"With {sound.member.name}, the captured sound has a correlation of "
+        f"{abs(sound.correlation):.2f} with the speech, and {film.decoded} of {film.sent} frames "
+        "can be seen."
+        for sound, film in zip(sounds, films, strict=True)
+    )
+
+
+def _cost(layouts: Sequence[Layout], delays: Sequence[Delay]) -> str:
+    sizes = listed(f"{each.size} bytes with {each.member.name}" for each in layouts)
+    sealed = delays[-1]
+    work_ms = sealed.parts_ms["seal"] + sealed.parts_ms["open"]
+    return (
+        f"A packet of speech takes {sizes}. {sealed.member.name} took {work_ms:.2f} ms to seal and "
+        "open a typical one."
+    )
+
+
+def _narrow(group: Group, squeezed: Sequence[OnNarrowLink]) -> str:
+    shares = listed(f"{each.missing_pct:.0f}% with {each.member.name}" for each in squeezed)
+    rate_kbps = (group.link.rate_bps or 0) / 1000
+    return f"At {rate_kbps:g} kbit/s, the share of the speech that went missing was {shares}."
+
+
+def _command(program: str, narrow: Group, clean: Group) -> str:
+    arms = [member.results.setup.arm for member in narrow.members]
+    flags = ["--suite", ",".join(arm.suite for arm in arms), "--curve", arms[-1].curve]
+    return shlex.join([program, "run", *flags, "--media", "audio", "--link", clean.link_name])
+
+
+def _notes(runs: Sequence[ExperimentResults]) -> list[str]:
+    """Only those that the story does not tell itself. Each run's own report has the rest."""
+    arms = [arm for run in runs for arm in run.arms]
+    notes = []
+    if busy := sum(trial.on_a_busy_host for arm in arms for trial in arm.trials):
+        notes.append(f"The host was busy in {busy} of {len(arms)} calls, which can lengthen times.")
+    if stalled := sum(arm.stalled for arm in arms):
+        notes.append(
+            f"The host stood still in {stalled} of {len(arms)} calls, which can make packets late."
+        )
+    if not all(arm.setup.settings["warmup"] for arm in arms):
+        notes.append("Without a warm-up, the times include compiling the code.")
+    return notes

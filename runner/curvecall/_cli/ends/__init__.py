@@ -1,0 +1,1 @@
+"""The commands that are one end of a call: `serve`, `call` and `agent`."""

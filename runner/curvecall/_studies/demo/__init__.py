@@ -1,0 +1,1 @@
+"""The calls of `demo`, and what an eavesdropper makes of their packets."""
