@@ -53,9 +53,7 @@ public final class Main {
     if (settings.warmup()) {
       ReceiveWarmup.run(settings.protection(), pipe);
       SendWarmup.runAll(settings.sendWarmups(), pipe);
-      if (settings.setupOnly() || settings.protection().suite().inBandHandshake() != null) {
-        HandshakeWarmup.run(settings.protection());
-      }
+      HandshakeWarmup.run(settings.protection(), settings.setupOnly());
     }
     Health.settle();
     pipe.send(new Event.Ready(null));

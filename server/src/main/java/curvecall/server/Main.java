@@ -53,9 +53,7 @@ public final class Main {
       } else {
         protection.warmUp();
       }
-      if (settings.setupOnly() || protection.suite().inBandHandshake() != null) {
-        HandshakeWarmup.run(protection);
-      }
+      HandshakeWarmup.run(protection, settings.setupOnly());
     }
     if (settings.flow() == Flow.CONFERENCE) {
       for (ServerOrder.Offer offer : settings.offers()) {

@@ -25,7 +25,12 @@ public final class HandshakeWarmup {
 
   private HandshakeWarmup() {}
 
-  public static void run(Protection protection) throws IOException, BadInputException {
+  /** Only where a handshake's time is a result: for handshakes alone, and for DTLS. */
+  public static void run(Protection protection, boolean setupOnly)
+      throws IOException, BadInputException {
+    if (!setupOnly && protection.suite().inBandHandshake() == null) {
+      return;
+    }
     long startNs = CLOCK.nowNs();
     for (int i = 0; i < MOST_HANDSHAKES && CLOCK.nowNs() - startNs < MOST_NS; i++) {
       once(protection);
