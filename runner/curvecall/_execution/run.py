@@ -108,6 +108,7 @@ def _run_pending(
     what_next = f"`{manifest.resume_command(folder)}` runs the rest"
     # A conference's parties share a process, which needs every core.
     awake = plan.experiment.awake and not plan.experiment.has_conference
+    together = testbed.takes_calls_together and plan.experiment.is_one_way
     with closing(QuietHost(testbed, awake=awake)) as quiet:
         runner = TrialRunner(
             plan,
@@ -119,9 +120,9 @@ def _run_pending(
             Progress(folder, manifest),
             save,
         )
-        _announce(plan, testbed, manifest, quiet.record, folder)
+        _announce(plan, testbed, manifest, quiet.record, folder, together=together)
         try:
-            _run_repeats(runner)
+            _run_repeats(runner, MOST_AT_ONCE if together else 1)
         except (Failure, KeyboardInterrupt) as error:
             if began_with_ctrl_c(error):
                 say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
@@ -136,10 +137,8 @@ def _run_pending(
     return RunResult(folder, f"{tally}; the last failure: {errors[-1]}" if errors else None)
 
 
-def _run_repeats(runner: TrialRunner) -> None:
+def _run_repeats(runner: TrialRunner, at_once: int) -> None:
     manifest = runner.manifest
-    together = runner.testbed.takes_calls_together and runner.plan.experiment.is_one_way
-    at_once = MOST_AT_ONCE if together else 1
     while True:
         pending = [trial for trial in manifest.trials if trial.state == "pending"]
         with progress(len(pending)) as begin:
@@ -168,12 +167,13 @@ def _save_if_room(folder: Path, manifest: Manifest) -> None:
             raise Failure("the disk is full. Make room, and resume the run") from None
 
 
-def _announce(plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, folder: Path) -> None:
+def _announce(
+    plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, folder: Path, *, together: bool
+) -> None:
     experiment = plan.experiment
     repeats = f"{plan.repeats or 'as many as it takes,'} of {experiment.duration:g} s"
     say(f"Arms: {len(plan.arms)}. Repeats: {repeats}. Seed: {experiment.seed}. Results: {folder}")
     say(f"Shaper: {manifest.shaper}. {manifest.shaper_note}")
-    together = testbed.takes_calls_together and experiment.is_one_way
     say(time_in_words(plan, manifest, may_run_together=together))
     if experiment.setup_only and testbed.has_one_link:
         say("On this link, handshakes run one at a time, so a trial takes as long as they all do.")

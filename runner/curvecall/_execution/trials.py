@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
 from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Health, ReceiverRecord
+from curvecall_analysis.format.settings import Settings
 
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
@@ -122,8 +123,6 @@ class TrialRunner:
         settings = self.plan.experiment
         # The logs show neither the compiler's work nor that on keys made in advance.
         if not settings.together or not settings.warmup or settings.precompute:
-            return False
-        if not self.plan.experiment.is_one_way:
             return False
         cores = self.quiet.record.cores
         pinned = {"client", "server"} <= cores.keys()
@@ -246,7 +245,7 @@ class TrialRunner:
         settings = settings_at(self.plan.experiment, call.arm.point)
         terms = call_terms(settings, self.testbed, media, link, call.trial.link_seed)
         call.limit_s = _SPARE_S + _SLOWEST_CALL * settings.duration
-        if settings.parties or settings.setup_only:
+        if _has_many_calls(settings):
             count = calls_in_a_trial(settings)
             call.limit_s += count * _PATIENCES_OF_A_CALL * terms.patience_ms / 1000
             call.handle = call.processes.start_many(
@@ -280,7 +279,7 @@ class TrialRunner:
 
     def _record(self, call: _Call) -> ClientRecord | ClientsRecord:
         settings = settings_at(self.plan.experiment, call.arm.point)
-        if settings.parties or settings.setup_only:
+        if _has_many_calls(settings):
             return read_clients_record(call.folder, is_conference=bool(settings.parties))
         return read_client_record(call.folder)
 
@@ -298,6 +297,10 @@ class TrialRunner:
         self.manifest.java_options |= call.processes.java_options
 
 
+def _has_many_calls(settings: Settings) -> bool:
+    return bool(settings.parties) or settings.setup_only
+
+
 class _WithHealth(BaseModel):
     health: Health
 
@@ -307,12 +310,10 @@ def _to_be_played(folder: Path, record: ClientRecord | ClientsRecord) -> dict[Pa
     played: dict[Path, ReceiverRecord] = (
         {folder: record} if isinstance(record, ClientRecord) else {}
     )
-    for file in (
-        *folder.glob(f"{files.UPLINK}/{files.RECEIVER}"),
-        *folder.glob(f"party-*/from-1/{files.RECEIVER}"),
-    ):
-        with suppress(ValueError):  # as above
-            played[file.parent] = ReceiverRecord.model_validate_json(file.read_bytes())
+    listeners = range(2, record.calls + 1) if isinstance(record, ClientsRecord) else ()
+    for logs in (folder / files.UPLINK, *(files.heard_folder(folder, 1, n) for n in listeners)):
+        with suppress(FileNotFoundError, ValueError):  # no such stream, or as above
+            played[logs] = ReceiverRecord.model_validate_json((logs / files.RECEIVER).read_bytes())
     return played
 
 
