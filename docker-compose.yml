@@ -43,6 +43,8 @@ x-settings: &settings
   TOGETHER: ${TOGETHER:-}
   RERUN: ${RERUN:-}
   PLOTS: ${PLOTS:-}
+  WATCH: ${WATCH:-}
+  WATCH_PORT: ${WATCH_PORT:-}
   CONTROL: ${CONTROL:-}
   MARGIN: ${MARGIN:-}
   PLAYOUT: ${PLAYOUT:-}
@@ -83,6 +85,8 @@ services:
     environment: *settings
     networks: [front, back]
     volumes: [*project, *files, *shared]
+    # The live page. Docker picks a free port, unless WATCH and WATCH_PORT are both set.
+    ports: ["127.0.0.1:${WATCH:+${WATCH_PORT:-}}:7358"]
     depends_on: [server, link]
 
   analysis:

@@ -1,10 +1,20 @@
 """What the runner asks about a run that is under way. It is not for other programs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from ._dashboard.figures import (
+    ArmFigures,
+    Difference,
+    ShownGroup,
+    arm_figures,
+    difference_of,
+    shown_group,
+)
+from ._dashboard.traces import Trace, traces_of
+from ._dashboard.under_way import CallUnderWay
 from ._metrics.declarations import METRICS
 from ._metrics.experiment import ExperimentResults, measure_folders
 from ._metrics.measuring import measure_trial
@@ -20,6 +30,8 @@ from ._stats.settling import awaited, is_settled
 from .format.folder import Folder
 from .format.manifest import Manifest, Trial
 from .format.settings import FIXED_REPEATS
+
+__all__ = ["CallUnderWay", "Difference", "Progress"]
 
 _MOST_COLLISIONS = 0.02  # of a call's packets: too few to move a median
 _RECENT_BLOCKS = 3
@@ -81,10 +93,26 @@ class Progress:
         lacking = [c for c in self._awaited() if not is_settled(c) and (c.interval or patient)]
         return {member.results.label for each in lacking for member in each.group.members}
 
+    def groups(self) -> list[ShownGroup]:
+        """This and the next three are for the live page."""
+        return [shown_group(group) for group in group_arms(self._results([]).arms)]
+
+    def traces(self, trial: Trial) -> list[Trace]:
+        measured = (each for arm in self._results([trial]).arms for each in arm.trials)
+        return [trace for each in measured for trace in traces_of(each)]
+
+    def figures(self, arms: Collection[str]) -> dict[str, ArmFigures]:
+        results = self._results([t for t in self._folder.manifest.trials if t.arm in arms])
+        asked = (arm for arm in results.arms if arm.label in arms)
+        return {arm.label: arm_figures(arm, results.sequential) for arm in asked}
+
+    def differences(self, trials: list[Trial]) -> tuple[list[Difference], list[str]]:
+        """What a report on these trials would answer, and its notes."""
+        results = self._results(trials)
+        return [difference_of(each) for each in _leading(results) if each.pairs], results.all_notes
+
     def _awaited(self) -> list[Comparison]:
-        results = self._results(self._folder.manifest.trials)
-        leading = [metric for metric in METRICS if metric.compared and metric.compared.leads]
-        return awaited(compare(group_arms(results.arms), results, leading))
+        return awaited(_leading(self._results(self._folder.manifest.trials)))
 
     def _results(self, trials: list[Trial]) -> ExperimentResults:
         manifest = self._folder.manifest.model_copy(update={"trials": trials})
@@ -94,3 +122,8 @@ class Progress:
         if (key := (source.name, source.record.call_id)) not in self._measured:
             self._measured[key] = measure_trial(source, setup, playout_ms)
         return self._measured[key]
+
+
+def _leading(results: ExperimentResults) -> list[Comparison]:
+    metrics = [metric for metric in METRICS if metric.compared and metric.compared.leads]
+    return compare(group_arms(results.arms), results, metrics)

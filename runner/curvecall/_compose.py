@@ -69,9 +69,8 @@ def client() -> None:
         if to_server is None or to_link is None:
             raise Failure(f"the {'link' if to_server else 'server'} service is not running")
         opener = partial(_open_testbed, to_server, to_link)
-        time_limit = setting("time_limit")
-        if unfinished := folder_in_resume_variable(time_limit):
-            folder, failure = resume(unfinished, setting("key_file"), time_limit, opener)
+        if unfinished := folder_in_resume_variable(setting("time_limit")):
+            folder, failure = resume(unfinished, {}, opener)
         else:
             experiment = load_experiment(None, {})
             _refuse_if_outside_project(experiment.out)

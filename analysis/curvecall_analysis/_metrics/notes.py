@@ -136,6 +136,12 @@ def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
                 "The JVM ran with options from the environment, which can change its times: "
                 + options
             )
+    if watched := [str(f.path) for f in folders if f.manifest.experiment.get("watch")]:
+        where = f" in {listed(watched)}" if len(watched) < len(folders) else ""
+        yield (
+            f"--watch was on for some or all of the calls{where}. Its live page and the browser "
+            "share the client's host, which can lengthen times."
+        )
     for path in (folder.path for folder in folders if folder.manifest.experiment.get("keylog")):
         yield f"--keylog was on: each trial's {files.KEYS} in {path} opens its incoming media."
 

@@ -19,6 +19,7 @@ MOST_REPEATS = 1000
 MOST_SLOWDOWN = 1000
 FIXED_REPEATS = 5  # what `auto` means for a shard, and with nothing to compare
 
+WATCH_PORT = 7358
 HANDSHAKES_PER_S = 20
 _LEAST_VIDEO_BPS, _MOST_VIDEO_BPS = 20_000, 100_000_000
 _SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
@@ -331,6 +332,21 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             repeated=False,
         ),
     ] = True
+    watch: Annotated[
+        bool,
+        Setting(
+            "Serve a page on this host that draws the calls as they go.",
+            merge=Merge.ALLOW,
+            same_in_shards=False,
+            off_if_unrecorded=True,
+        ),
+    ] = False
+    watch_port: Annotated[
+        int,
+        Field(ge=0, le=65535),
+        _NUMBER,
+        Setting("Of that page; 0 takes a free one.", "PORT", merge=Merge.ALLOW, recorded=False),
+    ] = WATCH_PORT
     allow_weak: Annotated[
         bool,
         Setting("Accept a valid but insecure curve or suite.", None, _ENDS, merge=Merge.BY_RECORD),

@@ -12,7 +12,7 @@ from curvecall_analysis.format.settings import flag_of
 from .._common.errors import BadInput
 from .._execution.folder import folder_for_plots
 from .._execution.resume import folder_in_resume_variable
-from .._execution.run import resume, run_experiment
+from .._execution.run import SETTINGS_OF_RESUMING, resume, run_experiment
 from .._experiment.loading import load_experiment, load_settings, setting
 from .._media.player import Player
 from .options import Json, takes_settings
@@ -40,7 +40,7 @@ def run(
         return
     origin = "--resume" if unfinished else "RESUME in the environment"
     for name, value in context.params.items():
-        if name not in ("unfinished", "json", "key_file", "time_limit") and value not in (
+        if name not in ("unfinished", "json", *SETTINGS_OF_RESUMING) and value not in (
             None,
             [],
             (),
@@ -49,9 +49,7 @@ def run(
                 "an experiment file" if name == "file" else flag_of(name, negated=value is False)
             )
             raise BadInput(f"{origin} takes its settings from {folder}, so leave out {given}")
-    conclude(
-        *resume(folder, setting("key_file", context.params["key_file"]), time_limit), json=json
-    )
+    conclude(*resume(folder, context.params), json=json)
 
 
 @takes_settings

@@ -153,6 +153,11 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         assert isinstance(self.server, LocalServer)
         return self.server.process
 
+    @property
+    def server_calls(self) -> Path | None:
+        """Where the server logs a call as it goes on. None if that is out of our reach."""
+        return self.server.calls if isinstance(self.server, LocalServer) else None
+
     def collect(self) -> None:
         """Gathers a call's logs, and leaves the processes ready for another."""
         assert self.server

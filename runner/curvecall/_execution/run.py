@@ -2,7 +2,8 @@
 
 import errno
 import time
-from contextlib import closing
+from collections.abc import Mapping
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -18,7 +19,7 @@ from .._common.files import scratch_folder
 from .._common.installation import COMMAND
 from .._experiment.duration import time_in_words
 from .._experiment.links import warn_about
-from .._experiment.loading import Experiment
+from .._experiment.loading import Experiment, load_settings
 from .._experiment.plan import Plan, make_plan
 from .._experiment.stopping import add_repeat_or_stop
 from .._experiment.sweep import settings_at
@@ -39,6 +40,9 @@ from .resume import (
 )
 from .testbed import Testbed, TestbedOpener, open_testbed, testbed_for
 from .trials import DiskFull, TrialRunner
+
+# The manifest gives all the others.
+SETTINGS_OF_RESUMING = ("key_file", "time_limit", "watch", "watch_port")
 
 
 class RunResult(NamedTuple):
@@ -65,12 +69,11 @@ def run_experiment(
 
 
 def resume(
-    folder: Path,
-    key_file: str | None,
-    time_limit: str | None = None,
-    opener: TestbedOpener = open_testbed,
+    folder: Path, flags: Mapping[str, object], opener: TestbedOpener = open_testbed
 ) -> RunResult:
     """Runs the trials that are not done. A new time limit counts the time already spent."""
+    given = load_settings({name: flags.get(name) for name in SETTINGS_OF_RESUMING})
+    time_limit = given.time_limit
     if (writer := open_folder(folder).manifest.written_by) != "run":
         raise BadInput(f"{folder} is from `{writer}`, and only a run can be resumed")
     with writing_to(folder), scratch_folder() as scratch:
@@ -83,7 +86,11 @@ def resume(
             if time_limit:
                 manifest.experiment["time_limit"] = time_limit
                 manifest.stopping.limit_s = seconds_in(time_limit)
-        plan = plan_of(manifest, experiment_of(manifest, key_file), scratch)
+        if given.watch:  # --no-watch leaves it, as the earlier calls may have been watched
+            manifest.experiment["watch"] = True
+        watching = given.model_dump(include={"watch", "watch_port"}, exclude_unset=True)
+        experiment = experiment_of(manifest, given.key_file).model_copy(update=watching)
+        plan = plan_of(manifest, experiment, scratch)
         with testbed_for(plan.experiment, plan.links, opener) as testbed:
             manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
@@ -100,6 +107,8 @@ def _run_pending(
         keep_originals(plan.media, folder)
     from curvecall_analysis.progress import Progress  # late, as it takes a second
 
+    from .._dashboard.dashboard import open_dashboard
+
     def save() -> None:
         if manifest.stopping:
             manifest.stopping.spent_s = round(time.monotonic() - started_s, 1)
@@ -110,19 +119,14 @@ def _run_pending(
     awake = plan.experiment.awake and not plan.experiment.has_conference
     together = testbed.takes_calls_together and plan.experiment.is_one_way
     with closing(QuietHost(testbed, awake=awake)) as quiet:
-        runner = TrialRunner(
-            plan,
-            testbed,
-            LinkRequests(testbed, scratch, plan.experiment.tampered_share),
-            quiet,
-            manifest,
-            folder,
-            Progress(folder, manifest),
-            save,
-        )
+        links = LinkRequests(testbed, scratch, plan.experiment.tampered_share)
+        so_far = Progress(folder, manifest)
+        runner = TrialRunner(plan, testbed, links, quiet, manifest, folder, so_far, save)
         _announce(plan, testbed, manifest, quiet.record, folder, together=together)
         try:
-            _run_repeats(runner, MOST_AT_ONCE if together else 1)
+            page = open_dashboard(folder, manifest, so_far, plan.experiment.watch_port)
+            with page if plan.experiment.watch else nullcontext() as runner.dashboard:
+                _run_repeats(runner, MOST_AT_ONCE if together else 1)
         except (Failure, KeyboardInterrupt) as error:
             if began_with_ctrl_c(error):
                 say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
@@ -145,6 +149,8 @@ def _run_repeats(runner: TrialRunner, at_once: int) -> None:
             for _, trials in groupby(pending, lambda trial: trial.repeat):
                 for turn in turns(list(trials), runner.arms, at_once):
                     runner.run_turn(turn, begin)
+                if runner.dashboard:
+                    runner.dashboard.repeat_ended()
                 for line in runner.progress.standings():
                     say(line)
         if not manifest.stopping:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
 from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Health, ReceiverRecord
-from curvecall_analysis.format.settings import Settings
+from curvecall_analysis.format.settings import Settings, call_kind
 
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
@@ -41,6 +41,8 @@ from .testbed import Testbed
 
 if TYPE_CHECKING:
     from curvecall_analysis.progress import Progress
+
+    from .._dashboard.dashboard import Dashboard
 
 # A saturated arm may take many times its duration, and is still worth measuring.
 _SLOWEST_CALL = 50
@@ -74,6 +76,7 @@ class TrialRunner:
     folder: Path
     progress: "Progress"
     save: Callable[[], None]
+    dashboard: "Dashboard | None" = None
 
     def __post_init__(self) -> None:
         self.arms = {arm.label: arm for arm in self.plan.arms}
@@ -142,10 +145,14 @@ class TrialRunner:
             finally:
                 self.save()
             ruined = {t.id: why for t, _ in batch if reruns_left and (why := self.progress.ruin(t))}
-            if not (batch := [(trial, phase) for trial, phase in batch if trial.id in ruined]):
-                return
+            trials = [trial for trial, _ in batch]
+            batch = [(trial, phase) for trial, phase in batch if trial.id in ruined]
             for trial, _ in batch:
                 self._give_up(trial, "stalled", ruined[trial.id])
+            if self.dashboard:
+                self.dashboard.calls_ended(trials)
+            if not batch:
+                return
 
     def _run(self, batch: Phases, turn: Sequence[Sequence[Trial]], running: ExitStack) -> None:
         calls = []
@@ -157,6 +164,7 @@ class TrialRunner:
             calls.append(_Call(trial, arm, folder, TrialProcesses(self.testbed, folder)))
         self._each(calls, partial(self._launch, turn, running))
         self._each(calls, self._await_ready)
+        self._each(calls, self._show)
         watched = Watched()
 
         def call_all() -> None:
@@ -239,6 +247,12 @@ class TrialRunner:
         call.processes.await_ready(terms if settings.setup_only and settings.warmup else None)
         if call.trial.phase_ms is not None:
             call.processes.set_phase(call.trial.phase_ms)
+
+    def _show(self, call: _Call) -> None:
+        if self.dashboard:
+            kind = call_kind(dict(settings_at(self.plan.experiment, call.arm.point)))
+            media = self.plan.media[call.arm.media_key].format
+            self.dashboard.call_begins(call.trial, kind, media, call.processes.server_calls)
 
     def _start(self, call: _Call) -> None:
         media, link = self._offer(call.arm).media, self.plan.links[call.arm.link_key]

@@ -66,7 +66,7 @@ class LocalServerAgent:
 class LocalServer:
     process: JavaProcess
     _listen: Endpoint
-    _temporary: Path
+    calls: Path  # holds a folder of logs for each call, until they are collected
     _undo: ExitStack
 
     def await_ready(self) -> Endpoint:
@@ -91,7 +91,7 @@ class LocalServer:
                     raise Failure(f"server: {event.summary.failure}", event.failure_code)
         finally:
             for name in files.OF_THE_SERVER:
-                for log in self._temporary.glob(f"*/{name}"):
+                for log in self.calls.glob(f"*/{name}"):
                     (logs / name).parent.mkdir(exist_ok=True)
                     shutil.move(log, logs / name)
         return self.process.options
