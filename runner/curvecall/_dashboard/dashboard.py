@@ -40,7 +40,8 @@ class Dashboard:
         self._feed.publish({("groups", ""): self._progress.groups(), **self._run("preparing")})
         done = [trial for trial in self._manifest.trials if trial.state == "done"]
         self.calls_ended(done)
-        for repeat in sorted({trial.repeat for trial in done})[-_REPEATS_RECALLED:]:
+        # Before the first repeat there are only notes.
+        for repeat in sorted({0, *(trial.repeat for trial in done)})[-_REPEATS_RECALLED:]:
             self._compare([trial for trial in done if trial.repeat <= repeat])
         try:
             yield

@@ -73,7 +73,8 @@ class PageServer(ThreadingTCPServer):
 
     def _serve(self) -> None:
         if sys.platform == "linux":  # where a thread has a priority, and passes it on
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LOWEST_PRIORITY)
+            with suppress(OSError):  # a sandbox may forbid it
+                os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LOWEST_PRIORITY)
         self.serve_forever()
 
 

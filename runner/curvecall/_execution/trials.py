@@ -119,6 +119,8 @@ class TrialRunner:
                 for trial in overlapped:  # all at once, so that Ctrl-C leaves none as done
                     self._give_up(trial, "overlapped", "the call beside it may have delayed it")
                 self.save()
+                if self.dashboard:
+                    self.dashboard.calls_ended(overlapped)
                 for trial in overlapped:
                     run([(trial, None)])
 

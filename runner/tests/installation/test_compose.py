@@ -6,9 +6,10 @@ import shutil
 import subprocess
 from pathlib import PurePosixPath
 
+import pytest
 from product import ROOT, need
 
-from curvecall_analysis.format.settings import SETTINGS
+from curvecall_analysis.format.settings import SETTINGS, WATCH_PORT
 
 
 def services(*options, **environment):
@@ -25,7 +26,19 @@ def services(*options, **environment):
 
 def test_every_setting_reaches_the_client():
     variables = {name.upper(): f"a {name}" for name in ("experiment", "resume", *SETTINGS)}
+    variables["WATCH_PORT"] = "8000"  # Compose itself reads this one
     assert services(**variables)["client"]["environment"].items() >= variables.items()
+
+
+@pytest.mark.parametrize(
+    ("watch", "port", "published"), [("", "8000", None), ("true", "", None), ("1", "8000", "8000")]
+)
+def test_the_live_page_is_on_loopback_and_on_a_free_port_unless_asked(watch, port, published):
+    every = services("--profile", "*", WATCH=watch, WATCH_PORT=port)
+    [only] = [each for service in every.values() for each in service.get("ports", ())]
+    assert every["client"]["ports"] == [only]
+    assert (only["host_ip"], only["target"]) == ("127.0.0.1", WATCH_PORT)
+    assert only.get("published") == published
 
 
 def test_a_line_in_dot_env_swaps_the_curve(tmp_path):

@@ -23,7 +23,7 @@ function ticks([low, high], most, whole) {
 /** Empties the SVG and draws its axes. An axis has `range`, and perhaps `whole` and `label`. */
 export function axes(svg, xAxis, yAxis) {
   const box = svg.getBoundingClientRect();
-  const width = box.width - MARGIN.left - MARGIN.right;
+  const width = Math.max(box.width - MARGIN.left - MARGIN.right, 1);
   const height = box.height - MARGIN.top - MARGIN.bottom;
   const share = ([low, high], value) => (value - low) / (high - low);
   const x = (value) => MARGIN.left + width * share(xAxis.range, value);
@@ -32,7 +32,7 @@ export function axes(svg, xAxis, yAxis) {
   const text = (at, words, anchor) => shape("text", { ...at, "text-anchor": anchor }, words);
 
   svg.replaceChildren();
-  for (const tick of ticks(yAxis.range, height / 28, yAxis.whole)) {
+  for (const tick of ticks(yAxis.range, height / 22, yAxis.whole)) {
     const ends = { x1: MARGIN.left, x2: MARGIN.left + width, y1: y(tick), y2: y(tick) };
     svg.append(shape("line", { ...ends, class: tick ? "grid" : "zero" }));
     svg.append(text({ x: MARGIN.left - 6, y: y(tick) + 5 }, number(tick), "end"));
@@ -50,15 +50,15 @@ export function axes(svg, xAxis, yAxis) {
   const path = (d, kind, color) => {
     const node = shape("path", { d, class: `arm ${kind}` });
     node.style.setProperty("--arm", color);
-    area.append(node);
+    return area.appendChild(node);
   };
 
   return {
     /** The line has a gap wherever a value is null. */
-    line(xs, ys, color, dashed) {
+    line(xs, ys, color, dashed, thickness) {
       const step = (value, i) => ((ys[i - 1] ?? null) === null ? `M${at(xs[i], value)}h0` : `L${at(xs[i], value)}`);
       const d = ys.map((value, i) => (value === null ? "" : step(value, i))).join("");
-      path(d, dashed ? "line dashed" : "line", color);
+      path(d, dashed ? "line dashed" : "line", color).style.strokeWidth = thickness;
     },
 
     /** Each step is a place, a value, and its interval's two ends, which may be null. */

@@ -106,7 +106,11 @@ function drawCalls() {
   group.charts.forEach((chart, i) => {
     const lines = traces.map((trace) => trace.lines[chart.key].y);
     const plot = axes(svgs[i], xAxis, heightOf(chart, lines.flat()));
-    traces.forEach((trace, j) => plot.line(trace.x, lines[j], trace.arm.color, trace.dashed));
+    traces.forEach((trace, j) => {
+      // Arms often lose the very same packets, so each line is thinner than the one under it.
+      const above = chart.unit === "packets" ? traces.length - 1 - j : 0;
+      plot.line(trace.x, lines[j], trace.arm.color, trace.dashed, 2 + above * Math.min(4, 10 / traces.length));
+    });
   });
 }
 
@@ -144,7 +148,7 @@ function drawDifferences(parent, group) {
       return element("li", "", swatch(armOf(each)), verdict, each.sentence);
     });
     const { metric, unit, baseline } = differences[0];
-    return addFigure(parent, `Difference in ${metric} (${unit})`, `from ${baseline}`, legend);
+    return addFigure(parent, `Difference in ${metric} (${unit})`, `Each arm less ${baseline}.`, legend);
   });
   byMetric.forEach((differences, i) => {
     const repeats = Math.max(4, ...differences.map(({ steps }) => steps.at(-1)[0]));

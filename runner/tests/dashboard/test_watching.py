@@ -1,0 +1,136 @@
+"""The live page in a browser, and `--watch` on real calls."""
+
+import signal
+import socket
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from live_page import line_with, loopback_browser, url_of, visit
+from product import PLAIN, in_process, rows, run, start, wait_for
+from synthetic_calls import make_call
+from synthetic_results import ResultsFolder
+
+from curvecall._dashboard.dashboard import Dashboard
+from curvecall._dashboard.feed import Feed
+from curvecall._dashboard.server import PageServer
+from curvecall._execution.trials import TrialRunner
+from curvecall_analysis.progress import Progress
+
+pytestmark = pytest.mark.slow
+
+MARKUP = "<img src=x onerror=alert(1)>"
+QUICK = ("--media", "audio", "--no-warmup", "--no-awake", "--no-rerun", "--no-plots")
+LAYOUT = """new Promise((done) => requestAnimationFrame(() => done({
+  overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+  smallest: Math.min(...[...document.querySelectorAll("svg text, small, li")].map(
+    (node) => parseFloat(getComputedStyle(node).fontSize))),
+  cut: [...document.querySelectorAll("svg text")].filter((node) => {
+    const [own, all] = [node, node.closest("svg")].map((each) => each.getBoundingClientRect());
+    return own.left < all.left || own.right > all.right;
+  }).length,
+  paper: Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]),
+})))"""
+
+
+@pytest.fixture(scope="module")
+def tab(tmp_path_factory):
+    with loopback_browser(tmp_path_factory.mktemp("profile")) as tab:
+        yield tab
+
+
+def texts(tab, selector):
+    return tab.evaluate(f"[...document.querySelectorAll('{selector}')].map((n) => n.textContent)")
+
+
+def check_page(tab, url):
+    for width in (390, 1366):
+        size = {"width": width, "height": 768, "deviceScaleFactor": 1, "mobile": False}
+        tab.call("Emulation.setDeviceMetricsOverride", **size)
+        for theme in ("light", "dark"):
+            scheme = {"name": "prefers-color-scheme", "value": theme}
+            tab.call("Emulation.setEmulatedMedia", features=[scheme])
+            layout = tab.evaluate(LAYOUT)
+            assert (layout["overflow"], layout["cut"]) == (0, 0), (width, layout)
+            assert layout["smallest"] >= 14
+            assert (layout["paper"] < 128) == (theme == "dark")
+    assert MARKUP in texts(tab, "#calls li")[-1]
+    assert not texts(tab, "img")
+    assert not tab.seen("Runtime.exceptionThrown") + tab.seen("Log.entryAdded")
+    requests = [each["request"]["url"] for each in tab.seen("Network.requestWillBeSent")]
+    assert f"{url}events" in requests
+    assert all(each.startswith((url, "data:")) for each in requests), requests
+
+
+def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
+    def packets_drawn():
+        legend = texts(tab, "#calls figure:last-child li")
+        return int(legend[0].split()[-2]) if legend else 0
+
+    out = tmp_path / "<b>out"
+    flags = ("--arm", f"none as {MARKUP}", "--link", "delay 30ms loss 20%", "--duration", 600)
+    with start("run", *QUICK, *flags, "--watch", "--watch-port", 0, "--out", out) as process:
+        try:
+            visit(tab, url := url_of(process))
+            first = wait_for(packets_drawn)
+            wait_for(lambda: packets_drawn() > first + 50)
+            delay, _, _, loss = (each.split(": ")[-1].split() for each in texts(tab, "#calls li"))
+            assert float(delay[1]) >= 30
+            assert 0 < int(loss[0]) < int(loss[2])
+            assert texts(tab, "#status") == [f"Repeat 1: calling with {MARKUP}."]
+            assert len(texts(tab, "#calls path.line")) == 4
+            check_page(tab, url)
+
+            tab.call("Page.navigate", url="about:blank")
+            assert line_with("live page", process).startswith("The live page was closed.")
+            visit(tab, url)
+            [log] = out.glob("trials/*/received.csv")
+            logged = len(rows(log))
+            wait_for(lambda: packets_drawn() > logged and len(rows(log)) > logged)
+        finally:
+            process.send_signal(signal.SIGINT)
+        [last_line] = process.stderr.read().splitlines()
+    assert (process.returncode, last_line.split()[0]) == (130, "Interrupted.")
+    wait_for(lambda: "The run was interrupted" in texts(tab, "#status")[0])
+    assert f"--resume '{out}'" in texts(tab, "#status")[0]
+
+
+def test_the_intervals_are_drawn_and_the_page_says_where_the_report_will_be(tab, tmp_path):
+    folder, noise = ResultsFolder(tmp_path), np.random.default_rng(1).normal(0, 0.01, 5)
+    for link in "abcde":
+        folder.arm(*(make_call(5) for _ in noise), label=f"old {link}", link=link)
+        slower = (make_call(5, seal_ms=1.25 + each) for each in noise)
+        folder.arm(*slower, label=f"new {link}", link=link, curve="P-384", title=MARKUP)
+    feed = Feed()
+    page = Dashboard(feed, tmp_path, folder.manifest, Progress(tmp_path, folder.manifest))
+    server = PageServer("127.0.0.1", 0, feed)
+    with server.serving(), page.showing_the_run():
+        visit(tab, url := f"http://127.0.0.1:{server.port}/")
+        wait_for(lambda: texts(tab, ".verdict"))
+    ended = f"The run has ended. Its report will be at {tmp_path}/report.html"
+    wait_for(lambda: texts(tab, "#status") == [ended])
+    assert texts(tab, ".verdict") == ["higher", "higher", "equivalent"]
+    assert f"{MARKUP} has higher typical delay than P-256, by 0.25" in texts(tab, "#answer li")[0]
+    bars = tab.evaluate("document.querySelector('path.bar').getAttribute('d')").split("M")[1:]
+    ends = [[float(point.split(",")[1]) for point in bar.split("L")] for bar in bars]
+    lengths = [low - high for low, high in ends]
+    assert len(lengths) == 4
+    assert lengths[0] > lengths[-1] > 0
+    check_page(tab, url)
+
+    tab.evaluate("group.selectedIndex = 3; group.dispatchEvent(new Event('change'))")
+    assert texts(tab, "h3") == ["audio (pcmu) on c"]
+
+
+def test_a_run_that_is_resumed_with_watch_on_a_taken_port_ends_and_says_so(tmp_path):
+    with patch.object(TrialRunner, "run_turn", side_effect=KeyboardInterrupt):
+        results = run(tmp_path, *PLAIN, *QUICK, "--duration", 0.2, status=130)
+    assert "Live page" not in results.stderr
+    assert results.manifest["experiment"]["watch"] is False
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        taken = {"WATCH_PORT": other.getsockname()[1]}
+        done = in_process("run", "--resume", results.folder, "--watch", env=taken)
+    assert f"cannot have port {taken['WATCH_PORT']}" in done.stderr
+    assert "note: --watch was on" in done.stderr
+    assert "--watch was on" in (results.folder / "report.html").read_text()
+    assert results.row()["packets_received"] == "10"
