@@ -84,7 +84,9 @@ def _figure(metric: Metric, heading: str, arm: ArmResults, sequential: bool) -> 
     if not (found := estimate(metric, arm, sequential)):
         return Figure(heading=heading, value="\N{EN DASH}", doubts=[])
     unit = metric.unit
-    doubts = [" to ".join(f"{end:.{unit.decimals}f}" for end in found.ends)] if found.ends else []
+    ends = dict.fromkeys(f"{end:.{unit.decimals}f}" for end in found.ends or ())
+    # Trials that all lost nothing have no scatter, which does not make the figure certain.
+    doubts = [" to ".join(ends)] if len(ends) > 1 else []
     if (unit.one_way or arm.setup.call == "setup-only") and unit.per_ms and arm.clock_bound_ms:
         doubts.append(f"clocks {format_bound(arm.clock_bound_ms)}")
     value = f"{found.value:.{unit.decimals}f} {unit.symbol}".replace(" %", "%")

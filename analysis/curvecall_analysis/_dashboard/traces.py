@@ -103,7 +103,11 @@ def _handshake_trace(handshakes: Handshakes) -> Trace:
     at = places * count // max(len(times_ms), 1)
     line = _line(at, times_ms, count)
     line["summary"] += f", {handshakes.failed} of {handshakes.count} failed"
-    return Trace(direction="", x=_means(at, (places + 1).astype(np.float64), count), lines={"handshake": line})
+    return Trace(
+        direction="",
+        x=_means(at, (places + 1).astype(np.float64), count),
+        lines={"handshake": line},
+    )
 
 
 def _line(points: Ints, values_ms: Floats, count: int) -> Line:

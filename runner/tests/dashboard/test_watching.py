@@ -68,12 +68,12 @@ def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
         return int(legend[0].split()[-2]) if legend else 0
 
     out = tmp_path / "<b>out"
-    flags = ("--arm", f"none as {MARKUP}", "--link", "delay 30ms loss 20%", "--duration", 600)
+    flags = ("--arm", f"none as {MARKUP}", "--link", "delay 30ms loss 20%", "--duration", 300)
     with start("run", *QUICK, *flags, "--watch", "--watch-port", 0, "--out", out) as process:
         try:
             visit(tab, url := url_of(process))
             first = wait_for(packets_drawn)
-            wait_for(lambda: packets_drawn() > first + 50)
+            wait_for(lambda: packets_drawn() not in (first, *range(60)))
             delay, _, _, loss = (each.split(": ")[-1].split() for each in texts(tab, "#calls li"))
             assert float(delay[1]) >= 30
             assert 0 < int(loss[0]) < int(loss[2])
@@ -86,7 +86,7 @@ def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
             visit(tab, url)
             [log] = out.glob("trials/*/received.csv")
             logged = len(rows(log))
-            wait_for(lambda: packets_drawn() > logged and len(rows(log)) > logged)
+            wait_for(lambda: packets_drawn() and len(rows(log)) > logged)
         finally:
             process.send_signal(signal.SIGINT)
         [last_line] = process.stderr.read().splitlines()

@@ -1,6 +1,7 @@
 // Draws lines and intervals as SVG at the size that they are shown, so that text keeps its size.
 
-const MARGIN = { left: 54, right: 16, top: 10, bottom: 42 };
+const MARGIN = { right: 22, top: 10, bottom: 42 };
+const DIGIT_WIDTH = 10;
 
 function shape(name, attributes, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -23,27 +24,29 @@ function ticks([low, high], most, whole) {
 /** Empties the SVG and draws its axes. An axis has `range`, and perhaps `whole` and `label`. */
 export function axes(svg, xAxis, yAxis) {
   const box = svg.getBoundingClientRect();
-  const width = Math.max(box.width - MARGIN.left - MARGIN.right, 1);
   const height = box.height - MARGIN.top - MARGIN.bottom;
-  const share = ([low, high], value) => (value - low) / (high - low);
-  const x = (value) => MARGIN.left + width * share(xAxis.range, value);
-  const y = (value) => MARGIN.top + height * (1 - share(yAxis.range, value));
   const number = (value) => String(value).replace("-", "−");
+  const yTicks = ticks(yAxis.range, height / 22, yAxis.whole);
+  const left = 10 + DIGIT_WIDTH * Math.max(3, ...yTicks.map((tick) => number(tick).length));
+  const width = Math.max(box.width - left - MARGIN.right, 1);
+  const share = ([low, high], value) => (value - low) / (high - low);
+  const x = (value) => left + width * share(xAxis.range, value);
+  const y = (value) => MARGIN.top + height * (1 - share(yAxis.range, value));
   const text = (at, words, anchor) => shape("text", { ...at, "text-anchor": anchor }, words);
 
   svg.replaceChildren();
-  for (const tick of ticks(yAxis.range, height / 22, yAxis.whole)) {
-    const ends = { x1: MARGIN.left, x2: MARGIN.left + width, y1: y(tick), y2: y(tick) };
+  for (const tick of yTicks) {
+    const ends = { x1: left, x2: left + width, y1: y(tick), y2: y(tick) };
     svg.append(shape("line", { ...ends, class: tick ? "grid" : "zero" }));
-    svg.append(text({ x: MARGIN.left - 6, y: y(tick) + 5 }, number(tick), "end"));
+    svg.append(text({ x: left - 6, y: y(tick) + 5 }, number(tick), "end"));
   }
   for (const tick of ticks(xAxis.range, width / 50, xAxis.whole)) {
     svg.append(text({ x: x(tick), y: MARGIN.top + height + 19 }, number(tick), "middle"));
   }
-  svg.append(text({ x: MARGIN.left + width / 2, y: box.height - 5 }, xAxis.label, "middle"));
+  svg.append(text({ x: left + width / 2, y: box.height - 5 }, xAxis.label, "middle"));
 
   // An inner SVG clips what runs off the axes.
-  const inside = { x: MARGIN.left - 2, y: MARGIN.top, width: width + 4, height: height + 2 };
+  const inside = { x: left - 2, y: MARGIN.top, width: width + 4, height: height + 2 };
   const area = shape("svg", { ...inside, viewBox: Object.values(inside).join(" ") });
   svg.append(area);
   const at = (a, b) => `${x(a).toFixed(1)},${y(b).toFixed(1)}`;

@@ -10,6 +10,8 @@ let followed = 0; // the group of the latest call
 const entry = (kind, name = "") => feed.get(`${kind} ${name}`);
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const isSetupOnly = () => entry("groups")[0].call === "setup-only";
+const trialWord = () => (isSetupOnly() ? "trial" : "call"); // such a trial has many calls
 
 function element(name, className, ...children) {
   const node = Object.assign(document.createElement(name), { className });
@@ -47,11 +49,11 @@ function drawRun() {
   const names = entry("groups")[followed].arms.filter((arm) => run.calling.includes(arm.label));
   const calling = `Repeat ${run.repeat}: calling with ${names.map((arm) => arm.name).join(" and ")}.`;
   const rest = `To run the rest: ${run.resume}`;
-  const why = shownGroup().call === "setup-only" ? "" : "The server is in another container or on another host. ";
+  const why = isSetupOnly() ? "" : "The server is in another container or on another host. ";
   const [text, className = ""] = {
     preparing: ["Getting the next call ready."],
     calling: [calling],
-    "calling unseen": [`${calling} ${why}Each call is drawn when it ends.`],
+    "calling unseen": [`${calling} ${why}Each ${trialWord()} is drawn when it ends.`],
     ended: [`The run has ended. Its report will be at ${run.report}`, "ended"],
     interrupted: [`The run was interrupted. ${rest}`, "trouble"],
     stopped: [`The run has stopped, and the terminal says why. ${rest}`, "trouble"],
@@ -59,7 +61,7 @@ function drawRun() {
   setStatus(text, className);
   document.title = `${run.folder}: curvecall, ${LAST_STATES.includes(run.state) ? run.state : "live"}`;
   Object.assign(byId("progress"), { max: run.planned, value: run.done + run.failed });
-  const planned = counted(run.planned, "call") + (run.sequential && run.state !== "ended" ? " planned so far" : "");
+  const planned = counted(run.planned, trialWord()) + (run.sequential && run.state !== "ended" ? " planned so far" : "");
   byId("tally").textContent = `${run.done} of ${planned}${run.failed ? `, ${run.failed} failed` : ""}`;
 }
 
@@ -83,18 +85,16 @@ function drawCalls() {
   const traces = group.arms.flatMap((arm) =>
     (entry("traces", arm.label) ?? []).map((trace, i) => ({ ...trace, arm, dashed: i > 0 })),
   );
+  const arms = [...new Set(traces.map((trace) => trace.arm))];
   const first = traces.length ? Math.min(...traces.map((trace) => trace.x[0] ?? 0)) : 0;
   const last = Math.max(0, ...traces.map((trace) => trace.x.at(-1) ?? 0));
   const room = Math.min(entry("run").seconds, 30); // so that a short call's axis stands still
-  const xAxis =
-    group.call === "setup-only"
-      ? { range: [0, Math.max(last, 2)], label: "handshake", whole: true }
-      : { range: [first > 1 ? first : 0, Math.max(last, room)], label: "seconds into the call" };
+  const xAxis = isSetupOnly()
+    ? { range: [0, Math.max(last, 2)], label: "handshake", whole: true }
+    : { range: [first > 1 ? first : 0, Math.max(last, room)], label: "seconds into the call" };
 
-  byId("calls-title").textContent = `Each arm's latest call: ${group.title}`;
-  byId("calls-help").textContent =
-    "A tall peak may run off the top. In video and in long calls, a point is the mean of several. " +
-    "While a long call goes on, the lines and their figures cover only its latest part.";
+  byId("calls-title").textContent = `Each arm's latest ${trialWord()}: ${group.title}`;
+  byId("calls-help").hidden = isSetupOnly();
   byId("calls").replaceChildren();
   const svgs = group.charts.map((chart) => {
     const legend = traces.map(({ arm, dashed, direction, lines }) => {
@@ -108,15 +108,15 @@ function drawCalls() {
     const plot = axes(svgs[i], xAxis, heightOf(chart, lines.flat()));
     traces.forEach((trace, j) => {
       // Arms often lose the very same packets, so each line is thinner than the one under it.
-      const above = chart.unit === "packets" ? traces.length - 1 - j : 0;
-      plot.line(trace.x, lines[j], trace.arm.color, trace.dashed, 2 + above * Math.min(4, 10 / traces.length));
+      const above = chart.unit === "packets" ? arms.length - 1 - arms.indexOf(trace.arm) : 0;
+      plot.line(trace.x, lines[j], trace.arm.color, trace.dashed, 2 + above * Math.min(4, 10 / arms.length));
     });
   });
 }
 
 function armFigures(arm) {
   const { trials = 0, marks = [], figures = [] } = entry("figures", arm.label) ?? {};
-  const about = element("small", "", [counted(trials, "call"), ...marks].join(", "));
+  const about = element("small", "", [counted(trials, trialWord()), ...marks].join(", "));
   const cells = figures.map(({ heading, value, doubts }) => {
     const figure = element("dd", "", value, ...doubts.map((doubt) => element("small", "", doubt)));
     return element("div", "", element("dt", "quiet", heading), figure);
@@ -148,7 +148,7 @@ function drawDifferences(parent, group) {
       return element("li", "", swatch(armOf(each)), verdict, each.sentence);
     });
     const { metric, unit, baseline } = differences[0];
-    return addFigure(parent, `Difference in ${metric} (${unit})`, `Each arm less ${baseline}.`, legend);
+    return addFigure(parent, `Difference in ${metric} (${unit})`, `Baseline: ${baseline}`, legend);
   });
   byMetric.forEach((differences, i) => {
     const repeats = Math.max(4, ...differences.map(({ steps }) => steps.at(-1)[0]));
