@@ -10,14 +10,13 @@ from .arm import ArmResults
 from .trial import TrialResults
 
 _UNRECORDED_HEADER_BYTES = 42  # older folders do not say, and are taken for IPv4
-_BUSY_CORES = 0.5
 _PROBE_BPS = 3500  # four replies a second
 
 
 def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
     """The weightiest come first, as the report opens with only a few."""
     trials = [trial for arm in arms for trial in arm.trials]
-    if busy := [cores for t in trials if (cores := t.others_cores or 0) >= _BUSY_CORES]:
+    if busy := [trial.others_cores or 0 for trial in trials if trial.on_a_busy_host]:
         yield (
             f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
             f"cores, which can lengthen times. {files.TRIAL_TABLE} says which."

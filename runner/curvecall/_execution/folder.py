@@ -111,11 +111,12 @@ def keep_originals(media: Mapping[str, Prepared], folder: Path) -> None:
     """So that a report can set what was sent beside what arrived."""
     for key, medium in media.items():
         file = files.original_of(folder, key)
-        file.parent.mkdir(exist_ok=True)
         try:
+            file.parent.mkdir(exist_ok=True)
             shutil.copyfile(next(iter(medium.packets.values())).file, file)
         except OSError:  # the trials say that the disk is full, and how to go on
-            file.unlink(missing_ok=True)
+            with suppress(OSError):
+                file.unlink()
 
 
 def now() -> str:

@@ -76,8 +76,8 @@ def test_resuming_keeps_and_counts_the_reason_of_a_failure(tmp_path):
 @pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_loses_no_finished_trial(tmp_path):
     private = private_mounts()
-    # A trial's capture and frames take about 230 kB.
-    script = """mount -t tmpfs -o size=400k small "$1/disk" && cd "$1/disk" || exit
+    # A trial's capture and frames take about 230 kB, and the original as much.
+    script = """mount -t tmpfs -o size=620k small "$1/disk" && cd "$1/disk" || exit
         "$0" run --suite none --media video --link ideal --duration 1 --repeats 4 --pcap --out r
         echo "status $?"; cp r/manifest.json ..
         "$0" analyze r --out ../early && mount -o remount,size=9m "$1/disk" &&
