@@ -102,7 +102,7 @@ def _must_agree() -> list[str]:
 
 def _by_name(setup: ArmSetup) -> dict[str, object]:
     return {
-        **setup.arm.model_dump(),
+        **setup.arm.model_dump(exclude={"algorithms"}),  # an older folder lacks them
         **{f"media {key}": value for key, value in setup.media.model_dump().items()},
         **{f"link {key}": value for key, value in setup.link.model_dump().items()},
         "client engine": setup.client_engine,

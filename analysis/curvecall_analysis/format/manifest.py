@@ -32,6 +32,15 @@ class CurveParameters(BaseModel, frozen=True):
     field: str
 
 
+class Algorithms(BaseModel, frozen=True):
+    """What a suite runs with its options, defaults included, in words for a paper."""
+
+    key_agreement: str
+    kdf: str
+    cipher: str
+    mac: str  # or whatever else authenticates a packet
+
+
 class Arm(BaseModel, frozen=True):
     label: str
     curve: str  # "none", like the engine, for a suite that has none
@@ -49,6 +58,7 @@ class Arm(BaseModel, frozen=True):
     point: SweepPoint | None = None
     in_band: bool = False  # its keys come from a handshake on the media's path, as in DTLS
     readers: Readers | None = None  # who can read the media, if the call is a conference
+    algorithms: Algorithms | None = None  # None without encryption, and in an older folder
 
     @property
     def media_key(self) -> str:
@@ -69,6 +79,11 @@ class Arm(BaseModel, frozen=True):
     def chosen_curve(self) -> bool:
         """Whether --curve and --engine apply to the arm."""
         return self.curve != "none" and not self.library
+
+    @property
+    def encrypts(self) -> bool:
+        """Every suite that does has a curve or a library."""
+        return self.curve != "none" or bool(self.library)
 
     @property
     def library_in_words(self) -> str:

@@ -11,6 +11,7 @@ from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
 from .curves import flat, read_curves, the_only, usable_curves
 from .named_arms import parse_arm
+from .sweep import protection_at
 
 
 class _Choice(NamedTuple):
@@ -39,6 +40,12 @@ def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[P
 def arm_on(arm: Arm, media: str, link: str, point: SweepPoint | None = None) -> Arm:
     ending = [point.key if point else None, "control" if arm.control else None]
     label = "/".join([arm.label, media, link, *filter(None, ending)])
+    if point and point.varies == "suite":  # the swept option may change the algorithms
+        own = Protection(
+            suite=catalogue().suite(arm.suite).name, curve=arm.curve, engine=arm.engine
+        )
+        swept = catalogue().suite(protection_at(own, point).suite)
+        arm = arm.model_copy(update={"algorithms": swept.algorithms})
     return arm.model_copy(update={"label": label, "media": media, "link": link, "point": point})
 
 
@@ -88,6 +95,7 @@ def _arm(name: str, suite: Suite, curve: Curve | None, engine: str) -> Arm:
         constant_time=catalogue().constant_time(engine),
         curve_parameters=CurveParameters(**flat(curve)) if curve and curve.from_file else None,
         in_band=suite.in_band,
+        algorithms=suite.algorithms,
         weak=suite.weak or bool(curve and curve.weak),
         warnings=(*(curve.warnings if curve else ()), *suite.warnings),
     )

@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from curvecall_analysis.format.manifest import Algorithms
+
 from .._common.console import say
 from .._common.errors import BadInput, choose
 from .launch import ask_tool
@@ -59,6 +61,7 @@ class Library(BaseModel, frozen=True):
 class Suite(BaseModel, frozen=True):
     name: str
     description: str
+    algorithms: Algorithms | None  # None if it protects nothing
     uses_curve: bool
     library: Library | None  # whose public-key code it runs in place of an engine
     overhead_bytes: int  # on 160 bytes and the first curve

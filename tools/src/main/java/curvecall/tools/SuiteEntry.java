@@ -3,6 +3,7 @@ package curvecall.tools;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.Suite;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 record SuiteEntry(
     String name,
     String description,
+    Algorithms algorithms,
     boolean usesCurve,
     Description.Library library,
     int overheadBytes,
@@ -38,6 +40,7 @@ record SuiteEntry(
     return new SuiteEntry(
         suite.name(),
         description.summary(),
+        description.algorithms(),
         usesCurve,
         description.library(),
         sealed + (frames ? FrameSealer.PIECE_HEADER_BYTES : 0) - VOICE_BYTES,

@@ -5,12 +5,14 @@ import java.util.List;
 /**
  * What users are told about a suite.
  *
+ * @param algorithms null if the suite protects nothing
  * @param weaknesses known attacks on these options; with any, the suite needs --allow-weak
  * @param warnings about options that are not broken, but no longer advised
  * @param library null unless the suite's public-key code is a library's instead of an engine's
  */
 public record Description(
     String summary,
+    Algorithms algorithms,
     Promise promise,
     List<String> weaknesses,
     List<String> warnings,
@@ -38,8 +40,9 @@ public record Description(
   /** A library's name, and the engine and curve that the logs report for it. */
   public record Library(String name, String engine, String curve) {}
 
-  public static Description of(String summary, Promise promise, List<String> weaknesses) {
-    return new Description(summary, promise, weaknesses, List.of(), null);
+  public static Description of(
+      String summary, Algorithms algorithms, Promise promise, List<String> weaknesses) {
+    return new Description(summary, algorithms, promise, weaknesses, List.of(), null);
   }
 
   public static List<String> weaknessesOfTag(String suite, int bytes) {

@@ -17,7 +17,8 @@ public final class NoneSuite extends Suite {
     super(
         options.name(),
         CurveUse.NEVER,
-        Description.of("Plain RTP, as a baseline. Protects nothing.", Promise.NOTHING, List.of()));
+        Description.of(
+            "Plain RTP, as a baseline. Protects nothing.", null, Promise.NOTHING, List.of()));
   }
 
   @Override

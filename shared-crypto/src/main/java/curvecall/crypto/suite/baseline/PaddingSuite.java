@@ -41,6 +41,7 @@ public final class PaddingSuite extends Suite {
                 ? "Plain RTP with %d more bytes, as a control for size.".formatted(bytes)
                 : "Plain RTP with %d more bytes and %d microseconds of work, as a known cost."
                     .formatted(bytes, workUs),
+            null,
             Promise.NOTHING,
             List.of()));
     this.bytes = bytes;

@@ -3,6 +3,7 @@ package curvecall.crypto.suite.ecies;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.PointForm;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.SuiteOptions;
 import java.util.ArrayList;
@@ -95,10 +96,28 @@ record EciesOptions(
 
   /** Such as KDF2, AES-128-CBC, HMAC-SHA-512. */
   String primitives() {
-    String encryption = cipher == MessageCipher.Kind.XOR ? "XOR" : cipher + "-" + mode;
-    return String.join(", ", kdf.name(), encryption, mac.name())
-        .replace('_', '-')
-        .replaceAll("(AES|SHA|RIPEMD)(?=[0-9])", "$1-");
+    return spelled(String.join(", ", kdf.name(), encryption(), mac.name()));
+  }
+
+  /** Takes how often the key changes, such as "packet". */
+  Algorithms algorithms(String every) {
+    return new Algorithms(
+        "%sECDH with a fresh %s point for every %s"
+            .formatted(
+                agreement == Agreement.COFACTOR ? "cofactor " : "",
+                SuiteOptions.label(point),
+                every),
+        spelled(kdf + " with " + hash),
+        spelled(encryption()),
+        Algorithms.tagged(spelled(mac.name()), tagBytes));
+  }
+
+  private String encryption() {
+    return cipher == MessageCipher.Kind.XOR ? "XOR" : cipher + "-" + mode;
+  }
+
+  private static String spelled(String constants) {
+    return constants.replace('_', '-').replaceAll("(AES|SHA|RIPEMD)(?=[0-9])", "$1-");
   }
 
   boolean secretIsWholePoint() {

@@ -44,6 +44,7 @@ public final class EciesSuite extends Suite {
     String every = packetsPerKey == 1 ? unit.label() : packetsPerKey + " " + unit.label() + "s";
     return Description.of(
         "ECIES with a fresh key for every %s: %s.".formatted(every, options.primitives()),
+        options.algorithms(every),
         Promise.TO_THE_RECEIVERS_KEY,
         options.weaknesses(name));
   }

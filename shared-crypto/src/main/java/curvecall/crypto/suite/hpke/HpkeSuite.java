@@ -2,6 +2,7 @@ package curvecall.crypto.suite.hpke;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Library;
 import curvecall.crypto.suite.Description.Promise;
@@ -40,9 +41,20 @@ public final class HpkeSuite extends Suite {
           case X25519, X_WING -> "X25519";
           case ML_KEM_768 -> Description.UNUSED;
         };
+    String kemName =
+        switch (kem) {
+          case P256, X25519 -> "DHKEM(%s, HKDF-SHA-256)".formatted(curve);
+          case ML_KEM_768 -> "ML-KEM-768";
+          case X_WING -> "X-Wing";
+        };
     return new Description(
         "HPKE (RFC 9180) afresh for every %s: %s, HKDF-SHA-256, AES-128-GCM."
             .formatted(unit.label(), SuiteOptions.label(kem)),
+        new Algorithms(
+            "%s in HPKE's PSK mode for every %s".formatted(kemName, unit.label()),
+            "HKDF-SHA-256",
+            "AES-128-GCM",
+            Algorithms.GCM_TAG),
         switch (kem) {
           case P256, X25519 -> Promise.TO_THE_RECEIVERS_KEY;
           case ML_KEM_768, X_WING -> POST_QUANTUM;

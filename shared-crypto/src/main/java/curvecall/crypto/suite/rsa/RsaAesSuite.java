@@ -2,6 +2,7 @@ package curvecall.crypto.suite.rsa;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Library;
 import curvecall.crypto.suite.Description.Promise;
@@ -39,6 +40,12 @@ public final class RsaAesSuite extends Suite {
     return new Description(
         "RSA-%d on every %s: AES-128-CBC, its key wrapped, and a signature."
             .formatted(bits, unit.label()),
+        new Algorithms(
+            "a fresh key for every %s, wrapped by RSA-%d with OAEP and SHA-256"
+                .formatted(unit.label(), bits),
+            "HKDF-SHA-256, for the call's secret alone",
+            "AES-128-CBC",
+            "an RSA-%d signature (PKCS#1 v1.5 with SHA-512)".formatted(bits)),
         Promise.TO_THE_RECEIVERS_KEY,
         List.of(),
         bits < LEAST_ADVISED_BITS

@@ -1,5 +1,6 @@
 package curvecall.crypto.suite.sframe;
 
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.primitives.Aead;
 import curvecall.crypto.suite.primitives.JdkAead;
 import org.bouncycastle.crypto.Digest;
@@ -26,6 +27,17 @@ enum SframeCipher {
 
   Digest hash() {
     return this == AES_256_GCM_SHA512_128 ? new SHA512Digest() : new SHA256Digest();
+  }
+
+  Algorithms algorithms() {
+    String kdf =
+        "HKDF-SHA-256 followed by SFrame's key schedule on HKDF-" + hash().getAlgorithmName();
+    return switch (this) {
+      case AES_128_GCM_SHA256_128, AES_256_GCM_SHA512_128 ->
+          Algorithms.afterEcdh(kdf, "AES-%d-GCM".formatted(8 * keyBytes), Algorithms.GCM_TAG);
+      default ->
+          Algorithms.afterEcdh(kdf, "AES-128-CTR", Algorithms.tagged("HMAC-SHA-256", tagBytes));
+    };
   }
 
   Aead aead(byte[] key) {

@@ -32,6 +32,7 @@ public final class SframeSuite extends SymmetricSuite {
         name,
         "SFrame (RFC 9605) on each %s, with %s."
             .formatted(unit.label(), SuiteOptions.label(cipher)),
+        cipher.algorithms(),
         Sframe.header(KEY_ID, LAST_COUNTER).length + cipher.tagBytes,
         Description.weaknessesOfTag(name, cipher.tagBytes));
     this.cipher = cipher;

@@ -5,6 +5,7 @@ import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.curve.Group;
 import curvecall.crypto.engine.Engine;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Library;
 import curvecall.crypto.suite.Description.Promise;
@@ -66,6 +67,13 @@ public final class DtlsSrtpSuite extends Suite {
     return new Description(
         "DTLS %s on %s (RFC 5764), then SRTP with AES-128 and HMAC-SHA-1."
             .formatted(version, SuiteOptions.label(group)),
+        new Algorithms(
+            "a DTLS %s handshake on %s with ECDSA P-256 certificates"
+                .formatted(
+                    version, group == KeyGroup.X25519_MLKEM768 ? "X25519MLKEM768" : group.curve),
+            "DTLS's key exporter with SHA-256 followed by " + SrtpSuite.KDF,
+            SrtpSuite.CIPHER,
+            SrtpSuite.MAC),
         group == KeyGroup.X25519_MLKEM768 ? POST_QUANTUM : Promise.UNDER_A_SHARED_KEY,
         List.of(),
         List.of(),

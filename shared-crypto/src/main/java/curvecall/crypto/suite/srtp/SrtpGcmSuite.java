@@ -1,6 +1,7 @@
 package curvecall.crypto.suite.srtp;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.primitives.Aead;
@@ -13,7 +14,13 @@ import java.util.List;
 public final class SrtpGcmSuite extends SymmetricSuite {
 
   public SrtpGcmSuite(SuiteOptions options) throws BadInputException {
-    super(options.name(), "SRTP with AES-128-GCM (RFC 7714).", JdkAead.TAG_BYTES, List.of());
+    super(
+        options.name(),
+        "SRTP with AES-128-GCM (RFC 7714).",
+        Algorithms.afterEcdh(
+            "HKDF-SHA-256 followed by " + SrtpSuite.KDF, "AES-128-GCM", Algorithms.GCM_TAG),
+        JdkAead.TAG_BYTES,
+        List.of());
   }
 
   @Override

@@ -2,6 +2,7 @@ package curvecall.crypto.suite.symmetric;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.primitives.Aead;
 import curvecall.crypto.suite.primitives.Hkdf;
@@ -16,8 +17,13 @@ import java.util.Map;
 abstract class AeadSuite extends SymmetricSuite {
   private final int keyBytes;
 
-  AeadSuite(String name, String summary, int keyBytes) {
-    super(name, summary, JdkAead.TAG_BYTES, List.of());
+  AeadSuite(String name, String cipher, String mac, int keyBytes) {
+    super(
+        name,
+        cipher + " with one key for the call.",
+        Algorithms.afterEcdh("HKDF-SHA-256", cipher, mac),
+        JdkAead.TAG_BYTES,
+        List.of());
     this.keyBytes = keyBytes;
   }
 

@@ -1,6 +1,7 @@
 package curvecall.crypto.suite.symmetric;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.primitives.Aead;
 import curvecall.crypto.suite.primitives.JdkAead;
@@ -17,7 +18,7 @@ public final class AesGcmSuite extends AeadSuite {
   }
 
   private AesGcmSuite(int keyBits, String name) {
-    super(name, "AES-%d-GCM with one key for the call.".formatted(keyBits), keyBits / 8);
+    super(name, "AES-%d-GCM".formatted(keyBits), Algorithms.GCM_TAG, keyBits / 8);
   }
 
   @Override

@@ -12,7 +12,7 @@ public final class ChaCha20Suite extends AeadSuite {
   private static final int KEY_BYTES = 32;
 
   public ChaCha20Suite(SuiteOptions options) throws BadInputException {
-    super(options.name(), "ChaCha20-Poly1305 with one key for the call.", KEY_BYTES);
+    super(options.name(), "ChaCha20-Poly1305", "Poly1305's 16-byte tag", KEY_BYTES);
   }
 
   @Override

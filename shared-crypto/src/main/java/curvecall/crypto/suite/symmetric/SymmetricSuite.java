@@ -3,6 +3,7 @@ package curvecall.crypto.suite.symmetric;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Group;
+import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Promise;
 import curvecall.crypto.suite.Forwarding;
@@ -21,9 +22,12 @@ public abstract class SymmetricSuite extends Suite {
   private final int overhead;
 
   /** The overhead is the most bytes that sealing adds to a payload. */
-  protected SymmetricSuite(String name, String summary, int overhead, List<String> weaknesses) {
+  protected SymmetricSuite(
+      String name, String summary, Algorithms algorithms, int overhead, List<String> weaknesses) {
     super(
-        name, CurveUse.HANDSHAKE, Description.of(summary, Promise.UNDER_A_SHARED_KEY, weaknesses));
+        name,
+        CurveUse.HANDSHAKE,
+        Description.of(summary, algorithms, Promise.UNDER_A_SHARED_KEY, weaknesses));
     this.overhead = overhead;
   }
 
