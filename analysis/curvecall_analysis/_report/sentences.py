@@ -73,11 +73,12 @@ def _beside_g114(c: Comparison, size: float, lead: str) -> str:
 
 def _what_would_settle(c: Comparison, found: Interval) -> str:
     repeats = f"about {found.repeats_needed}" if found.repeats_needed else f"over {MOST_REPEATS:,}"
-    advice = (
-        f"{c.pairs} repeats could show a difference of "
-        f"{amount(found.detectable, found.detectable)} {c.unit}, and settling it "
-        f"would take {repeats} repeats"
+    could = (
+        "are too few to show even the largest possible difference"
+        if c.detectable is None
+        else f"could show a difference of {amount(c.detectable, c.detectable)} {c.unit}"
     )
+    advice = f"{c.pairs} repeats {could}, and settling it would take {repeats} repeats"
     if c.group.link.shaper == "netem" and c.rules.link_noise:
         advice += ", or try --shaper relay, which gives both arms the same link"
     return advice

@@ -1,5 +1,6 @@
 """A group's comparisons, arranged for the report's verdicts."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -99,12 +100,11 @@ def shown_difference(comparison: Comparison) -> str:
 
 
 def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
-    sizes = [each.interval.detectable for each in comparisons if each.interval]
+    sizes = [math.inf if each.detectable is None else each.detectable for each in comparisons]
     floors = []
     for found in (each.interval for each in comparisons if each.is_control and each.interval):
         shown = partial(amount, scale=found.half, signed=True)
         floors.append(f"{shown(found.difference)} ({shown(found.low)} to {shown(found.high)})")
-    ends = dict.fromkeys(
-        amount(size, size) if size else "any (exact)" for size in (min(sizes), max(sizes))
-    )
+    words = {0: "any (exact)", math.inf: "none on its scale"}
+    ends = dict.fromkeys(words.get(size) or amount(size, size) for size in (min(sizes), max(sizes)))
     return Resolution(comparisons[0], " to ".join(ends), "; ".join(floors) or NO_FIGURE)

@@ -12,6 +12,7 @@ from .._metrics.experiment import ExperimentResults
 from .._metrics.metric import Compared, Metric
 from .groups import Group, Member, protection_of
 from .paired import Interval, Level, paired_interval
+from .scales import largest_difference
 
 # Users' scripts rely on these names and places: add at the end, and never rename.
 _COLUMNS = {
@@ -46,6 +47,16 @@ class Comparison:
         return self.rules.unit or self.metric.unit.symbol
 
     @property
+    def detectable(self) -> float | None:
+        """None if the run could have shown no difference that the metric's scale has room for."""
+        found = self.interval
+        return (
+            found.detectable
+            if found and found.detectable <= largest_difference(self.metric)
+            else None
+        )
+
+    @property
     def is_control(self) -> bool:
         """Whether the two are one arm, run twice. Not so if another arm became the baseline."""
         ours, theirs = (m.results.setup.arm for m in (self.candidate, self.group.baseline))
@@ -71,7 +82,7 @@ def compare(
         level, interval = Level(tested[metric], results.sequential), None
         if len(differences) > 1:
             step = max(map(metric.value.step, candidate.results.trials))
-            interval = paired_interval(differences, level, margin, step)
+            interval = paired_interval(differences, level, margin, step, largest_difference(metric))
         mean, pairs = fmean(differences) if differences else None, len(differences)
         comparisons.append(
             Comparison(metric, rules, group, candidate, pairs, mean, interval, level, margin)

@@ -9,6 +9,7 @@ from statistics import stdev
 from .._metrics.arm import ArmResults
 from .._metrics.metric import Metric
 from .paired import Level, half_width
+from .scales import scale_of
 
 RELATIONS: dict[str, Callable[[float, float], bool]] = {
     "<=": operator.le,
@@ -16,8 +17,6 @@ RELATIONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     ">": operator.gt,
 }
-
-_RANGES = {"%": (0, 100), "1 to 4.5": (1, 4.5), "0 to 100": (-math.inf, 100)}
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def estimate(metric: Metric, arm: ArmResults, sequential: bool) -> Estimate | No
     if not metric.value.is_mean or len(values := metric.of_trials(arm)) < 2:
         return Estimate(value, None)
     half = half_width(len(values), Level(1, sequential)) * scatter(metric, arm)
-    least, most = _RANGES.get(metric.unit.symbol, (min(0, *values), math.inf))
+    least, most = scale_of(metric) or (min(0, *values), math.inf)
     least, most = min(least, value), max(most, value)
     return Estimate(value, (max(value - half, least), min(value + half, most)))
 

@@ -11,6 +11,7 @@ import numpy as np
 import scipy  # not `from scipy import stats`, which would take a second even when unused
 
 from ..format.settings import MOST_REPEATS
+from .scales import ends_within
 from .sequential import sequential_radius
 
 Verdict = Literal["lower", "higher", "equivalent", "inconclusive"]
@@ -41,7 +42,7 @@ class Interval:
 
     @property
     def half(self) -> float:
-        return self.high - self.difference
+        return max(self.high - self.difference, self.difference - self.low)
 
     @property
     def furthest(self) -> float:
@@ -53,12 +54,17 @@ class Interval:
 
 
 def paired_interval(
-    differences: Sequence[float], level: Level, margin: float | None, step: float = 0
+    differences: Sequence[float],
+    level: Level,
+    margin: float | None,
+    step: float = 0,
+    largest: float = math.inf,
 ) -> Interval:
     """Needs two or more differences.
 
     A count moves by whole steps, so a few of its differences often agree by chance. Its scatter is
-    taken to be at least that of rounding both arms to `step`.
+    taken to be at least that of rounding both arms to `step`. The interval stops at
+    ± `largest`, the length of the metric's scale.
     """
     count = len(differences)
     mean, deviation = float(np.mean(differences)), float(np.std(differences, ddof=1))
@@ -70,7 +76,7 @@ def paired_interval(
         return Interval(mean, mean, mean, verdict, exact=True, detectable=0, repeats_needed=None)
 
     half = half_width(count, level) * deviation
-    low, high = mean - half, mean + half
+    low, high = ends_within(mean, half, largest)
     sigma = deviation / _bias_of_deviation(count)
     needed = None
     if high < 0 or low > 0:

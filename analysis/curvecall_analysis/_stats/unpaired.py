@@ -11,6 +11,7 @@ from .._metrics.formulas.playout import NOTABLE_MOS
 from .._metrics.metric import Metric
 from .estimates import scatter
 from .paired import ALPHA, Level, Verdict
+from .scales import ends_within, largest_difference
 from .sequential import sequential_radius
 
 _ROUNDING = 1e-9
@@ -23,6 +24,7 @@ class Change:
     counts: tuple[int, int]
     half: float | None  # of the interval; None unless both have two trials
     margin: float | None
+    largest: float = math.inf  # the length of the metric's scale
 
     @property
     def difference(self) -> float:
@@ -31,7 +33,7 @@ class Change:
     @property
     def ends(self) -> tuple[float, float] | None:
         half = self.half
-        return None if half is None else (self.difference - half, self.difference + half)
+        return None if half is None else ends_within(self.difference, half, self.largest)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -58,7 +60,7 @@ def change(
     margin = margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
     if metric.compared and metric.compared.from_e_model:
         margin = NOTABLE_MOS  # it follows delay, and so drifts with it
-    return Change(fmean(before), fmean(after), counts, half, margin)
+    return Change(fmean(before), fmean(after), counts, half, margin, largest_difference(metric))
 
 
 def welch_half_width(variances: list[float], counts: tuple[int, int], level: Level) -> float:
