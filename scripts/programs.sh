@@ -102,6 +102,8 @@ packages_for() {
         apt:unshare) echo util-linux ;;
         apt:ping) echo iputils-ping ;;
         apt:pgrep) echo procps ;;
+        apt:pdftotext) echo poppler-utils ;;
+        brew:pdftotext) echo poppler ;;
         apt:pari) echo pari-gp pari-seadata ;;
         brew:pari) echo pari pari-seadata ;;
         brew:venv) echo python ;;

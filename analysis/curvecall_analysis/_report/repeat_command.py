@@ -1,12 +1,15 @@
 """The shell command that runs a folder's experiment again."""
 
 import json
+import re
 import shlex
 
 from pydantic import JsonValue
 
 from ..format.manifest import Arm, Manifest
 from ..format.settings import SETTINGS, default_of, flag_of
+
+_LINE, _LONGEST_WORD = 84, 64  # characters; the second leaves room for a flag
 
 
 def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: float) -> str | None:
@@ -25,22 +28,50 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: float) -> s
         settings["engine"] = list(engines)
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper  # `auto` may choose otherwise on another host
-    flags = shlex.join(word for name, value in settings.items() for word in _words(name, value))
-    if profiles := _profiles(settings.get("links")):
-        # No flag defines a link's profile, so the command brings its own experiment file.
-        write = f"links=$(mktemp) && printf '%s\\n' {shlex.join(profiles)} >\"$links\""
-        return f'{write} &&\n{manifest.command} run "$links" {flags}'
-    return f"{manifest.command} run {flags}"
+    flags = [words for name, value in settings.items() for words in _flags(name, value)]
+    if not (profiles := _profiles(settings.get("links"))):
+        return _in_lines([f"{manifest.command} run", *flags])
+    # No flag defines a link's profile, so the command brings its own experiment file.
+    write = ["links=$(mktemp) && printf '%s\\n'", *map(_quoted, profiles), '>"$links" &&']
+    return _in_lines([*write, f'{manifest.command} run "$links"', *flags])
 
 
-def _words(name: str, value: JsonValue) -> list[str]:
+def _in_lines(phrases: list[str]) -> str:
+    """Each line fits on paper, and all but the last end in a backslash, so no part runs alone."""
+    lines = [""]
+    for phrase in phrases:
+        first, *rest = phrase.split("\\\n")
+        if len(lines[-1]) + len(first) > _LINE:
+            lines.append("")
+        lines[-1] += first
+        lines += rest
+        lines[-1] += " "
+    return "\\\n".join(lines).rstrip()
+
+
+def _quoted(word: str) -> str:
+    """A long word goes on at the start of the next line."""
+    pieces = [""]
+    for character in word:
+        if len(_spaced(pieces[-1] + character)) > _LONGEST_WORD:
+            pieces.append("")
+        pieces[-1] += character
+    return "\\\n".join(map(_spaced, pieces))
+
+
+def _spaced(text: str) -> str:
+    """Quoted, with no two spaces together, as a PDF viewer would copy them as one."""
+    return re.sub(" (?= )", " ''", shlex.quote(text))
+
+
+def _flags(name: str, value: JsonValue) -> list[str]:
     if value is None or name not in SETTINGS or not SETTINGS[name].repeated:
         return []
     if isinstance(value, bool):
         return [] if value == default_of(name) else [flag_of(name, negated=not value)]
     items = value if isinstance(value, list) else [value]
     texts = [str(item).removesuffix(".0" if isinstance(item, float) else "") for item in items]
-    return [word for text in texts for word in (flag_of(name), text)]
+    return [f"{flag_of(name)} {_quoted(text)}" for text in texts]
 
 
 def _spelled(arm: Arm) -> str:
