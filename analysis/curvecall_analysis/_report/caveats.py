@@ -170,19 +170,19 @@ def _engine_sentences(group: Group) -> Iterator[str]:
         yield f"Curve arithmetic{others}: {', '.join(named)}."
     yield from _native_sentences(group)
     for suite, what in own_code.items():
-        yield f"{suite} ran {what}, whatever --curve and --engine say."
+        yield f"{suite} ran {what}, whichever curve and engine were chosen."
     if timing and group.call != "setup-only" and any(s.settings["precompute"] for s in setups):
         shares = ", ".join(
             f"{arm.label} {arm.precomputed / arm.packets_sent:.0%}"
             for arm in (member.results for member in group.measured)
         )
         yield (
-            "With --precompute, seal times and delays leave out the work of a key that was "
+            "Seal times and delays leave out the work of a key that was "
             f"prepared while the sender was idle. Packets that had one: {shares}."
         )
     if not all(setup.settings["warmup"] for setup in setups):
         yield (
-            "With --no-warmup, these times include loading and compiling the code, and are far "
+            "Without a warm-up, the times include loading and compiling the code, and are far "
             "above those of a running system."
         )
     if len(pairs) > 1:

@@ -12,8 +12,11 @@ from .._stats.sequential import CITATION
 from .._text import counted, format_bound, listed
 from ..format.files import RECEIVED_FILMS
 from ..format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
+from .algorithms import algorithms
+from .limits import limits
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
+_UNITS = {"audio": "packet of audio", "video": "frame of video"}
 
 
 def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) -> list[str]:
@@ -21,8 +24,17 @@ def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) ->
     if not any(arm.trials for arm in results.arms):
         return []
     manifests = [folder.manifest for folder in results.folders]
-    paragraphs = _design(manifests, groups), _calls(results, manifests), _analysis(results, tested)
-    return [" ".join(sentences) for sentences in paragraphs]
+    parts = _design(manifests, groups), algorithms(manifests), _calls(results, manifests)
+    paragraphs = [" ".join(sentences) for sentences in (*parts, _analysis(results, tested))]
+    said = " ".join(paragraphs)
+    paragraphs.append(" ".join(each for each in limits(results, groups) if each not in said))
+    return list(filter(None, paragraphs))
+
+
+def units_of(results: ExperimentResults) -> list[str]:
+    """What the typical figures are medians over."""
+    kinds = {arm.setup.media.kind for arm in results.arms}
+    return [unit for kind, unit in _UNITS.items() if kind in kinds]
 
 
 def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]:
@@ -113,7 +125,8 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if overlapped := attempts.count("overlapped"):
         yield f"We ran {counted(overlapped, 'call')} again alone, as two calls' packets had met."
     if any(stream.stalls for trial in trials for stream in trial.streams):
-        yield "A witness process and the relay recorded stalls."
+        has_relay = any(arm.setup.link.shaper == "relay" for arm in results.arms)
+        yield f"A witness process{' and the relay' * has_relay} recorded stalls."
     if seconds and any(manifest.experiment.get("rerun") for manifest in manifests):
         yield (
             "A call was run again, at most twice and whatever its figures, if "
@@ -209,7 +222,7 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         "Delay runs from when the media clock wanted a packet sent until the receiver had checked "
         "and decrypted it; added delay leaves out the time on the network. "
         "A call's typical delay, added delay and jitter are the medians of its delays, added "
-        "delays and changes of delay (|D| of RFC 3550), over packets of audio and frames of video. "
+        f"delays and changes of delay (|D| of RFC 3550), over every {listed(units_of(results))}. "
         "Jitter is the RFC 3550 estimate on those same moments of decryption, averaged over the "
         "call; IPDV and PDV follow RFC 5481. "
         f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
@@ -226,6 +239,8 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
             f"R and MOS are estimates by the E-model of ITU-T G.107, for {listed(scored)}, with "
             "late packets taken as lost."
         )
+    if outside := sum(arm.trials_outside_model for arm in results.arms):
+        yield f"That model does not cover {counted(outside, 'call')} that we scored."
     if any(each.codec in RECEIVED_FILMS for each in media):
         yield (
             "A frame counted as shown only if it and every frame that it depends on arrived in "
@@ -233,16 +248,15 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         )
     if any(stream.ssim is not None for arm in results.arms for stream in arm.streams):
         yield "SSIM is FFmpeg's, between each picture of the source and the last frame shown."
-    if outside := sum(arm.trials_outside_model for arm in results.arms):
-        yield f"That model does not cover {counted(outside, 'call')} that we scored."
 
 
 def _statistics(results: ExperimentResults) -> Iterator[str]:
     paired = (arm.setup for arm in results.arms if arm.setup.call in ("one-way", "two-way"))
     if any(setup.link.shaper == "relay" for setup in paired):
+        frames = ", or frame by frame," * (_UNITS["video"] in units_of(results))
         yield (
             "Where the relay gave the packets of two calls the same fates, we subtracted packet by "
-            "packet, or frame by frame, before taking the median."
+            f"packet{frames} before taking the median."
         )
     has_media = any(arm.streams for arm in results.arms)
     unit = "The call, not the packet," if has_media else "The trial, not the handshake,"
@@ -258,7 +272,7 @@ def _statistics(results: ExperimentResults) -> Iterator[str]:
         f"{unit} was the unit of replication: each configuration was compared "
         f"with the first usable one on the same medium and link by a 95% {interval} on "
         "differences paired within blocks, Bonferroni-corrected for the number of comparisons on "
-        "that metric. "
+        "that metric, and not across metrics. "
         "We report a difference only if its interval excludes zero, and otherwise call two times "
         f"equivalent if it lies within ± {results.margin_ms:g} ms."
     )

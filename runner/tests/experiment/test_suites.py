@@ -5,7 +5,10 @@ import re
 import pytest
 from product import ROOT, quickest, refusal, run, samples, start
 
+from curvecall._experiment.protections import arm_on, choose_protections
+from curvecall._experiment.sweep import sweep_points
 from curvecall._jvm.catalogue import catalogue
+from curvecall_analysis.format.settings import Settings
 
 BRIEF = ("--media", "audio", "--link", "ideal", "--repeats", 1, "--duration", 0.2)
 
@@ -26,6 +29,21 @@ def test_a_suite_with_a_library_of_its_own_is_reported_so(tmp_path):
     assert "hpke ran X25519, in Bouncy Castle" in (results.folder / "report.html").read_text()
     assert {row["packets_received"] for row in results.summary} == {"10"}
     assert len({samples(results.trial(suite=suite) / "received.wav") for suite in suites}) == 1
+
+
+def test_each_suite_that_encrypts_names_its_algorithms():
+    assert [s.name for s in catalogue().suites if bool(s.algorithms) != s.encrypts] == []
+    chosen = catalogue().suite("ecies:hash=sha256:cipher=aes256:mode=ctr:tag=16").algorithms
+    assert (chosen.kdf, chosen.cipher) == ("KDF2 with SHA-256", "AES-256-CTR")
+    assert chosen.mac == "HMAC-SHA-512 with a tag of 16 bytes"
+
+
+def test_a_swept_option_is_in_each_arms_algorithms():
+    settings = Settings(suite=["ecies"], curve=["P-256"])
+    [arm] = choose_protections(settings).values()
+    points = sweep_points("tag=16,32", [catalogue().suite("ecies")], 500)
+    macs = [arm_on(arm, "audio", "ideal", point).algorithms.mac for point in points]
+    assert macs == [f"HMAC-SHA-512 with a tag of {size} bytes" for size in (16, 32)]
 
 
 def test_the_manual_has_every_suite_as_it_is_registered():

@@ -11,7 +11,7 @@ from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
 from ..._text import counted, listed, one_line
 from ...format.sweep import SweepPoint
-from ..method import protection_in_words
+from ..method import protection_in_words, units_of
 from ..sentences import reservations
 from ..verdicts import why_none
 from .advice import advice
@@ -24,7 +24,6 @@ from .tampering import tampering_findings
 
 _MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
 _MOST_NAMED = 3
-_ON_MEDIA = "Times are for the typical packet of audio or frame of video."
 _ON_HANDSHAKES = "Times run until both ends have their keys, without our own cookie."
 
 
@@ -89,7 +88,7 @@ def answer(
     if all(group.call == "setup-only" for group in groups):
         table, footnote = handshake_table(groups), _ON_HANDSHAKES
     else:
-        footnote = _ON_MEDIA
+        footnote = f"Times are for the typical {' or '.join(units_of(results))}."
     is_tested = bool(tested) or any(each.interval for each in handshakes)
     return Answer(one_line(_subject(groups, is_tested)), table, findings, remarks, footnote)
 

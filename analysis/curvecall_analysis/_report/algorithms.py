@@ -1,0 +1,43 @@
+"""The method's sentences on the cipher, MAC and KDF that each suite ran."""
+
+from collections.abc import Iterator, Sequence
+
+from .._text import listed, slug
+from ..format.manifest import Algorithms, Arm, Manifest
+
+
+def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
+    """From the manifests, as an arm that several folders share may lack them in the older."""
+    arms = [arm for manifest in manifests for arm in manifest.arms if arm.encrypts]
+    by_suite: dict[str, dict[Algorithms, list[Arm]]] = {arm.suite: {} for arm in arms}
+    for arm in arms:
+        if arm.algorithms:
+            by_suite[arm.suite].setdefault(arm.algorithms, []).append(arm)
+    for suite, variants in by_suite.items():
+        yield from _sentences(suite, variants)
+    if any(arm.readers and slug(arm.suite).startswith("sframe") for arm in arms):
+        yield (
+            "In a conference under SFrame, each speaker drew a key of its own, and the agreed "
+            "secret only protected that key on its way to a listener."
+        )
+    if unknown := [suite for suite, variants in by_suite.items() if not variants]:
+        yield (
+            f"The results do not record the cipher, MAC and KDF of {listed(unknown)}, which were "
+            "that version's defaults for any option that is not named."
+        )
+
+
+def _sentences(suite: str, variants: dict[Algorithms, list[Arm]]) -> Iterator[str]:
+    """In a sweep of a suite's option, each point after the first has only what differs."""
+    first: list[str] = []
+    for used, own in variants.items():
+        clauses = [
+            f"keys came from {used.key_agreement}",
+            f"the KDF was {used.kdf}",
+            f"the cipher was {used.cipher}",
+            f"packets were authenticated by {used.mac}",
+        ]
+        points = [arm.point.key for arm in own if arm.point and len(variants) > 1]
+        where = f" at {listed(points)}" if points else ""
+        yield f"In {suite}{where}, {'; '.join(each for each in clauses if each not in first)}."
+        first = first or clauses
