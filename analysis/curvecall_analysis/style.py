@@ -1,4 +1,4 @@
-"""The look that all of curvecall's plots share.
+"""The look that all of curvecall's plots and pages share.
 
 with styled():
     figure = Figure()
@@ -6,22 +6,39 @@ with styled():
     save(figure, out / "name")
 """
 
+import io
 import warnings
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from ._look import PALETTE, WIDTH_IN, look
+from ._look.arms import PALETTE, look
+from ._look.drawings import PHONE_IN, WIDTH_IN, Drawing, Drawings
+from ._look.tables import fit_tables
 
-__all__ = ["INK", "label_log_axis", "look", "save", "styled"]
+__all__ = [
+    "INK",
+    "PHONE_IN",
+    "WIDTH_IN",
+    "Drawing",
+    "Drawings",
+    "drawing_of",
+    "fit_tables",
+    "label_log_axis",
+    "look",
+    "save",
+    "styled",
+]
 
 NARROW_IN = 5.0  # under this, as in one column of a paper, type is smaller and panels are stacked
 INK = "#222222"
+_FEWEST_LABELS = 3  # from which a value can be read off a log axis
 
 STYLE: dict[Any, Any] = {
     "figure.figsize": (WIDTH_IN, 3.6),
@@ -59,9 +76,23 @@ def styled(width_in: float = WIDTH_IN) -> AbstractContextManager[None]:
     return matplotlib.style.context(STYLE | sized, after_reset=True)
 
 
+class _ReadableLogLocator(LogLocator):
+    """Powers of ten if enough are in view, and else ever finer round numbers."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        low, high = sorted((vmin, vmax))
+        for subs in ((1.0,), (1.0, 3.0), (1.0, 2.0, 5.0)):
+            self.set_params(subs=subs)
+            ticks = super().tick_values(low, high)
+            if sum(low <= tick <= high for tick in ticks) >= _FEWEST_LABELS:
+                return ticks
+        even = MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=_FEWEST_LABELS)
+        return [tick for tick in even.tick_values(low, high) if tick > 0]
+
+
 def label_log_axis(axis: Axis) -> None:
     """Plain numbers, as a log axis's default labels need mathtext, which the style turns off."""
-    axis.set_major_locator(LogLocator())
+    axis.set_major_locator(_ReadableLogLocator())
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_formatter(NullFormatter())
 
@@ -69,6 +100,21 @@ def label_log_axis(axis: Axis) -> None:
 def save(figure: Figure, path_without_suffix: Path) -> None:
     """Writes a PNG, an SVG and a PDF."""
     path_without_suffix.parent.mkdir(parents=True, exist_ok=True)
+    with _laid_out(figure):
+        figure.savefig(f"{path_without_suffix}.png")
+        figure.savefig(f"{path_without_suffix}.svg", metadata={"Date": None})
+        figure.savefig(f"{path_without_suffix}.pdf", metadata={"CreationDate": None})
+
+
+def drawing_of(figure: Figure) -> Drawing:
+    svg = io.BytesIO()
+    with _laid_out(figure):
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return Drawing(svg.getvalue())
+
+
+@contextmanager
+def _laid_out(figure: Figure) -> Iterator[None]:
     # With any layout engine, even "none", each format would be drawn twice.
     no_layout: dict[Any, Any] = {"figure.constrained_layout.use": False}
     with styled(), matplotlib.rc_context(no_layout), warnings.catch_warnings():
@@ -77,6 +123,4 @@ def save(figure: Figure, path_without_suffix: Path) -> None:
         if engine := figure.get_layout_engine():
             engine.execute(figure)
         figure.set_layout_engine(None)
-        figure.savefig(f"{path_without_suffix}.png")
-        figure.savefig(f"{path_without_suffix}.svg", metadata={"Date": None})
-        figure.savefig(f"{path_without_suffix}.pdf", metadata={"CreationDate": None})
+        yield

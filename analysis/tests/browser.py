@@ -1,5 +1,6 @@
 """Drives headless Chromium or Chrome by the DevTools protocol, over a pipe and with no network."""
 
+import base64
 import json
 import subprocess
 from contextlib import contextmanager
@@ -18,6 +19,28 @@ _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--remote-debugging-pipe",
 )
+
+A4_TEXT_PX = 688  # between the page's margins
+# Whatever a reader cannot see without scrolling sideways, and the sizes of type in pixels.
+_LAYOUT = """(() => {
+    const shown = selector => [...document.querySelectorAll(selector)].filter(
+        each => each.checkVisibility() && each.getBoundingClientRect().width);
+    const hasText = each => [...each.childNodes].some(n => n.nodeType == 3 && n.data.trim());
+    const plotType = image => {
+        const svg = atob(image.src.split(",")[1]);
+        const sizes = [...svg.matchAll(/font(?:-size)?: (?:\\d+ )?([\\d.]+)px/g)].map(m => +m[1]);
+        const [, width, height] = svg.match(/viewBox="0 0 ([\\d.]+) ([\\d.]+)"/);
+        return Math.min(...sizes) * Math.min(image.width / width, image.height / height);
+    };
+    return {
+        hidden: shown("html, .scroll, pre").filter(each => each.scrollWidth > each.clientWidth + 1)
+            .map(each => each.innerText.slice(0, 80)),
+        body: parseFloat(getComputedStyle(document.body).fontSize),
+        smallest: Math.min(...shown("body *").filter(hasText)
+            .map(each => parseFloat(getComputedStyle(each).fontSize))),
+        plots: shown(".plot img").map(plotType),
+    };
+})()"""
 
 
 class Tab:
@@ -50,6 +73,35 @@ class Tab:
         )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
+
+    def emulate(self, width, theme="light", media="screen"):
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            width=width,
+            height=768,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
+        self.call("Emulation.setScrollbarsHidden", hidden=width <= A4_TEXT_PX)
+        features = [{"name": "prefers-color-scheme", "value": theme}]
+        self.call("Emulation.setEmulatedMedia", media=media, features=features)
+
+    def layout(self):
+        return self.evaluate(_LAYOUT)
+
+    def tap(self, selector):
+        x, y = self.evaluate(f"""(() => {{
+            const element = document.querySelector({json.dumps(selector)});
+            element.scrollIntoView({{block: "center"}});
+            const box = element.getBoundingClientRect();
+            return [box.x + box.width / 2, box.y + box.height / 2];
+        }})()""")
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def print_on_a4(self, file):
+        printed = self.call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        file.write_bytes(base64.b64decode(printed["data"]))
 
     def seen(self, method):
         return [event["params"] for event in self.events if event["method"] == method]

@@ -15,7 +15,7 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
         self.addresses += [value for name, value in attrs if name in ("src", "href")]
-        self.text += " "
+        self.text += "" if tag == "a" else " "  # a term's link is within a sentence
         if tag == "tr":
             self._row_start = len(self.text)
 

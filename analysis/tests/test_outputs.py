@@ -176,11 +176,18 @@ def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(drawn
                 audio.preload = "auto";
                 audio.load();
             })))""")
-        widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
+        widths = tab.evaluate(
+            "[...document.querySelectorAll('.plot img')].map(i => i.naturalWidth)"
+        )
+        for width in (390, 1366):
+            tab.emulate(width)
+            layout = tab.layout()
+            assert (layout["hidden"], len(layout["plots"])) == ([], 25)
+            assert min(layout["plots"]) >= 0.8 * layout["body"]
         requests = [each["request"]["url"] for each in tab.seen("Network.requestWillBeSent")]
         assert tab.seen("Log.entryAdded") + tab.seen("Runtime.exceptionThrown") == []
     assert seconds == [1]
-    assert sorted(widths) == [200] + [1400] * 25
+    assert sorted(widths) == [288] * 25 + [672] * 25
     assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
 
 
@@ -198,7 +205,7 @@ def test_plots_mark_saturation_and_bound_only_one_way_figures(drawn, kind):
 @pytest.mark.slow
 def test_the_report_is_one_offline_file(drawn):
     page = Page(drawn[0].report)
-    assert sum(address.startswith("data:image/png") for address in page.addresses) == 25
+    assert sum(address.startswith("data:image/svg") for address in page.addresses) == 50
     assert "Its received.wav is missing or damaged" in page.text
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     assert not re.search(r"\b(nan|NaN|None|inf)\b", page.text)
@@ -250,7 +257,7 @@ def test_a_call_of_one_packet_has_no_plot_that_needs_two(tmp_path):
 def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path, monkeypatch):
     def save_one_pdf(figure, file, savefig=Figure.savefig, **options):
         # A PDF with glyphs that the font lacks takes a second to write.
-        if not file.endswith(".pdf") or "delay_cdf" in file:
+        if not str(file).endswith(".pdf") or "delay_cdf" in file:
             savefig(figure, file, **options)
 
     monkeypatch.setattr(Figure, "savefig", save_one_pdf)

@@ -10,7 +10,6 @@ from statistics import fmean
 import numpy as np
 
 from .._arrays import Floats, Series
-from .._csv import write_csv
 from .._errors import UnusableTrialError
 from .._metrics.formulas.video import FrameFigures
 from .._metrics.stream import StreamResults
@@ -21,13 +20,12 @@ from .._stats.groups import Group, Member
 from .._text import format_bound
 from ..format import files
 from ..format.records import Stretch
-from ..style import save, styled
 from . import sweep_plots
 from .layout import Chart, Trace
 from .line_charts import burst_chart, cdf_chart, cost_chart, frame_chart, late_chart, time_chart
-from .parallel import run_all
 from .recording_chart import recording_chart
 from .row_charts import box_chart, interval_chart, parts_chart
+from .saving import save_plots
 from .selection import Plot, PlotSelection
 
 _OfStream = Callable[[StreamResults], Series | None]
@@ -351,15 +349,11 @@ def draw_plots(
         )
         for rank, kind in enumerate(kinds)
     ]
-
-    def draw(kind: _Kind, plot: Plot) -> None:
-        with styled(selection.width_in):
-            if chart := kind.draw(subject, plot.title):
-                save(chart.figure, plot.png.with_suffix(""))
-                write_csv(chart.data, plot.png.with_suffix(".csv"))
-
-    run_all([partial(draw, *each) for each in zip(kinds, plots, strict=True)])
-    return [plot for plot in plots if plot.png.exists()]
+    charts = {
+        plot: partial(kind.draw, subject, plot.title)
+        for kind, plot in zip(kinds, plots, strict=True)
+    }
+    return save_plots(charts, selection.width_in, has_wide=True)
 
 
 def remove_plots(folder: Path) -> None:

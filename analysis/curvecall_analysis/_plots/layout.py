@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from .._arrays import Floats, Series
-from .._look import Look
+from .._look.arms import Look
 from .._text import one_line
 from ..style import NARROW_IN, label_log_axis
 
@@ -49,7 +49,7 @@ class Trace:
 
     def label(self, share_of_width: float) -> str:
         width = characters(share_of_width)
-        name = wrapped(self.name, width)
+        name = wrapped(self.name, width, most_lines=6 if is_narrow() else 3)
         flags = textwrap.fill(f"({', '.join(self.flags)})", width) if self.flags else ""
         separator = " " if len(name) + len(flags) < width else "\n"
         return f"{name}{separator}{flags}".rstrip()
@@ -68,8 +68,8 @@ def characters(share_of_width: float) -> int:
     return int(share_of_width * _width_in() / (_CHARACTER_EMS * _em_in()))
 
 
-def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(one_line(text), width, max_lines=3, placeholder="…") or "unnamed"
+def wrapped(text: str, width: int, most_lines: int = 3) -> str:
+    return textwrap.fill(one_line(text), width, max_lines=most_lines, placeholder="…") or "unnamed"
 
 
 def new_figure(title: str, body_in: float) -> Figure:

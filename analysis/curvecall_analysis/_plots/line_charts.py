@@ -85,7 +85,9 @@ def late_chart(
         axes.set_ylabel("Late (% of packets sent)")
         if playout_ms <= max(largest):
             axes.axvline(playout_ms, color=INK, linewidth=0.8, linestyle=":")
-            axes.annotate(f" {playout_ms:g} ms", (playout_ms, 92)).set_in_layout(False)
+            axes.annotate(f"\N{NO-BREAK SPACE}{playout_ms:g} ms", (playout_ms, 92)).set_in_layout(
+                False
+            )
     return Chart(figure, _table(traces, curves, "buffer_ms", "late_pct"))
 
 
@@ -115,7 +117,11 @@ def burst_chart(traces: Sequence[Trace], bursts: Sequence[Ints], title: str) -> 
 
 def cost_chart(traces: Sequence[Trace], points: Sequence[tuple[float, float]], title: str) -> Chart:
     """Each arm's overhead in bytes, and its time to seal and open in microseconds."""
-    labels = [trace.label(_LABEL_SHARE) for trace in traces]
+    # Points that lie close together cannot be read off an axis, so the legend has their values.
+    labels = [
+        f"{trace.label(_LABEL_SHARE)}\n{overhead:,.0f} bytes, {cost_us:,.1f} µs"
+        for trace, (overhead, cost_us) in zip(traces, points, strict=True)
+    ]
     figure = layout.new_figure(title, _panel_in() + layout.legend_in(labels))
     axes = figure.add_subplot()
     curves = [(np.array([overhead]), np.array([cost_us])) for overhead, cost_us in points]

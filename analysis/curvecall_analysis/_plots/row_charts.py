@@ -28,7 +28,7 @@ _PART_FILLS = {
     "lateness": ("#FFFFFF", "//////"),
     "seal": ("#3A3A3A", ""),
     "network": ("#E2E2E2", ""),
-    "queue": ("#FFFFFF", "......"),
+    "queue": ("#FFFFFF", "xxxx"),
     "open": ("#949494", ""),
 }
 _FEW_ROWS = 8
@@ -73,9 +73,9 @@ def parts_chart(traces: Sequence[Trace], means_ms: Mapping[str, Floats], title: 
                 range(len(traces)), means_ms[part], 0.62, left, fc=fill, hatch=hatch, ec=INK, lw=0.5
             )
         for row, total in enumerate(ends[-1]):
-            text = f" {total:,.{3 if total < 10 else 2 if total < 1000 else 0}f}"
-            axes.text(ends[:, row].max(), row, text, va="center", size="small", in_layout=False)
-        axes.set_xlim(ends.min(), 1.4 * ends.max() or 1)
+            text = f"\N{NO-BREAK SPACE}{total:,.{3 if total < 10 else 2 if total < 1000 else 0}f}"
+            axes.text(ends[:, row].max(), row, text, va="center", in_layout=False)
+        axes.set_xlim(ends.min(), (1.5 if layout.is_narrow() else 1.45) * ends.max() or 1)
         axes.set_xlabel(layout.axis_label(quantity, "ms"))
     columns = {f"{part}_ms": means_ms[part] for part in PARTS}
     data = pd.DataFrame({"arm": [trace.arm for trace in traces], **columns})
@@ -117,7 +117,7 @@ def interval_chart(traces: Sequence[Trace], comparisons: Sequence[Comparison], t
         if max(reaches) > layout.LOG_AXIS_RATIO * linear_ms:
             axes.set_xscale("symlog", linthresh=linear_ms)
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-            axes.tick_params(axis="x", labelsize="small", labelrotation=90)
+            axes.tick_params(axis="x", labelrotation=90)
             unit += f", log beyond ± {linear_ms:g}"
         axes.set_xlabel(layout.axis_label(name, unit, share=0.6 if layout.is_narrow() else 0.19))
     return Chart(figure, comparison_frame(comparisons))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._errors import ResultsError
-from .._look import WIDTH_IN
+from .._look.drawings import WIDTH_IN, Drawings
 from .._stats.groups import Group, Member
 from .._text import one_line
 
@@ -42,13 +42,14 @@ class PlotSelection:
 
 @dataclass(frozen=True)
 class Plot:
-    """A plot that has been saved."""
+    """A plot's file, and its place in the report."""
 
     png: Path
     topic: str  # the part of the report that shows it
     rank: int  # a full report drops the highest first
     title: str
     caption: str
+    drawings: Drawings | None = None  # once it is saved
 
 
 def select_plots(groups: Sequence[Group], options: PlotOptions) -> PlotSelection:

@@ -12,15 +12,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from .._arrays import Floats
-from .._csv import write_csv
 from .._metrics.declarations import metric_named
 from .._stats.estimates import Estimate, Limit
 from .._stats.sweeps import Series, Sweep
 from ..format.sweep import SweepPoint
-from ..style import INK, save, styled
+from ..style import INK
 from . import layout
 from .layout import Chart, Trace
-from .parallel import run_all
+from .saving import save_plots
 from .selection import Plot, PlotSelection
 
 _MOST_MARKERS = 12
@@ -79,16 +78,12 @@ def draw_sweep(sweep: Sweep, selection: PlotSelection, folder: Path) -> list[Plo
         )
         for rank, kind in enumerate(kinds)
     ]
-
-    def draw(kind: _Kind, plot: Plot) -> None:
-        if lines := _lines(sweep, kind, selection):
-            with styled(selection.sweep_width_in):
-                chart = _chart(lines, kind, plot.title, sweep.limits)
-                save(chart.figure, plot.png.with_suffix(""))
-                write_csv(chart.data, plot.png.with_suffix(".csv"))
-
-    run_all([partial(draw, *each) for each in zip(kinds, plots, strict=True)])
-    return [plot for plot in plots if plot.png.exists()]
+    charts = {
+        plot: partial(_chart, lines, kind, plot.title, sweep.limits)
+        for kind, plot in zip(kinds, plots, strict=True)
+        if (lines := _lines(sweep, kind, selection))
+    }
+    return save_plots(charts, selection.sweep_width_in, has_wide=False)
 
 
 def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:

@@ -9,19 +9,25 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import JsonValue
 
+from .._look.tables import fit_tables
 from .._metrics.experiment import ExperimentResults
 from .._plots.selection import Plot, PlotSelection
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group
 from .._text import counted, listed
 from ..format.playing import Player
+from ..format.settings import SETTINGS, default_of
 from .answer.whole import Answer
 from .caveats import caveats
 from .excerpts import Excerpt, excerpts_of
+from .limits import MOST_NOTES
 from .method import method
+from .ranking import rankings
 from .repeat_command import repeat_command
 from .sentences import sentence
 from .tables import GroupTables, tables_for
+from .terms import link_terms
+from .title import title_of
 from .verdicts import VerdictSection, shown_difference, verdict_section
 
 BUDGET_BYTES = 9_500_000
@@ -89,8 +95,9 @@ def write_report(
 def _plots_that_fit(sections: Sequence[Section | SweepSection], room: int) -> set[Plot]:
     fitting = set()
     for plot in sorted((p for s in sections for p in s.plots), key=lambda plot: plot.rank):
-        # Escaping makes at most five bytes of a character.
-        size = plot.png.stat().st_size * 4 // 3 + _MARKUP_BYTES + 5 * len(plot.title)
+        assert plot.drawings
+        # Escaping makes at most five bytes of a character, and each drawing has the title.
+        size = plot.drawings.page_bytes + _MARKUP_BYTES + 10 * len(plot.title)
         if size <= room:
             room -= size
             fitting.add(plot)
@@ -114,7 +121,10 @@ def _render(
     headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
     page = ENVIRONMENT.get_template("report.html").render(
         results=results,
+        title=title_of(results, [section.group for section in sections]),
         answer=answer,
+        rankings=list(rankings(groups)),
+        most_listed=MOST_NOTES,
         budget_lines=budget_lines,
         sweeps=sweeps,
         trials_counted=sum(len(arm.trials) for arm in results.arms),
@@ -144,12 +154,31 @@ def _render(
         media=dict.fromkeys((g.members[0].results.setup.arm.media_key, g.media) for g in groups),
         links=dict.fromkeys((g.members[0].results.setup.arm.link_key, g.link) for g in groups),
     )
+    if any(arm.trials for arm in results.arms):
+        page = _with_terms(page)
     # A folder's name need not be valid Unicode.
-    return page.encode(errors="replace")
+    return fit_tables(page).encode(errors="replace")
+
+
+def _with_terms(page: str) -> str:
+    head, end_of_head, body = page.partition("</head>")
+    body, terms = link_terms(body)
+    listing = ENVIRONMENT.get_template("terms.html").render(terms=terms)
+    return head + end_of_head + body.replace("<!-- terms -->", listing)
 
 
 def _data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _in_use(settings: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    """Without those that are unset, or that are off as they are by default."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if value not in (None, "", [], {})
+        and not (value is False and name in SETTINGS and default_of(name) is False)
+    }
 
 
 def _in_words(value: JsonValue) -> str:
@@ -174,5 +203,5 @@ ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}
-ENVIRONMENT.filters |= {"listed": listed}
+ENVIRONMENT.filters |= {"in_use": _in_use, "listed": listed}
 ENVIRONMENT.filters |= {"sentence": sentence, "shown_difference": shown_difference}

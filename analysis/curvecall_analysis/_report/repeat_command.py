@@ -42,7 +42,7 @@ def _in_lines(phrases: list[str]) -> str:
     for phrase in phrases:
         first, *rest = phrase.split("\\\n")
         if len(lines[-1]) + len(first) > _LINE:
-            lines.append("")
+            lines.append("  ")
         lines[-1] += first
         lines += rest
         lines[-1] += " "

@@ -14,8 +14,7 @@ from ..format.files import RECEIVED_FILMS
 NO_FIGURE = "\N{EN DASH}"
 _SETUP_NOTE = (
     "The handshake runs from the key exchange's first datagram until both ends have their keys. "
-    "The cookie before it and the clock probes after it are the testbed's own. For dtls-srtp, the "
-    "cookie includes the exchange of fingerprints."
+    "The cookie before it and the clock probes after it are the testbed's own."
 )
 _HANDSHAKES_NOTE = (
     "From the key exchange's first datagram until both ends have their keys. The mean is of the "
@@ -24,8 +23,9 @@ _HANDSHAKES_NOTE = (
 _EXCHANGE_NOTE = (
     "Round trips are the fewest that a handshake took. The others are means of those that ended, "
     "with what both ends sent again. The testbed's own cookie is in no other time or size, though "
-    "a call that never gets it counts as failed. For dtls-srtp, it includes the fingerprints."
+    "a call that never gets it counts as failed."
 )
+_DTLS_NOTE = " For dtls-srtp, the cookie includes the exchange of fingerprints."
 _TAMPERING_NOTE = (
     "Over all trials. Tampered: altered by the relay, and then delivered. Got through: opened all "
     "the same, and passed on to the player."
@@ -71,13 +71,18 @@ def columns_of(table: TableName) -> list[Column]:
     return [Column(metric.tables[table][1], metric) for metric in metrics]
 
 
+def table_of(title: str, columns: list[Column], members: list[Member], note: str = "") -> Table:
+    rows = [(m, [_reading(c.metric, m.results) for c in columns]) for m in members]
+    return Table(title, columns, rows, note)
+
+
 def tables_for(group: Group, playout_ms: float) -> GroupTables:
     seals_frames = group.seals_frames
+    dtls = _DTLS_NOTE * any(member.results.setup.arm.in_band for member in group.members)
 
     def table(title: str, name: TableName, note: str = "") -> Table:
         columns = [c for c in columns_of(name) if seals_frames or c.metric.key != "incomplete"]
-        rows = [(m, [_reading(c.metric, m.results) for c in columns]) for m in group.members]
-        return Table(title, columns, rows, note)
+        return table_of(title, columns, group.members, note)
 
     health, processes = (
         table(group.title, "health"),
@@ -85,7 +90,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     )
     if group.call == "setup-only":
         times = table("Handshake time", "handshakes", _HANDSHAKES_NOTE)
-        exchange = table("What a handshake takes", "exchange", _EXCHANGE_NOTE)
+        exchange = table("What a handshake takes", "exchange", _EXCHANGE_NOTE + dtls)
         return GroupTables(times, exchange, {"setup": []}, _filled(health), processes[1:])
     by_call = {}
     if group.call == "two-way":
@@ -93,7 +98,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     elif group.call == "conference":
         by_call["streams"] = [table("A party and the server", "conference", _CONFERENCE_NOTE)]
     if any(trial.handshakes for member in group.members for trial in member.results.trials):
-        by_call["setup"] = [table("Before the first packet", "setup", _SETUP_NOTE)]
+        by_call["setup"] = [table("Before the first packet", "setup", _SETUP_NOTE + dtls)]
     buffer = f"a playout buffer of {playout_ms:g} ms"
     least = "the call's least delay" if group.call == "one-way" else "half the least round trip"
     speech = table(
@@ -117,8 +122,10 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         "Key frames and pictures",
         "pictures",
         "A frame is frozen if it, or a frame that it depends on, was lost or late. SSIM is 1 if a "
-        "viewer would have seen exactly the source's pictures. It is measured during a run, so it "
-        "is blank for a call by hand, and if another playout buffer shows other frames.",
+        "viewer would have seen exactly the source's pictures."
+        + " It is measured during a run, so it is blank for a call by hand, and if another playout "
+        "buffer shows other frames."
+        * any(stream.ssim is None for member in group.members for stream in member.results.streams),
     )
     if group.media.kind == "video":
         playout = [frames, pictures] if group.media.codec in RECEIVED_FILMS else [frames]
@@ -133,8 +140,8 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         + " Incomplete: arrived, but another piece of the sealed frame did not."
         * seals_frames,
     )
-    loss_note = (
-        "A burst is a run of consecutive lost packets. Shaper drops are "
+    loss_note = "A burst is a run of consecutive lost packets." + (group.link.shaper != "none") * (
+        " Shaper drops are "
         f"{'from server to client' if group.call == 'one-way' else 'of both directions'} and "
         "include control packets, so they can exceed the lost."
     )
@@ -153,7 +160,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         by_topic={
             "delay": [table("The parts of the delay", "parts", parts_note)],
             "jitter": [table("Measures of delay variation", "jitter", ipdv_note)],
-            "packets": [packets, table("Loss", "loss", loss_note), *tampering],
+            "packets": [packets, _filled(table("Loss", "loss", loss_note)), *tampering],
             "playout": playout,
             "cost": [table("Cost of a packet, and bit rate", "cost", cost_note)],
             **by_call,

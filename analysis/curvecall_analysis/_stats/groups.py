@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .._look import Look, look
+from .._look.arms import Look, look
 from .._metrics.arm import ArmResults
 from .._text import slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord

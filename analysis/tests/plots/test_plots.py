@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from synthetic_calls import make_call
 from synthetic_results import AUDIO, VIDEO, ResultsFolder
 
@@ -9,7 +10,7 @@ from curvecall_analysis._plots.layout import Trace
 from curvecall_analysis._plots.line_charts import cdf_chart, exceeding, late_chart, time_chart
 from curvecall_analysis._plots.row_charts import box_chart
 from curvecall_analysis._stats.groups import group_arms
-from curvecall_analysis.style import look, save, styled
+from curvecall_analysis.style import label_log_axis, look, save, styled
 
 
 def groups_of(*folders):
@@ -92,6 +93,15 @@ def test_a_log_axis_rescues_a_dwarfed_arm_but_never_hides_a_negative_value(small
     traces = [trace([small] * 9), trace([500] * 9)]
     assert time_chart(traces, "title", "Delay").figure.axes[0].get_yscale() == scale
     assert box_chart(traces, "title", "Delay").figure.axes[0].get_xscale() == scale
+
+
+@pytest.mark.parametrize("limits", [(12, 400), (11, 99), (0.97, 1.04), (2, 9), (0.02, 9e4)])
+def test_a_log_axis_has_enough_labels_to_read_a_value_off(limits):
+    with styled():
+        axes = Figure().add_subplot(yscale="log", ylim=limits)
+        label_log_axis(axes.yaxis)
+        labels = [float(label.get_text()) for label in axes.get_yticklabels()]
+    assert 3 <= sum(limits[0] <= label <= limits[1] for label in labels) <= 8
 
 
 @pytest.mark.slow

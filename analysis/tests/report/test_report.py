@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 
 import pytest
 from reading import Page
@@ -9,6 +10,7 @@ from synthetic_calls import make_call
 from synthetic_media import record_sound
 from synthetic_results import AUDIO, VIDEO, ResultsFolder, rows_of
 
+from curvecall_analysis._look.drawings import Drawing, Drawings
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
 from curvecall_analysis._report import page as _report
@@ -41,7 +43,7 @@ def test_every_comparison_has_its_sentence_and_many_are_folded_away(
     comparisons = compare(group_arms(results.arms), results)
     assert [each for each in comparisons if sentence(each) not in text] == []
     unfolded = re.sub("<details>.*?</details>", "", report.read_text(), flags=re.S)
-    assert unfolded.count('<li><span class="verdict') == in_the_open
+    assert len(re.findall('<li[^>]*><span class="verdict', unfolded)) == in_the_open
     assert unfolded.count('class="verdict higher"') == higher
 
 
@@ -102,18 +104,17 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
     for index in range(12):
         folder.arm(make_call(5), label=f"arm {index}", link=f"link {index}")
         record_sound(tmp_path / "trials" / f"{index + 1:03}", seconds=3, rate=48_000, channels=2)
-    png = tmp_path / "large.png"
-    png.write_bytes(bytes(200_000))
+    large = Drawings(Drawing(b'viewBox="0 0 1 1"' + bytes(200_000)), None)
+    plot = partial(Plot, tmp_path / "large.png", "delay", caption="", drawings=large)
     results = measure_experiment([tmp_path])
     groups = group_arms(results.arms)
     sections = [
-        _report.section_for(g, [], 60, [Plot(png, "delay", rank, g.title, "") for rank in range(9)])
-        for g in groups
+        _report.section_for(g, [], 60, [plot(rank, g.title) for rank in range(9)]) for g in groups
     ]
     file = tmp_path / "report.html"
     _report.write_report(results, None, [], [], sections, select_plots(groups, PlotOptions()), file)
     page = Page(file)
-    embedded = sum(address.startswith("data:image/png") for address in page.addresses)
+    embedded = sum(address.startswith("data:image/svg") for address in page.addresses)
     assert 0.3 * budget < file.stat().st_size <= budget < 10**7
     assert f"leaves {108 - embedded} plots to that folder" in page.text
     assert ("pairs of media and link" in page.text) == (budget == 120_000)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from browser import chromium
 from product import in_process, need, refusal
 from scipy import stats
 
@@ -182,7 +183,13 @@ def test_a_part_runs_from_end_to_end(tmp_path):
     assert rows == json.loads((tmp_path / "claims.json").read_text())
     page = (tmp_path / "report.html").read_text()
     assert len(rows) == page.count('class="verdict') == 10
-    assert "data:image/png" in page
+    with chromium(tmp_path / "profile") as tab:
+        tab.open(tmp_path / "report.html")
+        for width in (390, 1366):
+            tab.emulate(width)
+            layout = tab.layout()
+            assert layout["hidden"] == []
+            assert min(layout["plots"]) >= 0.8 * layout["body"]
     for row in rows:
         assert {"part", "paper", "claim", "published", "verdict"} <= row.keys()
         assert 0 < row["interval"][0] < row["measured"] < row["interval"][1]

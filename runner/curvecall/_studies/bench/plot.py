@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from curvecall_analysis.style import look, save, styled
+from curvecall_analysis.style import label_log_axis, look, save, styled
 
 from .measure import Result
 
@@ -41,6 +41,7 @@ def plot(results: Sequence[Result], path_without_suffix: Path) -> None:
             most = max(each.mean_us + each.error_us for each in panel)
             if most > _LINEAR_RANGE * least:
                 axes.set(xscale="log", xlim=(least / 2, most * (most / least) ** 0.2))
+                label_log_axis(axes.xaxis)
             else:
                 axes.set_xlim(0, 1.15 * most)
             axes.invert_yaxis()

@@ -1,6 +1,5 @@
 """Writes claims.json, and a report.html that holds its own images."""
 
-import base64
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -11,6 +10,7 @@ from typing import get_args
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from curvecall_analysis.format.files import PLOTS, REPORT, write_atomically
+from curvecall_analysis.style import Drawings, fit_tables
 
 from ..._execution.folder import now
 from ..._execution.host import this_host
@@ -20,6 +20,8 @@ from .plot import draw_ratios
 from .sampling import Sampling
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+_drawn: dict[Path, Drawings | None] = {}  # as the page is written again after each part
 
 
 def rows_of(outcomes: Sequence[Outcome]) -> list[dict[str, object]]:
@@ -49,7 +51,7 @@ def shown(value: Value | None) -> str:
 def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) -> None:
     write_atomically(folder / "claims.json", json.dumps(rows_of(outcomes), indent=2) + "\n")
     environment = Environment(
-        # The second has the style sheet.
+        # The second has the style sheet, and the markup of a plot.
         loader=ChoiceLoader(
             [PackageLoader("curvecall._studies.reproduce"), PackageLoader("curvecall_analysis")]
         ),
@@ -64,14 +66,15 @@ def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) 
         sampling=sampling,
         host=this_host(),
         written=now(),
+        folder=folder.resolve().name,
     )
-    write_atomically(folder / REPORT, page)
+    write_atomically(folder / REPORT, fit_tables(page))
 
 
-def _sections(outcome: Outcome, folder: Path) -> Iterator[tuple[str, list[Claim], str | None]]:
-    """Each source, its claims, and their plot in base64."""
+def _sections(outcome: Outcome, folder: Path) -> Iterator[tuple[str, list[Claim], Drawings | None]]:
+    """Each source, its claims, and their plot."""
     for number, (source, group) in enumerate(groupby(outcome.claims, lambda c: c.source), start=1):
-        claims = list(group)
-        png = folder / PLOTS / f"{outcome.part.name}-{number}.png"
-        drawn = png.exists() or draw_ratios(claims, png.with_suffix(""))
-        yield source, claims, base64.b64encode(png.read_bytes()).decode() if drawn else None
+        claims, stem = list(group), folder / PLOTS / f"{outcome.part.name}-{number}"
+        if stem not in _drawn:
+            _drawn[stem] = draw_ratios(claims, stem)
+        yield source, claims, _drawn[stem]

@@ -1,10 +1,8 @@
-"""The part of the plots' style that a report without plots needs too. No matplotlib here."""
+"""Each arm's colour, dashes and marker."""
 
 from dataclasses import dataclass
 
 LineStyle = str | tuple[int, tuple[int, ...]]
-
-WIDTH_IN = 7.0  # of a plot, by default
 
 # Okabe and Ito's colours without the yellow, which fades on white; then four of Paul Tol's muted
 # set, and a grey. Past seven, colour alone is hard to tell apart, so dashes and markers vary too.

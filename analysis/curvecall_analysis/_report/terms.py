@@ -1,0 +1,122 @@
+"""The report's terms. Each is linked where it is first used, and listed only if it is used."""
+
+import re
+from typing import NamedTuple
+
+from .._text import slug
+
+
+class Term(NamedTuple):
+    name: str
+    pattern: str  # its spellings in the page
+    meaning: str
+    asides: tuple[tuple[str, str], ...] = ()  # a sentence more, if the page has that word
+
+    @property
+    def anchor(self) -> str:
+        return f"term-{slug(self.name)}"
+
+
+# A longer phrase wins over a word inside it, as it starts earlier in the text.
+_TERMS = (
+    Term("Arm", "arms?", "One choice of curve, suite, engine, media and link."),
+    Term("Trial", "trials?", "One call of an arm. Means are means of the trials' means; "
+        "percentiles pool the packets.",
+        (("many handshakes", "When only handshakes are timed, a trial is many handshakes."),)),
+    Term("Block", "blocks?", "The trials of one repeat that share media and link."),
+    Term("Baseline", "baseline",
+        "The first usable arm on a medium and link. The others are compared with it."),
+    Term("95% interval", "95% intervals?",
+        "A range that holds the true value in at least 95% of such runs."),
+    Term("Seal, open", "seal(?:s|ed|ing)?|opened",
+        "To seal a packet is to protect it. To open it is to check and decrypt it."),
+    Term("Delay", r"delays?(?! \d)",  # not netem's word, as in "delay 3ms"
+        "From when the media clock wanted a packet sent until it was open, all queues included."),
+    Term("Typical", "typical",
+        "A call's median, averaged over the calls. Typical jitter is the median change of delay "
+        "from one packet to the next.",
+        (("frame delay", "For video, frames take the place of packets."),
+         ("subtracted packet by packet", "On the relay, two arms are subtracted packet by packet "
+          "first, so their difference need not equal that of their two medians."))),
+    Term("Tail delay", "tail delay", "A call's 99th percentile of delay, averaged over the calls."),
+    Term("Lateness", "lateness", "The wait before sealing, for the timer or for earlier packets."),
+    Term("Queue", "(?-i:Queue)", "As a part of the delay, the wait between arrival and opening."),
+    Term("Added delay", "added delay",
+        "Delay less the network delay, which runs from the end of sealing to arrival."),
+    Term("Paper delay", "paper delay",
+        "Seal, network and open, without the queues, as the EW256357 paper adds them up."),
+    Term("Jitter", "jitter",
+        "The RFC 3550 estimate on the moments when packets were open, averaged over the call. It "
+        "starts from zero, so it reads low on short calls; the mean absolute difference does not."),
+    Term("Arrival jitter, link jitter", "(?:arrival|link) jitter",
+        "The same estimate on arrival times, and on network delay alone."),
+    Term("IPDV, PDV", "I?PDV",
+        "RFC 5481's two measures of delay variation: against the packet sent before, and against "
+        "the least delay of the call."),
+    Term("Call set-up", "call set-up|handshakes?",
+        "From the caller's first hello until both ends have their keys. The handshake is that "
+        "time without the testbed's cookie, which proves the caller's address.",
+        (("dtls-srtp", "For dtls-srtp, both start at the first DTLS datagram."),)),
+    Term("Frame delay, frame jitter", "frame (?:delay|jitter)",
+        "A video frame counts once all its packets are open. Jitter by packet mostly shows how "
+        "long a frame's burst takes."),
+    Term("Overhead", "overhead", "The bytes that a suite adds to each packet."),
+    Term("MOS", "MOS",
+        "Mean opinion score: how listeners would rate the speech, from 1 (bad) to 4.5. Here the "
+        "E-model of ITU-T G.107 estimates it from delay and loss."),
+    Term("SSIM", "SSIM",
+        "Structural similarity of the pictures shown to the source's, from 0 to 1 (the same)."),
+    Term("Lost", "lost|loses",
+        "Sent and never opened. A reordered packet was opened, so it is not lost."),
+    Term("Tampered, got through", "tamper(?:ed|ing)|got through",
+        "With --tamper, the relay flips a payload bit in some packets. A tampered packet got "
+        "through if the receiver opened it all the same."),
+    Term("Saturated", "saturate[ds]",
+        "The sender or the receiver fell ever further behind, or ended with a backlog, so a "
+        "longer call would show more delay."),
+    Term("Stalled", "stall(?:s|ed)?",
+        "The host or one of the testbed's processes stood still for 20 ms or more. The means and "
+        "tails include that wait, which is neither the link's nor the cipher's. The time stalled "
+        "in a call counts all stalls of 2 ms or more, and they touch each packet that was on its "
+        "way."),
+    Term("\N{EN DASH}", "^\N{EN DASH}$", "The figure does not exist for this arm."),
+)  # fmt: skip
+_ANY_TERM = re.compile(
+    rf"(?<![\w/-])(?:{'|'.join(f'({term.pattern})' for term in _TERMS)})(?![\w/-])", re.I
+)
+# Where a link would be out of sight, inside another control, or in a user's own words.
+_NO_LINKS = re.compile(
+    r'<(?:a|code|pre|nav|h\d|label|details|th scope="row"|\w+ class="(?:error|on-paper)")[ >]'
+)
+_TAG = re.compile(r"(<[^>]*>)")
+
+
+def link_terms(body: str) -> tuple[str, list[Term]]:
+    """Takes our own markup, in which users' text is escaped. Returns the terms that it uses."""
+    used: set[Term] = set()
+
+    def linked(found: re.Match[str]) -> str:
+        if (term := _TERMS[(found.lastindex or 0) - 1]) in used:
+            return found[0]
+        used.add(term)
+        return f'<a class="term" href="#{term.anchor}">{found[0]}</a>'
+
+    parts, skipped, depth = _TAG.split(body), "", 0
+    for place, part in enumerate(parts):
+        if place % 2 == 0:
+            parts[place] = part if depth else _ANY_TERM.sub(linked, part)
+        elif depth:
+            depth += {skipped: 1, f"/{skipped}": -1}.get(_name(part), 0)
+        elif _NO_LINKS.match(part):
+            skipped, depth = _name(part), 1
+    text = "".join(_TAG.split(body)[::2])
+    return "".join(parts), [_with_asides(term, text) for term in _TERMS if term in used]
+
+
+def _name(tag: str) -> str:
+    return tag[1:-1].partition(" ")[0]
+
+
+def _with_asides(term: Term, text: str) -> Term:
+    asides = (sentence for word, sentence in term.asides if word in text)
+    return term._replace(meaning=" ".join([term.meaning, *asides]))

@@ -1,0 +1,92 @@
+"""The report's title, terms and method: what they must say, and what they must leave out."""
+
+import re
+
+import pytest
+from reading import Page
+from synthetic_calls import make_call
+from synthetic_results import RELAY, VIDEO, ResultsFolder
+
+from curvecall_analysis._metrics import experiment
+from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._report.caveats import caveats
+from curvecall_analysis._report.method import method
+from curvecall_analysis._report.terms import link_terms
+from curvecall_analysis._stats.groups import group_arms
+from curvecall_analysis.analyze import analyze
+from curvecall_analysis.format.manifest import Algorithms
+
+ALGORITHMS = Algorithms(key_agreement="an exchange", kdf="a KDF", cipher="a cipher", mac="a MAC")
+
+
+def two_arms(path, **arm):
+    folder = ResultsFolder(path)
+    for seal_ms, curve in enumerate("AB", start=1):
+        calls = (make_call(5, seal_ms=seal_ms * factor) for factor in (1, 1.01))
+        folder.arm(*calls, curve=curve, **arm)
+    return folder
+
+
+def method_of(*folders):
+    results = measure_experiment([folder.path for folder in folders])
+    return " ".join(method(results, group_arms(results.arms), tested=True))
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    """Audio alone, on a link without a shaper."""
+    path = two_arms(tmp_path_factory.mktemp("runs") / "<monday>").path
+    return analyze([path], path, plots=None).report
+
+
+def test_the_title_has_the_folder_the_arms_the_link_and_the_time(plain):
+    assert "<title>&lt;monday&gt;: A and B on ideal, 2026-01-02 03:04:05 UTC" in plain.read_text()
+
+
+def test_each_listed_term_is_linked_once(plain):
+    page = plain.read_text()
+    linked = re.findall('href="#(term-.*?)"', page)
+    assert sorted(linked) == sorted(re.findall('id="(term-.*?)"', page))
+    assert {"term-jitter", "term-typical", "term-mos", "term-paper-delay"} <= set(linked)
+
+
+def test_a_term_is_linked_at_its_first_use_in_plain_sight():
+    unlinked = '<h2>Jitter</h2><details><details></details>jitter</details><p title="jitter">'
+    body, terms = link_terms(f"{unlinked}a/jitter, link jitter, Jitter, jitter; 2 got through</p>")
+    assert body.startswith(f"{unlinked}a/jitter, <a")
+    assert re.findall("<a .*?>(.*?)</a>", body) == ["link jitter", "Jitter", "got through"]
+    assert [term.name for term in terms] == [
+        "Jitter",
+        "Arrival jitter, link jitter",
+        "Tampered, got through",
+    ]
+
+
+def test_nothing_is_said_of_a_feature_that_the_run_did_not_use(plain):
+    text = Page(plain).text
+    # The command names every setting, so that a later release's defaults cannot change the run.
+    text = re.sub(r"\./curvecall run .*? What was run", "", text[text.index("Compared:") :])
+    unused = "dtls|video|frame|SSIM|tamper|saturated|CALL_KEY|--control|Opus|the relay|Shaper drops"
+    assert re.findall(unused, text, re.I) == []
+
+
+def test_the_method_names_the_algorithms_even_if_an_older_folder_lacks_them(tmp_path):
+    old, new = two_arms(tmp_path / "old"), two_arms(tmp_path / "new", algorithms=ALGORITHMS)
+    new.manifest.seed = 8
+    assert "do not record the cipher, MAC and KDF of ecies" in method_of(old)
+    merged = method_of(old, new.save())
+    assert "Each configuration gave 4 usable calls" in merged
+    assert "do not record" not in merged
+    assert [words for _, words in ALGORITHMS if merged.count(words) != 1] == []
+
+
+def test_the_method_has_every_note_and_caveat(tmp_path, monkeypatch):
+    notes = ["The host was busy. trials.csv says which.", "A new kind of note. It has two parts."]
+    monkeypatch.setattr(experiment, "notes_on", lambda *_: notes)
+    folder = two_arms(tmp_path, warnings=("A is old",))
+    folder.arm(make_call(5, video_packets=1), media_record=VIDEO, link_record=RELAY)
+    text = method_of(folder)
+    assert f"The host was busy. {notes[1]}" in text
+    assert "For audio (pcmu) on ideal: A is old." in text
+    groups = group_arms(measure_experiment([tmp_path]).arms)
+    assert [each for group in groups for each in caveats(group) if each not in text] == []
