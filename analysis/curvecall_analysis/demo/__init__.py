@@ -1,6 +1,6 @@
 """The report of `curvecall demo`, from the folders of its runs. It is not for other programs."""
 
-from .packets import EciesSizes
-from .story import CLEAN, NARROW, TAMPERED, Story, tell_story
+from .packets import Sizes
+from .story import SPEECH, TAMPERED, VIDEO, Story, tell_story
 
-__all__ = ["CLEAN", "NARROW", "TAMPERED", "EciesSizes", "Story", "tell_story"]
+__all__ = ["SPEECH", "TAMPERED", "VIDEO", "Sizes", "Story", "tell_story"]

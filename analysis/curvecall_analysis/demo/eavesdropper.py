@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -17,6 +18,16 @@ from ..format import files
 from ..format.playing import MOST_PIXELS, Player
 
 _TIMESTAMP = slice(4, 8)  # in RTP's header
+
+
+class Eavesdropper(Protocol):
+    """The runner's part, which reads a trial's capture."""
+
+    def packets(self, trial: Path) -> list[bytes]:
+        """Its RTP packets, in the order of their arrival."""
+
+    def decode(self, trial: Path) -> Path:
+        """Gives their payloads, sealed or not, to the client's decoder. Returns its folder."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +45,13 @@ class Seen:
     sent: int
 
 
-def heard(member: Member, folder: Path, original: Path) -> Heard:
+def trial_of(member: Member) -> Path:
+    return member.results.trials[0].source.client_logs
+
+
+def heard(member: Member, eavesdropper: Eavesdropper, original: Path) -> Heard:
     """Noise is turned down to the loudness of the speech."""
+    folder = eavesdropper.decode(trial_of(member))
     wav, seconds = open_wav(folder / files.RECEIVED_AUDIO), _seconds(member)
     got, sent = (each.samples(0, seconds).astype(float) for each in (wav, open_wav(original)))
     gain = min(1.0, float(sent.std() / got.std()))
@@ -43,14 +59,13 @@ def heard(member: Member, folder: Path, original: Path) -> Heard:
     return Heard(member, clip_of(wav, np.rint(gain * got).astype("<i2")), correlation)
 
 
-def seen(
-    member: Member, folder: Path, captured: Sequence[bytes], player: Player, most_bytes: int
-) -> Seen:
+def seen(member: Member, eavesdropper: Eavesdropper, player: Player, most_bytes: int) -> Seen:
     """If no frame can be decoded, each frame's bytes are drawn as grey pixels."""
     timeline, seconds = (
         timeline_of(member.results.streams[0], math.inf).unharmed(),
         _seconds(member),
     )
+    folder, captured = eavesdropper.decode(trial_of(member)), eavesdropper.packets(trial_of(member))
     pictures: film.Pictures = {}
     if (folder / files.RECEIVED_VIDEO).stat().st_size:
         pictures = film.jpeg_pictures(folder, timeline.ticks, timeline.ticks)

@@ -10,12 +10,15 @@ from .._metrics.stream import RTP_HEADER_BYTES, StreamResults
 from .._read.packets import PARTS
 from .._stats.groups import Member
 
-_SHOWN_BYTES = 6
+_SHOWN_BYTES = 4
 
 
-class EciesSizes(NamedTuple):
-    point: int
-    tag: int
+class Sizes(NamedTuple):
+    """In bytes, as Java's catalogue has them."""
+
+    ecies_point: int
+    ecies_tag: int
+    srtp_overhead: int
 
 
 class Field(NamedTuple):
@@ -53,21 +56,22 @@ class Delay:
         return self.total_ms - self.parts_ms["network"]
 
 
-def median_delay(member: Member) -> Delay:
-    """Of the one packet whose delay is the call's median, so that the parts add up."""
+def typical_delay(member: Member) -> Delay:
+    """Of the one packet that is nearest to the call's median in all its parts."""
     opened = member.results.streams[0].opened
-    at = np.argsort(opened.delay_ms)[len(opened.seq) // 2]
-    return Delay(member, {part: float(getattr(opened, f"{part}_ms")[at]) for part in PARTS})
+    parts_ms = np.array([getattr(opened, f"{part}_ms") for part in PARTS]).T
+    at = np.abs(parts_ms - np.median(parts_ms, axis=0)).sum(axis=1).argmin()
+    return Delay(member, dict(zip(PARTS, parts_ms[at].tolist(), strict=True)))
 
 
-def layout_of(member: Member, captured: Sequence[bytes], ecies: EciesSizes) -> Layout:
+def layout_of(member: Member, captured: Sequence[bytes], sizes: Sizes) -> Layout:
     """Of the middle packet in the arm's capture."""
     trial, packet = member.results.trials[0], captured[len(captured) // 2]
     assert trial.shaper
     assert trial.shaper.header_bytes
     fields = [Field("header", "Ethernet, IP and UDP headers", trial.shaper.header_bytes, "")]
     offset = 0
-    for kind, name, size in _parts(member, trial.streams[0], len(packet), ecies):
+    for kind, name, size in _parts(member, trial.streams[0], len(packet), sizes):
         own = packet[offset : offset + size]
         fields.append(Field(kind, name, size, own[:_SHOWN_BYTES].hex(" ")))
         offset += size
@@ -75,19 +79,16 @@ def layout_of(member: Member, captured: Sequence[bytes], ecies: EciesSizes) -> L
 
 
 def _parts(
-    member: Member, stream: StreamResults, length: int, ecies: EciesSizes
+    member: Member, stream: StreamResults, length: int, sizes: Sizes
 ) -> list[tuple[str, str, int]]:
-    suite, plain = member.results.setup.arm.suite, int(stream.sent.plain_bytes[0])
-    rest = length - RTP_HEADER_BYTES - plain
-    rtp, sealed = ("rtp", "RTP header", RTP_HEADER_BYTES), ("sealed", "Speech, encrypted", plain)
-    if suite == "ecies":
-        return [
-            rtp,
-            ("point", "A new public key", ecies.point),
-            sealed,
-            ("padding", "The cipher's padding", rest - ecies.point - ecies.tag),
-            ("tag", "Tag, against tampering", ecies.tag),
-        ]
-    if suite == "srtp":
-        return [rtp, sealed, ("tag", "Tag, against tampering", rest)]
-    return [rtp, ("plain", "Speech", plain)]
+    rtp, plain = ("rtp", "RTP header", RTP_HEADER_BYTES), int(stream.sent.plain_bytes[0])
+    if member.results.setup.arm.suite == "none":
+        return [rtp, ("plain", "Speech", plain)]
+    padding = length - RTP_HEADER_BYTES - sizes.ecies_point - plain - sizes.ecies_tag
+    return [
+        rtp,
+        ("point", "A new public key", sizes.ecies_point),
+        ("sealed", "Speech, encrypted", plain),
+        ("padding", "The cipher's padding", padding),
+        ("tag", "Tag, against tampering", sizes.ecies_tag),
+    ]

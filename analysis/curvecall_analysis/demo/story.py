@@ -1,7 +1,7 @@
 """Puts the demo's four parts into words, and writes its page. Every figure is from its calls."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,25 +11,23 @@ from .._metrics.declarations import figure_of
 from .._metrics.experiment import ExperimentResults, measure_experiment
 from .._metrics.notes import offered_bps
 from .._report.answer.tampering import tampering_findings
-from .._report.excerpts import excerpts_of
+from .._report.excerpts import Excerpt, excerpts_of
 from .._report.page import ENVIRONMENT
 from .._report.sentences import G114_MS
 from .._stats.groups import Group, Member, group_arms
 from .._text import listed
 from ..format import files
 from ..format.playing import Player
-from .eavesdropper import Heard, Seen, heard, seen
-from .packets import Delay, EciesSizes, Layout, layout_of, median_delay
+from .eavesdropper import Eavesdropper, Heard, Seen, heard, seen, trial_of
+from .packets import Delay, Layout, Sizes, layout_of, typical_delay
 
-CLEAN, TAMPERED, NARROW = "clean", "tampered", "narrow"  # the folders of its runs
+SPEECH, VIDEO, TAMPERED = "speech", "video", "tampered"  # the folders of its runs
 
 _CLIP_BYTES = 500_000
 _CAUTION = (
-    "These are single calls, so they name no winner on delay or on quality. "
-    "This repeats them until it can say which is faster, and by how much:"
+    "These are single calls, so they name no winner. "
+    "This repeats them until it can say how far their delays differ:"
 )
-
-Captured = Callable[[Path], list[bytes]]  # gives the RTP packets of a trial's capture
 
 
 @dataclass(frozen=True)
@@ -49,27 +47,19 @@ class OnNarrowLink:
     mos: float
 
 
-def tell_story(folder: Path, captured: Captured, ecies: EciesSizes, player: Player) -> Story:
-    runs = {name: _measured(folder / name) for name in (CLEAN, TAMPERED, NARROW)}
-    (speech, video), tampered, [narrow] = (group_arms(run.arms) for run in runs.values())
-    playout_ms, manifest = runs[CLEAN].playout_ms, runs[CLEAN].folders[0].manifest
-    seconds = speech.members[0].results.streams[0].receiver.stream.seconds
-
-    def packets_of(member: Member) -> list[bytes]:
-        return captured(member.results.trials[0].source.client_logs)
-
-    def eavesdropped(member: Member) -> Path:
-        return folder / files.EAVESDROPPER / member.results.trials[0].source.record.id
-
+def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: Player) -> Story:
+    runs = {name: _measured(folder / name) for name in (SPEECH, VIDEO, TAMPERED)}
+    (speech, narrow), [video], tampered = (group_arms(run.arms) for run in runs.values())
+    manifest, first = runs[SPEECH].folders[0].manifest, speech.members[0].results
+    stream = first.streams[0].receiver.stream
     with TemporaryDirectory() as scratch:
-        first = speech.members[0].results
-        packets = files.original_of(folder / CLEAN, first.setup.arm.media_key)
-        player.receive(packets, first.streams[0].receiver.stream, Path(scratch))
+        packets = files.original_of(folder / SPEECH, first.setup.arm.media_key)
+        player.receive(packets, stream, Path(scratch))
         original = Path(scratch, files.RECEIVED_AUDIO)
-        sounds = [heard(member, eavesdropped(member), original) for member in speech.members]
-    films = [seen(m, eavesdropped(m), packets_of(m), player, _CLIP_BYTES) for m in video.members]
-    layouts = [layout_of(member, packets_of(member), ecies) for member in narrow.members]
-    delays = [median_delay(member) for member in speech.members]
+        sounds = [heard(member, eavesdropper, original) for member in speech.members]
+    films = [seen(member, eavesdropper, player, _CLIP_BYTES) for member in video.members]
+    layouts = [layout_of(m, eavesdropper.packets(trial_of(m)), sizes) for m in speech.members]
+    delays = [typical_delay(member) for member in speech.members]
     squeezed = [_on_narrow_link(member) for member in narrow.members]
     story = Story(
         folder / files.REPORT,
@@ -80,27 +70,31 @@ def tell_story(folder: Path, captured: Captured, ecies: EciesSizes, player: Play
             "A narrow link": _narrow(narrow, squeezed),
         },
         _CAUTION,
-        _command(manifest.command, narrow, speech),
-        _notes(list(runs.values())),
+        _command(manifest.command, speech),
+        _notes(runs[SPEECH]),
     )
-    groups = [*tampered, narrow]
-    room = _CLIP_BYTES * sum(1 + len(group.members) for group in groups)
-    excerpts = excerpts_of(groups, playout_ms, room, player, seconds)
+
+    def excerpts(run: str, groups: Sequence[Group]) -> list[Excerpt]:
+        room = _CLIP_BYTES * sum(1 + len(group.members) for group in groups)
+        return list(
+            excerpts_of(groups, runs[run].playout_ms, room, player, stream.seconds).values()
+        )
+
     page = ENVIRONMENT.get_template("demo.html").render(
         story=story,
         manifest=manifest,
-        seconds=seconds,
+        srtp_overhead=sizes.srtp_overhead,
         calls=sum(len(run.arms) for run in runs.values()),
         sounds=sounds,
         films=films,
         share=tampered[0].members[0].results.setup.settings["tamper"],
-        tampered=[excerpts[group.slug] for group in tampered],
+        tampered=excerpts(TAMPERED, tampered),
         layouts=layouts,
         delays=delays,
         clean_link=speech.link_name,
         narrow=narrow,
         squeezed=squeezed,
-        narrow_excerpt=excerpts[narrow.slug],
+        narrow_excerpt=excerpts(SPEECH, [narrow])[0],
         runs=list(runs),
         g114_ms=G114_MS,
     )
@@ -146,22 +140,19 @@ def _narrow(group: Group, squeezed: Sequence[OnNarrowLink]) -> str:
     return f"At {rate_kbps:g} kbit/s, the share of the speech that went missing was {shares}."
 
 
-def _command(program: str, narrow: Group, clean: Group) -> str:
-    arms = [member.results.setup.arm for member in narrow.members]
+def _command(program: str, clean: Group) -> str:
+    arms = [member.results.setup.arm for member in clean.members]
     flags = ["--suite", ",".join(arm.suite for arm in arms), "--curve", arms[-1].curve]
     return shlex.join([program, "run", *flags, "--media", "audio", "--link", clean.link_name])
 
 
-def _notes(runs: Sequence[ExperimentResults]) -> list[str]:
+def _notes(timed: ExperimentResults) -> list[str]:
     """Only those that the story does not tell itself. Each run's own report has the rest."""
-    arms = [arm for run in runs for arm in run.arms]
-    notes = []
-    if busy := sum(trial.on_a_busy_host for arm in arms for trial in arm.trials):
-        notes.append(f"The host was busy in {busy} of {len(arms)} calls, which can lengthen times.")
-    if stalled := sum(arm.stalled for arm in arms):
-        notes.append(
-            f"The host stood still in {stalled} of {len(arms)} calls, which can make packets late."
-        )
-    if not all(arm.setup.settings["warmup"] for arm in arms):
+    notes, calls = [], f"of the {len(timed.arms)} timed calls"
+    if busy := sum(trial.on_a_busy_host for arm in timed.arms for trial in arm.trials):
+        notes.append(f"The host was busy in {busy} {calls}, which can lengthen times.")
+    if stalled := sum(arm.stalled for arm in timed.arms):
+        notes.append(f"The host stood still in {stalled} {calls}, which can cost packets.")
+    if not all(arm.setup.settings["warmup"] for arm in timed.arms):
         notes.append("Without a warm-up, the times include compiling the code.")
     return notes

@@ -30,6 +30,8 @@ def test_a_steady_audio_call():
             "server_cpu_pct": 90,
             "host_overloaded": False,
             "parties_vanished": 0,
+            "tampered": None,
+            "tampered_opened": None,
             **dict.fromkeys(
                 ("readable_by", "misrouted", "handshakes", "cookie_ms", "clock_sync_ms")
             ),

@@ -54,6 +54,13 @@ def test_it_says_who_is_slower_by_how_much_and_whether_that_matters(extra_ms, ex
     assert found.lines == [f"Audio: B is {expected} Jitter is the same, exactly."]
 
 
+def test_a_difference_beyond_all_that_g114_allows_is_not_put_in_doubt(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve, delay_ms in (("A", 10), ("B", 310)):
+        folder.arm(*(make_call(network_ms=delay_ms * (1 + n / 1e4)) for n in range(3)), curve=curve)
+    assert f"{REAL} enough to hear: 200% of" in answer_of(folder).lines[0]
+
+
 def test_the_difference_never_prints_as_an_end_of_its_interval(tmp_path):
     [line] = answer_of(folder_of(tmp_path, [0.044], wobble=[0.6 * w for w in WOBBLE])).lines
     assert "0.044 ms slower than A (0.038 to 0.050)" in line

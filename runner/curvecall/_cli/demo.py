@@ -17,8 +17,9 @@ from . import options as o
 
 def demo(
     duration: Annotated[
-        float, typer.Option(metavar="SECONDS", min=1, max=10, help="Of each call.")
-    ] = 3,
+        float | None,
+        typer.Option(metavar="SECONDS", min=1, max=10, help="Of each call.  [default: 2 or 3]"),
+    ] = None,
     warmup: Annotated[
         bool, typer.Option(help="Without it, calls start sooner but time the JIT.")
     ] = True,

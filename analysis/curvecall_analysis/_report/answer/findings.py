@@ -83,8 +83,9 @@ class Finding:
         if found.furthest < _SMALL * G114_MS:
             return f"too small to {sense} by itself"
         share = 100 * (abs(found.difference) if found.has_winner else found.furthest) / G114_MS
+        doubt = "" if max(found.low, -found.high) >= G114_MS else "possibly "
         return (
-            f"possibly enough to {sense}: {amount(share, 10 * share)}% of the {G114_MS} ms that "
+            f"{doubt}enough to {sense}: {amount(share, 10 * share)}% of the {G114_MS} ms that "
             "ITU-T G.114 allows one way"
         )
 

@@ -5,8 +5,6 @@ from typing import Any
 
 from curvecall_analysis import demo
 from curvecall_analysis.analyze import analyze
-from curvecall_analysis.format import files
-from curvecall_analysis.format.folder import open_folder
 
 from ..._common.console import say
 from ..._common.errors import Failure
@@ -14,55 +12,51 @@ from ..._execution.run import run_experiment
 from ..._experiment.loading import Experiment
 from ..._jvm.catalogue import catalogue
 from ..._media.player import Player
-from .eavesdropper import captured_packets, eavesdrop
+from .eavesdropper import Eavesdropper
 
 _CURVE = "EW256357"
-_PLAIN, _ECIES, _SRTP = "none", f"ecies@{_CURVE} as ECIES", f"srtp@{_CURVE} as SRTP"
+_CLEAN, _NARROW = "delay 20ms", "rate 100kbit limit 3"
 _COMMON: dict[str, Any] = {
+    "arm": ["none", f"ecies@{_CURVE} as ECIES"],
     "repeats": 1,
     "seed": 1,
     "shaper": "relay",
     "rerun": False,
-    "together": False,  # a try at it may have to run again, which a class would have to wait for
+    "pcap": True,
     "plots": False,
 }
-_RUNS: dict[str, tuple[str, dict[str, Any]]] = {
-    demo.CLEAN: (
-        "Speech and video on a clean link, with a capture",
-        {"arm": [_PLAIN, _ECIES], "link": ["delay 20ms"], "pcap": True},
+# No time of these calls is shown, so they skip the warm-up, and a long buffer hides a slow start.
+_UNTIMED = {"link": [_CLEAN], "warmup": False, "awake": False, "playout": 2000}
+_RUNS: dict[str, tuple[str, float, dict[str, Any]]] = {
+    demo.SPEECH: (
+        "Speech, on a clean link and on a narrow one",
+        3,
+        {"link": [_CLEAN, _NARROW], "media": ["audio"]},
     ),
+    demo.VIDEO: ("Video", 2, _UNTIMED | {"media": ["video"]}),
     demo.TAMPERED: (
-        "The same, while the relay flips bits",
-        {"arm": [_PLAIN, _ECIES], "link": ["delay 20ms"], "tamper": "10%"},
-    ),
-    demo.NARROW: (
-        "Speech on a narrow link",
-        {
-            "arm": [_PLAIN, _SRTP, _ECIES],
-            "link": ["rate 100kbit limit 2"],
-            "media": ["audio"],
-            "pcap": True,
-        },
+        "Speech and video, while the relay flips bits",
+        2,
+        _UNTIMED | {"tamper": "10%"},
     ),
 }
 
 
-def run_demo(folder: Path, duration_s: float, *, warmup: bool) -> demo.Story:
+def run_demo(folder: Path, duration_s: float | None, *, warmup: bool) -> demo.Story:
     """The user's settings are left out, so that it tells the same story everywhere."""
-    for number, (name, (what, own)) in enumerate(_RUNS.items(), 1):
-        say(f"\nPart {number} of {len(_RUNS)}: {what}.")
+    for number, (name, (what, seconds, own)) in enumerate(_RUNS.items(), 1):
+        say(f"\nRun {number} of {len(_RUNS)}: {what}.")
         out = folder / name
-        experiment = Experiment(**_COMMON, **own, duration=duration_s, warmup=warmup, out=str(out))
-        if failure := run_experiment(experiment).failure:
+        given = {"duration": duration_s or seconds, "warmup": warmup, "out": str(out)}
+        if failure := run_experiment(Experiment(**_COMMON | given | own)).failure:
             raise Failure(f"the demo needs all its calls, but in {out}, {failure}")
         analyze([out], out, plots=None)
-    for trial in open_folder(folder / demo.CLEAN).manifest.trials:
-        heard = folder / files.EAVESDROPPER / trial.id
-        eavesdrop(files.trial_folder(folder / demo.CLEAN, trial.id), heard)
-    return demo.tell_story(folder, captured_packets, _ecies_sizes(), Player())
+    return demo.tell_story(folder, Eavesdropper(folder), _sizes(), Player())
 
 
-def _ecies_sizes() -> demo.EciesSizes:
+def _sizes() -> demo.Sizes:
     [tag] = (each for each in catalogue().suite("ecies").options if each.name == "tag")
     coordinate = -(-int(catalogue().curve(_CURVE).p, 16).bit_length() // 8)
-    return demo.EciesSizes(point=1 + 2 * coordinate, tag=int(tag.standard))
+    return demo.Sizes(
+        1 + 2 * coordinate, int(tag.standard), catalogue().suite("srtp").overhead_bytes
+    )

@@ -1,5 +1,6 @@
 """Plays a trial's capture without any key, as someone who listens in on the link would."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from curvecall_analysis.format import files
@@ -14,24 +15,31 @@ from ..._media.packet_file import Packet, write_packet_file
 from ..._media.player import Player
 
 
-def captured_packets(trial: Path) -> list[bytes]:
-    """The RTP packets in the trial's capture, in the order of their arrival."""
-    datagrams = DatagramReader().read(records(trial / files.CAPTURE))
-    return [data for _, _, data, _ in datagrams if data and data[0] & 0xC0 == rtp.VERSION_2]
+@dataclass(frozen=True)
+class Eavesdropper:
+    """See curvecall_analysis.demo."""
 
+    demo_folder: Path
 
-def eavesdrop(trial: Path, folder: Path) -> None:
-    """Gives the payloads, sealed or not, to the client's own decoder. It writes into the folder."""
-    stream = read_client_record(trial).stream
-    folder.mkdir(parents=True)
-    with scratch_folder() as scratch:
-        payloads = scratch / "payloads"
-        with payloads.open("wb") as out:
-            packets = [
-                _packet(data, stream, out.tell(), out.write(data[rtp.header_length(data) :]))
-                for data in captured_packets(trial)
-            ]
-        Player().receive(write_packet_file(scratch / "packets", packets, payloads), stream, folder)
+    def packets(self, trial: Path) -> list[bytes]:
+        datagrams = DatagramReader().read(records(trial / files.CAPTURE))
+        return [data for _, _, data, _ in datagrams if data and data[0] & 0xC0 == rtp.VERSION_2]
+
+    def decode(self, trial: Path) -> Path:
+        stream = read_client_record(trial).stream
+        folder = self.demo_folder / files.EAVESDROPPER / trial.name
+        folder.mkdir()
+        with scratch_folder() as scratch:
+            payloads = scratch / "payloads"
+            with payloads.open("wb") as out:
+                packets = [
+                    _packet(data, stream, out.tell(), out.write(data[rtp.header_length(data) :]))
+                    for data in self.packets(trial)
+                ]
+            Player().receive(
+                write_packet_file(scratch / "packets", packets, payloads), stream, folder
+            )
+        return folder
 
 
 def _packet(data: bytes, stream: Stream, offset: int, length: int) -> Packet:
