@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -73,7 +74,8 @@ def test_the_wheel_carries_the_native_engine_under_a_platform_tag(installed):
 @pytest.mark.slow
 def test_the_version_and_shell_completion(installed):
     command, _ = installed
-    assert command("--version").stdout == "curvecall 0.2.0\n"
+    cited = re.search(r"^version: (.+)$", (ROOT / "CITATION.cff").read_text(), re.MULTILINE)[1]
+    assert command("--version").stdout == f"curvecall {cited}\n"
     asked = {
         "_CURVECALL_COMPLETE": "complete_bash",
         "COMP_WORDS": "curvecall cap",
