@@ -43,6 +43,11 @@ class ArmResults:
         return sum(stream.sender.packets_sent for stream in self.streams)
 
     @property
+    def opened_nothing(self) -> bool:
+        """As when all its packets were tampered with. It then has a loss, but no times."""
+        return bool(self.streams) and not any(len(each.opened.seq) for each in self.streams)
+
+    @property
     def loss_bursts(self) -> Ints:
         return np.concatenate([np.empty(0, np.int64), *(s.loss_bursts for s in self.streams)])
 

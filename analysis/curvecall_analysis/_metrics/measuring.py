@@ -109,9 +109,10 @@ class _Reader:
             where = f"from {stream.sender} to {stream.receiver}"
             raise UnusableTrialError(f"in the stream {where}, {error}") from None
 
-    @staticmethod
-    def _refuse_if_silent(logs: dict[StreamSource, Logs]) -> None:
-        if not any(each.receiver.packets_opened for each in logs.values()):
+    def _refuse_if_silent(self, logs: dict[StreamSource, Logs]) -> None:
+        """Under --tamper, to reject every packet is a result."""
+        statuses = ("ok", "rejected") if self._setup.settings.get("tamper") else ("ok",)
+        if not any(len(own.of_status(each, "seq")) for own in logs.values() for each in statuses):
             raise UnusableTrialError("no packet was opened")
 
     def _clock(self, folder: Path, start_ns: int, end_ns: int) -> ClockMap:

@@ -23,12 +23,13 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
         )
     if slowed := slowdown_in_words(arms):
         yield slowed
+    figures = "loss and MOS" if any(t.has_speech for t in trials) else "the figures for loss"
     for share in dict.fromkeys(arm.setup.settings.get("tamper") for arm in arms):
         if share:
             yield (
-                f"The relay flipped one payload bit in {share} of the media packets. A packet that "
-                "was rejected counts as lost. One that got through counts as good, so loss and "
-                "MOS do not show its damage."
+                f"Each media packet had a chance of {share} that the relay flipped a bit of its "
+                "payload. A packet that was rejected counts as lost. One that got through counts "
+                f"as good, so {figures} do not show its damage."
             )
     yield from _arms_notes(arms)
     hindered = (quiet for t in trials if (quiet := t.source.record.quiet) and quiet.obstacle)
@@ -155,10 +156,13 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
     if stalled := [trial for trial in trials if trial.stalled]:
         who = (trial.stalled_by_themselves for trial in stalled)
         names = " and the ".join(dict.fromkeys(name for each in who for name in each))
+        figures = "mean delay and jitter" if arm.streams else "times"
+        if any(trial.has_speech for trial in stalled):
+            figures = "mean delay, jitter and MOS"
         yield (
             f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
-            f"{'mean delay, jitter and MOS' if arm.streams else 'times'}, but comes from neither "
+            f"{figures}, but comes from neither "
             "the link nor the cipher."
         )
     if setup.client_engine != setup.arm.engine:

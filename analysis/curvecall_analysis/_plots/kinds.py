@@ -333,9 +333,8 @@ def draw_plots(
     folder: Path,
 ) -> list[Plot]:
     """`remove_plots` must have run."""
-    subject = _Subject(
-        selection.shown(group), comparisons, selection.name(group.baseline), playout_ms
-    )
+    members = [member for member in selection.shown(group) if not member.results.opened_nothing]
+    subject = _Subject(members, comparisons, selection.name(group.baseline), playout_ms)
     kinds = (_SETUP_KINDS if group.call == "setup-only" else _KINDS) if subject.members else ()
     plots = [
         Plot(

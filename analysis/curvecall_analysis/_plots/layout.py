@@ -69,7 +69,9 @@ def characters(share_of_width: float) -> int:
 
 
 def wrapped(text: str, width: int, most_lines: int = 3) -> str:
-    return textwrap.fill(one_line(text), width, max_lines=most_lines, placeholder="…") or "unnamed"
+    # A suite's long name breaks between its options, and not inside a word.
+    words = (w.replace(":", ": ") if len(w) > width else w for w in one_line(text).split())
+    return textwrap.fill(" ".join(words), width, max_lines=most_lines, placeholder="…") or "unnamed"
 
 
 def new_figure(title: str, body_in: float) -> Figure:

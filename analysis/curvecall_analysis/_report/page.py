@@ -123,7 +123,7 @@ def _render(
         results=results,
         title=title_of(results, [section.group for section in sections]),
         answer=answer,
-        rankings=list(rankings(groups)),
+        rankings=list(rankings(groups, results.sequential)),
         most_listed=MOST_NOTES,
         budget_lines=budget_lines,
         sweeps=sweeps,

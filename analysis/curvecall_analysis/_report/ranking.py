@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from .._metrics.declarations import US, metric_named
 from .._metrics.metric import Metric, mean
 from .._stats.groups import Group, Member
+from .._stats.paired import Level, paired_interval
 from .._text import listed
 from .tables import Column, Table, table_of
 
 _FEWEST_ARMS = 3  # the answer itself says which of two is cheaper
+_MOST_NAMED = 3
 _TIME = Metric("seal_and_open_us", mean(lambda s: s.seal_mean_us + (s.open_mean_us or 0)), unit=US)
 _BYTES = metric_named("overhead_bytes")
 
@@ -23,7 +26,7 @@ class Ranking:
     table: Table
 
 
-def rankings(groups: Sequence[Group]) -> Iterator[Ranking]:
+def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
     """A sweep has none, as its points may differ in what a packet costs."""
     by_medium: dict[tuple[object, ...], list[Group]] = {}
     for group in groups:
@@ -38,13 +41,17 @@ def rankings(groups: Sequence[Group]) -> Iterator[Ranking]:
             columns = [Column("Seal and open", _TIME), Column("Overhead", _BYTES)]
             title = listed(group.place for group in own)
             yield Ranking(
-                own[0].media_in_words, _cheapest(sealing), table_of(title, columns, members)
+                own[0].media_in_words,
+                _cheapest(sealing, sequential),
+                table_of(title, columns, members),
             )
 
 
 def _pooled(groups: Sequence[Group]) -> list[Member]:
     pooled: dict[str, Member] = {}
     for member in (member for group in groups for member in group.measured):
+        if member.results.setup.arm.control or member.results.opened_nothing:
+            continue
         if known := pooled.get(member.name):
             trials = [*known.results.trials, *member.results.trials]
             member = replace(known, results=replace(known.results, trials=trials))
@@ -52,16 +59,37 @@ def _pooled(groups: Sequence[Group]) -> list[Member]:
     return list(pooled.values())
 
 
-def _cheapest(members: Sequence[Member]) -> str:
+def _cheapest(members: Sequence[Member], sequential: bool) -> str:
     """Takes them in order of time."""
-    quickest, fewest = members[0], min(_figure(_BYTES, member) for member in members)
-    name = quickest.results.marked(quickest.name)
-    smallest = [m.results.marked(m.name) for m in members if _figure(_BYTES, m) == fewest]
-    who = "" if smallest == [name] else f"{listed(smallest)} "
+    (quickest, *others), fewest = members, min(_figure(_BYTES, member) for member in members)
+    # The figures chose the quickest, so any two of the arms might have been compared.
+    level = Level(len(members) * len(others) // 2, sequential)
+    rivals = [other.name for other in others if not _is_slower(other, quickest, level)]
+    if len(rivals) > _MOST_NAMED:
+        rivals[_MOST_NAMED - 1 :] = [f"{len(rivals) - _MOST_NAMED + 1} others"]
+    doubt = f", though this run cannot tell it from {listed(rivals)}" if rivals else ""
+    smallest = (m.results.marked(m.name) for m in members if _figure(_BYTES, m) == fewest)
     return (
-        f"{name} took the least time for a packet ({_figure(_TIME, quickest):,.1f} µs), and "
-        f"{who}added the fewest bytes ({fewest:,.0f})."
+        f"{quickest.results.marked(quickest.name)} took the least time for a packet "
+        f"({_figure(_TIME, quickest):,.1f} µs){doubt}. "
+        f"The fewest bytes were added by {listed(smallest)} ({fewest:,.0f})."
     )
+
+
+def _is_slower(member: Member, quickest: Member, level: Level) -> bool:
+    """A repeat's calls on several links share their processes, so they count as one."""
+    ours, theirs = _by_repeat(member), _by_repeat(quickest)
+    differences = [fmean(ours[each]) - fmean(theirs[each]) for each in ours.keys() & theirs.keys()]
+    return len(differences) > 1 and paired_interval(differences, level, None).verdict == "higher"
+
+
+def _by_repeat(member: Member) -> dict[object, list[float]]:
+    times_us: dict[object, list[float]] = {}
+    for trial in member.results.trials:
+        if trial.source.block and (time_us := _TIME.of_trial(trial)) is not None:
+            repeat = trial.source.client_logs.parent, trial.source.record.repeat
+            times_us.setdefault(repeat, []).append(time_us)
+    return times_us
 
 
 def _figure(metric: Metric, member: Member) -> float:

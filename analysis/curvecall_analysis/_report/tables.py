@@ -27,8 +27,9 @@ _EXCHANGE_NOTE = (
 )
 _DTLS_NOTE = " For dtls-srtp, the cookie includes the exchange of fingerprints."
 _TAMPERING_NOTE = (
-    "Over all trials. Tampered: altered by the relay, and then delivered. Got through: opened all "
-    "the same, and passed on to the player."
+    "Over all trials. Tampered: altered by the relay, and then delivered. Rejected: datagrams "
+    "that failed their check, with each copy of a duplicate and each piece of a sealed frame. Got "
+    "through: opened all the same, and passed on to the player."
 )
 _CONFERENCE_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "

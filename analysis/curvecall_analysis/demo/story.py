@@ -24,6 +24,7 @@ from .packets import Delay, Layout, Sizes, layout_of, typical_delay
 SPEECH, VIDEO, TAMPERED = "speech", "video", "tampered"  # the folders of its runs
 
 _CLIP_BYTES = 500_000
+_NOTABLE_PCT = 3
 _CAUTION = (
     "These are single calls, so they name no winner. "
     "This repeats them until it can say how far their delays differ:"
@@ -45,6 +46,7 @@ class OnNarrowLink:
     offered_kbps: float
     missing_pct: float
     mos: float
+    is_spoiled: bool  # by the host, and not by the link
 
 
 def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: Player) -> Story:
@@ -60,12 +62,12 @@ def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: P
     films = [seen(member, eavesdropper, player, _CLIP_BYTES) for member in video.members]
     layouts = [layout_of(m, eavesdropper.packets(trial_of(m)), sizes) for m in speech.members]
     delays = [typical_delay(member) for member in speech.members]
-    squeezed = [_on_narrow_link(member) for member in narrow.members]
+    squeezed = [_on_narrow_link(member, narrow) for member in narrow.members]
     story = Story(
         folder / files.REPORT,
         {
             "Eavesdropping": _eavesdropping(sounds, films),
-            **dict(tampering_findings(tampered)),
+            "Tampering": _tampering(tampered),
             "Cost": _cost(layouts, delays),
             "A narrow link": _narrow(narrow, squeezed),
         },
@@ -94,6 +96,7 @@ def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: P
         clean_link=speech.link_name,
         narrow=narrow,
         squeezed=squeezed,
+        spoiled=_spoiled(squeezed),
         narrow_excerpt=excerpts(SPEECH, [narrow])[0],
         runs=list(runs),
         g114_ms=G114_MS,
@@ -109,10 +112,12 @@ def _measured(folder: Path) -> ExperimentResults:
     return results
 
 
-def _on_narrow_link(member: Member) -> OnNarrowLink:
+def _on_narrow_link(member: Member, group: Group) -> OnNarrowLink:
     played_pct, mos = (float(figure_of(member.results, key) or 0) for key in ("played_pct", "mos"))
     offered_kbps = offered_bps(member.results.trials[0], up=False) / 1000
-    return OnNarrowLink(member, offered_kbps, 100 - played_pct, mos)
+    fits, missing_pct = 1000 * offered_kbps < (group.link.rate_bps or 0), 100 - played_pct
+    is_spoiled = member.results.badly_stalled or (fits and missing_pct > _NOTABLE_PCT)
+    return OnNarrowLink(member, offered_kbps, missing_pct, mos, is_spoiled)
 
 
 def _eavesdropping(sounds: Sequence[Heard], films: Sequence[Seen]) -> str:
@@ -122,6 +127,12 @@ def _eavesdropping(sounds: Sequence[Heard], films: Sequence[Seen]) -> str:
         "can be seen."
         for sound, film in zip(sounds, films, strict=True)
     )
+
+
+def _tampering(groups: Sequence[Group]) -> str:
+    [(_, text)] = tampering_findings(groups)
+    counts = {figure_of(member.results, "tampered") for member in groups[-1].members}
+    return text + " The counts differ as encrypted video takes more packets." * (len(counts) > 1)
 
 
 def _cost(layouts: Sequence[Layout], delays: Sequence[Delay]) -> str:
@@ -135,9 +146,20 @@ def _cost(layouts: Sequence[Layout], delays: Sequence[Delay]) -> str:
 
 
 def _narrow(group: Group, squeezed: Sequence[OnNarrowLink]) -> str:
+    if spoiled := _spoiled(squeezed):
+        return spoiled
     shares = listed(f"{each.missing_pct:.0f}% with {each.member.name}" for each in squeezed)
     rate_kbps = (group.link.rate_bps or 0) / 1000
     return f"At {rate_kbps:g} kbit/s, the share of the speech that went missing was {shares}."
+
+
+def _spoiled(squeezed: Sequence[OnNarrowLink]) -> str | None:
+    if not (names := [each.member.name for each in squeezed if each.is_spoiled]):
+        return None
+    return (
+        f"This computer fell behind in the call with {listed(names)}, so what went missing says "
+        "nothing about the link. Close other programs, and run the demo again."
+    )
 
 
 def _command(program: str, clean: Group) -> str:

@@ -134,6 +134,24 @@ def test_an_unknown_codec_cannot_be_played(media, tmp_path):
     assert excerpt(folder).played[0].clip == "This page cannot play x."
 
 
+@pytest.mark.parametrize("media", [AUDIO, VIDEO])
+def test_an_arm_that_rejects_every_packet_still_counts(media, tmp_path):
+    bits = base64.b64encode(b"\xff").decode()
+    link = shaper_counts() | {
+        "tampered": [{"client": 1, "ssrc": 0, "first_seq": 1000, "packets": bits}]
+    }
+    folder = ResultsFolder(tmp_path, tamper="100%")
+    for curve in "AB":
+        calls = [make_call(8, video_packets=1 if media is VIDEO else None, link=link) for _ in "12"]
+        for each in calls if curve == "B" else ():
+            each.received["status"], each.client["packets_opened"] = "rejected", 0
+        folder.arm(*calls, curve=curve, link_record=RELAY, media_record=media)
+    analysis = analyze([tmp_path], tmp_path, plots=None)
+    assert "With B, none of the 16 altered packets got through." in analysis.verdicts[0]
+    assert analysis.summary["loss_pct"].tolist() == [0, 100]
+    assert analysis.summary["delay_mean_ms"].isna().tolist() == [False, True]
+
+
 def test_what_got_through_is_counted_by_the_relays_record_across_a_wrap(tmp_path):
     """The relay first saw the third packet, and altered that one, the fourth and the twelfth."""
     bits = base64.b64encode(bytes([0b11, 0b10])).decode()
@@ -149,7 +167,7 @@ def test_what_got_through_is_counted_by_the_relays_record_across_a_wrap(tmp_path
     counts = [(r["tampered"], r["tampered_opened"], r["rejected"]) for r in rows_of(folder)]
     assert counts == [(3, 3, 0), (3, 0, 3)]
     accounts = [each.account for each in excerpt(folder).played]
-    assert accounts == ["Of 150 packets: 3 damaged.", "Of 150 packets: 3 rejected."]
+    assert accounts == ["Of 150 packets: 3 altered.", "Of 150 packets: 3 rejected."]
     assert analyze([tmp_path], tmp_path, plots=None).verdicts[0] == (
         "Tampering: With A, all 3 altered packets got through unnoticed. "
         "With B, none of the 3 altered packets got through."

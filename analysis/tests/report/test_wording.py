@@ -90,3 +90,17 @@ def test_the_method_has_every_note_and_caveat(tmp_path, monkeypatch):
     assert "For audio (pcmu) on ideal: A is old." in text
     groups = group_arms(measure_experiment([tmp_path]).arms)
     assert [each for group in groups for each in caveats(group) if each not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("rival_ms", "said"),
+    [([2, 2.01, 2.02], "(1,510.0 µs). The"), ([0.5, 1.1, 2], "cannot tell it from B. The")],
+)
+def test_the_quickest_is_named_with_those_that_noise_could_put_first(rival_ms, said, tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve, times_ms in (("A", [1, 1.01, 1.02]), ("B", rival_ms), ("C", [5, 5.1, 5])):
+        folder.arm(*(make_call(5, seal_ms=each) for each in times_ms), curve=curve)
+    folder.arm(make_call(5, seal_ms=0.1), curve="A", label="again", control=True)
+    text = Page(analyze([tmp_path], tmp_path, plots=None).report).text
+    assert re.search(r"in this run: A took the least time for a packet \(1,510", text)
+    assert said in text

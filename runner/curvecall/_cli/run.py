@@ -86,7 +86,9 @@ def analyze(
         raise BadInput("--only, --label and --width change the plots, which are turned off")
     for folder in folders:
         if not (folder / files.MANIFEST).is_file():
-            raise BadInput(f"{folder} is not a results folder: it has no manifest.json")
+            inside = sorted(str(each.parent) for each in folder.glob(f"*/{files.MANIFEST}"))[-3:]
+            hint = f". Analyze one of these inside it: {', '.join(inside)}" if inside else ""
+            raise BadInput(f"{folder} is not a results folder: it has no manifest.json{hint}")
     from curvecall_analysis.analyze import PlotOptions, analyze  # late, as it takes a second
 
     options = PlotOptions(only or (), label or (), width) if plots else None

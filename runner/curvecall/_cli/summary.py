@@ -1,12 +1,14 @@
 """Prints the analysis's notes, short table and answer."""
 
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING
 
 from curvecall_analysis.format.folder import open_folder
 
 from .._common.console import print_json, print_table, print_wrapped, say
 from .._common.errors import Failure
+from .._common.installation import COMMAND
 from .._media.player import Player
 
 if TYPE_CHECKING:
@@ -19,7 +21,12 @@ def conclude(folder: Path, failure: str | None, json: bool = False) -> None:
     from curvecall_analysis.analyze import PlotOptions, analyze
 
     plots = PlotOptions() if open_folder(folder).manifest.settings()["plots"] else None
-    analysis = analyze([folder], folder, plots=plots, player=Player())
+    try:
+        analysis = analyze([folder], folder, plots=plots, player=Player())
+    except KeyboardInterrupt:
+        again = f"{COMMAND} analyze {quote(str(folder))}"
+        say(f"Interrupted after the calls. `{again}` writes the report.")
+        raise
     if analysis.summary["trials_failed"].sum() and not failure:
         failure = "some trials were left out of the figures; the report says why"
     finish(analysis, failure, json)

@@ -185,12 +185,16 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
             self.java_options["relay"] = report.java_options
 
 
-def read_client_record(folder: Path) -> ClientRecord:
-    """Raises if the call brought nothing."""
+def read_client_record(folder: Path, *, tampered: bool = False) -> ClientRecord:
+    """Raises if the call brought nothing. Under --tamper, to reject every packet is a result."""
     record = ClientRecord.model_validate_json((folder / files.CLIENT).read_bytes())
-    if not record.packets_opened:
+    if not record.packets_opened and not (tampered and _has_rejected(folder)):
         raise Failure(f"none of the {record.packets_announced} packets sent was received")
     return record
+
+
+def _has_rejected(folder: Path) -> bool:
+    return b",rejected" in (folder / files.RECEIVED).read_bytes()
 
 
 def read_clients_record(folder: Path, *, is_conference: bool) -> ClientsRecord:

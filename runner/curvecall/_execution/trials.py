@@ -297,7 +297,7 @@ class TrialRunner:
         settings = settings_at(self.plan.experiment, call.arm.point)
         if _has_many_calls(settings):
             return read_clients_record(call.folder, is_conference=bool(settings.parties))
-        return read_client_record(call.folder)
+        return read_client_record(call.folder, tampered=bool(settings.tamper))
 
     def _finish(self, load: HostLoad | None, ours_ms: float, call: _Call) -> None:
         trial, record = call.trial, self._record(call)

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 import shlex
+import shutil
 import subprocess
 import wave
 from functools import cache
@@ -11,8 +12,12 @@ from functools import cache
 import numpy as np
 import pytest
 from browser import chromium
-from product import ROOT, SPEECH, ffmpeg, in_process, need, rows
+from product import ROOT, SPEECH, ffmpeg, in_process, need, refusal, rows
 from reading import Page
+
+from curvecall._media.player import Player
+from curvecall._studies.demo.eavesdropper import Eavesdropper
+from curvecall_analysis.demo import Sizes, tell_story
 
 pytestmark = pytest.mark.slow
 
@@ -132,10 +137,28 @@ def test_the_demo_says_what_its_runs_measured_and_names_no_winner(demo, home):
     tampered = sum(int(row["rejected"]) for row in rows(folder / "tampered" / "summary.csv"))
     assert f"With ECIES, none of the {tampered} altered packets got through" in said
     _, narrow = (r for r in rows(folder / "speech" / "summary.csv") if r["suite"] == "ecies")
-    assert f"{100 - float(narrow['played_pct']):.0f}% with ECIES" in said
+    missing = f"{100 - float(narrow['played_pct']):.0f}"
+    assert any(
+        re.match(rf"ECIES.* 144 {missing} ", row) for row in Page(folder / "report.html").rows
+    )
+    assert (f"{missing}% with ECIES" in said) != ("fell behind" in said)
     assert not re.search(r"is [\d.]+ ms (slower|faster)|beat", said)
     [command] = re.findall(r"^\./curvecall (run .*)", said, re.MULTILINE)
     assert "Compared: 2 ways" in run_shortened(home, *shlex.split(command)).stdout
+
+
+def test_a_call_that_the_host_spoiled_is_not_blamed_on_the_link(demo, tmp_path):
+    folder = shutil.copytree(demo[1], tmp_path / "demo", ignore=shutil.ignore_patterns("eaves*"))
+    (folder / "eavesdropper").mkdir()
+    [log] = folder.glob("speech/trials/*none*rate*/received.csv")
+    header, first, *rest = (line.split(",") for line in log.read_text().splitlines())
+    for row in rest:
+        row[1:4] = (str(int(ns) + 10**10) for ns in row[1:4])
+    log.write_text("".join(",".join(row) + "\n" for row in (header, first, *rest)))
+    story = tell_story(folder, Eavesdropper(folder), Sizes(65, 64, 10), Player())
+    assert "fell behind in the call with no encryption" in story.findings["A narrow link"]
+    assert "%" not in story.findings["A narrow link"]
+    assert "analyze one of these" in refusal("analyze", folder).lower()
 
 
 def test_the_demos_page_plays_and_fits_a_phone(demo, tmp_path):

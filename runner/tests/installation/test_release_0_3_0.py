@@ -33,7 +33,7 @@ def test_their_originals_and_what_arrived_still_play():
     for excerpt, kind in ((speech, "audio/"), (video, "video/")):
         assert excerpt.original.media_type.startswith(kind)
         assert excerpt.played[0].clip.media_type.startswith(kind)
-    assert speech.fates == ["damaged", "rejected"]
+    assert speech.fates == ["altered", "rejected"]
 
 
 @pytest.mark.slow

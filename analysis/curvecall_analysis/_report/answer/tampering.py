@@ -35,4 +35,4 @@ def _sentence(names: list[str], opened: int, tampered: int) -> str:
     else:
         some = "all" if opened == tampered else f"{opened:,} of the"
         what = f"{some} {tampered:,} altered packets got through unnoticed"
-    return f"With {listed(names)}, {what}."
+    return f"With {'each of ' * (len(names) > 1)}{listed(names)}, {what}."

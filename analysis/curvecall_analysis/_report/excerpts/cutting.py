@@ -94,7 +94,7 @@ class Cutter:
         shown, fps = film.screens(timeline, pictures, worst.start_s, worst.seconds)
         moment_s = worst.seconds / 2 if worst.harmed_s is None else worst.harmed_s - worst.start_s
         poster_at = round(moment_s * fps)
-        if tally(timeline, worst.start_s, worst.seconds)[Fate.DAMAGED]:
+        if tally(timeline, worst.start_s, worst.seconds)[Fate.ALTERED]:
             poster_at = film.most_damaged(shown)
         key = poster_at, fps, *(hashlib.sha256(each.tobytes()).digest() for each in shown)
         if key not in self._films:
@@ -119,6 +119,6 @@ class Cutter:
             pictures = film.decoded_pictures(
                 file, first, wanted, timeline.clock_rate, player, scratch
             )
-        if not pictures and (timeline.fates != Fate.DAMAGED).all():
+        if not pictures and (timeline.fates != Fate.ALTERED).all():
             raise ValueError
         return pictures

@@ -17,7 +17,7 @@ from ...format.records import FrameType
 
 class Fate(IntEnum):
     PLAYED = auto()
-    DAMAGED = auto()  # tampered with, and played
+    ALTERED = auto()  # tampered with, and played
     LATE = auto()
     LOST = auto()
     REJECTED = auto()
@@ -43,7 +43,7 @@ class Timeline:
 
     @property
     def is_played(self) -> Bools:
-        return self.fates <= Fate.DAMAGED
+        return self.fates <= Fate.ALTERED
 
     def within(self, start_s: float, seconds: float) -> Bools:
         return (self.ends_s > start_s + 1e-9) & (self.starts_s < start_s + seconds - 1e-9)
@@ -75,10 +75,10 @@ class Worst:
 
 def timeline_of(stream: StreamResults, playout_ms: float) -> Timeline:
     sent, opened, record = stream.sent, stream.opened, stream.receiver.stream
-    damaged = np.isin(sent.seq, () if (seq := stream.got_through_seq) is None else seq)
+    altered = np.isin(sent.seq, () if (seq := stream.got_through_seq) is None else seq)
     if frames := stream.frames:
         ticks, kept = frames.ticks, frames.is_picture
-        fates = np.where(np.isin(ticks, sent.tick[damaged]), Fate.DAMAGED, Fate.PLAYED)
+        fates = np.where(np.isin(ticks, sent.tick[altered]), Fate.ALTERED, Fate.PLAYED)
         if frames.is_shown is not None:
             fates[~frames.is_shown] = Fate.FROZEN
     else:
@@ -86,7 +86,7 @@ def timeline_of(stream: StreamResults, playout_ms: float) -> Timeline:
         fates = np.where(np.isin(sent.seq, stream.rejected_seq), Fate.REJECTED, Fate.LOST)
         is_late = delay_variation_ms(opened) > playout_ms
         fates[np.searchsorted(sent.seq, opened.seq)] = np.where(is_late, Fate.LATE, Fate.PLAYED)
-        fates[damaged & (fates == Fate.PLAYED)] = Fate.DAMAGED
+        fates[altered & (fates == Fate.PLAYED)] = Fate.ALTERED
     # A timestamp from before the stream's start has wrapped round to beyond its end.
     kept = kept & (ticks < record.ticks)
     order = np.argsort(ticks[kept], kind="stable")

@@ -112,6 +112,8 @@ def _played(clip: Clip | str, reception: Reception, worst: Worst) -> Played:
     if not harmful:
         return Played(clip, f"{units}, all played.")
     account = f"Of {units}: {listed(f'{counts[fate]} {fate.name.lower()}' for fate in harmful)}."
+    if not counts[Fate.PLAYED] + counts[Fate.ALTERED]:
+        account += " So nothing is played."
     marks = (Marks(fate.name.lower(), _path(reception.timeline, fate, worst)) for fate in harmful)
     return Played(clip, account, tuple(marks))
 

@@ -21,12 +21,11 @@ _COMMON: dict[str, Any] = {
     "repeats": 1,
     "seed": 1,
     "shaper": "relay",
-    "rerun": False,
     "pcap": True,
     "plots": False,
 }
 # No time of these calls is shown, so they skip the warm-up, and a long buffer hides a slow start.
-_UNTIMED = {"link": [_CLEAN], "warmup": False, "awake": False, "playout": 2000}
+_UNTIMED = {"link": [_CLEAN], "warmup": False, "awake": False, "rerun": False, "playout": 2000}
 _RUNS: dict[str, tuple[str, float, dict[str, Any]]] = {
     demo.SPEECH: (
         "Speech, on a clean link and on a narrow one",
