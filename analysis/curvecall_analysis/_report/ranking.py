@@ -72,7 +72,7 @@ def _cheapest(members: Sequence[Member], sequential: bool) -> str:
     return (
         f"{quickest.results.marked(quickest.name)} took the least time for a packet "
         f"({_figure(_TIME, quickest):,.1f} µs){doubt}. "
-        f"The fewest bytes were added by {listed(smallest)} ({fewest:,.0f})."
+        f"The fewest bytes, {fewest:,.0f}, were added by {listed(smallest)}."
     )
 
 
