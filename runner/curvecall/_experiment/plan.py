@@ -35,10 +35,6 @@ class Plan:
     arms: dict[Arm, Protection]
 
     @property
-    def any_shaped(self) -> bool:
-        return any(link.shapes for link in self.links.values())
-
-    @property
     def repeats(self) -> int | None:
         """None if the run goes on until it has an answer."""
         if isinstance(asked := self.experiment.repeats, int):

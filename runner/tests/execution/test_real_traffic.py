@@ -10,6 +10,10 @@ from media.prepared_media import lavfi
 from product import PLAIN, ffmpeg, frame_hashes, quickest, rows, run, samples, serving
 
 from curvecall._jvm.catalogue import catalogue
+from curvecall._media.player import Player
+from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._report.excerpts import excerpts_of
+from curvecall_analysis._stats.groups import group_arms
 
 pytestmark = pytest.mark.slow
 
@@ -93,7 +97,7 @@ def test_one_planted_loss_freezes_the_frames_that_depend_on_it(tmp_path, films, 
         quickest("call", relay, *cipher, "--media", source.name, "--out", tmp_path / "called")
         assert server.wait(120) == 0
     both, out = (tmp_path / "called", tmp_path / "served"), tmp_path / "joined"
-    quickest("analyze", *both, *PATIENT, "--plots", "--out", out)
+    quickest("analyze", *both, *PATIENT, "--out", out)
 
     (row,) = rows(out / "summary.csv")
     assert (row["frames_complete"], row["frames_shown"], row["frames_frozen"]) == ("9", "7", "3")
@@ -102,9 +106,10 @@ def test_one_planted_loss_freezes_the_frames_that_depend_on_it(tmp_path, films, 
     pixels, steady = frame_hashes(source), tmp_path / "steady.nut"
     ffmpeg("-i", tmp_path / "called/trials/001" / name, "-vf", "fps=25", "-c:v", "ffv1", steady)
     assert frame_hashes(steady) == pixels[:2] + [pixels[1]] * 3 + pixels[5:]
-    page = (out / "report.html").read_text()
-    assert "Nothing is retransmitted" in page
-    assert f'src="data:video/{name.split(".")[1]};base64' in page
+    assert "Nothing is retransmitted" in (out / "report.html").read_text()
+    groups = group_arms(measure_experiment(both, playout_ms=9000).arms)
+    [excerpt] = excerpts_of(groups, 9000, 10**6, Player()).values()
+    assert (excerpt.original, excerpt.played[0].account) == (None, "Of 10 frames: 3 frozen.")
 
 
 def test_a_capture_is_replayed_and_its_addresses_and_names_reach_no_result(tmp_path):

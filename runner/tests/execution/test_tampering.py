@@ -5,8 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
-from product import CLIP, SPEECH, ffmpeg, need, refusal, rows, run, samples
+from product import CLIP, SPEECH, ffmpeg, frame_hashes, need, refusal, rows, run, samples
 
+from curvecall._media import player
 from curvecall._media.player import Player
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._report.excerpts import excerpts_of
@@ -140,3 +141,13 @@ def test_a_damaged_original_costs_only_its_own_clip(late, tmp_path):
     speech, _ = excerpts(late, 9000)
     assert "is damaged: it is empty or cut short" in speech.original
     assert speech.played[0].clip.media_type == "audio/wav"
+
+
+@pytest.mark.parametrize(("has_x264", "kind"), [(True, "video/mp4"), (False, "video/webm")])
+def test_a_film_of_noise_keeps_its_frames_and_its_budget(has_x264, kind, tmp_path, monkeypatch):
+    monkeypatch.setattr(player, "has_encoder", lambda _: has_x264)
+    noise = np.random.default_rng(1).bytes(3 * 63 * 47 * 50)
+    media_type, film = Player().encode(noise, (63, 47), 25, 60_000)
+    (tmp_path / "film").write_bytes(film)
+    assert (media_type, len(frame_hashes(tmp_path / "film"))) == (kind, 50)
+    assert len(film) <= 60_000

@@ -134,9 +134,7 @@ def _path(timeline: Timeline, fate: Fate, worst: Worst) -> str:
 def _sentences(group: Group, worst: Worst, playout_ms: float) -> list[str]:
     reception = next(iter(worst.receptions.values()))
     stream = reception.stream
-    where = f"{worst.start_s:.3g} s to {worst.start_s + worst.seconds:.3g} s"
-    if worst.start_s >= 10:
-        where = f"{worst.start_s:,.1f} s to {worst.start_s + worst.seconds:,.1f} s"
+    where = f"{round(worst.start_s, 2):g} s to {round(worst.start_s + worst.seconds, 2):g} s"
     if any(len(member.results.trials) > 1 for member in group.measured):
         where += f" of repeat {reception.repeat}"
     if group.call != "one-way":
