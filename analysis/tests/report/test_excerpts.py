@@ -172,3 +172,10 @@ def test_what_got_through_is_counted_by_the_relays_record_across_a_wrap(tmp_path
         "Tampering: With A, all 3 altered packets got through unnoticed. "
         "With B, none of the 3 altered packets got through."
     )
+
+
+def test_a_damaged_list_of_frames_costs_only_its_clip(tmp_path):
+    folder = ResultsFolder(tmp_path).arm(make_call(4, video_packets=1), media_record=VIDEO)
+    record_video(tmp_path / "trials" / "001", frames=4)
+    (tmp_path / "trials" / "001" / "frames.csv").write_text("tick\nnone\n")
+    assert "frames.csv is damaged" in excerpt(folder).played[0].clip

@@ -7,6 +7,7 @@ from tempfile import mkdtemp
 
 import numpy as np
 
+from ..._errors import UnusableTrialError
 from ..._metrics.stream import StreamResults
 from ...format import files
 from ...format.manifest import MediaRecord
@@ -70,7 +71,7 @@ class Cutter:
             return no_room
         try:
             clip = (self._film if stream.frames else self._sound)(file, stream, timeline, worst)
-        except CannotPlay as error:
+        except (CannotPlay, UnusableTrialError) as error:
             return f"{error}."
         except (OSError, EOFError, ValueError):
             return f"Its {file.name} is missing or damaged."
