@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pydantic import ValidationError
 
 _MAX_SLUG_LENGTH = 40
+_MOST_NAMED = 3
 
 
 def one_line(text: str) -> str:
@@ -28,6 +29,14 @@ def listed(items: Iterable[str]) -> str:
     """Names each once."""
     *others, last = dict.fromkeys(items)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def listed_briefly(names: Iterable[str]) -> str:
+    """Of many, it names the first two and counts the others."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > _MOST_NAMED:
+        distinct[_MOST_NAMED - 1 :] = [f"{len(distinct) - _MOST_NAMED + 1} others"]
+    return listed(distinct)
 
 
 def slug(name: str) -> str:

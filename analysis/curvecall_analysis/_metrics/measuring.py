@@ -111,7 +111,7 @@ class _Reader:
 
     def _refuse_if_silent(self, logs: dict[StreamSource, Logs]) -> None:
         """Under --tamper, to reject every packet is a result."""
-        statuses = ("ok", "rejected") if self._setup.settings.get("tamper") else ("ok",)
+        statuses = ("ok", "rejected") if self._setup.tamper else ("ok",)
         if not any(len(own.of_status(each, "seq")) for own in logs.values() for each in statuses):
             raise UnusableTrialError("no packet was opened")
 
@@ -162,7 +162,7 @@ class _Reader:
         down, up = (shaper.overflowed, shaper.overflowed_up) if shaper else (0, 0)
         server, client = (witness.server, witness.client) if witness else ([], [])
         tampered = None
-        if shaper and self._setup.settings.get("tamper"):
+        if shaper and self._setup.tamper:
             tampered = {each.ssrc: each for each in shaper.tampered if each.client == stream.client}
         if stream.sender == "server":
             stalls = (server, client) if witness else None

@@ -24,7 +24,7 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
     if slowed := slowdown_in_words(arms):
         yield slowed
     figures = "loss and MOS" if any(t.has_speech for t in trials) else "the figures for loss"
-    for share in dict.fromkeys(arm.setup.settings.get("tamper") for arm in arms):
+    for share in dict.fromkeys(arm.setup.tamper for arm in arms):
         if share:
             yield (
                 f"Each media packet had a chance of {share} that the relay flipped a bit of its "
@@ -162,8 +162,7 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
         yield (
             f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
-            f"{figures}, but comes from neither "
-            "the link nor the cipher."
+            f"{figures}, but comes from neither the link nor the cipher."
         )
     if setup.client_engine != setup.arm.engine:
         yield (

@@ -34,6 +34,11 @@ class ArmSetup:
     def parties(self) -> int:
         return count if isinstance(count := self.settings.get("parties"), int) else 2
 
+    @property
+    def tamper(self) -> str | None:
+        """Each packet's chance of being altered, such as "5%"."""
+        return share if isinstance(share := self.settings.get("tamper"), str) else None
+
     def slowdown(self, end: Literal["client", "server"]) -> float:
         factor = self.settings.get(f"{end}_slowdown")
         return factor if isinstance(factor, int | float) else 1

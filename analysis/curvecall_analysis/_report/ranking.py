@@ -8,11 +8,10 @@ from .._metrics.declarations import US, metric_named
 from .._metrics.metric import Metric, mean
 from .._stats.groups import Group, Member
 from .._stats.paired import Level, paired_interval
-from .._text import listed
+from .._text import listed, listed_briefly
 from .tables import Column, Table, table_of
 
 _FEWEST_ARMS = 3  # the answer itself says which of two is cheaper
-_MOST_NAMED = 3
 _TIME = Metric("seal_and_open_us", mean(lambda s: s.seal_mean_us + (s.open_mean_us or 0)), unit=US)
 _BYTES = metric_named("overhead_bytes")
 
@@ -65,9 +64,7 @@ def _cheapest(members: Sequence[Member], sequential: bool) -> str:
     # The figures chose the quickest, so any two of the arms might have been compared.
     level = Level(len(members) * len(others) // 2, sequential)
     rivals = [other.name for other in others if not _is_slower(other, quickest, level)]
-    if len(rivals) > _MOST_NAMED:
-        rivals[_MOST_NAMED - 1 :] = [f"{len(rivals) - _MOST_NAMED + 1} others"]
-    doubt = f", though this run cannot tell it from {listed(rivals)}" if rivals else ""
+    doubt = f", though this run cannot tell it from {listed_briefly(rivals)}" if rivals else ""
     smallest = (m.results.marked(m.name) for m in members if _figure(_BYTES, m) == fewest)
     return (
         f"{quickest.results.marked(quickest.name)} took the least time for a packet "

@@ -153,7 +153,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     )
     ipdv_note = "IPDV's percentile is of its size, whatever its sign."
     tampering = []
-    if any(member.results.setup.settings.get("tamper") for member in group.members):
+    if any(member.results.setup.tamper for member in group.members):
         tampering = [table("Tampering", "tampering", _TAMPERING_NOTE)]
     return GroupTables(
         typical=table("Typical figures", "typical"),

@@ -89,7 +89,7 @@ def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: P
         calls=sum(len(run.arms) for run in runs.values()),
         sounds=sounds,
         films=films,
-        share=tampered[0].members[0].results.setup.settings["tamper"],
+        share=tampered[0].members[0].results.setup.tamper,
         tampered=excerpts(TAMPERED, tampered),
         layouts=layouts,
         delays=delays,

@@ -9,7 +9,7 @@ from ..._metrics.notes import slowdown_in_words
 from ..._stats.comparisons import Comparison
 from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
-from ..._text import counted, listed, one_line
+from ..._text import counted, listed, listed_briefly, one_line
 from ...format.sweep import SweepPoint
 from ..method import protection_in_words, units_of
 from ..sentences import reservations
@@ -74,7 +74,9 @@ def answer(
         (topic(s.groups[0], firsts, at_point=False), break_sentences(s)) for s in sweeps
     ]
     remarks = [
-        why if len(some) == len(groups) else f"{_named([topic(g, groups) for g in some])}: {why}"
+        why
+        if len(some) == len(groups)
+        else f"{listed_briefly([topic(g, groups) for g in some])}: {why}"
         for why, some in untested.items()
     ]
     if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
@@ -120,13 +122,6 @@ def topic(group: Group, groups: Sequence[Group], at_point: bool = True) -> str:
     return f"{group.media_in_words} on {group.link_name}" if len(named) == 1 else group.place
 
 
-def _named(names: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    if len(distinct) > _MOST_NAMED:
-        distinct[_MOST_NAMED - 1 :] = [f"{len(distinct) - _MOST_NAMED + 1} others"]
-    return listed(distinct)
-
-
 def _subject(groups: Sequence[Group], tested: bool) -> str:
     arms = [member.results.setup.arm for group in groups for member in group.members]
     ways = list({protection_of(arm): arm for arm in arms}.values())
@@ -137,7 +132,7 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
         for words in [protection_in_words(arm, several_engines)]
     )
     links = [group.link_name for group in groups]
-    where = f"on the link{'s' if len(set(links)) > 1 else ''} {_named(links)}"
+    where = f"on the link{'s' if len(set(links)) > 1 else ''} {listed_briefly(links)}"
     if points := [group.point for group in groups if group.point]:
         where += f", as the {listed(point.quantity for point in points)} varies"
     purpose = _purpose(groups)
@@ -188,7 +183,7 @@ def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
             name = f"{each.name} on {group.link_name}" if several_links else each.name
             points.setdefault(name, []).extend(filter(None, [group.point]))
         names = [f"{name} at {points_in_words(at)}" if at else name for name, at in points.items()]
-        return _named(names) if names else ""
+        return listed_briefly(names) if names else ""
 
     for media in dict.fromkeys(each.delay.group.media_in_words for each in tested):
         own = [each for each in tested if each.delay.group.media_in_words == media]
