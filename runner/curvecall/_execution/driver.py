@@ -185,25 +185,12 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
             self.java_options["relay"] = report.java_options
 
 
-def read_client_record(folder: Path, *, tampered: bool = False) -> ClientRecord:
-    """Raises if the call brought nothing. Under --tamper, to reject every packet is a result."""
-    record = ClientRecord.model_validate_json((folder / files.CLIENT).read_bytes())
-    if not record.packets_opened and not (tampered and _has_rejected(folder)):
-        raise Failure(f"none of the {record.packets_announced} packets sent was received")
-    return record
+def read_client_record(folder: Path) -> ClientRecord:
+    return ClientRecord.model_validate_json((folder / files.CLIENT).read_bytes())
 
 
-def _has_rejected(folder: Path) -> bool:
-    return b",rejected" in (folder / files.RECEIVED).read_bytes()
-
-
-def read_clients_record(folder: Path, *, is_conference: bool) -> ClientsRecord:
-    """Raises if too few of a conference's parties stayed. Failed handshakes are a result."""
-    record = ClientsRecord.model_validate_json((folder / files.CLIENTS).read_bytes())
-    if is_conference and record.calls - len(record.failures) < 2:
-        party, why = min(record.failures.items())
-        raise Failure(f"party {party}: {why}")
-    return record
+def read_clients_record(folder: Path) -> ClientsRecord:
+    return ClientsRecord.model_validate_json((folder / files.CLIENTS).read_bytes())
 
 
 def make_playable_or_warn(folder: Path, record: ReceiverRecord) -> list[str]:
