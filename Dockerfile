@@ -37,7 +37,15 @@ RUN bash scripts/build-native /jars/native.so \
 FROM ${BASE} AS runtime
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        default-jre-headless ffmpeg iproute2 iptables openssl pari-gp pari-seadata python3 python3-venv \
+        default-jre-headless ffmpeg iptables openssl pari-gp pari-seadata python3 python3-venv \
+    && rm -rf /var/lib/apt/lists/*
+# Debian 12's own tc cannot seed netem. Its backport can, and is on the mirror that apt uses.
+RUN apt-get update \
+    && mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1) \
+    && backports=$(. /etc/os-release && echo "$VERSION_CODENAME-backports") \
+    && echo "deb $mirror $backports main" >/etc/apt/sources.list.d/backports.list \
+    && apt-get update \
+    && apt-get install -y --no-install-recommends --target-release "$backports" iproute2 \
     && rm -rf /var/lib/apt/lists/*
 WORKDIR /opt/curvecall
 COPY pyproject.toml hatch_build.py ./
