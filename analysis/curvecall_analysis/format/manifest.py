@@ -13,6 +13,9 @@ from .sweep import SweepPoint, key_at
 
 FORMAT_VERSION = 1
 
+_BUSY_CORES = 0.5
+_BUSY_SHARE = 0.25
+
 Command = Literal["./curvecall", "curvecall"]  # in a clone, or installed
 ShaperUsed = Literal["netem", "relay", "none"]
 Readers = Literal["the parties", "the parties and the server", "anyone"]
@@ -181,11 +184,21 @@ class LinkRecord(BaseModel, frozen=True):
 
 
 class HostLoad(BaseModel, frozen=True):
-    """The client's whole host, during a call."""
+    """Of the cores that a call could use on the client's host. In an older folder, of all cores."""
 
     wall_ms: float
     cpu_ms: float  # of every process, and what a hypervisor took
     own_ms: float = 0  # of that, what our witnesses, spinners and calls beside this one took
+    unpinned_cores: int = 0  # among which the call could move; 0 if it was pinned
+    throttled_ms: float = 0  # for which a spent CPU quota kept work waiting
+
+    def others_cores(self, call_ms: float) -> float:
+        """How many cores other work kept busy, if the call itself took this much CPU time."""
+        return max(self.cpu_ms - self.own_ms - call_ms, 0) / self.wall_ms
+
+    def is_busy(self, call_ms: float) -> bool:
+        """A call that is not pinned can move out of the way, until many cores are taken."""
+        return self.others_cores(call_ms) >= max(_BUSY_CORES, _BUSY_SHARE * self.unpinned_cores)
 
 
 class Quiet(BaseModel, frozen=True):
@@ -244,7 +257,7 @@ class Stopping(BaseModel):
 
 class Host(BaseModel, frozen=True):
     cpu: str
-    cores: int
+    cores: int  # that the run may use
     system: str
     versions: dict[str, str]
     clock_id: str  # two hosts with the same id read the same monotonic clock

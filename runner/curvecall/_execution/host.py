@@ -1,19 +1,17 @@
 """What the results record about a machine."""
 
 import hashlib
-import os
 import platform
 import re
 import secrets
 import subprocess
-import time
-from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
-from curvecall_analysis.format.manifest import Host, HostLoad
+from curvecall_analysis.format.manifest import Host
 
+from .._host import kernel
+from .._host.cores import usable_cores
 from .._jvm.catalogue import NATIVE, catalogue
 from .._jvm.launch import check_java
 from .._jvm.options import options_from_environment
@@ -28,7 +26,7 @@ def this_host() -> Host:
     offsets = re.findall(r"monotonic\s+(\S+)\s+(\S+)", _proc("self/timens_offsets")) or [("0", "0")]
     return Host(
         cpu=_cpu_model(),
-        cores=os.cpu_count() or 1,
+        cores=usable_cores(),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
         versions={
             "curvecall": version("curvecall"),
@@ -61,22 +59,5 @@ def _cpu_model() -> str:
     return ", ".join([names[0], *numbers])
 
 
-def load_during(work: Callable[[], None]) -> HostLoad | None:
-    """Does the work. Returns None if this system does not tell its load."""
-    started, before = time.monotonic(), _busy_ms()
-    work()
-    if before is None or (after := _busy_ms()) is None:
-        return None
-    return HostLoad(wall_ms=1000 * (time.monotonic() - started), cpu_ms=after - before)
-
-
-def _busy_ms() -> float | None:
-    if not (stat := _proc("stat").split(maxsplit=9)):
-        return None
-    user, nice, system, _idle, _waiting, irq, softirq, stolen = map(int, stat[1:9])
-    return 1000 * (user + nice + system + irq + softirq + stolen) / os.sysconf("SC_CLK_TCK")
-
-
 def _proc(name: str) -> str:
-    path = Path("/proc", name)
-    return path.read_text() if path.exists() else ""
+    return kernel.read(kernel.PROC / name)

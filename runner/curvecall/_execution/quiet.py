@@ -14,6 +14,7 @@ from .host import this_host
 from .testbed import Testbed
 
 _NO_CORE_FOR_RELAY = "the relay has no core of its own, and would wait for a spinning container"
+_ENDS_ARE_SIBLINGS = "the two ends have hyper-threads of one core, where spinning would slow both"
 
 
 @dataclass
@@ -44,6 +45,14 @@ class QuietHost:
         if "server" in self._remote:
             self._watched.append("server")
         self.record = self._claim(testbed.choice.shaper == "relay") if awake else Quiet()
+
+    @property
+    def cores_here(self) -> set[int]:
+        """Those of this host that the call is pinned to. Empty if an end here may use any."""
+        ends = {"client", "server"} if self.one_host else {"client"}
+        if not ends <= self.record.cores.keys():
+            return set()
+        return {core for each, core in self.record.cores.items() if each in {*ends, "relay"}}
 
     def close(self) -> None:
         for agent in self._local.values():
@@ -76,9 +85,14 @@ class QuietHost:
             core = self._agent(process).claim(CoreRequest(taken=taken))
             if core.obstacle:
                 obstacles.append(core.obstacle)
-            if core.number is not None:
-                cores[process] = core.number
-                awake += [] if core.obstacle else [process]
+            if core.number is None or (core.is_sibling and process == "relay"):
+                continue
+            cores[process] = core.number
+            if core.is_sibling:
+                # Idle priority yields only on its own hyper-thread.
+                awake, obstacles = [], [*obstacles, _ENDS_ARE_SIBLINGS]
+            elif not core.obstacle:
+                awake.append(process)
         self._watched = list(dict.fromkeys([*self._watched, *cores]))
         if relay and "relay" not in cores and "client" in cores:
             if "relay" in self._remote:

@@ -21,6 +21,7 @@ from .._common.errors import Failure, began_with_ctrl_c, code_of
 from .._experiment.plan import Plan
 from .._experiment.sweep import settings_at
 from .._experiment.turns import Phases, batches, contender, seem_apart
+from .._host.load import load_during
 from .._jvm.catalogue import Protection
 from .agents.channel import Disconnected
 from .agents.interface import StoredOffer
@@ -31,7 +32,6 @@ from .driver import (
     read_client_record,
     read_clients_record,
 )
-from .host import load_during
 from .pictures import PictureScorer
 from .quiet import QuietHost, Watched
 from .replays import LinkRequests, write_stretch
@@ -179,7 +179,8 @@ class TrialRunner:
 
         load = None
         try:
-            load = load_during(call_all) if any(map(_under_way, calls)) else None
+            if any(map(_under_way, calls)):
+                load = load_during(call_all, self.quiet.cores_here)
         except (Failure, OSError) as error:
             self._each(calls, partial(_raise, error))
             if isinstance(error, Disconnected):  # it explains why calls failed just before

@@ -2,6 +2,7 @@
 
 import ctypes
 import fcntl
+import math
 import os
 import platform
 import re
@@ -10,10 +11,10 @@ import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
-_PROC = Path("/proc")
-_CPUS = Path("/sys/devices/system/cpu")
+from . import kernel
+from .quota import quota_in_cores
+
 _SAMPLE_S = 0.1
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}  # the C library has no name for this system call
 _SHORTEST_SLICE_NS = 100_000
@@ -22,6 +23,29 @@ _SHORTEST_SLICE_NS = 100_000
 def allowed_cores() -> set[int]:
     """Empty if this system cannot pin a process."""
     return os.sched_getaffinity(0) if sys.platform == "linux" else set()
+
+
+def usable_cores() -> int:
+    """How many we can keep busy. A part of a core counts as one, as it does for Java."""
+    allowed = len(allowed_cores()) or os.cpu_count() or 1
+    return min(allowed, math.ceil(quota_in_cores() or allowed))
+
+
+def threads_of(core: int) -> set[int]:
+    """The core and its siblings: the hyper-threads that share one physical core."""
+    listed = kernel.read(kernel.CPUS / f"cpu{core}/topology/thread_siblings_list")
+    ranges = re.findall(r"(\d+)(?:-(\d+))?", listed)
+    return {core}.union(*(range(int(first), int(last or first) + 1) for first, last in ranges))
+
+
+def busy_ms_by_core() -> dict[int, float]:
+    """Since the host started, with what a hypervisor took. Empty off Linux."""
+    busy = {}
+    for core, row in re.findall(r"^cpu(\d+) (.*)", kernel.read(kernel.PROC / "stat"), re.MULTILINE):
+        user, nice, system, _idle, _waiting, irq, softirq, stolen = map(int, row.split()[:8])
+        ticks = user + nice + system + irq + softirq + stolen
+        busy[int(core)] = 1000 * ticks / os.sysconf("SC_CLK_TCK")
+    return busy
 
 
 def obstacle_to_pinning() -> str | None:
@@ -43,40 +67,23 @@ def obstacle_to_spinning() -> str | None:
     return None
 
 
-def quota_in_cores() -> float | None:
-    """The tightest limit on our control group or one above it, in cgroups version 1 or 2."""
-    mounts = re.findall(
-        r"^\S+ \S+ \S+ (\S+) (\S+) .* - (?:cgroup2 |cgroup \S+ \S*\bcpu\b)",
-        _read(_PROC / "self/mountinfo"),
-        re.MULTILINE,
-    )
-    groups = re.findall(r"^\d+:(?:|.*\bcpu\b.*):(/.*)$", _read(_PROC / "self/cgroup"), re.MULTILINE)
-    quotas = []
-    for root, mount in mounts:
-        for group in (Path(each) for each in groups if Path(each).is_relative_to(root)):
-            inner = group.relative_to(root)
-            for folder in (Path(mount, each) for each in (inner, *inner.parents)):
-                files = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
-                words = " ".join(_read(folder / name) for name in files).split()
-                if len(words) == 2 and words[0].isdigit():
-                    quotas.append(int(words[0]) / int(words[1]))
-    return min(quotas, default=None)
+def is_sibling(core: int, taken: Collection[int]) -> bool:
+    return not threads_of(core).isdisjoint(taken)
 
 
 def claim_core(taken: Collection[int], claims: ExitStack) -> int | None:
-    """The best core that is left. Other runs on this host avoid it until `claims` closes."""
+    """The best core that is left. Other runs avoid it and its siblings until `claims` closes."""
     if not (left := allowed_cores() - set(taken)):
         return None
-    in_use = {*taken, *(_busy_cores() if len(allowed_cores()) > 2 else ())}
+    apart = {core for core in left if not is_sibling(core, taken)}
+    busy = _busy_cores() if len(allowed_cores()) > 2 else []
 
     def drawbacks(core: int) -> tuple[bool, bool, int, int]:
-        folder = _CPUS / f"cpu{core}"
-        twins = map(int, re.findall(r"\d+", _read(folder / "topology/thread_siblings_list")))
-        top_khz = int(_read(folder / "cpufreq/cpuinfo_max_freq") or 0)
+        top_khz = int(kernel.read(kernel.CPUS / f"cpu{core}/cpufreq/cpuinfo_max_freq") or 0)
         # The first cores tend to take the interrupts.
-        return core in in_use, not in_use.isdisjoint(twins), -top_khz, -core
+        return core in busy, is_sibling(core, busy), -top_khz, -core
 
-    ranked = sorted(left, key=drawbacks)
+    ranked = sorted(apart or left, key=drawbacks)
     return next((core for core in ranked if _lock(core, claims)), ranked[0])
 
 
@@ -99,7 +106,7 @@ def shorten_time_slices(pid: int) -> None:
 
 
 def _working_threads(pid: int) -> Iterator[int]:
-    for thread in (int(each.name) for each in (_PROC / str(pid) / "task").glob("*")):
+    for thread in (int(each.name) for each in (kernel.PROC / str(pid) / "task").glob("*")):
         with suppress(ProcessLookupError):
             if sys.platform == "linux" and os.sched_getscheduler(thread) != os.SCHED_IDLE:
                 yield thread
@@ -112,7 +119,7 @@ def pin_thread(thread: int, cores: Collection[int]) -> None:
 
 def _lock(core: int, claims: ExitStack) -> bool:
     try:
-        folder = os.open(_CPUS / f"cpu{core}", os.O_RDONLY)
+        folder = os.open(kernel.CPUS / f"cpu{min(threads_of(core))}", os.O_RDONLY)
         claims.callback(os.close, folder)
         fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:
@@ -121,18 +128,7 @@ def _lock(core: int, claims: ExitStack) -> bool:
 
 
 def _busy_cores() -> list[int]:
-    def idle_ticks() -> dict[int, int]:
-        rows = re.findall(r"^cpu(\d+) \d+ \d+ \d+ (\d+)", _read(_PROC / "stat"), re.MULTILINE)
-        return {int(core): int(idle) for core, idle in rows}
-
-    before = idle_ticks()
+    before = busy_ms_by_core()
     time.sleep(_SAMPLE_S)
-    half = _SAMPLE_S * os.sysconf("SC_CLK_TCK") / 2
-    return [core for core, idle in idle_ticks().items() if idle - before.get(core, 0) < half]
-
-
-def _read(file: Path) -> str:
-    try:
-        return file.read_text()
-    except OSError:
-        return ""
+    half_ms = 1000 * _SAMPLE_S / 2
+    return [core for core, ms in busy_ms_by_core().items() if ms - before.get(core, ms) > half_ms]

@@ -38,44 +38,6 @@ def _can_spin():
 
 
 @pytest.mark.parametrize(
-    ("mount", "group", "files", "quota"),
-    [
-        (
-            "cgroup2 none rw",
-            "0::/a/b",
-            {"a/cpu.max": "150000 100000", "a/b/cpu.max": "max 100000"},
-            1.5,
-        ),
-        ("cgroup2 none rw", "0::/", {"cpu.max": "max 100000"}, None),
-        (
-            "cgroup none rw,cpu,cpuacct",
-            "4:cpu,cpuacct:/",
-            {"cpu.cfs_quota_us": "50000", "cpu.cfs_period_us": "100000"},
-            0.5,
-        ),
-        (
-            "cgroup none rw,cpu",
-            "4:cpu:/",
-            {"cpu.cfs_quota_us": "-1", "cpu.cfs_period_us": "100000"},
-            None,
-        ),
-    ],
-)
-def test_nothing_spins_under_a_quota(mount, group, files, quota, tmp_path, monkeypatch):
-    texts = {
-        "self/mountinfo": f"30 20 0:26 / {tmp_path}/groups rw shared:4 - {mount}",
-        "self/cgroup": group,
-    } | {f"groups/{name}": text for name, text in files.items()}
-    for name, text in texts.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(cores, "_PROC", tmp_path)
-    monkeypatch.setattr(cores, "allowed_cores", lambda: {0, 1})
-    assert cores.quota_in_cores() == quota
-    assert bool(cores.obstacle_to_spinning()) == bool(quota)
-
-
-@pytest.mark.parametrize(
     ("queued", "call_cpu", "stall"),
     [(0, 30, 30), (30, 0, 30), (30, 30, 0)],
     ids=["the machine stood still", "a stranger had the core", "the arm had the core"],
@@ -128,6 +90,7 @@ def test_on_one_core_the_run_goes_on_and_says_what_it_lost(tmp_path):
     results = run(tmp_path, *flags, enter=one_core)
     lost = "no core was kept awake, and no end was pinned, as there is only one core"
     assert lost in results.stderr
+    assert results.manifest["client_host"]["cores"] == 1
     assert lost in (results.folder / "report.html").read_text()
     assert results.row()["trials"] == "1"
 

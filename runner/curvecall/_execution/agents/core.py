@@ -23,8 +23,10 @@ class LocalCoreAgent:
         if obstacle := cores.obstacle_to_pinning():
             self._core = Core(number=None, obstacle=obstacle)
         else:
+            number = cores.claim_core(request.taken, self._claims)
             self._core = Core(
-                number=cores.claim_core(request.taken, self._claims),
+                number=number,
+                is_sibling=number is not None and cores.is_sibling(number, request.taken),
                 obstacle=cores.obstacle_to_spinning() or obstacle_to_idle_priority(),
             )
         return self._core

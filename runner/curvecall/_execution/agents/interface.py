@@ -50,6 +50,7 @@ class CoreRequest(BaseModel, frozen=True, extra="forbid"):
 class Core(BaseModel, frozen=True):
     number: int | None  # None if none is left, or processes cannot be pinned
     obstacle: str | None  # to pinning a process, or else to keeping its core awake
+    is_sibling: bool = False  # of one that is taken, as no other was left
 
 
 class WatchRequest(BaseModel, frozen=True, extra="forbid"):
