@@ -1,5 +1,6 @@
 """One direction of a link, and what each shaper is told about it."""
 
+import random
 from typing import Annotated
 
 from pydantic import BaseModel, Field, JsonValue
@@ -26,8 +27,13 @@ class GilbertElliott(BaseModel, frozen=True, extra="forbid"):
     loss_when_good: Percent
 
     @property
+    def bad_share(self) -> float:
+        """Of the packets, in the long run."""
+        return self.to_bad / (self.to_bad + self.to_good) if self.to_bad else 0
+
+    @property
     def mean_percent(self) -> float:
-        bad = self.to_bad / (self.to_bad + self.to_good) if self.to_bad else 0
+        bad = self.bad_share
         return bad * self.loss_when_bad + (1 - bad) * self.loss_when_good
 
 
@@ -63,6 +69,22 @@ class Shape(BaseModel, frozen=True, extra="forbid"):
     def unclipped_delays_ms(self) -> list[float]:
         """Equally likely delays, in ascending order. Some may be negative."""
         return [self.delay_ms + self.jitter_ms * q for q in quantiles(self.distribution)]
+
+    def begun_anywhere(self, seed: int) -> "Shape":
+        """For netem, which starts in the state that it calls good.
+
+        As often as the link is in a burst, this is the same link with its states' names swapped.
+        """
+        model = self.loss_model
+        if random.Random(seed).random() >= model.bad_share:
+            return self
+        swapped = GilbertElliott(
+            to_bad=model.to_good,
+            to_good=model.to_bad,
+            loss_when_bad=model.loss_when_good,
+            loss_when_good=model.loss_when_bad,
+        )
+        return self.model_copy(update={"loss": swapped})
 
     def longest_ms(self, payload_bytes: int) -> float:
         """The most that one packet takes when no other is queued."""

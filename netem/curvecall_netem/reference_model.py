@@ -35,7 +35,8 @@ def frame_bits(payload_bytes: int) -> int:
 def simulate(
     shape: Shape, sent_ms: Floats, payload_bytes: int, chance: np.random.Generator
 ) -> Trace:
-    """Assumes that the probes never fill the shape's queue."""
+    """Assumes that the probes never fill the queue. They may find the link in any state."""
+    shape = shape.begun_anywhere(int(chance.integers(2**63)))
 
     def happens(percent: float, count: int) -> NDArray[np.bool_]:
         return chance.random(count) < percent / 100
@@ -48,7 +49,7 @@ def simulate(
     seq = np.repeat(np.arange(count), (~lost | duplicated).astype(int) + copied)
 
     arrival = sent_ms[seq] + np.maximum(chance.choice(shape.unclipped_delays_ms, len(seq)), 0)
-    skips = _spaced(happens(shape.reorder, len(seq)), shape.gap)
+    skips = _spaced(happens(shape.reorder, len(seq)), shape.gap, _since_reordered(shape, chance))
     if shape.rate_bps:
         each_ms = 1000 * frame_bits(payload_bytes) / shape.rate_bps
         before_ms = each_ms * np.arange(np.count_nonzero(~skips))
@@ -80,9 +81,16 @@ def _bad_states(shape: Shape, count: int, chance: np.random.Generator) -> NDArra
     return (np.searchsorted(np.cumsum(spells), np.arange(count), side="right") % 2).astype(bool)
 
 
-def _spaced(candidates: NDArray[np.bool_], gap: int) -> NDArray[np.bool_]:
+def _since_reordered(shape: Shape, chance: np.random.Generator) -> int:
+    """How many packets have gone by in order, at a moment picked by chance."""
+    if not shape.reorder:
+        return 0
+    return int(chance.uniform(0, shape.gap - 1 + 100 / shape.reorder))
+
+
+def _spaced(candidates: NDArray[np.bool_], gap: int, since: int) -> NDArray[np.bool_]:
     chosen = np.zeros_like(candidates)
-    last = -1
+    last = -1 - since
     for index in np.flatnonzero(candidates):
         if index - last >= gap:
             chosen[index], last = True, int(index)
