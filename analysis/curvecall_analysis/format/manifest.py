@@ -3,7 +3,7 @@
 import re
 import shlex
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, JsonValue, model_validator
 
@@ -13,6 +13,7 @@ from .sweep import SweepPoint, key_at
 
 FORMAT_VERSION = 1
 
+_OLDER_SILENCES = r"packets sent was received|no answer to the|fell silent|handshake did not end"
 _BUSY_CORES = 0.5
 _BUSY_SHARE = 0.25
 
@@ -237,6 +238,7 @@ class Trial(BaseModel):
     link_seed: int
     state: TrialState = "pending"
     error: str | None = None
+    cut_off: str | None = None  # why, if the link's silence ended the call. It is done, and counts
     call_id: str | None = None  # pairs the halves that `serve` and `call` write
     load: HostLoad | None = None  # None off Linux, and in a call by hand
     warnings: list[str] = []  # trouble after the call, which leaves its timings whole
@@ -295,6 +297,20 @@ class Manifest(BaseModel):
     java_options: dict[str, list[str]] = {}  # as the client, server and relay reported them
     stopping: Stopping | None = None  # None if the count of repeats was fixed
     in_compose: bool = False
+
+    @model_validator(mode="after")
+    def _cut_off_in_an_older_folder(self) -> Self:
+        """Releases up to 0.3.0 took a call that the link had ruined for a failed one."""
+        if self.written_by != "run":
+            return self
+        links = {key for key, link in self.links.items() if link.shaper != "none"}
+        shaped = {arm.label for arm in self.arms if arm.link_key in links}
+        for trial in self.trials:
+            is_older = "cut_off" not in trial.model_fields_set
+            fell_silent = trial.state == "failed" and re.search(_OLDER_SILENCES, trial.error or "")
+            if is_older and fell_silent and trial.arm in shaped:
+                trial.state, trial.error, trial.cut_off = "done", None, trial.error
+        return self
 
     def resume_command(self, folder: Path, time_limit: str | None = None) -> str:
         if self.in_compose:

@@ -20,11 +20,12 @@ from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
 from .._experiment.plan import Plan
 from .._experiment.sweep import settings_at
-from .._experiment.turns import Phases, batches, contender, seem_apart
+from .._experiment.turns import Phases, batches, contender, seem_apart, turns
 from .._host.load import load_during
 from .._jvm.catalogue import Protection
 from .agents.channel import Disconnected
 from .agents.interface import StoredOffer
+from .cut_off import link_explains_silence
 from .driver import (
     Calls,
     TrialProcesses,
@@ -90,12 +91,21 @@ class TrialRunner:
             asked_as = kind if (count := kinds[variant, kind]) == 1 else f"{kind} {count}"
             self._offers[key] = store_offers(self.testbed, asked_as, medium)
 
-    def run_turn(self, turn: Sequence[Sequence[Trial]], begin: Callable[[str], None]) -> None:
+    def run_repeat(
+        self, trials: Sequence[Trial], at_once: int, begin: Callable[[str], None]
+    ) -> None:
         """Raises Disconnected or DiskFull if no later trial could run either."""
+        repeat = trials[0].repeat
+        while trials:
+            for turn in turns(trials, self.arms, at_once):
+                self.run_turn(turn, begin)
+            trials, begin = self._give_up_stalled_blocks(repeat), _count_nothing
+
+    def run_turn(self, turn: Sequence[Sequence[Trial]], begin: Callable[[str], None]) -> None:
         self._processes.clear()
         with ExitStack() as running:
             for trials in turn:
-                self._run_block(trials, begin, partial(self._run_until_unspoiled, turn, running))
+                self._run_block(trials, begin, partial(self._run_and_save, turn, running))
             try:
                 running.close()
             except Failure as error:  # all logs are in, so only Ctrl-C still matters
@@ -107,7 +117,8 @@ class TrialRunner:
     ) -> None:
         arms = [self.arms[trial.arm] for trial in trials]
         period_ms = self.plan.media[arms[0].media_key].format.unit_ms
-        untried = not any(t.call_id for t in self.manifest.trials if self.arms[t.arm] in arms)
+        earlier = (trial for trial in self.manifest.trials if self.arms[trial.arm] in arms)
+        untried = not any(t.state == "done" or _tries(t, "overlapped") for t in earlier)
         on_trust = untried and seem_apart(arms, self.plan.links[arms[0].link_key], period_ms)
         for batch in batches(trials, period_ms, partial(self._keep_apart, on_trust)):
             for trial, _ in batch:
@@ -115,12 +126,9 @@ class TrialRunner:
             run(batch)
             phases = {trial.arm: phase for trial, phase in batch if phase is not None}
             if on_trust and phases and not self._keep_apart(False, phases):
-                overlapped = [trial for trial, _ in batch if trial.state == "done"]
-                for trial in overlapped:  # all at once, so that Ctrl-C leaves none as done
-                    self._give_up(trial, "overlapped", "the call beside it may have delayed it")
-                self.save()
-                if self.dashboard:
-                    self.dashboard.calls_ended(overlapped)
+                overlapped = [trial for trial, _ in batch if _can_run_again(trial)]
+                why = "the call beside it may have delayed it"
+                self._give_up([(trial, why) for trial in overlapped], "overlapped")
                 for trial in overlapped:
                     run([(trial, None)])
 
@@ -133,28 +141,45 @@ class TrialRunner:
         pinned = {"client", "server"} <= cores.keys()
         return (on_trust and pinned) or self.progress.keep_apart(phases, own_cores=pinned)
 
-    def _give_up(self, trial: Trial, state: AttemptState, why: str) -> None:
-        say(f"trial {trial.id} runs again: {why}")
-        trial.error = why
-        set_aside(trial, self.folder, state)
+    def _give_up_stalled_blocks(self, repeat: int) -> list[Trial]:
+        """A block's calls are compared because they met the same host, so none runs again alone."""
+        most_reruns = _MOST_RERUNS if self.plan.experiment.rerun else 0
+        blocks: dict[int, list[Trial]] = {}
+        for trial in self.manifest.trials:
+            if trial.repeat == repeat and _can_run_again(trial):
+                blocks.setdefault(trial.block, []).append(trial)
+        spoiled = []
+        for block in blocks.values():
+            if max(_tries(trial, "stalled") for trial in block) >= most_reruns:
+                continue
+            ruins = [self.progress.ruin(trial) for trial in block]
+            if first := next(filter(None, ruins), None):
+                reasons = [ruin or f"in a call that it is compared with, {first}" for ruin in ruins]
+                spoiled += zip(block, reasons, strict=True)
+        self._give_up(spoiled, "stalled")
+        return [trial for trial, _ in spoiled]
 
-    def _run_until_unspoiled(
+    def _give_up(self, spoiled: Sequence[tuple[Trial, str]], state: AttemptState) -> None:
+        """All at once, so that Ctrl-C leaves none as done."""
+        if not spoiled:
+            return
+        for trial, why in spoiled:
+            say(f"trial {trial.id} runs again: {why}")
+            trial.error = why
+            set_aside(trial, self.folder, state)
+        self.save()
+        if self.dashboard:
+            self.dashboard.calls_ended([trial for trial, _ in spoiled])
+
+    def _run_and_save(
         self, turn: Sequence[Sequence[Trial]], running: ExitStack, batch: Phases
     ) -> None:
-        for reruns_left in reversed(range(_MOST_RERUNS * self.plan.experiment.rerun + 1)):
-            try:
-                self._run(batch, turn, running)
-            finally:
-                self.save()
-            ruined = {t.id: why for t, _ in batch if reruns_left and (why := self.progress.ruin(t))}
-            trials = [trial for trial, _ in batch]
-            batch = [(trial, phase) for trial, phase in batch if trial.id in ruined]
-            for trial, _ in batch:
-                self._give_up(trial, "stalled", ruined[trial.id])
-            if self.dashboard:
-                self.dashboard.calls_ended(trials)
-            if not batch:
-                return
+        try:
+            self._run(batch, turn, running)
+        finally:
+            self.save()
+        if self.dashboard:
+            self.dashboard.calls_ended([trial for trial, _ in batch])
 
     def _run(self, batch: Phases, turn: Sequence[Sequence[Trial]], running: ExitStack) -> None:
         calls = []
@@ -184,10 +209,14 @@ class TrialRunner:
         except (Failure, OSError) as error:
             self._each(calls, partial(_raise, error))
             if isinstance(error, Disconnected):  # it explains why calls failed just before
-                for call in calls:
+                for call in (each for each in calls if each.trial.state == "failed"):
                     call.trial.error = str(error)
             if isinstance(error, Disconnected | DiskFull) or began_with_ctrl_c(error):
                 raise
+        for call in calls:
+            if call.trial.cut_off and watched.reports:
+                with suppress(OSError):  # the analysis says that the file is missing
+                    _write_witness(watched, call)
         self._each(calls, partial(self._collect, watched))
         ours_ms = watched.cpu_ms + sum(call.cpu_ms for call in calls)
         self._each(calls, partial(self._finish, load, ours_ms))
@@ -203,11 +232,16 @@ class TrialRunner:
                     call.processes.stop()  # its error, if any, is the cause of ours
                     raise
             except (Failure, OSError) as error:
-                self._fail(call.trial, error)
+                self._fail(call, error)
 
-    def _fail(self, trial: Trial, error: Exception) -> None:
+    def _fail(self, call: _Call, error: Exception) -> None:
         if began_with_ctrl_c(error):
             raise KeyboardInterrupt from None
+        trial = call.trial
+        if code_of(error) == "no_answer" and self._link_explains_silence(call):
+            trial.state, trial.cut_off, trial.call_id = "done", str(error), None
+            say(f"trial {trial.id} was cut off by the link: {error}")
+            return
         trial.state, trial.error = "failed", str(error)
         if self.testbed.real_path and code_of(error) == "no_answer":
             trial.error += " (is the agent's port open for UDP too?)"
@@ -216,6 +250,12 @@ class TrialRunner:
             raise error
         if code_of(error) == "disk_full" or not shutil.disk_usage(self.folder).free:
             raise DiskFull("the disk is full")
+
+    def _link_explains_silence(self, call: _Call) -> bool:
+        # A real path that has never answered is more likely behind a firewall.
+        if self.testbed.real_path and any(trial.call_id for trial in self.manifest.trials):
+            return True
+        return link_explains_silence(self.plan.links[call.arm.link_key], call.folder)
 
     def _launch(self, turn: Sequence[Sequence[Trial]], running: ExitStack, call: _Call) -> None:
         settings, key = settings_at(self.plan.experiment, call.arm.point), contender(call.arm)
@@ -287,7 +327,7 @@ class TrialRunner:
 
     def _collect(self, watched: Watched, call: _Call) -> None:
         call.processes.collect()
-        (call.folder / files.WITNESS).write_text(watched.record.model_dump_json() + "\n")
+        _write_witness(watched, call)
         call.cpu_ms = self._record(call).health.cpu_ms
         for name in (files.SERVER, files.FORWARDER):
             with suppress(OSError, ValueError):  # the analysis says what is wrong with the file
@@ -297,8 +337,8 @@ class TrialRunner:
     def _record(self, call: _Call) -> ClientRecord | ClientsRecord:
         settings = settings_at(self.plan.experiment, call.arm.point)
         if _has_many_calls(settings):
-            return read_clients_record(call.folder, is_conference=bool(settings.parties))
-        return read_client_record(call.folder, tampered=bool(settings.tamper))
+            return read_clients_record(call.folder)
+        return read_client_record(call.folder)
 
     def _finish(self, load: HostLoad | None, ours_ms: float, call: _Call) -> None:
         trial, record = call.trial, self._record(call)
@@ -308,8 +348,10 @@ class TrialRunner:
         trial.warnings = call.processes.warnings + self._pictures.score(
             done, call.arm, list(played)
         )
-        unplayable = (why for each in played.items() for why in make_playable_or_warn(*each))
-        trial.warnings += dict.fromkeys(unplayable)
+        for logs, receiver in played.items():
+            unplayable = make_playable_or_warn(logs, receiver)
+            if receiver.packets_opened:  # or else the link is the cause, as the loss shows
+                trial.warnings += [why for why in unplayable if why not in trial.warnings]
         trial.state, trial.call_id = "done", record.call_id
         self.manifest.java_options |= call.processes.java_options
 
@@ -332,6 +374,23 @@ def _to_be_played(folder: Path, record: ClientRecord | ClientsRecord) -> dict[Pa
         with suppress(FileNotFoundError, ValueError):  # no such stream, or as above
             played[logs] = ReceiverRecord.model_validate_json((logs / files.RECEIVER).read_bytes())
     return played
+
+
+def _write_witness(watched: Watched, call: _Call) -> None:
+    (call.folder / files.WITNESS).write_text(watched.record.model_dump_json() + "\n")
+
+
+def _can_run_again(trial: Trial) -> bool:
+    """A call that its link cut off is the arm's worst result, which no second try may replace."""
+    return trial.state == "done" and not trial.cut_off
+
+
+def _tries(trial: Trial, state: AttemptState) -> int:
+    return sum(attempt.state == state for attempt in trial.earlier_attempts)
+
+
+def _count_nothing(_: str) -> None:
+    """A trial that runs again has been counted already."""
 
 
 def _under_way(call: _Call) -> bool:
