@@ -19,13 +19,14 @@ final class FateGenerator {
   FateGenerator(Shape shape, SplittableRandom random) {
     this.shape = shape;
     this.random = random;
-  }
-
-  /**
-   * Begins in a burst as often as the link is in one. A handshake is too short to wait for that.
-   */
-  void startAnywhere() {
-    bad = shape.toBad() > 0 && chance(shape.toBad() / (shape.toBad() + shape.toGood()));
+    // A call is too short to forget its start, so each state begins it by its long-run share.
+    if (shape.toBad() > 0) {
+      bad = chance(shape.toBad() / (shape.toBad() + shape.toGood()));
+    }
+    if (shape.reorder() > 0 && shape.gap() > 1) {
+      double packetsInACycle = shape.gap() - 1 + 1 / shape.reorder();
+      sinceReordered = (int) Math.min(random.nextDouble() * packetsInACycle, shape.gap() - 1);
+    }
   }
 
   /** For a copy, which meets the same burst of loss as the packets around it. */

@@ -37,7 +37,6 @@ final class NetemModel implements LinkModel {
     this.shape = shape;
     this.media = new Traffic(shape, random);
     this.control = new Traffic(shape, random);
-    control.originals.startAnywhere();
   }
 
   @Override

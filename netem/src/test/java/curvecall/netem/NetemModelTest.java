@@ -116,9 +116,40 @@ class NetemModelTest {
   @Test
   void aGapSpacesTheReorderedPackets() {
     Shape everyThird = new Shape(MS, NO_JITTER, 0, 1, 0, 0, 0, 0, 1, 3, 0, 42, 6, NO_LIMIT);
-    assertEquals(
-        List.of(MS, MS, 0L, MS, MS, 0L),
-        delays(link(everyThird), 6, MS, 0).stream().map(c -> c.get(0)).toList());
+    List<Long> all = delays(link(everyThird), 9, MS, 0).stream().map(c -> c.get(0)).toList();
+    int first = all.indexOf(0L);
+    assertEquals(List.of(0L, MS, MS, 0L, MS, MS, 0L), all.subList(first, first + 7));
+  }
+
+  /** Over the media of many calls of 5 s. */
+  private static double shareInShortCalls(Shape shape, Predicate<List<Long>> which) {
+    return IntStream.range(0, 10_000)
+        .mapToObj(seed -> new NetemModel(shape, new SplittableRandom(seed)))
+        .mapToDouble(link -> share(delays(link, 250, 20 * MS, 0), which))
+        .average()
+        .orElseThrow();
+  }
+
+  @Test
+  void aShortCallLosesTheLongRunShareToBursts() {
+    Shape bursty = new Shape(0, NO_JITTER, 0.001, 0.01, 1, 0, 0, 0, 0, 1, 0, 42, 6, NO_LIMIT);
+    assertEquals(1 / 11.0, shareInShortCalls(bursty, List::isEmpty), 0.007);
+  }
+
+  @Test
+  void aShortCallHasTheLongRunShareReordered() {
+    Shape rare = new Shape(MS, NO_JITTER, 0, 1, 0, 0, 0, 0, 0.01, 301, 0, 42, 6, NO_LIMIT);
+    assertEquals(1 / 400.0, shareInShortCalls(rare, c -> c.get(0) == 0), 0.0001);
+  }
+
+  @Test
+  void theArmsOfABlockStartInTheSameState() {
+    Shape bursty = new Shape(MS, NO_JITTER, 0.01, 0.01, 1, 0, 0, 0, 0.5, 9, 0, 42, 6, NO_LIMIT);
+    for (int seed = 0; seed < 20; seed++) {
+      assertEquals(
+          delays(new NetemModel(bursty, new SplittableRandom(seed)), 50, MS, 0),
+          delays(new NetemModel(bursty, new SplittableRandom(seed)), 50, MS, 2));
+    }
   }
 
   @Test
