@@ -20,7 +20,7 @@ final class DelayQueue implements AutoCloseable {
           1024, Comparator.comparingLong(Entry::dueNs).thenComparingLong(Entry::order));
   private final AtomicLong accepted = new AtomicLong();
   private final Pauses lateness = new Pauses();
-  private final boolean spins;
+  private final int links;
   private final Thread thread;
   private volatile boolean closed;
   private volatile long mostLateNs;
@@ -35,9 +35,8 @@ final class DelayQueue implements AutoCloseable {
       UdpSocket from,
       InetSocketAddress to) {}
 
-  /** Spinning makes a datagram punctual, but with many links it would use up a core. */
-  DelayQueue(boolean spins) {
-    this.spins = spins;
+  DelayQueue(int links) {
+    this.links = links;
     thread = CLOCK.start("delay queue", this::run);
   }
 
@@ -62,11 +61,7 @@ final class DelayQueue implements AutoCloseable {
         CLOCK.park();
       } else if (first.dueNs() - CLOCK.nowNs() > 0) {
         // An earlier entry may come meanwhile, so look again after every step.
-        if (spins) {
-          CLOCK.stepToward(first.dueNs());
-        } else {
-          CLOCK.park(first.dueNs() - CLOCK.nowNs());
-        }
+        CLOCK.stepToward(first.dueNs(), links);
       } else {
         Entry due = waiting.remove();
         if (due.from().trySend(due.datagram(), due.to()) != null) {

@@ -72,7 +72,7 @@ final class Relay implements AutoCloseable {
   Relay(InetSocketAddress listen, InetSocketAddress server, List<Models> models)
       throws IOException {
     boolean alone = models.size() == 1;
-    queue = new DelayQueue(alone);
+    queue = new DelayQueue(models.size());
     for (Models each : models) {
       links.add(
           new Link(alone ? new NettySocket(listen) : NettySocket.oneOfMany(listen), server, each));

@@ -41,12 +41,7 @@ public final class Pacing {
     streaming.decrementAndGet();
   }
 
-  /** Spins only for a single stream: with many, spinning would use up the cores. */
   void stepToward(long deadlineNs) {
-    if (streaming.get() <= 1) {
-      clock.stepToward(deadlineNs);
-    } else {
-      clock.park(deadlineNs - clock.nowNs());
-    }
+    clock.stepToward(deadlineNs, streaming.get());
   }
 }

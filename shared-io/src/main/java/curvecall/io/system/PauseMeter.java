@@ -36,7 +36,7 @@ public final class PauseMeter {
   private static void watch() {
     for (long wokeNs = Clock.SYSTEM.nowNs(); ; ) {
       long dueNs = wokeNs + PERIOD_NS;
-      Clock.SYSTEM.park(PERIOD_NS);
+      Clock.SYSTEM.parkTimed(dueNs); // so the clock knows its host before the first packet
       wokeNs = Clock.SYSTEM.nowNs();
       PAUSES.add(dueNs, wokeNs);
     }
