@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.call.HandshakeWarmup;
+import curvecall.io.call.WildcardSocket;
 import curvecall.io.stream.ReceiveWarmup;
 import curvecall.io.stream.SendWarmup;
 import curvecall.io.system.Clock;
@@ -12,7 +13,10 @@ import curvecall.io.system.Event;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKey;
 import curvecall.rtp.handshake.CallKind.Flow;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 
 /** The server process: warms up, then answers calls until the runner stops it. */
 public final class Main {
@@ -26,7 +30,7 @@ public final class Main {
   }
 
   private static void serve(ServerOrder settings, ControlPipe pipe) throws Exception {
-    try (UdpSocket socket = new NettySocket(settings.listen().resolve())) {
+    try (UdpSocket socket = openSocket(settings)) {
       pipe.runWhileBusy(() -> settings.protections().forEach(Protection::makeKeys));
       if (settings.warmup()) {
         warmUp(settings, pipe);
@@ -44,6 +48,13 @@ public final class Main {
       }
       dispatcher.close();
     }
+  }
+
+  private static UdpSocket openSocket(ServerOrder settings) throws IOException {
+    InetSocketAddress local = settings.listen().resolve();
+    return local.getAddress().isAnyLocalAddress()
+        ? new WildcardSocket(local, new CallKey(settings.callKey()))
+        : new NettySocket(local);
   }
 
   private static void warmUp(ServerOrder settings, ControlPipe pipe) throws Exception {

@@ -7,8 +7,8 @@ import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.DatagramPacket;
@@ -19,6 +19,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.DatagramChannel;
@@ -49,6 +50,7 @@ public final class NettySocket implements UdpSocket {
   private final SharedWorkers<Loop> loops;
   private final Loop loop;
   private final DatagramChannel socket = DatagramChannel.open();
+  private final Stamps stamps = new Stamps();
   private final Channel channel;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -61,12 +63,54 @@ public final class NettySocket implements UdpSocket {
     }
   }
 
-  /** With an event loop of its own. */
-  public NettySocket(InetSocketAddress local) throws IOException {
-    this(local, new SharedWorkers<>(1, Loop::new));
+  /**
+   * Netty reads all the datagrams that wait before it hands on the first. Only its allocator hears
+   * of each at once, so that is what notes the times.
+   */
+  private static final class Stamps extends DefaultMaxMessagesRecvByteBufAllocator {
+    private static final int MOST_IN_A_READ = 64;
+
+    private final long[] readNs = new long[MOST_IN_A_READ];
+    private long read;
+    private long taken;
+
+    Stamps() {
+      super(MOST_IN_A_READ);
+    }
+
+    /** When the next datagram to be handed on was read. */
+    long takeNs() {
+      return readNs[(int) (taken++ % MOST_IN_A_READ)];
+    }
+
+    @Override
+    public ExtendedHandle newHandle() {
+      return new MaxMessageHandle() {
+        /** Netty's default of 2,048 bytes would silently cut longer datagrams. */
+        @Override
+        public int guess() {
+          return MAX_DATAGRAM_BYTES;
+        }
+
+        @Override
+        public void lastBytesRead(int bytes) {
+          readNs[(int) (read++ % MOST_IN_A_READ)] = Clock.SYSTEM.nowNs();
+          super.lastBytesRead(bytes);
+        }
+      };
+    }
   }
 
-  private NettySocket(InetSocketAddress local, SharedWorkers<Loop> loops) throws IOException {
+  /** With an event loop of its own. */
+  public NettySocket(InetSocketAddress local) throws IOException {
+    this(local, new SharedWorkers<>(1, Loop::new), false);
+  }
+
+  private NettySocket(InetSocketAddress local, SharedWorkers<Loop> loops, boolean sharesPort)
+      throws IOException {
+    if (sharesPort) {
+      socket.setOption(StandardSocketOptions.SO_REUSEPORT, true);
+    }
     this.loops = loops;
     loop = loops.take();
     ChannelFactory<Channel> factory = () -> new NioDatagramChannel(socket);
@@ -77,14 +121,12 @@ public final class NettySocket implements UdpSocket {
             .option(ChannelOption.AUTO_READ, false)
             .option(ChannelOption.SO_RCVBUF, SOCKET_BUFFER_BYTES)
             .option(ChannelOption.SO_SNDBUF, SOCKET_BUFFER_BYTES)
-            // Netty's default of 2,048 bytes would silently cut longer datagrams.
-            .option(
-                ChannelOption.RCVBUF_ALLOCATOR,
-                new FixedRecvByteBufAllocator(MAX_DATAGRAM_BYTES).maxMessagesPerRead(64))
+            .option(ChannelOption.RCVBUF_ALLOCATOR, stamps)
             .handler(new ChannelInboundHandlerAdapter())
             .bind(local)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
+      loops.release(loop);
       throw new IOException(
           "cannot listen on UDP %s:%d: %s"
               .formatted(local.getHostString(), local.getPort(), bound.cause().getMessage()));
@@ -94,7 +136,16 @@ public final class NettySocket implements UdpSocket {
 
   /** For one of many, which share their event loops. */
   public static UdpSocket oneOfMany(InetSocketAddress local) throws IOException {
-    return new NettySocket(local, SHARED);
+    return new NettySocket(local, SHARED, false);
+  }
+
+  /**
+   * Another socket on this one's port and event loop, which takes what is sent to one address. Any
+   * other program still finds the port taken, unless it is this user's and asks to share it.
+   */
+  public UdpSocket alsoOn(InetAddress host) throws IOException {
+    socket.setOption(StandardSocketOptions.SO_REUSEPORT, true);
+    return new NettySocket(new InetSocketAddress(host, address().getPort()), loops, true);
   }
 
   public static UdpSocket onLoopback() throws IOException {
@@ -117,7 +168,7 @@ public final class NettySocket implements UdpSocket {
             new SimpleChannelInboundHandler<DatagramPacket>() {
               @Override
               protected void channelRead0(ChannelHandlerContext context, DatagramPacket packet) {
-                listener.onDatagram(packet.content(), packet.sender(), Clock.SYSTEM.nowNs());
+                listener.onDatagram(packet.content(), packet.sender(), stamps.takeNs());
               }
 
               @Override

@@ -1,7 +1,9 @@
 package curvecall.rtp.handshake;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import javax.crypto.Mac;
@@ -27,6 +29,22 @@ public final class CallKey {
     byte[] key = new byte[2 * TAG_BYTES];
     random.nextBytes(key);
     return new CallKey(key);
+  }
+
+  /** Appends the message's tag to it. */
+  public ByteBuf sign(ByteBuf message) {
+    return message.writeBytes(tag(message));
+  }
+
+  /** Whether the datagram ends in the tag of all that comes before. It consumes nothing. */
+  public boolean hasSigned(ByteBuf datagram) {
+    int start = datagram.readerIndex();
+    int length = datagram.readableBytes() - TAG_BYTES;
+    if (length <= 0) {
+      return false;
+    }
+    byte[] claimed = ByteBufUtil.getBytes(datagram, start + length, TAG_BYTES);
+    return MessageDigest.isEqual(claimed, tag(datagram.slice(start, length)));
   }
 
   byte[] tag(ByteBuf message) {
