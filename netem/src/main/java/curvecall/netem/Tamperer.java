@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
  * same packets altered, even if some cut a frame into more of them.
  */
 final class Tamperer {
-  // The ends send neither CSRCs nor extensions.
+  // The fixed header. What follows it may be altered.
   private static final int HEADER_BYTES = 12;
   private static final int SEQ_AT = 2;
   private static final int TIMESTAMP_AT = 4;
