@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from .._errors import ResultsError
 from .._text import first_problem
 from . import files
+from .live_source import hide_secrets
 from .manifest import FORMAT_VERSION, Manifest
 
 
@@ -41,6 +42,7 @@ def open_folder(path: Path) -> Folder:
     except ValidationError as error:
         raise ResultsError(f"{file} is not a curvecall manifest: {first_problem(error)}") from error
     _check_references(file, manifest)
+    hide_secrets(manifest)
     return Folder(path, manifest)
 
 

@@ -24,12 +24,13 @@ def require_gstreamer(flag: str) -> None:
 
 
 def split_description(flag: str, description: str) -> list[str]:
+    """Its errors do not quote the description, which may hold passwords."""
     try:
         words = shlex.split(description)
     except ValueError as error:
-        raise BadInput(f"{flag} {description!r}: {str(error).lower()}") from None
+        raise BadInput(f"{flag}: {str(error).lower()}") from None
     if not words or any(word.startswith("-") for word in words):
-        raise BadInput(f"{flag} takes a description of GStreamer elements, not {description!r}")
+        raise BadInput(f"{flag} takes a description of GStreamer elements, and no options")
     return words
 
 

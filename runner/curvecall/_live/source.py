@@ -8,6 +8,7 @@ from functools import partial
 from itertools import repeat
 from pathlib import Path
 
+from curvecall_analysis.format.live_source import CAPTURED_LIVE, outline
 from curvecall_analysis.format.settings import MAX_MTU, Settings
 
 from .._common.errors import BadInput
@@ -65,15 +66,19 @@ def _prepare(
     description: str, settings: Settings, protections: Sequence[Protection], scratch: Path
 ) -> Prepared:
     require_gstreamer("--source")
-    codec, what = choose_codec(settings), f"the source {description!r}"
+    codec = choose_codec(settings)
     words = split_description("--source", _DEVICES.get(description.lower(), description))
+    name = outline(description)  # the description itself may hold passwords
+    what = f"the source {name!r}"
     source = [*words, "!", "decodebin", "!"]
     kind, caps = _probe(what, source)
     target = Target(kind, scratch, settings, tuple(protections))
-    conversion = Conversion(description)
-    conversion.note("captured live by GStreamer")
+    conversion = Conversion(name)
+    conversion.note(CAPTURED_LIVE)
+    if "videoflip" in description:  # it has turned the picture, but the tag still asks for that
+        caps.pop("orientation", None)
     prepare = partial(_audio, codec) if kind == "audio" else _video
-    medium, encoder = prepare(description, caps, conversion, target)
+    medium, encoder = prepare(name, caps, conversion, target)
     encoded = [*source, *encoder.split(), "!"]
     _first_caps(what, encoded)  # a missing encoder shows now, and not in a call
     # The sink keeps to the clock, which paces a source that is not live, such as a file.
@@ -85,7 +90,7 @@ def _probe(what: str, source: list[str]) -> tuple[str, Caps]:
     caps = _first_caps(what, source)
     kind = re.match(r"(audio|video)/x-raw", caps)
     if not kind:
-        raise BadInput(f"{what} gives neither sound nor picture, but {caps}")
+        raise BadInput(f"{what} gives neither sound nor picture, but {caps.partition(',')[0]}")
     return kind[1], dict(re.findall(r"([\w-]+)=\(\w+\)([^,]+)", caps))
 
 
@@ -131,8 +136,7 @@ def _video(name: str, caps: Caps, conversion: Conversion, target: Target) -> tup
     sides = int(caps["width"]), int(caps["height"])
     aspect = pixel_aspect(Fraction(caps.get("pixel-aspect-ratio", "1")), conversion)
     shown = float(sides[0] * aspect), float(sides[1])
-    # If the user's own videoflip has turned the picture, the tag still asks for that turn.
-    if (turn := _TURNS.get(caps.get("orientation", ""))) and "videoflip" not in name:
+    if turn := _TURNS.get(caps.get("orientation", "")):
         upright += f"videoconvert ! videoflip video-direction={turn[1]} ! "
         conversion.note(ORIENTATIONS[turn[0]].words)
         if ORIENTATIONS[turn[0]].swaps_sides:
