@@ -9,6 +9,7 @@ MANIFEST = "manifest.json"
 TRIALS = "trials"
 UNFINISHED = "unfinished"  # the logs of tries that were run again
 ORIGINALS = "originals"
+EXCERPTS = "excerpts"  # of the user's own media, which the report plays but does not hold
 EAVESDROPPER = "eavesdropper"  # in the folder of `demo`
 PLOTS = "plots"
 REPORT = "report.html"

@@ -12,7 +12,7 @@ from ..._stats.groups import Group, Member
 from ..._text import counted, listed
 from ...format import files
 from ...format.playing import Player
-from .clip import Clip
+from .clip import Clip, LinkedClip
 from .cutting import Cutter
 from .fates import Fate, Reception, Timeline, Worst, tally, worst_stretch
 from .sound import open_wav
@@ -32,7 +32,7 @@ class Marks(NamedTuple):
 class Played:
     """What one arm got, or several alike."""
 
-    clip: Clip | str  # or why there is none
+    clip: Clip | LinkedClip | str  # or why there is none
     account: str = ""
     marks: tuple[Marks, ...] = ()
     members: list[Member] = field(default_factory=list, compare=False)
@@ -42,8 +42,12 @@ class Played:
 @dataclass(frozen=True)
 class Excerpt:
     sentences: list[str]
-    original: Clip | str | None
+    original: Clip | LinkedClip | str | None
     played: list[Played]
+
+    @property
+    def is_linked(self) -> bool:
+        return any(isinstance(each.clip, LinkedClip) for each in self.played)
 
     @property
     def fates(self) -> list[str]:

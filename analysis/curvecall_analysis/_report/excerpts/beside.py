@@ -1,0 +1,74 @@
+"""Keeps the user's own media out of the page, which gets passed around, in files beside it."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from ..._stats.groups import Group
+from ...format import files
+from .clip import Clip, LinkedClip
+from .gathering import Excerpt
+
+_SAMPLES_SHA256 = {
+    "f01c209519eb0ff3e3a4e9b9a56b97fb7a43f0920e1bd4cee59cb0be39fb6f67",  # speech.wav
+    "6a3716af84277b02555e8a41db98429eaeb3a38792b00607a75462ba03ddb7a0",  # clip.mjpeg
+}
+_NAME_DIGITS = 16
+_OUR_FILE = rf"[0-9a-f]{{{_NAME_DIGITS}}}\.(wav|mp4|webm|jpg|svg)"
+# A picture cannot take the page's colours, so its grey suits both themes.
+_WAVEFORM = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" preserveAspectRatio="none">'
+    '<path d="{}" stroke="#808080" stroke-linecap="square" vector-effect="non-scaling-stroke"/>'
+    "</svg>"
+)
+
+_Other = TypeVar("_Other")
+
+
+def link_own_media(
+    excerpts: Mapping[str, Excerpt], groups: Sequence[Group], page: Path
+) -> dict[str, Excerpt]:
+    """Saves the clips of all media but our samples, and puts links in their place."""
+    samples = {group.slug for group in groups if group.media.sha256 in _SAMPLES_SHA256}
+    return {
+        slug: excerpt if slug in samples else _linked_excerpt(excerpt, page.parent)
+        for slug, excerpt in excerpts.items()
+    }
+
+
+def remove_linked_clips(page: Path) -> None:
+    """Those of an earlier analysis. Any other file in their folder stays."""
+    folder = page.parent / files.EXCERPTS
+    for file in folder.glob("*"):
+        if re.fullmatch(_OUR_FILE, file.name):
+            file.unlink()
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _linked_excerpt(excerpt: Excerpt, folder: Path) -> Excerpt:
+    played = [replace(each, clip=_linked(each.clip, folder)) for each in excerpt.played]
+    return replace(excerpt, original=_linked(excerpt.original, folder), played=played)
+
+
+def _linked(clip: Clip | _Other, folder: Path) -> LinkedClip | _Other:
+    if not isinstance(clip, Clip):
+        return clip
+    content = _save(clip.content, clip.media_type.partition("/")[2], folder)
+    if clip.poster:
+        return LinkedClip(content, poster=_save(clip.poster, "jpg", folder))
+    waveform = _WAVEFORM.format(clip.waveform).encode()
+    return LinkedClip(content, waveform=_save(waveform, "svg", folder))
+
+
+def _save(content: bytes, suffix: str, folder: Path) -> str:
+    """Named for its content, so that a page never plays the clip of another analysis."""
+    address = f"{files.EXCERPTS}/{hashlib.sha256(content).hexdigest()[:_NAME_DIGITS]}.{suffix}"
+    file = folder / address
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(content)
+    return address
