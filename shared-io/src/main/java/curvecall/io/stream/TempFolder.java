@@ -9,7 +9,9 @@ import java.util.stream.Stream;
 /** A temporary folder for the files that a warm-up writes. */
 record TempFolder(Path folder) implements Closeable {
   static TempFolder create() throws IOException {
-    return new TempFolder(Files.createTempDirectory("curvecall-warmup"));
+    // The JVM ignores TMPDIR, where the runner names a folder that is removed even after a kill.
+    String parent = System.getenv().getOrDefault("TMPDIR", System.getProperty("java.io.tmpdir"));
+    return new TempFolder(Files.createTempDirectory(Path.of(parent), "curvecall-warmup"));
   }
 
   @Override
