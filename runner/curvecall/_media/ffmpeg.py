@@ -19,9 +19,11 @@ Track = dict[str, Any]
 Frame = dict[str, Any]
 
 LOCAL_FILES_ONLY = ("-protocol_whitelist", "file")
+# Our own filters turn pictures, as FFmpeg's versions differ in which ones they turn.
+UNTURNED = "-noautorotate"
 _FRAME_ENTRIES = (
     "frame=best_effort_timestamp_time,duration_time,pkt_duration_time,width,height,interlaced_frame"
-    ",pict_type:frame_side_data=displaymatrix"
+    ",pict_type:frame_side_data_list"  # FFmpeg 4.4 has no name for the parts of that list
 )
 
 
@@ -122,8 +124,7 @@ class Source:
         return self.ffmpeg(*self.input(*input_options), *select, *output)
 
     def input(self, *options: str) -> tuple[str, ...]:
-        # Our own filters turn pictures, as FFmpeg's versions differ in which ones they turn.
-        return ("-noautorotate", *options, *self._input())
+        return (UNTURNED, *options, *self._input())
 
     def ffmpeg(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return self._run("ffmpeg", "-nostdin", "-y", *arguments)
@@ -208,6 +209,11 @@ def has_encoder(name: str) -> bool:
     return f" {name} " in _ask("-encoders")
 
 
+def each_frame_once() -> tuple[str, str]:
+    """Output options under which no frame is dropped or repeated. FFmpeg 5.1 renamed them."""
+    return ("-fps_mode" if "-fps_mode" in _ask("-h", "long") else "-vsync"), "passthrough"
+
+
 def channel_layouts() -> dict[str, list[str]]:
     """The speakers of each named layout, in the order in which FFmpeg guesses layouts."""
     table = _ask("-layouts").partition("DECOMPOSITION")[2]
@@ -215,5 +221,5 @@ def channel_layouts() -> dict[str, list[str]]:
 
 
 @cache
-def _ask(option: str) -> str:
-    return subprocess.run(["ffmpeg", option], capture_output=True, text=True).stdout
+def _ask(*options: str) -> str:
+    return subprocess.run(["ffmpeg", *options], capture_output=True, text=True).stdout

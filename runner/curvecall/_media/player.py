@@ -12,7 +12,7 @@ from .._common.files import scratch_folder
 from .._jvm.launch import run_jar
 from .._jvm.orders import MediaFormat
 from .audio.opus import decode_without
-from .ffmpeg import LOCAL_FILES_ONLY, has_encoder, run_ffmpeg
+from .ffmpeg import LOCAL_FILES_ONLY, each_frame_once, has_encoder, run_ffmpeg
 from .formats import make_playable
 
 _SLACK_MS = 2  # WebM keeps times to a millisecond
@@ -46,7 +46,7 @@ class Player:
         )
         # Damaged frames are no reason to stop.
         reading = (*LOCAL_FILES_ONLY, "-reinit_filter", "0", "-i", f"file:{film.resolve()}")
-        by_time = ("-fps_mode", "passthrough", "-enc_time_base", "1:1000", "-frame_pts", "1")
+        by_time = ("-enc_time_base", "1:1000", "-frame_pts", "1")
         pattern = f"file:{str(folder).replace('%', '%%')}/%d.ppm"
         with _explained():
             run_ffmpeg(
@@ -56,6 +56,7 @@ class Player:
                 "1",
                 "-vf",
                 filters,
+                *each_frame_once(),
                 *by_time,
                 pattern,
             )

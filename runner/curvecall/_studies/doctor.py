@@ -4,22 +4,34 @@ import os
 import platform
 import re
 import shutil
-import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import curvecall_curves
+from curvecall_analysis.format.settings import Settings
 
 from .._common.errors import BadInput, Failure
+from .._common.files import scratch_folder
 from .._execution.testbed import local_testbed
-from .._jvm.catalogue import Engine, catalogue
+from .._host.cores import usable_cores
+from .._host.load import load_during
+from .._jvm.catalogue import Engine, Protection, catalogue
 from .._jvm.launch import ask_tool, check_java
+from .._media.ffmpeg import ffmpeg_version
+from .._media.prepare import prepare_media
 
 _WANTED_BUFFER_BYTES = 4 << 20
 _QUICK_CLOCKS = ("tsc", "kvm-clock", "arch_sys_counter", "hyperv_clocksource_tsc_page")
+_TRIAL_S = 0.2
+_LOAD_SAMPLE_S = 0.3
 
+_OPTIONAL_CODECS = {
+    "Opus": ("--codec opus", Settings(media=["audio"], codec="opus")),
+    "H.264": ("--video-codec h264", Settings(media=["video"], video_codec="h264")),
+    "VP8": ("--video-codec vp8", Settings(media=["video"], video_codec="vp8")),
+}
 _OPTIONAL_PROGRAMS = {
     "gp": ("PARI/GP", "no `curve audit` or `curve derive`", "pari-gp pari-seadata"),
     "gst-launch-1.0": (
@@ -43,17 +55,14 @@ def examine() -> Iterator[Finding]:
     yield (java := _java())
     if java.state == "ok":
         yield from _engines()
-    yield from _ffmpeg()
+    yield from _ffmpeg(has_java=java.state == "ok")
     yield _netem()
     for program, (name, cost, packages) in _OPTIONAL_PROGRAMS.items():
         path = shutil.which(program)
         yield _advice(name, bool(path), path or "", f"not found: {cost}. On Debian: {packages}")
-    cores = curvecall_curves.cores()
+    cores = usable_cores()
     yield _advice("cores", cores > 1, str(cores), "one: the two ends of a call delay each other")
-    load = os.getloadavg()[0]
-    yield _advice(
-        "load", load < cores / 2, f"{load:.1f}", f"{load:.1f}: other work lengthens times"
-    )
+    yield _load(cores)
     yield from _kernel()
     yield from wsl_findings(platform.release(), Path.cwd())
 
@@ -98,16 +107,30 @@ def _engines() -> Iterator[Finding]:
             yield _advice(f"{engine.name} engine", not engine.obstacle, found, cost)
 
 
-def _ffmpeg() -> Iterator[Finding]:
+def _ffmpeg(*, has_java: bool) -> Iterator[Finding]:
+    """Builds differ in more than their version shows, so this one is tried on the samples."""
     path = shutil.which("ffmpeg")
     if not path or not shutil.which("ffprobe"):
         yield Finding("FFmpeg", "missing", "ffmpeg or ffprobe not found; no media can be read")
-        return
-    yield Finding("FFmpeg", "ok", path)
-    encoders = subprocess.run([path, "-v", "error", "-encoders"], capture_output=True).stdout
-    yield _advice(
-        "Opus", b"libopus" in encoders, "libopus", "FFmpeg lacks libopus: no --codec opus"
-    )
+    elif not has_java:
+        yield Finding("FFmpeg", "limited", f"{path} cannot be tried without Java")
+    elif obstacle := _obstacle_to_preparing(Settings()):
+        yield Finding("FFmpeg", "missing", f"{path} fails on the samples: {obstacle}")
+    else:
+        yield Finding("FFmpeg", "ok", f"{ffmpeg_version()}, {path}")
+        for name, (flag, settings) in _OPTIONAL_CODECS.items():
+            obstacle = _obstacle_to_preparing(settings)
+            yield _advice(name, not obstacle, "encodes the sample", f"no {flag}: {obstacle}")
+
+
+def _obstacle_to_preparing(settings: Settings) -> str | None:
+    plain = Protection(suite="none", curve="none", engine="none")
+    try:
+        with scratch_folder() as scratch:
+            prepare_media(settings.model_copy(update={"duration": _TRIAL_S}), [plain], scratch)
+    except (BadInput, Failure, OSError) as error:
+        return " ".join(str(error).split())
+    return None
 
 
 def _netem() -> Finding:
@@ -115,6 +138,15 @@ def _netem() -> Finding:
         choice = bed.choice
     instead = f"{choice.reason} The relay shapes links instead, which takes some CPU."
     return _advice("netem", choice.shaper == "netem", choice.reason, instead)
+
+
+def _load(cores: int) -> Finding:
+    if load := load_during(lambda: time.sleep(_LOAD_SAMPLE_S)):
+        busy, is_busy = load.others_cores(0), load.is_busy(0)
+    else:  # only Linux tells each core's load
+        busy = os.getloadavg()[0]
+        is_busy = busy >= cores / 2
+    return _advice("load", not is_busy, f"{busy:.1f}", f"{busy:.1f}: other work lengthens times")
 
 
 def _kernel() -> Iterator[Finding]:

@@ -43,6 +43,17 @@ def lavfi(path, graph, *options):
     return path
 
 
+def turned(path, source, matrix):
+    """Writes the track's matrix, as FFmpeg's options for that differ between versions."""
+    ffmpeg("-i", source, "-c", "copy", path)
+    data = bytearray(path.read_bytes())
+    start = data.rindex(b"tkhd") + 44
+    for place, value in zip((0, 4, 12, 16), matrix, strict=True):
+        data[start + place : start + place + 4] = round(value * 65536).to_bytes(4, signed=True)
+    path.write_bytes(data)
+    return path
+
+
 def write_wav(path, data, rate=8000):
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, rate, 0, "NONE", ""))

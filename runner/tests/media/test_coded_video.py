@@ -12,6 +12,7 @@ from media.prepared_media import framed, gstreamer, lavfi, prepare, receive, sai
 from product import CLIP, ffmpeg, frame_hashes, refusal, stand_in
 
 from curvecall._common.errors import Failure
+from curvecall._media.ffmpeg import each_frame_once
 from curvecall._media.formats import FORMATS, make_playable
 from curvecall._media.video.h264 import AVC, nal_units
 from curvecall._media.video.ssim import SsimMeter
@@ -151,7 +152,7 @@ def test_vp8s_hidden_frames_are_sent_and_marked(tmp_path):
 
 
 def test_a_copy_keeps_uneven_times(tmp_path):
-    source = film(tmp_path, "vp8", "-vf", "select='lt(n,3)+gt(n,20)'", "-vsync", "vfr")
+    source = film(tmp_path, "vp8", "-vf", "select='lt(n,3)+gt(n,20)'", *each_frame_once())
     medium = only(tmp_path, source, video_codec="copy")
     assert sorted({p.tick // 3600 for p in sent(medium)}) == [0, 1, 2, 21, 22, 23, 24]
 

@@ -15,6 +15,7 @@ from media.prepared_media import (
     prepare,
     said,
     sent,
+    turned,
 )
 from PIL import Image, ImageCms, ImageOps
 from product import (
@@ -24,6 +25,7 @@ from product import (
 )
 
 from curvecall._live.source import prepare_sources
+from curvecall._media.ffmpeg import each_frame_once
 from curvecall_analysis.format.settings import Settings
 
 COLOURS = ("red", "lime", "blue")
@@ -44,17 +46,6 @@ def oriented(path, orientation):
     return path
 
 
-def turned(path, source, matrix):
-    """Writes the track's matrix, as FFmpeg's options for that differ between versions."""
-    ffmpeg("-i", source, "-c", "copy", path)
-    data = bytearray(path.read_bytes())
-    start = data.rindex(b"tkhd") + 44
-    for place, value in zip((0, 4, 12, 16), matrix, strict=True):
-        data[start + place : start + place + 4] = round(value * 65536).to_bytes(4, signed=True)
-    path.write_bytes(data)
-    return path
-
-
 def animation(path, delays_ms):
     first, *rest = (Image.new("RGB", (64, 48), colour) for colour in COLOURS)
     first.save(path, save_all=True, append_images=rest, duration=delays_ms)
@@ -62,7 +53,7 @@ def animation(path, delays_ms):
 
 
 def browser_recording(path):
-    uneven = ("-vf", "settb=1/1000,setpts='N*33.3+mod(N*N*7,17)'", "-fps_mode", "passthrough")
+    uneven = ("-vf", "settb=1/1000,setpts='N*33.3+mod(N*N*7,17)'", *each_frame_once())
     encoder = ("-enc_time_base", "1:1000", "-c:v", "libvpx", "-f", "webm", "-live", 1)
     data = lavfi(path, "testsrc2=s=160x120:r=30:d=1", *uneven, *encoder).read_bytes()
     at = data.index(bytes.fromhex("23e38384"))  # DefaultDuration, which becomes padding
@@ -232,7 +223,7 @@ def test_each_frame_of_an_animation_is_on_time(tmp_path, name, delays_ms):
 
 @pytest.mark.slow
 def test_a_webcams_stall_is_kept_and_its_frames_stay_untouched(tmp_path):
-    stall = ("-vf", "setpts='PTS+gte(N,5)*0.4/TB'", "-fps_mode", "passthrough")
+    stall = ("-vf", "setpts='PTS+gte(N,5)*0.4/TB'", *each_frame_once())
     jpeg = ("-c:v", "mjpeg", "-huffman", "default", "-pix_fmt", "yuvj420p")
     source = lavfi(tmp_path / "cam.mkv", "testsrc2=s=160x120:r=25:d=0.4", *stall, *jpeg)
     (medium,) = prepare(tmp_path, source, duration=1.6)
@@ -245,7 +236,7 @@ def test_a_webcams_stall_is_kept_and_its_frames_stay_untouched(tmp_path):
 
 @pytest.mark.slow
 def test_a_still_stretch_past_the_calls_end_does_not_loop_the_film(tmp_path):
-    idle = ("-vf", "setpts='PTS+gte(N,5)*60/TB'", "-fps_mode", "passthrough")
+    idle = ("-vf", "setpts='PTS+gte(N,5)*60/TB'", *each_frame_once())
     source = lavfi(tmp_path / "screen.mp4", "testsrc2=s=160x120:r=25:d=0.4", *idle)
     (medium,) = prepare(tmp_path, source, duration=1)
     assert (medium.format.unit_ms, run_lengths(frames(medium))) == (40, [1] * 4 + [21])

@@ -8,7 +8,7 @@ from curvecall_analysis.format.settings import bits_in
 
 from ..._common.errors import BadInput
 from ..conversion import Conversion
-from ..ffmpeg import LOCAL_FILES_ONLY, Source, Track, has_encoder, listed_packets
+from ..ffmpeg import LOCAL_FILES_ONLY, UNTURNED, Source, Track, has_encoder, listed_packets
 from ..prepared import Pictures, Target
 from .copying import Film, extract
 from .display import as_displayed, changes_size, note_scaling, size_of
@@ -73,7 +73,8 @@ def encode(
         # Looping the encoded frames instead would add a key frame at each lap.
         lossless = target.folder / "pictures.mkv"
         write(pictures, lossless, "-c:v ffv1")
-        looping = (*LOCAL_FILES_ONLY, "-stream_loop", "-1", "-i", str(lossless))
+        # These are upright, but FFmpeg 6.1 and later copy the source's request for a turn to them.
+        looping = (*LOCAL_FILES_ONLY, UNTURNED, "-stream_loop", "-1", "-i", str(lossless))
         pictures = Pictures(looping, 0, f"setpts=N/({rate}*TB)")
         write(pictures, encoded, options)
 
