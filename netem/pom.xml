@@ -17,11 +17,11 @@
       <groupId>curvecall</groupId>
       <artifactId>shared-io</artifactId>
       <version>${project.version}</version>
-      <!-- The relay uses only curvecall.io.system, which needs no cryptography. -->
+      <!-- The relay uses only curvecall.io.system and CallKey, which need no curves or suites. -->
       <exclusions>
         <exclusion>
           <groupId>curvecall</groupId>
-          <artifactId>shared-rtp</artifactId>
+          <artifactId>shared-crypto</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

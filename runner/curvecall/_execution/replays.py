@@ -34,6 +34,7 @@ class LinkRequests:
         netem = self.testbed.choice.shaper == "netem"
         return LinkRequest(
             link=link,
+            call_key=self.testbed.server.call_key.hex(),
             netem=netem,
             warmup=warmup,
             seed=seed,

@@ -156,6 +156,7 @@ class Replay(BaseReplay, frozen=True):
 class RelayLink(Order, frozen=True):
     listen_host: str
     server: Endpoint
+    call_key: _Key  # by which it tells its clients from strangers
     down: dict[str, JsonValue]  # from Shape.for_relay
     up: dict[str, JsonValue]
     replay_down: Replay | None = None
@@ -174,6 +175,7 @@ class LinkOrder(Order, frozen=True):
 
 class ProberOrder(Order, frozen=True):
     listen_host: str
+    call_key: _Key
 
 
 class ProbeTrain(Order, frozen=True):

@@ -10,8 +10,8 @@ from product import ROOT, rows
 
 from curvecall._common.errors import Failure, FailureCode
 from curvecall._execution import testbed
-from curvecall._execution.agents.interface import LinkRequest
 from curvecall._execution.driver import TrialProcesses, read_client_record
+from curvecall._execution.replays import LinkRequests
 from curvecall._execution.requests import call_terms, client_order, server_request, store_offers
 from curvecall._experiment.loading import Experiment
 from curvecall._experiment.plan import make_plan
@@ -32,7 +32,7 @@ def test_two_trials_run_at_once_on_one_testbed(tmp_path):
             trial.folder.mkdir()
             server = server_request(experiment, [offer], [link])
             trial.launch(server, client_order(experiment, bed, protection))
-            trial.use_link(LinkRequest(link=link, netem=False, warmup=False, seed=1))
+            trial.use_link(LinkRequests(bed, tmp_path).request(link, 1, 3, warmup=False))
             trial.await_ready()
             trials.append(trial)
         terms = call_terms(experiment, bed, "audio", link)

@@ -28,6 +28,7 @@ class StoredReplay(BaseReplay, frozen=True):
 
 class LinkRequest(BaseModel, frozen=True, extra="forbid"):
     link: Link
+    call_key: str = Field(pattern=r"^[0-9a-f]{64}$", repr=False)  # to tell clients from strangers
     netem: bool
     warmup: bool = True
     seed: int = Field(ge=0, lt=2**31)

@@ -124,6 +124,7 @@ class _Relay:
         link = RelayLink(
             listen_host=self._host,
             server=server,
+            call_key=bytes.fromhex(self._request.call_key),
             down=self._request.link.down.for_relay(self._ipv6),
             up=self._request.link.up.for_relay(self._ipv6),
             replay_down=self._replay(self._request.replay_down),

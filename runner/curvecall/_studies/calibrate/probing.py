@@ -90,16 +90,17 @@ def _kept_time(trace: Trace, train: Train) -> bool:
 
 @contextmanager
 def probers(testbed: Testbed) -> Iterator[Probers]:
-    ends = testbed.ends
+    ends, key = testbed.ends, testbed.server.call_key
     with (
         scratch_folder() as scratch,
-        _prober(ends.client, ends.enter_client) as client,
-        _prober(ends.server, ends.enter_server) as server,
+        _prober(ends.client, ends.enter_client, key) as client,
+        _prober(ends.server, ends.enter_server, key) as server,
     ):
         client.await_ready()
         address = Endpoint(host=ends.server, port=server.await_ready().port)
         yield Probers(LinkRequests(testbed, scratch), client, server, address)
 
 
-def _prober(host: str, enter: tuple[str, ...]) -> JavaProcess:
-    return JavaProcess("netem", ProberOrder(listen_host=host), enter, "curvecall.netem.Prober")
+def _prober(host: str, enter: tuple[str, ...], call_key: bytes) -> JavaProcess:
+    order = ProberOrder(listen_host=host, call_key=call_key)
+    return JavaProcess("netem", order, enter, "curvecall.netem.Prober")

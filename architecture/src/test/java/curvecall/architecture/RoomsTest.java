@@ -54,7 +54,7 @@ class RoomsTest {
       io.call: crypto crypto.suite crypto.protection rtp.* io.system io.stream
       server: crypto crypto.curve crypto.suite crypto.protection rtp.* io.*
       client: crypto crypto.suite crypto.protection rtp.* io.*
-      netem: io.system
+      netem: rtp.handshake io.system
       tools..: crypto.. rtp.. tools..
       bench..: crypto.. rtp.. bench..
       """;

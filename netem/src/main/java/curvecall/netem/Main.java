@@ -32,6 +32,7 @@ public final class Main {
   record RelayLink(
       String listenHost,
       Address server,
+      byte[] callKey,
       Shape down,
       Shape up,
       @JsonSetter(nulls = Nulls.SET) Replay replayDown,
@@ -87,7 +88,8 @@ public final class Main {
                   model(link.up(), link.replayUp(), share, random.split()),
                   new Tamperer(tamperUp, tampering.nextLong()))));
     }
-    return new Relay(new Address(link.listenHost(), 0).resolve(), link.server().resolve(), models);
+    InetSocketAddress listen = new Address(link.listenHost(), 0).resolve();
+    return new Relay(listen, link.server().resolve(), link.callKey(), models);
   }
 
   /** Several clients meet a recording at evenly spread places: this one {@code share} of it on. */

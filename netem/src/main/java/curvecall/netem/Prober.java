@@ -9,6 +9,7 @@ import curvecall.io.system.Event;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -26,12 +27,14 @@ public final class Prober {
   private static final long LEAD_NS = 50_000_000;
 
   private final UdpSocket socket;
+  private final CallKey key;
+  private final ByteBuf greeting;
   private volatile InetSocketAddress peer;
   private volatile boolean answered;
   private volatile long lastArrivalNs = CLOCK.nowNs();
   private LongStream.Builder arrivals = LongStream.builder();
 
-  record ProberOrder(String listenHost) {}
+  record ProberOrder(String listenHost, byte[] callKey) {}
 
   /** Exactly one field is set. {@code collect} is how many ms of silence end a collection. */
   record ProbeOrder(
@@ -47,8 +50,10 @@ public final class Prober {
 
   record Collected(long[] arrivals, long overflowed) implements Event {}
 
-  private Prober(UdpSocket socket) {
+  private Prober(UdpSocket socket, byte[] callKey) {
     this.socket = socket;
+    key = new CallKey(callKey);
+    greeting = key.sign(Unpooled.buffer().writeByte(GREETING));
     socket.listen(this::receive);
   }
 
@@ -58,13 +63,13 @@ public final class Prober {
 
   private static void serve(ProberOrder settings, ControlPipe pipe) throws Exception {
     try (UdpSocket socket = NettySocket.onLoopback()) {
-      Prober warmup = new Prober(socket);
+      Prober warmup = new Prober(socket, settings.callKey());
       warmup.greet(socket.address());
       warmup.send(new ProbeTrain(10 * Health.IO_WARMUP_PACKETS, 20_000, 100), pipe);
     }
     Health.settle();
     try (UdpSocket socket = new NettySocket(new Address(settings.listenHost(), 0).resolve())) {
-      Prober prober = new Prober(socket);
+      Prober prober = new Prober(socket, settings.callKey());
       pipe.send(new Event.Ready(socket.address().getPort()));
       for (ProbeOrder order; (order = pipe.nextOrder(ProbeOrder.class)) != null; ) {
         if (order.greet() != null) {
@@ -84,7 +89,7 @@ public final class Prober {
     peer = far;
     answered = false;
     for (int i = 0; i < GREETINGS && !answered; i++) {
-      socket.send(Unpooled.buffer().writeByte(GREETING), far);
+      socket.send(greeting, far);
       CLOCK.waitPreciselyUntil(CLOCK.nowNs() + GREETING_GAP_NS);
     }
     return answered;
@@ -120,14 +125,14 @@ public final class Prober {
   }
 
   private synchronized void receive(ByteBuf datagram, InetSocketAddress sender, long arrivalNs) {
-    int kind = datagram.isReadable() ? datagram.readUnsignedByte() : -1;
-    if (kind == GREETING) {
+    int kind = datagram.isReadable() ? datagram.getUnsignedByte(datagram.readerIndex()) : -1;
+    if (kind == GREETING && key.hasSigned(datagram)) {
       peer = sender;
       socket.trySend(Unpooled.buffer().writeByte(ANSWER), sender);
     } else if (kind == ANSWER && sender.equals(peer)) {
       answered = true;
     } else if (kind == LIKE_RTP && sender.equals(peer)) {
-      arrivals.add(datagram.readInt()).add(arrivalNs);
+      arrivals.add(datagram.skipBytes(1).readInt()).add(arrivalNs);
       lastArrivalNs = arrivalNs;
     }
   }

@@ -6,6 +6,7 @@ import curvecall.io.system.NettySocket;
 import curvecall.io.system.PauseMeter;
 import curvecall.io.system.Pauses.Pause;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKey;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -16,7 +17,8 @@ import java.util.function.LongConsumer;
 
 /**
  * Passes datagrams between the server and some clients. Each client has a link of its own: a port
- * that serves the first who sends to it, and a model for each direction.
+ * that serves the first who sends it a datagram signed with the call key, and a model for each
+ * direction.
  */
 final class Relay implements AutoCloseable {
   private final List<Link> links = new ArrayList<>();
@@ -47,13 +49,14 @@ final class Relay implements AutoCloseable {
     final UdpSocket serverSide;
     volatile InetSocketAddress client;
 
-    Link(UdpSocket clientSide, InetSocketAddress server, Models models) throws IOException {
+    Link(UdpSocket clientSide, InetSocketAddress server, CallKey key, Models models)
+        throws IOException {
       this.models = models;
       this.clientSide = clientSide;
       serverSide = NettySocket.facing(server);
       clientSide.listen(
           (datagram, sender, arrivalNs) -> {
-            if (client == null) {
+            if (client == null && key.hasSigned(datagram)) {
               client = sender;
             }
             if (sender.equals(client)) {
@@ -69,13 +72,13 @@ final class Relay implements AutoCloseable {
     }
   }
 
-  Relay(InetSocketAddress listen, InetSocketAddress server, List<Models> models)
+  Relay(InetSocketAddress listen, InetSocketAddress server, byte[] callKey, List<Models> models)
       throws IOException {
     boolean alone = models.size() == 1;
     queue = new DelayQueue(models.size());
     for (Models each : models) {
-      links.add(
-          new Link(alone ? new NettySocket(listen) : NettySocket.oneOfMany(listen), server, each));
+      UdpSocket clientSide = alone ? new NettySocket(listen) : NettySocket.oneOfMany(listen);
+      links.add(new Link(clientSide, server, new CallKey(callKey), each));
     }
   }
 

@@ -4,6 +4,7 @@ import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.handshake.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -28,16 +29,19 @@ final class Warmup {
 
   static void run(ControlPipe pipe, boolean recorded) throws IOException, InterruptedException {
     Semaphore slots = new Semaphore(IN_FLIGHT);
+    byte[] anyKey = new byte[1];
     try (UdpSocket client = NettySocket.onLoopback();
         UdpSocket server = NettySocket.onLoopback();
         Relay relay =
             new Relay(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 server.address(),
+                anyKey,
                 List.of(models(recorded)))) {
       client.listen((datagram, sender, arrivalNs) -> slots.release());
       server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
-      ByteBuf datagram = Unpooled.buffer().writeZero(200);
+      // The first goes out as it was signed, which makes us the client.
+      ByteBuf datagram = new CallKey(anyKey).sign(Unpooled.buffer().writeZero(200));
       for (int i = 0; i < Health.IO_WARMUP_PACKETS / 2 && !pipe.wantsStop(); i++) {
         var unused = slots.tryAcquire(1, TimeUnit.SECONDS);
         client.send(
