@@ -107,6 +107,7 @@ class ClientsRecord(BaseModel, frozen=True):
     call_id: str
     calls: int
     failures: dict[int, str]  # by the call's number, from 1
+    silent: list[int] | None = None  # those of the failures that were a silence; None if older
     misrouted: int  # packets of no stream to the party that got them
     strangers: int
     health: Health
