@@ -1,15 +1,28 @@
 """Shapes the UDP that leaves a link's namespace, with tc."""
 
+import random
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TypedDict
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
 from ._errors import LinkError
 from ._link import Link
-from ._shape import Shape
+from ._shape import MAX_RATE_BPS, Shape
 from ._system import Network
 
-_NETEM_HANDLE = "10:"
+# The bands of the root qdisc, each with the handle of its netem. A third band is unshaped.
+_MEDIA, _CONTROL = ("1:1", "10:"), ("1:2", "20:")
+_UDP = ("match", "ip", "protocol", "17", "0xff")
+_RTP = (
+    *_UDP,
+    "match",
+    "u8",
+    "0x80",
+    "0xc0",
+    "at",
+    "28",
+)  # its version, after IP's and UDP's headers
 
 
 class _DirectionCounts(TypedDict):
@@ -40,21 +53,26 @@ def check_netem(network: Network, client: str, server: str) -> None:
 
 @contextmanager
 def shaping(
-    network: Network, link: Link, client: str, server: str, seed: int
+    network: Network, link: Link, client: str, server: str, seed: int, *, two_way: bool = False
 ) -> Iterator[Callable[[], _Counts]]:
-    """Yields a function that reads the counts so far."""
-    down, up = network.device_toward(client), network.device_toward(server)
-    if down == up:
-        raise LinkError(f"the client and the server are both behind {down}")
+    """Yields a function that reads the counts so far. With `two_way`, media goes up too."""
+    to_client, to_server = network.device_toward(client), network.device_toward(server)
+    if to_client == to_server:
+        raise LinkError(f"the client and the server are both behind {to_client}")
+    seeds = random.Random(seed)  # the kernel's generator starts alike from seeds that are alike
+    # The server stops listening when the client says so, which must not overtake a queue of media.
+    queues_up = two_way and link.up.rate_bps not in (None, MAX_RATE_BPS)
+    down = _Direction(network, to_client, link.down)
+    up = _Direction(network, to_server, link.up, one_queue=queues_up)
+
+    def read_counts() -> _Counts:
+        seeded = down.met_the_seeds_draws() and (not two_way or up.met_the_seeds_draws())
+        return _Counts(seeded=seeded, down=down.counts(), up=up.counts())
+
     with ExitStack() as undo:
-        _install(network, undo, down, link.down)
-        _install(network, undo, up, link.up)
-        seeded = _seed(network, down, link.down, 2 * seed) and _seed(
-            network, up, link.up, 2 * seed + 1
-        )
-        yield lambda: _Counts(
-            seeded=seeded, down=_counts(network, down, link.down), up=_counts(network, up, link.up)
-        )
+        down.install(undo, seeds)
+        up.install(undo, seeds)
+        yield read_counts
 
 
 def remove_shaping(network: Network, client: str, server: str) -> None:
@@ -64,34 +82,86 @@ def remove_shaping(network: Network, client: str, server: str) -> None:
             network.run("tc", "qdisc", "del", "dev", device, "root")
 
 
-def _install(network: Network, undo: ExitStack, device: str, shape: Shape) -> None:
-    # All but UDP takes the second band, so that ARP and the agents' TCP stay unshaped.
-    prio = ("prio", "bands", "2", "priomap", *["1"] * 16)
-    network.run("tc", "qdisc", "add", "dev", device, "root", "handle", "1:", *prio)
-    undo.callback(network.run, "tc", "qdisc", "del", "dev", device, "root")
-    network.run("tc", "qdisc", "add", *_netem(device, shape))
-    udp = ("protocol", "ip", "u32", "match", "ip", "protocol", "17", "0xff")
-    network.run("tc", "filter", "add", "dev", device, "parent", "1:", *udp, "flowid", "1:1")
+@dataclass
+class _Direction:
+    """Media has a netem to itself where it can, so that no control message takes its draws."""
+
+    network: Network
+    device: str
+    shape: Shape
+    one_queue: bool = False
+    _media_seed: int | None = None  # None if control messages draw from it too
+
+    def install(self, undo: ExitStack, seeds: random.Random) -> None:
+        # All but UDP takes the last band, so that ARP and the agents' TCP stay unshaped.
+        prio = ("prio", "bands", "3", "priomap", *["2"] * 16)
+        self._tc("qdisc", "add", "root", "handle", "1:", *prio)
+        undo.callback(self._tc, "qdisc", "del", "root")
+        media_seed, control_seed = seeds.getrandbits(63), seeds.getrandbits(63)
+        # Newer kernels refuse a netem that duplicates beside any other.
+        if self.one_queue or self.shape.duplicate:
+            self._add_netem(_MEDIA, _UDP, media_seed)
+            return
+        self._add_netem(_MEDIA, _RTP, media_seed)
+        self._add_netem(_CONTROL, _UDP, control_seed)
+        self._media_seed = media_seed
+
+    def met_the_seeds_draws(self) -> bool:
+        """Whether the nth media packet's delay and loss were those of any call with this seed."""
+        shape = self.shape
+        if not (shape.jitter_ms or shape.loss or shape.duplicate or shape.corrupt or shape.reorder):
+            return True
+        media = self._netems()[_MEDIA[1]]
+        # An old kernel ignores the seed, and then reports none.
+        took_seed = (
+            self._media_seed is not None and media["options"].get("seed") == self._media_seed
+        )
+        # A packet that finds the queue full draws no delay, which shifts all later draws.
+        return took_seed and self._queue_dropped(media) == 0
+
+    def counts(self) -> _DirectionCounts:
+        netems = self._netems().values()
+        known = [n for n in map(self._queue_dropped, netems) if n is not None]
+        return _DirectionCounts(
+            packets=sum(map(_offered, netems)),
+            dropped=sum(netem["drops"] for netem in netems),
+            queue_dropped=sum(known) if len(known) == len(netems) else None,
+        )
+
+    def _add_netem(self, place: tuple[str, str], matches: tuple[str, ...], seed: int) -> None:
+        band, handle = place
+        shape = self.shape.begun_anywhere(seed)
+        netem = (
+            "parent",
+            band,
+            "handle",
+            handle,
+            "netem",
+            "limit",
+            str(shape.limit),
+            *shape.words(),
+        )
+        self._tc("qdisc", "add", *netem)
+        with suppress(LinkError):  # an old tc refuses the word
+            self._tc("qdisc", "change", *netem, "seed", str(seed))
+        priority = band.removeprefix("1:")  # the lower one is tried first
+        u32 = ("protocol", "ip", "prio", priority, "u32", *matches, "flowid", band)
+        self._tc("filter", "add", "parent", "1:", *u32)
+
+    def _netems(self) -> dict[str, Any]:
+        """By handle."""
+        qdiscs = self.network.json("tc", "-statistics", "qdisc", "show", "dev", self.device)
+        return {q["handle"]: q for q in qdiscs if q["handle"] in (_MEDIA[1], _CONTROL[1])}
+
+    def _queue_dropped(self, netem: Any) -> int | None:
+        """netem keeps one counter for random loss and for a full queue."""
+        if not self.shape.loss:
+            return int(netem["drops"])
+        return 0 if _offered(netem) <= self.shape.limit else None
+
+    def _tc(self, kind: str, verb: str, *words: str) -> None:
+        self.network.run("tc", kind, verb, "dev", self.device, *words)
 
 
-def _netem(device: str, shape: Shape) -> list[str]:
-    place = ["dev", device, "parent", "1:1", "handle", _NETEM_HANDLE]
-    return [*place, "netem", "limit", str(shape.limit), *shape.words()]
-
-
-def _seed(network: Network, device: str, shape: Shape, seed: int) -> bool:
-    """An old tc refuses `seed` and an old kernel ignores it, so check that it was set."""
-    try:
-        network.run("tc", "qdisc", "change", *_netem(device, shape), "seed", str(seed))
-    except LinkError:
-        return False
-    return f"seed {seed}" in network.run("tc", "qdisc", "show", "dev", device)
-
-
-def _counts(network: Network, device: str, shape: Shape) -> _DirectionCounts:
-    qdiscs = network.json("tc", "-statistics", "qdisc", "show", "dev", device)
-    netem = next(qdisc for qdisc in qdiscs if qdisc["handle"] == _NETEM_HANDLE)
-    packets = netem["packets"] + netem["drops"] + netem["qlen"]
-    # netem keeps one counter for random loss and for a full queue.
-    queue_dropped = netem["drops"] if not shape.loss else 0 if packets <= shape.limit else None
-    return _DirectionCounts(packets=packets, dropped=netem["drops"], queue_dropped=queue_dropped)
+def _offered(netem: Any) -> int:
+    return int(netem["packets"] + netem["drops"] + netem["qlen"])

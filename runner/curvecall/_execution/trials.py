@@ -277,9 +277,8 @@ class TrialRunner:
             running.enter_context(call.processes).launch(server, client)
         link, seed = self.plan.links[call.arm.link_key], call.trial.link_seed
         write_stretch(link, seed, settings.duration, call.folder)
-        call.processes.use_link(
-            self.links.request(link, seed, settings.duration, settings.warmup, clients)
-        )
+        request = self.links.request(link, seed, settings.duration, settings.warmup, clients)
+        call.processes.use_link(request.model_copy(update={"two_way": settings.two_way}))
 
     def _offer(self, arm: Arm) -> StoredOffer:
         return self._offers[arm.media_key][self.plan.arms[arm]]

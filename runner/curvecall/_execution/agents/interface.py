@@ -35,6 +35,7 @@ class LinkRequest(BaseModel, frozen=True, extra="forbid"):
     replay_down: StoredReplay | None = None
     replay_up: StoredReplay | None = None
     clients: int = Field(default=1, ge=1, le=MOST_HANDSHAKES)  # on the relay, each has its own link
+    two_way: bool = False  # media goes up too
     tamper: float = Field(default=0, ge=0, le=1)  # the share of the media packets
 
 

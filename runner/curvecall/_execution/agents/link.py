@@ -164,7 +164,14 @@ class _Netem:
     def connect(self, server: Endpoint) -> list[Endpoint]:
         link, seed, router = self._request.link, self._request.seed, self._router
         try:
-            shaping = netem.shaping(router.network, link, router.client, router.server, seed)
+            shaping = netem.shaping(
+                router.network,
+                link,
+                router.client,
+                router.server,
+                seed,
+                two_way=self._request.two_way,
+            )
             self._read_counts = self._undo.enter_context(shaping)
             if not router.translates:
                 return [server]
