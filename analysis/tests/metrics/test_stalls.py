@@ -7,7 +7,7 @@ from synthetic_calls import make_call, only_at, shaper_counts
 from synthetic_results import RELAY, ResultsFolder, rows_of
 
 from curvecall_analysis import load
-from curvecall_analysis.format.manifest import Quiet
+from curvecall_analysis.format.manifest import HostLoad, Quiet
 from curvecall_analysis.progress import Progress
 
 
@@ -15,12 +15,13 @@ def spans(*times_ms):
     return [{"start_ns": start * 10**6, "end_ns": end * 10**6} for start, end in times_ms]
 
 
-def witnessed(path, server=(), client=(), relay=(), two_clocks=False, **call):
+def witnessed(path, server=(), client=(), relay=(), two_clocks=False, cores=(), **call):
     """Each packet is on its way for the first 11.5 ms of its 20."""
     link = shaper_counts() | {"stalls": spans(*relay)}
+    link["late_max_ms"] = max((end - start for start, end in relay), default=0)
     folder = ResultsFolder(path, two_clocks=two_clocks)
     folder.arm(make_call(link=link, **call), link_record=RELAY)
-    folder.manifest.trials[0].quiet = Quiet()
+    folder.manifest.trials[0].quiet = Quiet(cores=dict(cores))
     record = {"server": spans(*server), "client": spans(*client)}
     (path / "trials" / "001" / "witness.json").write_text(json.dumps(record))
     return folder.save()
@@ -78,3 +79,65 @@ def test_without_its_witness_a_call_counts_and_its_stalls_are_unknown(tmp_path):
     [row] = rows_of(folder)
     assert (row["trials"], row["stalled_ms"], row["packets_stalled"]) == (1, None, None)
     assert any("stalls are unknown" in note for note in load(tmp_path).notes)
+
+
+WITH_THE_SERVER = {"client": 0, "server": 1, "relay": 1}
+ALONE = {"client": 0, "server": 1, "relay": 2}
+SLOW_PACKET = only_at(5, 300, otherwise=0.5)  # it is due at 100 ms
+
+
+@pytest.mark.parametrize(
+    ("call", "stalled"),
+    [
+        ({"cores": WITH_THE_SERVER, "seal_ms": SLOW_PACKET}, False),
+        ({"cores": WITH_THE_SERVER, "seal_ms": 15}, False),
+        ({"cores": {}, "seal_ms": SLOW_PACKET}, False),
+        ({"cores": {}, "open_ms": SLOW_PACKET}, False),
+        ({"cores": {}, "seal_ms": 15, "lost": [7, 8]}, False),
+        ({"cores": WITH_THE_SERVER, "seal_ms": 5}, True),
+        ({"cores": WITH_THE_SERVER, "open_ms": SLOW_PACKET}, True),
+        ({"cores": ALONE, "seal_ms": SLOW_PACKET}, True),
+        ({"two_clocks": True, "seal_ms": SLOW_PACKET}, True),
+        ({"cores": WITH_THE_SERVER, "seal_ms": SLOW_PACKET, "server": [(100, 400)]}, True),
+    ],
+)
+def test_a_relay_that_waits_for_the_arms_own_work_has_not_stalled(call, stalled, tmp_path):
+    folder = witnessed(tmp_path, relay=[(100, 400)], **call)
+    [row] = rows_of(folder)
+    assert (bool(ruin(folder)), row["stalled"], row["stalled_ms"] > 0) == (stalled,) * 3
+
+
+def test_a_real_stall_of_the_relay_counts_beside_one_that_the_arm_caused(tmp_path):
+    relay = [(100, 400), (600, 750)]
+    folder = witnessed(tmp_path, relay=relay, cores=WITH_THE_SERVER, seal_ms=SLOW_PACKET)
+    assert ruin(folder) == "the relay stood still for 150 ms"
+    assert rows_of(folder)[0]["stall_max_ms"] == 150
+
+
+@pytest.mark.parametrize(
+    ("throttled_ms", "others_ms", "stalled"), [(150, 0, False), (30, 0, True), (150, 900, True)]
+)
+def test_a_quota_that_the_call_itself_spent_is_no_stall(throttled_ms, others_ms, stalled, tmp_path):
+    folder = witnessed(tmp_path, client=[(150, 200), (250, 300), (350, 400)])
+    folder.manifest.trials[0].load = HostLoad(
+        wall_ms=1000, cpu_ms=1800 + others_ms, throttled_ms=throttled_ms
+    )
+    [row] = rows_of(folder.save())
+    assert (bool(ruin(folder)), row["stalled"]) == (stalled, stalled)
+
+
+def test_the_pause_of_an_end_that_cannot_keep_up_is_no_stall(tmp_path):
+    folder = witnessed(tmp_path, open_ms=40)
+    file = tmp_path / "trials" / "001" / "client.json"
+    record = json.loads(file.read_text())
+    record["health"]["pause_max_ms"] = 100
+    file.write_text(json.dumps(record))
+    [row] = rows_of(folder)
+    assert (row["saturated"], row["stalled"]) == (True, False)
+
+
+@pytest.mark.parametrize(("cores", "busy"), [(2, True), (64, False)])
+def test_a_call_that_can_move_among_many_cores_minds_one_busy_core_less(cores, busy, tmp_path):
+    folder = witnessed(tmp_path)
+    folder.manifest.trials[0].load = HostLoad(wall_ms=1000, cpu_ms=2800, unpinned_cores=cores)
+    assert any("busy host" in note for note in load(folder.save().path).notes) == busy

@@ -1,20 +1,25 @@
 """The times in which the host or the relay stood still during a call, and what they touched."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import final
 
 import numpy as np
+import pandas as pd
 
-from ..._arrays import Floats, elapsed_ms, overlapping, union
+from ..._arrays import Floats, Ints, column, elapsed_ms, overlapping, union
 from ..._read.clock import ClockMap
+from ..._read.logs import Logs, StreamSource
+from ..._read.merge import TrialSource
 from ..._read.packets import Opened, Sent
-from ...format.records import Stall
+from ...format.manifest import Process
+from ...format.records import ShaperRecord, Stall
 
 _OnBothClocks = tuple[Sequence[Stall], Sequence[Stall]]  # the sender's, and the receiver's
 NOTABLE_MS = 20  # a voice packet's time
 RUINOUS_MS = 100
 _RUINOUS_SHARE = 0.01  # of the call, from which on stalls decide its 99th percentile
+OWN_SHARE = 0.5  # of a stall. If the arm's own work explains this much, it is the arm's cost
 RUIN_IN_WORDS = (
     f"stalls of {NOTABLE_MS} ms or more added up to over {RUINOUS_MS} ms and over "
     f"{_RUINOUS_SHARE:.0%} of its length"
@@ -32,6 +37,65 @@ class Stalls:
     ruin: str | None  # why the call is worth running again, if it is
 
 
+def without_own_cost(
+    shaper: ShaperRecord, source: TrialSource, logs: Mapping[StreamSource, Logs]
+) -> ShaperRecord:
+    """Leaves out the times at which the relay only waited for an end to give up their core.
+
+    If the host stood still at such a time, the witness has seen it.
+    """
+    work_ns = list(_work_beside_the_relay(source, logs))
+    if not shaper.stalls or not work_ns:
+        return shaper
+    origin_ns = shaper.stalls[0].start_ns
+    work_ms = union(elapsed_ms(origin_ns, np.vstack(work_ns)))
+    stalls_ms = elapsed_ms(origin_ns, _as_rows(shaper.stalls))
+    lengths_ms = np.diff(stalls_ms).ravel()
+    is_own = _covered_ms(stalls_ms, work_ms) >= OWN_SHARE * lengths_ms
+    if not is_own.any():
+        return shaper
+    stalls = [stall for stall, own in zip(shaper.stalls, is_own, strict=True) if not own]
+    late_max_ms = min(shaper.late_max_ms or 0, float(lengths_ms[~is_own].max(initial=0)))
+    return shaper.model_copy(update={"stalls": stalls, "late_max_ms": late_max_ms})
+
+
+def _work_beside_the_relay(
+    source: TrialSource, logs: Mapping[StreamSource, Logs]
+) -> Iterator[Ints]:
+    """Rows of start and end, in which an end sealed or opened on a core that the relay may need."""
+    cores = source.record.quiet.cores if source.record.quiet else {}
+
+    def may_share(end: str) -> bool:
+        process: Process = "server" if end == "server" else "client"
+        if process == "server" and not source.shared_clock:  # the relay is on the client's host
+            return False
+        return not {process, "relay"} <= cores.keys() or cores[process] == cores["relay"]
+
+    for stream, own in logs.items():
+        if may_share(stream.sender):
+            yield _columns(own.sent, "seal_start_ns", "seal_end_ns")
+        if may_share(stream.receiver):
+            yield _columns(own.received, "open_start_ns", "open_end_ns")
+
+
+def _columns(log: pd.DataFrame, *names: str) -> Ints:
+    return np.column_stack([column(log, name) for name in names])
+
+
+def _as_rows(stalls: Sequence[Stall]) -> Ints:
+    return np.array([(each.start_ns, each.end_ns) for each in stalls], np.int64).reshape(-1, 2)
+
+
+def _covered_ms(spans: Floats, others: Floats) -> Floats:
+    """How much of each of `spans` lies in `others`, which is a union."""
+    if not len(others):
+        return np.zeros(len(spans))
+    lengths = np.diff(others).ravel()
+    until_end = np.cumsum(lengths)
+    so_far = np.column_stack([until_end - lengths, until_end])
+    return np.diff(np.interp(spans, others.ravel(), so_far.ravel())).ravel()
+
+
 def measure_stalls(
     witness: _OnBothClocks,
     relay: _OnBothClocks,
@@ -45,7 +109,7 @@ def measure_stalls(
     until_ms[np.searchsorted(sent.seq, opened.seq)] = opened.media_ms + opened.delay_ms
 
     def spans(stalls: Sequence[Stall], on_receiver: bool) -> Floats:
-        ns = np.array([(each.start_ns, each.end_ns) for each in stalls], np.int64).reshape(-1, 2)
+        ns = _as_rows(stalls)
         ms = clock.since_ms(due_ns, ns) if on_receiver else elapsed_ms(due_ns, ns)
         return np.clip(ms, 0, until_ms.max())
 
