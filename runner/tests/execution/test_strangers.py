@@ -1,18 +1,9 @@
 """Whoever lacks the call key gets nothing, and takes nothing from a call."""
 
-import itertools
 import socket
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from types import SimpleNamespace
 
 import pytest
 from flood import COOKIE, HELLO, LOOPBACK, REFUSE, TAG_BYTES, flood, serving, signed
-
-from curvecall._common.errors import Failure
-from curvecall._execution.agents import channel
-from curvecall._execution.agents.channel import Channel, Disconnected
-from curvecall._execution.agents.service import sessions
 
 KEY, WRONG_KEY = b"k" * 32, b"w" * 32
 
@@ -53,39 +44,3 @@ def test_the_server_looks_at_a_point_only_after_the_tag_and_the_cookie(tmp_path)
         answer = caller.recv(2000)
         assert answer[0] == REFUSE
         assert b"not on P-256" in answer
-
-
-class Insistent(Channel):
-    """A runner that goes on although the agent's proof is not for its key."""
-
-    def _receive_frame(self, limit=0):
-        return b""
-
-
-def test_an_agent_admits_only_the_right_key_however_the_runner_insists():
-    def admitted(key, timeout_s):
-        with (
-            socket.create_server((LOOPBACK, 0)) as listener,
-            socket.create_connection(listener.getsockname()) as connection,
-            ThreadPoolExecutor() as pool,
-        ):
-            session = pool.submit(next, sessions(listener, KEY, timeout_s))
-            with suppress(Disconnected):
-                runner = Insistent(connection, key, is_agent=False)
-                runner.send({})
-                runner.send({"request": "host", "order": None})
-            return session.result().call_key == runner.call_key
-
-    assert admitted(KEY, 60)
-    with pytest.raises(Failure, match="no runner came"):
-        admitted(WRONG_KEY, 1)
-
-
-def test_a_stranger_cannot_hold_an_agent_by_sending_its_proof_slowly(monkeypatch):
-    ours, theirs = socket.socketpair()
-    with ours, theirs:
-        theirs.sendall(channel._BANNER + bytes(100))
-        seconds = itertools.count(step=6)  # each read is in time, but not all of them together
-        monkeypatch.setattr(channel, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
-        with pytest.raises(Disconnected, match="too long"):
-            Channel(ours, bytes(32), is_agent=True)

@@ -1,20 +1,17 @@
-"""A TCP session in which both ends prove the shared key, and every frame is authenticated.
+"""Messages and files between a runner and an agent, encrypted under the key that they share."""
 
-It is not encrypted: it carries trial descriptions, media and logs, and never a key.
-"""
-
-import hmac
 import json
-import secrets
 import socket
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ..._common.call_key import KEY_BYTES
 from ..._common.errors import Failure
 
-_BANNER = b"curvecall agent 4\n"
-_NONCE_BYTES = _TAG_BYTES = 32
 _CHUNK_BYTES = 1 << 20  # of a file
 _MAX_FRAME_BYTES = 32 << 20  # a link's report may have a bit for each packet of a long call
 _MAX_FILE_BYTES = 16 << 30
@@ -28,24 +25,21 @@ class Disconnected(Failure):
 
 class Channel:
     def __init__(self, connection: socket.socket, key: bytes, *, is_agent: bool) -> None:
+        from .tls import KeysDiffer, Tls  # late, as most commands need no OpenSSL
+
         self.socket = connection
-        self._directions = (b"agent", b"runner") if is_agent else (b"runner", b"agent")
-        self._frames_sent = self._frames_received = 0
-        connection.settimeout(_PROOF_TIMEOUT_S)
-        self._proof_deadline: float | None = time.monotonic() + _PROOF_TIMEOUT_S
-        own = secrets.token_bytes(_NONCE_BYTES)
-        self._write(_BANNER + own)
-        if self._read(len(_BANNER)) != _BANNER:
-            raise Disconnected("it is not a curvecall agent of this version")
-        other = self._read(_NONCE_BYTES)
-        nonces = own + other if is_agent else other + own
-        self._frame_key = hmac.digest(key, b"frames" + nonces, "sha256")
-        # New for each run, and known to both ends without crossing the network.
-        self.call_key = hmac.digest(key, b"calls" + nonces, "sha256")
-        self._send_frame(b"")
-        self._receive_frame(0)
-        self._proof_deadline = None
-        _enable_keepalive(connection)
+        # One for all reads, since a stranger could renew a timeout byte by byte.
+        deadline = time.monotonic() + _PROOF_TIMEOUT_S
+        with _or_disconnected():
+            try:
+                _greet(connection, deadline)
+                self._tls = Tls(connection, key, deadline, is_agent=is_agent)
+            except TimeoutError:
+                raise Disconnected("it took too long to prove the key") from None
+            except KeysDiffer:
+                raise Disconnected("the call keys differ") from None
+            _enable_keepalive(connection)
+        self.call_key = self._tls.derive(b"EXPERIMENTAL curvecall call key", KEY_BYTES)
 
     def send(self, message: object) -> None:
         self._send_frame(json.dumps(message).encode())
@@ -67,49 +61,50 @@ class Channel:
                 stream.write(chunk)
 
     def _send_frame(self, body: bytes) -> None:
-        tag = self._tag(self._directions[0], self._frames_sent, body)
-        self._frames_sent += 1
-        self._write(len(body).to_bytes(4) + body + tag)
+        with _or_disconnected():
+            self._tls.sendall(len(body).to_bytes(4) + body)
 
-    def _receive_frame(self, limit: int = _MAX_FRAME_BYTES) -> bytes:
+    def _receive_frame(self) -> bytes:
         length = int.from_bytes(self._read(4))
-        if length > limit:
+        if length > _MAX_FRAME_BYTES:
             raise Disconnected("it sent an oversized frame")
-        body = self._read(length)
-        expected = self._tag(self._directions[1], self._frames_received, body)
-        if not hmac.compare_digest(self._read(_TAG_BYTES), expected):
-            raise Disconnected("the call keys differ")
-        self._frames_received += 1
-        return body
-
-    def _tag(self, direction: bytes, number: int, body: bytes) -> bytes:
-        return hmac.digest(self._frame_key, direction + number.to_bytes(8) + body, "sha256")
-
-    def _write(self, data: bytes) -> None:
-        try:
-            self.socket.sendall(data)
-        except OSError as error:
-            raise Disconnected(f"the connection broke: {error}") from None
+        return self._read(length)
 
     def _read(self, length: int) -> bytes:
         data = bytearray()
-        while len(data) < length:
-            # The socket's timeout is for one read, which a stranger could renew byte by byte.
-            if self._proof_deadline and time.monotonic() > self._proof_deadline:
-                raise Disconnected("it took too long to prove the key")
-            try:
-                chunk = self.socket.recv(length - len(data))
-            except OSError as error:
-                raise Disconnected(f"the connection broke: {error}") from None
-            if not chunk:
-                raise Disconnected("the connection was closed")
-            data += chunk
+        with _or_disconnected():
+            while len(data) < length:
+                data += self._tls.recv(length - len(data))
         return bytes(data)
+
+
+@contextmanager
+def _or_disconnected() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Disconnected(f"the connection broke: {error.strerror or error}") from None
+
+
+def _greet(connection: socket.socket, deadline: float) -> None:
+    """In the clear, so that ends of different releases can tell, whatever else has changed."""
+    release = version("curvecall")
+    greeting = f"curvecall release {release}\n".encode()
+    connection.sendall(greeting)
+    for expected in greeting:
+        if (left_s := deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        connection.settimeout(left_s)
+        if not (received := connection.recv(1)):
+            raise Disconnected("the connection was closed")
+        if received[0] != expected:
+            raise Disconnected(
+                f"it is not curvecall {release}: install the same release on both hosts"
+            )
 
 
 def _enable_keepalive(connection: socket.socket) -> None:
     """Finds a vanished peer, and keeps a NAT's mapping, while a call leaves the session idle."""
-    connection.settimeout(None)
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for name, value in (
