@@ -30,7 +30,7 @@ x-settings: &settings
   CLIENT_SLOWDOWN: ${CLIENT_SLOWDOWN:-}
   SERVER_SLOWDOWN: ${SERVER_SLOWDOWN:-}
   SWEEP: ${SWEEP:-}
-  BUDGET: ${BUDGET:-}
+  BUDGET: # passed on only if it is set, so that an empty one can be refused
   DURATION: ${DURATION:-}
   REPEATS: ${REPEATS:-}
   TIME_LIMIT: ${TIME_LIMIT:-}

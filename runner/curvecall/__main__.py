@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NoReturn
 
 import typer
@@ -12,8 +13,11 @@ from curvecall_curves import LabFailure, LabInputError
 from curvecall_netem import LinkError
 
 from ._cli import app
-from ._common.console import say
+from ._common.console import announce_environment, say
+from ._common.disk import explained
+from ._common.environment import last_word
 from ._common.errors import BadInput, Failure
+from ._common.scratch import gather_temporary_files
 
 _INTERRUPTED = 130
 
@@ -23,30 +27,50 @@ def exit_status(command: Callable[[], int | None]) -> int:
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # nohup
             signal.signal(ending, signal.default_int_handler)
+    last_word()  # forgets an earlier command of this process
     try:
-        return command() or 0
+        status = command() or 0
     except typer.TyperException as error:
         return _complain(getattr(error, "format_message", error.__str__)(), 2)
     except (BadInput, LabInputError, LinkError, ResultsError) as error:
-        return _complain(str(error), 2)
+        return _complain(explained(error), 2)
     except (Failure, LabFailure, OSError) as error:
-        return _complain(str(error), 1)
+        return _complain(explained(error), 1)
     except (KeyboardInterrupt, typer.Abort):
-        return _INTERRUPTED
+        status = _INTERRUPTED
+    announce_environment()
+    return status
 
 
 def _complain(message: str, status: int) -> int:
-    say(f"curvecall: {' '.join(message.splitlines())}")
+    line = " ".join(message.splitlines())
+    if taken := last_word():
+        line += f" ({taken})"
+    say(f"curvecall: {line}")
     return status
 
 
 def run_command(arguments: list[str]) -> int:
-    return exit_status(
-        lambda: app(arguments or ["--help"], prog_name="curvecall", standalone_mode=False)
-    )
+    return exit_status(lambda: _run(arguments or ["--help"]))
+
+
+def _run(arguments: list[str]) -> int | None:
+    _refuse_empty(arguments)
+    status: int | None = app(arguments, prog_name="curvecall", standalone_mode=False)
+    return status
+
+
+def _refuse_empty(arguments: list[str]) -> None:
+    """An unset shell variable leaves one, which would pass for a flag that was not given."""
+    for before, word in pairwise(["curvecall", *arguments]):
+        if word.startswith("--") and "=" in word:
+            before, _, word = word.partition("=")
+        if not word.strip():
+            raise BadInput(f"the value after {before} is empty: is a shell variable unset?")
 
 
 def main() -> NoReturn:
+    gather_temporary_files()
     sys.exit(run_command(sys.argv[1:]))
 
 

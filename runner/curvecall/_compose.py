@@ -24,7 +24,9 @@ from .__main__ import exit_status, run_command
 from ._cli.summary import conclude
 from ._common.address import DEFAULT_PORT, Endpoint
 from ._common.call_key import new_key
+from ._common.environment import variable
 from ._common.errors import BadInput, Failure
+from ._common.scratch import gather_temporary_files
 from ._execution.agents.link import LocalLinkAgent, Router
 from ._execution.agents.remote import Session, connect
 from ._execution.agents.service import endpoint_of, listen, serve_as_link, serve_as_server, sessions
@@ -49,6 +51,7 @@ def server() -> None:
 
 
 def link() -> None:
+    gather_temporary_files()
     with listen(_EVERYWHERE) as listener:
         runners = sessions(listener, _shared_key(), _START_TIMEOUT_S)
         channel = next(runners)
@@ -127,7 +130,7 @@ def _refuse_if_outside_project(out: str | None) -> None:
 def _check_outputs(arguments: list[str]) -> None:
     words = [word for argument in arguments for word in argument.split("=", 1)]
     outputs = [value for flag, value in pairwise(words) if flag == "--out"]
-    for out in outputs or [os.environ.get("OUT", "")]:
+    for out in outputs or [variable("out")]:
         _refuse_if_outside_project(out)
 
 
@@ -151,6 +154,7 @@ def _become(user: int, group: int) -> None:
         os.setgroups([])
         os.setgid(group)
         os.setuid(user)
+    gather_temporary_files()  # only now, as their folder must be this user's
 
 
 def main(arguments: list[str]) -> int:

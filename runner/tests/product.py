@@ -131,13 +131,19 @@ def wait_for_media(out, number):
     )
 
 
+def address_of(server):
+    """Reads what `serve` says, up to where it listens."""
+    while (line := server.stderr.readline()).startswith("Taken from the environment"):
+        pass
+    assert "Serving" in line, line
+    return re.search(r"on (\S+)\. ", line)[1]
+
+
 @contextmanager
 def serving(folder, *flags, listen="127.0.0.1:0", **options):
     with start("serve", "--listen", listen, *flags, "--out", folder, **options) as server:
         try:
-            line = server.stderr.readline()
-            assert "Serving" in line, line
-            yield server, re.search(r"on (\S+)\. ", line)[1]
+            yield server, address_of(server)
         finally:
             server.kill()
 

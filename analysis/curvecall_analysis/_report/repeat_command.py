@@ -3,10 +3,12 @@
 import json
 import re
 import shlex
+from collections.abc import Mapping
 
 from pydantic import JsonValue
 
-from ..format.manifest import Arm, Manifest
+from ..format.manifest import Manifest
+from ..format.named_arm import BEFORE_LABEL, NamedArm, named_arms
 from ..format.settings import SETTINGS, default_of, flag_of
 
 _LINE, _LONGEST_WORD = 84, 64  # characters; the second leaves room for a flag
@@ -19,21 +21,41 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: float) -> s
     settings = dict(manifest.settings(), seed=manifest.seed, margin=margin_ms, playout=playout_ms)
     pairs = dict.fromkeys((a.curve, a.engine) for a in manifest.arms if a.chosen_curve)
     curves, engines = (list(dict.fromkeys(pair[i] for pair in pairs)) for i in (0, 1))
-    if not settings["arm"] and len(pairs) < len(curves) * len(engines):
-        # The engines came from `best`, which depends on the host and on the release.
-        settings["arm"] = list(dict.fromkeys(map(_spelled, manifest.arms)))
-    if settings["arm"]:
+    # Engines that came from `best` depend on the host and on the release, so they are named too.
+    is_by_name = bool(settings.pop("arm")) or len(pairs) < len(curves) * len(engines)
+    arms = named_arms(manifest.arms) if is_by_name else []
+    if arms:
         settings |= dict.fromkeys(("curve", "suite", "engine"))
     elif engines:
         settings["engine"] = list(engines)
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper  # `auto` may choose otherwise on another host
-    flags = [words for name, value in settings.items() for words in _flags(name, value)]
-    if not (profiles := _profiles(settings.get("links"))):
+    # What no flag can say, or say safely, goes into an experiment file on standard input.
+    lists = {name: value for name, value in settings.items() if _would_be_split(value)}
+    file = _pairs(lists)
+    if all(map(_fits_a_flag, arms)):
+        settings = {"arm": [str(arm) for arm in arms], **settings}
+    else:
+        file += [line for arm in arms for line in _arm_table(arm)]
+    file += _profiles(settings.get("links"))
+    flags = [
+        words
+        for name, value in settings.items()
+        if name not in lists
+        for words in _flags(name, value)
+    ]
+    if not file:
         return _in_lines([f"{manifest.command} run", *flags])
-    # No flag defines a link's profile, so the command brings its own experiment file.
-    write = ["links=$(mktemp) && printf '%s\\n'", *map(_quoted, profiles), '>"$links" &&']
-    return _in_lines([*write, f'{manifest.command} run "$links"', *flags])
+    write = ["printf '%s\\n'", *map(_quoted, file)]
+    return _in_lines([*write, f"| {manifest.command} run -", *flags])
+
+
+def _would_be_split(value: JsonValue) -> bool:
+    return isinstance(value, list) and any("," in str(entry) for entry in value)
+
+
+def _fits_a_flag(arm: NamedArm) -> bool:
+    return not any(mark in field for field in arm for mark in (",", "@", BEFORE_LABEL))
 
 
 def _in_lines(phrases: list[str]) -> str:
@@ -74,18 +96,22 @@ def _flags(name: str, value: JsonValue) -> list[str]:
     return [f"{flag_of(name)} {_quoted(text)}" for text in texts]
 
 
-def _spelled(arm: Arm) -> str:
-    return f"{arm.suite}@{arm.curve}@{arm.engine}" if arm.chosen_curve else arm.suite
+def _arm_table(arm: NamedArm) -> list[str]:
+    return ["[[arm]]", *_pairs({key: value for key, value in arm._asdict().items() if value})]
 
 
 def _profiles(links: JsonValue) -> list[str]:
-    """Lines of TOML, whose strings and truth values are written as JSON's are."""
     lines = []
     for name, profile in links.items() if isinstance(links, dict) else ():
-        lines.append(f"[links.{json.dumps(name, ensure_ascii=False)}]")
-        lines += [
-            f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        given = {
+            key: value
             for key, value in (profile.items() if isinstance(profile, dict) else ())
             if value is not None and (value != "" or key in ("down", "up"))
-        ]
+        }
+        lines += [f"[links.{json.dumps(name, ensure_ascii=False)}]", *_pairs(given)]
     return lines
+
+
+def _pairs(table: Mapping[str, JsonValue]) -> list[str]:
+    """Lines of TOML, whose strings, lists and truth values are written as JSON's are."""
+    return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items()]

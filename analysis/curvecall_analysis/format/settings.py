@@ -14,6 +14,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainValidator
 
+from .named_arm import NamedArm
+
 MAX_MTU = 65_507  # the longest UDP payload over IPv4
 MOST_REPEATS = 1000
 MOST_SLOWDOWN = 1000
@@ -162,7 +164,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         ),
     ] = []
     arm: Annotated[
-        list[str],
+        list[NamedArm],
         Setting(
             "In place of those three lists: exactly these, with the first as the baseline.",
             "SUITE@CURVE[@ENGINE]",
@@ -416,6 +418,10 @@ def settings_of(command: str) -> list[str]:
 
 def default_of(name: str) -> Any:
     return Settings.model_fields[name].default
+
+
+def is_list(name: str) -> bool:
+    return isinstance(default_of(name), list)
 
 
 def flag_of(name: str, *, negated: bool = False) -> str:

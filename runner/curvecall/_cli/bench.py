@@ -12,7 +12,8 @@ from .._common.console import print_json, print_table, say
 from .._common.errors import BadInput, Failure
 from .._execution.folder import file_for_figures, folder_for_plots, save_figures
 from .._experiment.curves import refuse_ephemeral, usable_curves
-from .._experiment.loading import load_settings, split_list
+from .._experiment.entries import split_entries
+from .._experiment.loading import load_settings
 from .._jvm.catalogue import admit, catalogue
 from .._studies.bench.cases import Case, marked, select_cases
 from .._studies.bench.ephemeral import time_derivations
@@ -64,7 +65,7 @@ def bench(
         return
     curves = usable_curves(given.curve, allow_weak=given.allow_weak)
     refuse_ephemeral(curves)
-    ops = split_list("op", op) or (USUAL_OPERATIONS if timing else [])
+    ops = split_entries("op", op or [], "--op") or (USUAL_OPERATIONS if timing else [])
     spellings = given.suite if "suite" in given.model_fields_set else []
     suites = [catalogue().suite(spelled) for spelled in spellings]
     admit(suites, allow_weak=given.allow_weak)

@@ -7,7 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from curvecall_analysis.format.settings import SETTINGS, Settings, default_of, flag_of, settings_of
+from curvecall_analysis.format.settings import (
+    SETTINGS,
+    Settings,
+    default_of,
+    flag_of,
+    is_list,
+    settings_of,
+)
 
 
 def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -33,7 +40,7 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 def _annotation(name: str) -> object:
     declared: Any = Settings.model_fields[name].annotation
-    declared = list[str] if SETTINGS[name].only_once else declared
+    declared = list[str] if is_list(name) or SETTINGS[name].only_once else declared
     # A choice is taken as text, so that `choose` can forgive its spelling and suggest the nearest.
     return Annotated[(str if isinstance(default_of(name), str) else declared) | None, _option(name)]
 

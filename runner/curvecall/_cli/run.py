@@ -9,6 +9,7 @@ import typer
 from curvecall_analysis.format import files
 from curvecall_analysis.format.settings import flag_of
 
+from .._common.disk import refuse_if_read_only
 from .._common.errors import BadInput
 from .._execution.folder import folder_for_plots
 from .._execution.resume import folder_in_resume_variable
@@ -22,7 +23,9 @@ from .summary import conclude, finish
 @takes_settings
 def run(
     context: typer.Context,
-    file: Annotated[Path | None, typer.Argument(metavar="[EXPERIMENT.toml]")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[EXPERIMENT.toml]", help="- reads standard input.")
+    ] = None,
     unfinished: Annotated[
         str | None,
         typer.Option("--resume", metavar="DIR", help="Run the trials that DIR has not finished."),
@@ -93,6 +96,8 @@ def analyze(
 
     options = PlotOptions(only or (), label or (), width) if plots else None
     in_place = len(folders) == 1 and (out is None or Path(out).resolve() == folders[0].resolve())
+    if in_place:
+        refuse_if_read_only(folders[0], "give --out a folder for the report")
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
         analysis = analyze(folders, target, margin, playout, options, given.budget, Player())
     is_empty = not analysis.summary["trials"].sum()

@@ -1,10 +1,10 @@
 """The secret that two hosts share. It never goes on a command line, where `ps` would show it."""
 
-import os
 import re
 import secrets
 from pathlib import Path
 
+from .environment import variable
 from .errors import BadInput
 from .files import read_text
 
@@ -18,7 +18,7 @@ def new_key() -> bytes:
 
 
 def given_key(file: str | None) -> bytes | None:
-    text = (read_text(Path(file), "key file") if file else os.environ.get(VARIABLE, "")).strip()
+    text = (read_text(Path(file), "key file") if file else variable(VARIABLE)).strip()
     if not text and not file:
         return None
     if not re.fullmatch(f"[0-9a-fA-F]{{{2 * KEY_BYTES}}}", text):

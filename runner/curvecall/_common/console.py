@@ -10,22 +10,33 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from .environment import announcement
+
 _STDERR = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _UNWRAPPED = 1000
 
 
+def announce_environment() -> None:
+    """Comes before all other output. It waits for that, so that a refusal stays one line."""
+    if words := announcement():
+        _STDERR.print(words)
+
+
 def say(message: str) -> None:
+    announce_environment()
     _STDERR.print(message)
 
 
 def print_wrapped(*paragraphs: str) -> None:
     """Breaks between words on a terminal. A log, or a command to copy, gets whole lines."""
+    announce_environment()
     for text in paragraphs:
         whole = not sys.stdout.isatty() or "resume" in text.lower()
         Console(markup=False, highlight=False, emoji=False, soft_wrap=whole).print(text)
 
 
 def print_json(value: object) -> None:
+    announce_environment()
     print(json.dumps(value, indent=2))
 
 
@@ -33,6 +44,7 @@ def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 99
 ) -> None:
     """Columns past the first `text_columns` hold numbers, and are never cut or wrapped."""
+    announce_environment()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
         if index < text_columns:
@@ -48,6 +60,7 @@ def print_table(
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[str], None]]:
     """Yields a function to call as each step begins. A log gets a line for each, not a bar."""
+    announce_environment()
     columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(
         *columns,

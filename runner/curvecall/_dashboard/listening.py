@@ -4,7 +4,8 @@ from curvecall_analysis.format.settings import WATCH_PORT
 
 from .._common.address import LOOPBACK
 from .._common.console import say
-from .._experiment.loading import setting, variable
+from .._common.environment import variable
+from .._experiment.loading import setting
 from .feed import Feed
 from .server import PageServer
 

@@ -40,7 +40,8 @@ def claim_folder(out: str | Path | None, first: str = files.TRIALS) -> Path:
         (claim.touch if claim.suffix else claim.mkdir)(exist_ok=False)
     except OSError as error:
         raise BadInput(
-            f"cannot make the results folder {error.filename}: {error.strerror}"
+            f"cannot make the results folder {out or 'under results/'}: {error.strerror}. "
+            "Give another with --out"
         ) from None
     return folder
 

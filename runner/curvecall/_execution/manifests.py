@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from curvecall_analysis.format.manifest import Arm, LinkRecord, Manifest, RecordingRecord, Trial
+from curvecall_analysis.format.named_arm import named_arms
 from curvecall_analysis.format.settings import SETTINGS, settings_of
 from curvecall_netem import Link
 
@@ -11,7 +12,6 @@ from .._common.address import Endpoint
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
 from .._experiment.loading import REAL_PATH, Experiment
-from .._experiment.named_arms import NamedArm
 from .._experiment.plan import Plan
 from .._experiment.protections import arm_on, choose_protections
 from .._experiment.stopping import stopping_of
@@ -31,7 +31,7 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
         settings[name] = list(dict.fromkeys(used))
     if experiment.arm:
         settings["suite"] = list(dict.fromkeys(arm.suite for arm in plan.arms))
-        settings["arm"] = list(dict.fromkeys(map(_spelled, plan.arms)))
+        settings["arm"] = [str(arm) for arm in named_arms(plan.arms)]
     return Manifest(
         command=COMMAND,
         created=now(),
@@ -74,11 +74,6 @@ def _recording_record(link: Link) -> RecordingRecord | None:
         seconds=round(recording.down.period_ms / 1000, 6),
         notes=recording.notes,
     )
-
-
-def _spelled(arm: Arm) -> str:
-    curve = (arm.curve, arm.engine) if arm.chosen_curve else ()
-    return str(NamedArm(arm.suite, *curve)._replace(label=arm.title or ""))
 
 
 def protections_by_hand(experiment: Experiment) -> dict[Protection, Arm]:

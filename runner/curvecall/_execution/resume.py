@@ -3,6 +3,9 @@
 import json
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import open_folder
@@ -10,12 +13,20 @@ from curvecall_analysis.format.manifest import Arm, Attempt, AttemptState, Manif
 from curvecall_analysis.format.settings import seconds_in, spelled_time
 
 from .._common.console import say
+from .._common.environment import variable
 from .._common.errors import BadInput
 from .._experiment.links import resolve_links
-from .._experiment.loading import Experiment, variable
+from .._experiment.loading import Experiment
 from .._experiment.plan import Plan, links_at, media_at
+from .._experiment.protections import admitted
 from .._experiment.sweep import protection_at
 from .._jvm.catalogue import Protection, catalogue
+
+
+class _Content(NamedTuple):
+    """Stands for a file. It can be compared, but would tell a user nothing."""
+
+    record: object
 
 
 def folder_in_resume_variable(time_limit: str | None) -> Path | None:
@@ -51,15 +62,21 @@ def why_finished(manifest: Manifest) -> str:
 
 
 def experiment_of(manifest: Manifest, key_file: str | None) -> Experiment:
-    settings = manifest.settings() | {"key_file": key_file}
+    # The record of --arm is for people to read. The arms themselves are in `manifest.arms`.
+    settings = manifest.settings() | {"key_file": key_file, "arm": []}
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper
-    return Experiment.model_validate(settings)
+    try:
+        return Experiment.model_validate(settings)
+    except ValidationError as error:
+        name = error.errors()[0]["loc"][0]
+        raise BadInput(f"cannot resume: the setting {name} in the manifest is not valid") from None
 
 
 def plan_of(manifest: Manifest, experiment: Experiment, scratch: Path) -> Plan:
     """The arms come from the manifest, so curve files are not needed again. Media files are."""
-    arms = {arm: protection_at(_protection(arm), arm.point) for arm in manifest.arms}
+    recorded = {arm: protection_at(_protection(arm), arm.point) for arm in manifest.arms}
+    arms = admitted(recorded, allow_weak=experiment.allow_weak)
     links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
     points = dict.fromkeys(arm.point for arm in arms)
     _, media = media_at(experiment, arms.values(), points, scratch)
@@ -71,7 +88,10 @@ def refuse_if_changed(before: Manifest, now: Manifest) -> None:
     old, new = _conditions(before), _conditions(now)
     for name, value in old.items():
         if new.get(name) != value:
-            raise BadInput(f"cannot resume: {name} was {value}, and is now {new.get(name)}")
+            change = f"was {value}, and is now {new.get(name)}"
+            if isinstance(value, _Content):
+                change = "has changed"
+            raise BadInput(f"cannot resume: {name} {change}. Put it back, or start a new run")
 
 
 def set_aside_unfinished(manifest: Manifest, folder: Path) -> None:
@@ -97,9 +117,13 @@ def set_aside(trial: Trial, folder: Path, state: AttemptState) -> None:
 def _conditions(manifest: Manifest) -> dict[str, object]:
     hosts = {"client": manifest.client_host, "server": manifest.server_host}
     found: dict[str, object] = {}
-    for kind, records in (("media", manifest.media), ("link", manifest.links)):
-        for name, record in records.items():
-            found |= {f"{kind} {name}'s {key}": value for key, value in record}
+    for name, medium in manifest.media.items():
+        found[f"the media file {medium.source}"] = _Content(medium.sha256)
+        found |= {f"media {name}'s {key}": value for key, value in medium}
+    for name, link in manifest.links.items():
+        if recording := link.recording:
+            found[f"the recording {recording.source}"] = _Content(recording)
+        found |= {f"link {name}'s {key}": value for key, value in link if key != "recording"}
     for end, host in hosts.items():
         if host:
             found |= {f"the {end}'s {name}": value for name, value in host.conditions().items()}

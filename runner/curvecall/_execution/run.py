@@ -14,6 +14,7 @@ from curvecall_analysis.format.manifest import Manifest, Quiet
 from curvecall_analysis.format.settings import seconds_in
 
 from .._common.console import progress, say
+from .._common.disk import how_to_make_room, refuse_if_read_only
 from .._common.errors import BadInput, Failure, began_with_ctrl_c
 from .._common.files import scratch_folder
 from .._common.installation import COMMAND
@@ -23,7 +24,7 @@ from .._experiment.loading import Experiment, load_settings
 from .._experiment.plan import Plan, make_plan
 from .._experiment.stopping import add_repeat_or_stop
 from .._experiment.sweep import settings_at
-from .._experiment.turns import MOST_AT_ONCE, turns
+from .._experiment.turns import MOST_AT_ONCE
 from .._media.prepare import announce_conversions
 from .agents.channel import Disconnected
 from .folder import claim_folder, keep_originals, refuse_if_taken, writing_to
@@ -42,7 +43,7 @@ from .testbed import Testbed, TestbedOpener, open_testbed, testbed_for
 from .trials import DiskFull, TrialRunner
 
 # The manifest gives all the others.
-SETTINGS_OF_RESUMING = ("key_file", "time_limit", "watch", "watch_port")
+SETTINGS_OF_RESUMING = ("allow_weak", "key_file", "time_limit", "watch", "watch_port")
 
 
 class RunResult(NamedTuple):
@@ -76,6 +77,7 @@ def resume(
     time_limit = given.time_limit
     if (writer := open_folder(folder).manifest.written_by) != "run":
         raise BadInput(f"{folder} is from `{writer}`, and only a run can be resumed")
+    refuse_if_read_only(folder, "copy it, and resume the copy")
     with writing_to(folder), scratch_folder() as scratch:
         manifest = open_folder(folder).manifest
         if is_finished(manifest, time_limit):
@@ -88,9 +90,12 @@ def resume(
                 manifest.stopping.limit_s = seconds_in(time_limit)
         if given.watch:  # --no-watch leaves it, as the earlier calls may have been watched
             manifest.experiment["watch"] = True
+        if given.allow_weak:
+            manifest.experiment["allow_weak"] = True
         watching = given.model_dump(include={"watch", "watch_port"}, exclude_unset=True)
         experiment = experiment_of(manifest, given.key_file).model_copy(update=watching)
         plan = plan_of(manifest, experiment, scratch)
+        manifest.arms = list(plan.arms)
         with testbed_for(plan.experiment, plan.links, opener) as testbed:
             manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
@@ -132,7 +137,7 @@ def _run_pending(
                 say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
                 raise KeyboardInterrupt from None
             if isinstance(error, DiskFull):
-                raise Failure(f"the disk is full. Make room, and {what_next}") from None
+                raise Failure(f"the disk is full. {how_to_make_room()}, and {what_next}") from None
             if not isinstance(error, Disconnected):
                 raise
     errors = [trial.error for trial in manifest.trials if trial.error]
@@ -147,8 +152,7 @@ def _run_repeats(runner: TrialRunner, at_once: int) -> None:
         pending = [trial for trial in manifest.trials if trial.state == "pending"]
         with progress(len(pending)) as begin:
             for _, trials in groupby(pending, lambda trial: trial.repeat):
-                for turn in turns(list(trials), runner.arms, at_once):
-                    runner.run_turn(turn, begin)
+                runner.run_repeat(list(trials), at_once, begin)
                 if runner.dashboard:
                     runner.dashboard.repeat_ended()
                 for line in runner.progress.standings():

@@ -40,11 +40,16 @@ def parse_curves(content: bytes, name: str) -> list[Curve]:
 
 def usable_curves(spellings: Iterable[str], *, allow_weak: bool) -> list[Curve]:
     """Refuses the invalid and, unless they are allowed, the insecure. Warns of the rest."""
+    curves = valid_curves(spellings)
+    admit(curves, allow_weak=allow_weak)
+    return curves
+
+
+def valid_curves(spellings: Iterable[str]) -> list[Curve]:
     curves = {curve.name: curve for spelled in spellings for curve in read_curves(spelled)}
     for curve in curves.values():
         if curve.invalid:
             raise BadInput(curve.invalid)
-    admit(curves.values(), allow_weak=allow_weak)
     return list(curves.values())
 
 

@@ -1,51 +1,70 @@
-"""The spelling of an arm: SUITE@CURVE@ENGINE, and then perhaps "as" and a label."""
+"""Reads an arm from its table, or from its spelling: SUITE@CURVE@ENGINE as LABEL."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
+
+from curvecall_analysis.format.named_arm import BEFORE_LABEL, NamedArm
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import catalogue
 
-_AS = " as "
 _LONGEST_LABEL = 80
 
 
-class NamedArm(NamedTuple):
-    suite: str
-    curve: str = ""
-    engine: str = ""
-    label: str = ""
-
-    def __str__(self) -> str:
-        parts = "@".join((self.suite, self.curve, self.engine)).rstrip("@")
-        return f"{parts}{_AS}{self.label}" if self.label else parts
-
-
 def parse_arm(text: str) -> NamedArm:
-    spelled, _, label = text.partition(_AS)
-    parts = [part.strip() for part in spelled.split("@")]
-    if len(parts) > 3 or not parts[0]:
+    spelled, has_label, label = f"{text} ".partition(BEFORE_LABEL)
+    parts = spelled.split("@")
+    if in_path := [index for index, part in enumerate(parts) if index > 1 and _is_path(part)]:
+        end = in_path[-1] + 1
+        parts[1:end] = ["@".join(parts[1:end])]
+    if len(parts) > 3:
         raise BadInput(f"an arm is SUITE@CURVE or SUITE@CURVE@ENGINE, not {text!r}")
-    if len(label) > _LONGEST_LABEL:
-        raise BadInput(f"the label of the arm {spelled!r} is over {_LONGEST_LABEL} characters")
-    return NamedArm(*parts)._replace(label=label.strip())
+    fields = dict(zip(NamedArm._fields, parts, strict=False))
+    return _arm(fields | ({"label": label} if has_label else {}), f"the arm {text!r}")
 
 
-def split_arms(entry: str) -> list[str]:
+def split_arms(text: str) -> list[str]:
     """A label may hold commas, so within one a comma separates only if an arm follows it."""
     arms: list[str] = []
-    for part in filter(str.strip, entry.split(",")):
-        family = re.split(f"[:@]|{_AS}", part.strip())[0].lower()
-        is_in_label = bool(arms) and _AS in arms[-1] and "@" not in part and _AS not in part
-        if is_in_label and all(family != suite.name for suite in catalogue().suites):
-            arms[-1] += f",{part.rstrip()}"
+    for part in text.split(","):
+        may_be_label = bool(arms) and BEFORE_LABEL in arms[-1] and BEFORE_LABEL not in part
+        if not may_be_label or "@" in part or not part.strip():
+            arms.append(part)
+        elif not _names_a_suite(part):
+            arms[-1] += f",{part}"
+        elif part[0].isspace():
+            raise BadInput(
+                f"in {text!r}, {part.strip()!r} could be an arm or the rest of a label. For an "
+                "arm, leave out the space before it; for a label, use [[arm]] in an experiment file"
+            )
         else:
-            arms.append(part.strip())
+            arms.append(part)
     return arms
 
 
-def arm_of_table(table: dict[str, str]) -> str:
+def arm_of_table(table: Mapping[str, object]) -> NamedArm:
     """From an experiment file's [[arm]]."""
-    if "suite" not in table or not all(isinstance(value, str) for value in table.values()):
+    texts = {key: value for key, value in table.items() if isinstance(value, str)}
+    if "suite" not in table or texts != table:
         raise BadInput("each [[arm]] needs a suite, and all its values must be text in quotes")
-    return str(NamedArm(**table))
+    return _arm(texts, "an [[arm]]")
+
+
+def _arm(fields: Mapping[str, str], which: str) -> NamedArm:
+    for key, value in fields.items():
+        if not value.strip():
+            raise BadInput(f"{which} has an empty {key}")
+    arm = NamedArm(**{key: value.strip() for key, value in fields.items()})
+    if len(arm.label) > _LONGEST_LABEL:
+        raise BadInput(f"the label of the arm {arm.suite!r} is over {_LONGEST_LABEL} characters")
+    return arm
+
+
+def _is_path(part: str) -> bool:
+    """No engine's name has these."""
+    return "/" in part or "." in part
+
+
+def _names_a_suite(part: str) -> bool:
+    family = re.sub(":.*", "", part).strip().lower()
+    return any(family == suite.name for suite in catalogue().suites)

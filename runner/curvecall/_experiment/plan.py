@@ -20,7 +20,7 @@ from .._media.prepare import prepare_each
 from .._media.prepared import Prepared
 from .links import resolve_links
 from .loading import Experiment
-from .protections import arm_on, choose_protections
+from .protections import admitted, arm_on, arms_asked_for
 from .sweep import link_at, protection_at, settings_at, sweep_points
 
 MAX_ARMS = 500
@@ -54,7 +54,7 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     """Every check of the user's input happens here, before anything starts."""
     refuse_oversize(experiment.media)
     names = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
-    chosen = [(arm, protection) for protection, arm in choose_protections(experiment).items()]
+    chosen = list(arms_asked_for(experiment).items())
     _refuse_impossible_calls(experiment, [protection for _, protection in chosen])
     if experiment.has_conference:
         chosen = [(arm.model_copy(update={"readers": _readers(p)}), p) for arm, p in chosen]
@@ -70,14 +70,18 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     arms_of_a_medium = len(chosen) * len(names) * len(points)
     _refuse_too_many(arms_of_a_medium * len(experiment.media), experiment)
     links = links_at(names, points)
-    protections = {point: [protection_at(each, point) for _, each in chosen] for point in points}
-    every = [each for some in protections.values() for each in some]
-    labels, media = media_at(experiment, every, points, scratch)
+    swept_arms = {
+        arm.model_copy(update={"point": point}): protection_at(protection, point)
+        for point, (arm, protection) in product(points, chosen)
+    }
+    protections = admitted(swept_arms, allow_weak=experiment.allow_weak)
+    labels, media = media_at(experiment, protections.values(), points, scratch)
     _refuse_too_many(arms_of_a_medium * len(labels), experiment)  # a file may give several
     arms = {
-        arm_on(arm, medium, link, point): protection
+        arm_on(arm, medium, link): protection
         for point, medium, link in product(points, labels, names)
-        for (arm, _), protection in zip(chosen, protections[point], strict=True)
+        for arm, protection in protections.items()
+        if arm.point == point
     }
     plan = Plan(experiment, media, links, arms)
     blocks = (plan.repeats or 1) * len({arm.conditions for arm in arms})

@@ -1,17 +1,14 @@
 """The protections that an experiment asks for: each a suite, with its curve and engine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from curvecall_analysis.format.manifest import Arm, CurveParameters
 from curvecall_analysis.format.settings import Settings
-from curvecall_analysis.format.sweep import SweepPoint
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
-from .curves import flat, read_curves, the_only, usable_curves
-from .named_arms import parse_arm
-from .sweep import protection_at
+from .curves import flat, the_only, valid_curves
 
 
 class _Choice(NamedTuple):
@@ -23,7 +20,33 @@ class _Choice(NamedTuple):
 
 
 def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[Protection, Arm]:
-    """Each once, with its arm, which `arm_on` gives media and a link."""
+    """For a command that has no sweep."""
+    asked = arms_asked_for(settings, as_spelled=as_spelled)
+    arms = admitted(asked, allow_weak=settings.allow_weak)
+    return {protection: arm for arm, protection in arms.items()}
+
+
+def admitted(arms: Mapping[Arm, Protection], *, allow_weak: bool) -> dict[Arm, Protection]:
+    """The check that every arm passes, on the suite that it really runs, swept option and all.
+
+    Each arm comes back with that suite's algorithms and weaknesses.
+    """
+    suites = {arm: catalogue().suite(protection.suite) for arm, protection in arms.items()}
+    admit([*suites.values(), *arms], allow_weak=allow_weak)
+    return {_with_suite(arm, suites[arm]): protection for arm, protection in arms.items()}
+
+
+def _with_suite(arm: Arm, suite: Suite) -> Arm:
+    facts = {
+        "algorithms": suite.algorithms,
+        "weak": arm.weak or suite.weak,
+        "warnings": tuple(dict.fromkeys((*arm.warnings, *suite.warnings))),
+    }
+    return arm.model_copy(update=facts)
+
+
+def arms_asked_for(settings: Settings, *, as_spelled: bool = True) -> dict[Arm, Protection]:
+    """Each protection once. The arms have no media or link yet, and are not yet `admitted`."""
     chosen: dict[Protection, Arm] = {}
     for spelled, suite, curve, engine, title in (_named if settings.arm else _combined)(settings):
         reference = curve.reference if curve else catalogue().unused
@@ -34,25 +57,18 @@ def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[P
         if title and any(title == other.title for other in chosen.values()):
             raise BadInput(f"two arms have the label {title!r}")
         chosen.setdefault(protection, arm.model_copy(update={"title": title}))
-    return chosen
+    return {arm: protection for protection, arm in chosen.items()}
 
 
-def arm_on(arm: Arm, media: str, link: str, point: SweepPoint | None = None) -> Arm:
-    ending = [point.key if point else None, "control" if arm.control else None]
+def arm_on(arm: Arm, media: str, link: str) -> Arm:
+    ending = [arm.point.key if arm.point else None, "control" if arm.control else None]
     label = "/".join([arm.label, media, link, *filter(None, ending)])
-    if point and point.varies == "suite":  # the swept option may change the algorithms
-        own = Protection(
-            suite=catalogue().suite(arm.suite).name, curve=arm.curve, engine=arm.engine
-        )
-        swept = catalogue().suite(protection_at(own, point).suite)
-        arm = arm.model_copy(update={"algorithms": swept.algorithms})
-    return arm.model_copy(update={"label": label, "media": media, "link": link, "point": point})
+    return arm.model_copy(update={"label": label, "media": media, "link": link})
 
 
 def _combined(settings: Settings) -> Iterator[_Choice]:
     suites = {spelled: catalogue().suite(spelled) for spelled in settings.suite}
-    admit(suites.values(), allow_weak=settings.allow_weak)
-    curves = usable_curves(settings.curve, allow_weak=settings.allow_weak)
+    curves = valid_curves(settings.curve)
     pairs = catalogue().curve_engine_pairs(curves, settings.engine)
     for spelled, suite in suites.items():
         for curve, engine in pairs if suite.uses_curve else [(None, catalogue().unused)]:
@@ -61,17 +77,15 @@ def _combined(settings: Settings) -> Iterator[_Choice]:
 
 def _named(settings: Settings) -> Iterator[_Choice]:
     """Arms that name no engine share one, as they would in lists."""
-    named = [parse_arm(text) for text in settings.arm]
+    named = settings.arm
     suites = {arm.suite: catalogue().suite(arm.suite) for arm in named}
-    admit(suites.values(), allow_weak=settings.allow_weak)
     if len(settings.engine) > 1:
         raise BadInput("arms by name take one engine for those that name none, not a list")
     on_curves = [arm for arm in named if suites[arm.suite].uses_curve]
     for arm in on_curves:
         if not arm.curve:
             raise BadInput(f"the arm {arm.suite!r} needs a curve, as in {arm.suite}@P-256")
-    usable_curves((arm.curve for arm in on_curves), allow_weak=settings.allow_weak)
-    curves = {arm.curve: the_only(read_curves(arm.curve), fixed=False) for arm in on_curves}
+    curves = {arm.curve: the_only(valid_curves([arm.curve]), fixed=False) for arm in on_curves}
     unnamed = [curves[arm.curve] for arm in on_curves if not arm.engine]
     shared = {c.name: e for c, e in catalogue().curve_engine_pairs(unnamed, settings.engine)}
     for arm in named:
@@ -95,7 +109,6 @@ def _arm(name: str, suite: Suite, curve: Curve | None, engine: str) -> Arm:
         constant_time=catalogue().constant_time(engine),
         curve_parameters=CurveParameters(**flat(curve)) if curve and curve.from_file else None,
         in_band=suite.in_band,
-        algorithms=suite.algorithms,
-        weak=suite.weak or bool(curve and curve.weak),
-        warnings=(*(curve.warnings if curve else ()), *suite.warnings),
+        weak=bool(curve and curve.weak),
+        warnings=curve.warnings if curve else (),
     )

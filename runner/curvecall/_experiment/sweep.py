@@ -55,9 +55,11 @@ def sweep_points(text: str, suites: Iterable[Suite], most: int) -> list[SweepPoi
             raise BadInput(f"none of these suites has the option {key}; {other.name} does")
     name = choose("sweep", spelled, quantities)
     quantity = quantities[name]
-    items = [" ".join(item.lower().split()) for item in values.split(",") if item.strip()]
-    if not items:
+    items = [" ".join(item.lower().split()) for item in values.split(",")]
+    if not any(items):
         raise BadInput(f"the sweep of {name} has no values: write {name}=A,B,C or A..B:STEP")
+    if not all(items):
+        raise BadInput(f"the sweep of {name} has an empty value")
     parsed = [_amounts(name, item) for item in items]
     units = {unit for amounts in parsed for _, unit in amounts}
     if "" in units and len(units) > 2:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from curvecall_analysis.format.manifest import Algorithms
+from curvecall_analysis.format.manifest import Algorithms, Arm
 
 from .._common.console import say
 from .._common.errors import BadInput, choose
@@ -75,7 +75,7 @@ class Suite(BaseModel, frozen=True):
     options: list[SuiteOption]
 
 
-def admit(choices: Iterable[Curve | Suite], *, allow_weak: bool) -> None:
+def admit(choices: Iterable[Curve | Suite | Arm], *, allow_weak: bool) -> None:
     """Refuses the insecure unless they are allowed, and prints every warning."""
     warnings: dict[str, None] = {}
     for choice in choices:

@@ -1,7 +1,5 @@
-import re
-
 import pytest
-from product import Results, curvecall, quickest, refusal, rows, serving, start
+from product import Results, address_of, curvecall, quickest, refusal, rows, serving, start
 
 KEY = {"CALL_KEY": "5a" * 32}
 
@@ -12,7 +10,7 @@ def test_serve_and_call_make_two_halves_that_analyze_joins(tmp_path):
     flags = ("--curve", "P-256", "--media", "audio", "--duration", 1, "--calls", 1)
     with start("serve", "--listen", "127.0.0.1:0", *flags, "--out", served, env=KEY) as server:
         try:
-            address = re.search(r"on (\S+)\. ", server.stderr.readline())[1]
+            address = address_of(server)
             call = ("call", address, "--curve", "P-256")
             no_key = curvecall(*call, "--out", tmp_path / "a", status=1)
             wrong_media = curvecall(*call, "--media", "../x", "--out", called, env=KEY, status=1)

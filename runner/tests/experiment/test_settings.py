@@ -28,7 +28,7 @@ def another_value(name):
 def loaded(name, file=None, flags=None):
     seed = {} if name == "seed" else {"seed": 1}  # a shard needs one
     value = getattr(load_experiment(file, seed | (flags or {})), name)
-    return value[0] if isinstance(value, list) else value
+    return str(value[0]) if isinstance(value, list) else value
 
 
 def test_every_field_is_declared_as_a_setting():
@@ -60,8 +60,10 @@ def test_a_command_has_the_flags_that_are_declared_for_it(command):
 
 @pytest.mark.parametrize("name", [*SETTINGS, "experiment", "resume"])
 def test_compose_passes_the_variable_on(name):
-    line = f"  {name.upper()}: ${{{name.upper()}:-}}"
-    assert line in (ROOT / "docker-compose.yml").read_text().splitlines()
+    # With no value, Compose leaves an unset variable unset. An empty BUDGET is refused.
+    value = "" if name == "budget" else f"${{{name.upper()}:-}}"
+    lines = (ROOT / "docker-compose.yml").read_text().splitlines()
+    assert f"  {name.upper()}: {value}" in [line.partition("#")[0] for line in lines]
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -3,12 +3,11 @@
 import re
 
 import pytest
-from product import ROOT, quickest, refusal, run, samples, start
+from product import ROOT, address_of, quickest, refusal, run, samples, start
 
-from curvecall._experiment.protections import arm_on, choose_protections
-from curvecall._experiment.sweep import sweep_points
+from curvecall._experiment.loading import load_experiment
+from curvecall._experiment.plan import make_plan
 from curvecall._jvm.catalogue import catalogue
-from curvecall_analysis.format.settings import Settings
 
 BRIEF = ("--media", "audio", "--link", "ideal", "--repeats", 1, "--duration", 0.2)
 
@@ -38,11 +37,9 @@ def test_each_suite_that_encrypts_names_its_algorithms():
     assert chosen.mac == "HMAC-SHA-512 with a tag of 16 bytes"
 
 
-def test_a_swept_option_is_in_each_arms_algorithms():
-    settings = Settings(suite=["ecies"], curve=["P-256"])
-    [arm] = choose_protections(settings).values()
-    points = sweep_points("tag=16,32", [catalogue().suite("ecies")], 500)
-    macs = [arm_on(arm, "audio", "ideal", point).algorithms.mac for point in points]
+def test_a_swept_option_is_in_each_arms_algorithms(tmp_path):
+    flags = {"arm": ["ecies@P-256"], "media": ["audio"], "sweep": "tag=16,32"}
+    macs = [arm.algorithms.mac for arm in make_plan(load_experiment(None, flags), tmp_path).arms]
     assert macs == [f"HMAC-SHA-512 with a tag of {size} bytes" for size in (16, 32)]
 
 
@@ -109,7 +106,7 @@ def test_a_server_names_its_suites_as_a_caller_must_spell_them(tmp_path):
         "serve", "--listen", "127.0.0.1:0", *offer, "--no-warmup", "--out", tmp_path / "s"
     ) as server:
         try:
-            address = re.search(r"on (\S+)\. ", server.stderr.readline())[1]
+            address = address_of(server)
             wrong = ("--suite", "hpke", "--no-warmup", "--out", tmp_path / "c")
             called = quickest("call", address, *wrong, status=1)
         finally:

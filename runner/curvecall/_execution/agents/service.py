@@ -17,6 +17,7 @@ from pydantic_core import to_jsonable_python
 from curvecall_analysis.format import files
 
 from ..._common.address import Endpoint
+from ..._common.disk import explained
 from ..._common.errors import BadInput, Failure, code_of
 from ..._common.files import scratch_folder
 from ..._jvm.orders import NextCall
@@ -195,13 +196,19 @@ def _answer_requests(channel: Channel, jar: str, handlers: dict[str, _Handler]) 
         core.close()
 
 
+def _in_words(error: Exception) -> str:
+    """Explained here, or the runner would look for the cause on its own disks."""
+    words = explained(error)
+    return words if words == str(error) else f"on the agent's host, {words}"
+
+
 def _run_handler(channel: Channel, handler: _Handler, order: object) -> None:
     try:
         result = handler.run(order)
     except Disconnected:
         raise
     except (BadInput, Failure, OSError) as error:
-        channel.send({"error": str(error), "code": code_of(error)})
+        channel.send({"error": _in_words(error), "code": code_of(error)})
     except Exception as error:
         traceback.print_exc()
         channel.send({"error": f"a bug in the agent: {error!r}; its own output has the traceback"})

@@ -5,6 +5,7 @@ from typing import Any
 
 from curvecall_analysis import demo
 from curvecall_analysis.analyze import analyze
+from curvecall_analysis.format.named_arm import NamedArm
 
 from ..._common.console import say
 from ..._common.errors import Failure
@@ -17,7 +18,7 @@ from .eavesdropper import Eavesdropper
 _CURVE = "EW256357"
 _CLEAN, _NARROW = "delay 20ms", "rate 100kbit limit 3"
 _COMMON: dict[str, Any] = {
-    "arm": ["none", f"ecies@{_CURVE} as ECIES"],
+    "arm": [NamedArm("none"), NamedArm("ecies", _CURVE, label="ECIES")],
     "repeats": 1,
     "seed": 1,
     "shaper": "relay",
