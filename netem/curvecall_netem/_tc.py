@@ -14,15 +14,8 @@ from ._system import Network
 # The bands of the root qdisc, each with the handle of its netem. A third band is unshaped.
 _MEDIA, _CONTROL = ("1:1", "10:"), ("1:2", "20:")
 _UDP = ("match", "ip", "protocol", "17", "0xff")
-_RTP = (
-    *_UDP,
-    "match",
-    "u8",
-    "0x80",
-    "0xc0",
-    "at",
-    "28",
-)  # its version, after IP's and UDP's headers
+_RTP_VERSION = ("match", "u8", "0x80", "0xc0", "at", "28")  # after IP's and UDP's headers
+_RTP = (*_UDP, *_RTP_VERSION)
 
 
 class _DirectionCounts(TypedDict):
@@ -33,6 +26,7 @@ class _DirectionCounts(TypedDict):
 
 class _Counts(TypedDict):
     seeded: bool
+    media_apart: bool
     down: _DirectionCounts
     up: _DirectionCounts
 
@@ -67,7 +61,9 @@ def shaping(
 
     def read_counts() -> _Counts:
         seeded = down.met_the_seeds_draws() and (not two_way or up.met_the_seeds_draws())
-        return _Counts(seeded=seeded, down=down.counts(), up=up.counts())
+        return _Counts(
+            seeded=seeded, media_apart=down.media_apart, down=down.counts(), up=up.counts()
+        )
 
     with ExitStack() as undo:
         down.install(undo, seeds)
@@ -90,21 +86,24 @@ class _Direction:
     device: str
     shape: Shape
     one_queue: bool = False
-    _media_seed: int | None = None  # None if control messages draw from it too
+    _media_seed: int = 0
+
+    @property
+    def media_apart(self) -> bool:
+        """Newer kernels refuse a netem that duplicates beside any other."""
+        return not self.one_queue and not self.shape.duplicate
 
     def install(self, undo: ExitStack, seeds: random.Random) -> None:
         # All but UDP takes the last band, so that ARP and the agents' TCP stay unshaped.
         prio = ("prio", "bands", "3", "priomap", *["2"] * 16)
         self._tc("qdisc", "add", "root", "handle", "1:", *prio)
         undo.callback(self._tc, "qdisc", "del", "root")
-        media_seed, control_seed = seeds.getrandbits(63), seeds.getrandbits(63)
-        # Newer kernels refuse a netem that duplicates beside any other.
-        if self.one_queue or self.shape.duplicate:
-            self._add_netem(_MEDIA, _UDP, media_seed)
-            return
-        self._add_netem(_MEDIA, _RTP, media_seed)
-        self._add_netem(_CONTROL, _UDP, control_seed)
-        self._media_seed = media_seed
+        self._media_seed, control_seed = seeds.getrandbits(63), seeds.getrandbits(63)
+        if self.media_apart:
+            self._add_netem(_MEDIA, _RTP, self._media_seed)
+            self._add_netem(_CONTROL, _UDP, control_seed)
+        else:
+            self._add_netem(_MEDIA, _UDP, self._media_seed)
 
     def met_the_seeds_draws(self) -> bool:
         """Whether the nth media packet's delay and loss were those of any call with this seed."""
@@ -113,11 +112,9 @@ class _Direction:
             return True
         media = self._netems()[_MEDIA[1]]
         # An old kernel ignores the seed, and then reports none.
-        took_seed = (
-            self._media_seed is not None and media["options"].get("seed") == self._media_seed
-        )
+        took_seed = media["options"].get("seed") == self._media_seed
         # A packet that finds the queue full draws no delay, which shifts all later draws.
-        return took_seed and self._queue_dropped(media) == 0
+        return self.media_apart and took_seed and self._queue_dropped(media) == 0
 
     def counts(self) -> _DirectionCounts:
         netems = self._netems().values()

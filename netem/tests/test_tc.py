@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from curvecall_analysis.format.records import ShaperRecord
 from curvecall_netem import LinkError, Network, Profile, shaping
 
 MEDIA, PROBE = 0x80, 8  # their first bytes
@@ -113,6 +114,13 @@ def test_calls_that_meet_other_draws_are_not_called_seeded(options, system):
     (first, counts), (second, _) = (call(options, every, **system) for every in (12, 5))
     assert first != second
     assert not counts["seeded"]
+
+
+def test_an_older_folders_netem_was_not_seeded_whatever_it_says():
+    record = {"shaper": "netem", **call("delay 50ms 10ms", 12)[1]}
+    assert ShaperRecord.model_validate_json(json.dumps(record)).seeded
+    del record["media_apart"]
+    assert not ShaperRecord.model_validate_json(json.dumps(record)).seeded
 
 
 def test_a_link_that_draws_nothing_is_the_same_for_all_without_a_seed():

@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Literal
 
-from pydantic import Base64Bytes, BaseModel, Field, PositiveInt
+from pydantic import Base64Bytes, BaseModel, Field, PositiveInt, model_validator
 
 
 class Health(BaseModel, frozen=True):
@@ -174,7 +174,8 @@ class TamperedStream(BaseModel, frozen=True):
 
 class ShaperRecord(BaseModel, frozen=True):
     shaper: str | None = None
-    seeded: bool
+    seeded: bool  # the nth media packet met the same draws as in any call with this seed
+    media_apart: bool | None = None  # media had a netem to itself on its way down
     header_bytes: int | None = None  # which the rate counted beside each UDP payload
     down: DirectionCounts
     up: DirectionCounts | None = None
@@ -186,3 +187,11 @@ class ShaperRecord(BaseModel, frozen=True):
     stalls: list[Stall] | None = None  # the times in which it did either, on the client's clock
     cpu_ms: float = 0  # of the relay's process, without its compiler, while this link was open
     tampered: list[TamperedStream] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _seeded_in_an_older_folder(cls, fields: object) -> object:
+        """Up to release 0.3.0, control messages took some of a seeded netem's draws."""
+        if isinstance(fields, dict) and fields.get("shaper") == "netem":
+            return fields if fields.get("media_apart") else fields | {"seeded": False}
+        return fields
