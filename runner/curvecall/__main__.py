@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from itertools import pairwise
 from typing import NoReturn
 
@@ -71,6 +72,8 @@ def _refuse_empty(arguments: list[str]) -> None:
 
 def main() -> NoReturn:
     gather_temporary_files()
+    if isinstance(sys.stdout, TextIOWrapper):  # a label may have letters that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run_command(sys.argv[1:]))
 
 

@@ -1,6 +1,7 @@
 """Reads an experiment file into the values of its settings."""
 
 import os
+import re
 import tomllib
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -18,6 +19,7 @@ from .recorded_links import from_folder
 
 _STANDARD_INPUT = Path("-")  # its paths start from the current folder, which is its parent
 _DEEPEST = 10  # a valid file has at most 3 levels
+_LONGEST_QUOTE = 80
 
 
 def read_experiment(file: Path) -> dict[str, Any]:
@@ -29,6 +31,8 @@ def read_experiment(file: Path) -> dict[str, Any]:
 
 def _table_in(file: Path) -> dict[str, Any]:
     text = read_text(Path("/dev/stdin") if file == _STANDARD_INPUT else file, "experiment file")
+    if not text.strip():
+        raise BadInput(f"experiment file {file} is empty: leave it out to run with the defaults")
     try:
         table = tomllib.loads(text)
         _check_depth(table)
@@ -38,8 +42,17 @@ def _table_in(file: Path) -> dict[str, Any]:
             "a setting is one value or one list"
         ) from None
     except ValueError as error:  # which a number of thousands of digits raises too
-        raise BadInput(f"experiment file {file} is not valid TOML: {error}") from None
+        problem = _with_its_line(str(error), text)
+        raise BadInput(f"experiment file {file} is not valid TOML: {problem}") from None
     return table
+
+
+def _with_its_line(problem: str, text: str) -> str:
+    """With escapes, which show what an editor hides, such as a no-break space."""
+    if not (found := re.search(r"at line (\d+)", problem)):
+        return problem
+    line = text.split("\n")[int(found[1]) - 1]
+    return f"{problem}: {line[:_LONGEST_QUOTE]!a}"
 
 
 def _check_depth(value: object, depth: int = 0) -> None:

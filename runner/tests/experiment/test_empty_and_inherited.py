@@ -50,6 +50,7 @@ def test_an_empty_entry_is_refused(arguments, tmp_path):
     "text",
     [
         *(f'{name} = " "' for name in VALUED),
+        "\n",
         'budget = [""]',
         'budget = "mos>1,"',
         '[[arm]]\nsuite = "srtp"\ncurve = "P-256"\nengine = ""',

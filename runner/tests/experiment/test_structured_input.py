@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from product import SPEECH, refusal
+from product import SPEECH, curvecall, refusal
 
 from curvecall._execution.manifests import manifest_of_run
 from curvecall._execution.resume import experiment_of, plan_of
@@ -134,3 +134,17 @@ def test_a_file_that_nests_without_end_is_refused(text, tmp_path):
 def test_so_is_json(command, tmp_path):
     (tmp_path / "manifest.json").write_text('{"a":[' * 5000)
     assert "manifest.json" in refusal(*command, cwd=tmp_path)
+
+
+def test_a_line_that_is_not_toml_is_shown_with_what_cannot_be_seen(tmp_path):
+    (tmp_path / "pasted.toml").write_text("seed = 1\nduration =\xa02\n")
+    assert "'duration =\\xa02'" in refusal("run", "pasted.toml", cwd=tmp_path)
+
+
+@pytest.mark.slow
+def test_a_file_comes_from_standard_input_and_prints_in_any_locale():
+    text = '[links."caf\\u00e9"]\nnetem = "delay 7ms"'
+    env = {"PYTHONIOENCODING": "ascii"}
+    listed = curvecall("link", "list", "--experiment", "-", "--json", input=text, env=env).stdout
+    assert json.loads(listed)[-1]["name"] == "caf\xe9"
+    assert "caf\\xe9" in curvecall("link", "list", "--experiment", "-", input=text, env=env).stdout

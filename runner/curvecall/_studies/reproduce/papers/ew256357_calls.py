@@ -9,6 +9,7 @@ import pandas as pd
 from curvecall_analysis import Frames, load
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.format.files import REPORT
+from curvecall_analysis.format.named_arm import NamedArm
 
 from ...._common.errors import Failure
 from ...._execution.run import run_experiment
@@ -97,7 +98,7 @@ def data_rate(sampling: Sampling, out: Path) -> Iterator[Claim]:
     wanted = (_AES, _GENERIC, _TUNED, _LARGE)
     frames = _call(
         folder,
-        arm=[f"{suite}@{curve}@{engine}" for curve, suite, engine in wanted],
+        arm=[NamedArm(suite, curve, engine) for curve, suite, engine in wanted],
         media=["video"],
         repeats=sampling.rate_repeats,
         duration=sampling.rate_duration_s,
