@@ -12,6 +12,7 @@ from typing import Any
 from .._common.console import say
 from .._common.errors import BadInput, Failure
 from .._common.installation import JARS
+from .endings import death_by_signal
 from .options import OLDEST_JAVA, refuse_old_java, refuse_unusable_options, without_echo
 
 # A small heap that is touched in advance keeps the collector's pauses short.
@@ -81,15 +82,24 @@ def run_jar(
     done = subprocess.run(
         [*command, *arguments], input=stdin, capture_output=True, env=java_environment()
     )
-    message = without_echo(done.stderr.decode(errors="replace"))
-    if done.returncode == 1:
-        refuse_old_java(command[0])
-    if done.returncode:
-        raise BadInput(message.splitlines()[-1]) if done.returncode == 2 else Failure(message)
+    check_ending(command[0], done.returncode, done.stdout, done.stderr)
+    return done.stdout
+
+
+def check_ending(java: str, status: int, stdout: bytes, stderr: bytes) -> None:
+    """Raises if a jar's command failed, and otherwise passes on its warnings."""
+    message = without_echo(stderr.decode(errors="replace"))
+    if death := death_by_signal(status, stdout.decode(errors="replace")):
+        raise Failure(f"Java {death}")
+    if status == 1:
+        refuse_old_java(java)
+    if status == 2:
+        raise BadInput(message.splitlines()[-1])
+    if status:
+        raise Failure(message or f"Java ended with exit status {status}")
     for line in message.splitlines():
         if line.startswith("warning: "):
             say(line)
-    return done.stdout
 
 
 def ask_tool(*arguments: str) -> Any:

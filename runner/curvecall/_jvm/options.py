@@ -15,7 +15,7 @@ _SECRET_SETTING = re.compile(
     r"((?:pass|pwd|secret|token|key|credential|auth)[\w.]*=).*", re.I | re.S
 )
 _USER_IN_URL = re.compile(r"(?<=://).*(?=@)", re.S)
-_ECHO = re.compile(r"^(NOTE: )?Picked up .*\n?", re.M)
+_ECHO = re.compile(r"^((NOTE: )?Picked up .*|\d+ compiler directives added)\n?", re.M)
 
 
 def variables_set() -> list[str]:
@@ -38,7 +38,7 @@ def without_secrets(options: Iterable[str]) -> list[str]:
 
 
 def without_echo(stderr: str) -> str:
-    """The JVM starts by printing the variables, passwords included."""
+    """The JVM starts by printing the variables, passwords included, and that it took our flags."""
     return _ECHO.sub("", stderr).strip()
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from .._common.errors import Failure
+from .endings import death_by_signal
 from .events import Event, Failed, Launched, Ready, parse_event
 from .launch import COMPILER_DIRECTIVES, MEASURED_FLAGS, java_command, java_environment
 from .options import without_echo, without_secrets
@@ -55,6 +56,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
         )
         JAR_BY_PID[self._process.pid] = jar
         self._failed: Failed | None = None
+        self._crash_report = ""
         threading.Thread(target=self._read_lines, daemon=True).start()
         self.send(first_order)
 
@@ -131,8 +133,8 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             status = self._process.wait(_STOP_TIMEOUT_S)
         except subprocess.TimeoutExpired:
             raise Failure(f"the {self._name} did not end in {_STOP_TIMEOUT_S} s") from None
-        if status < 0:
-            raise Failure(f"the {self._name} was killed by signal {-status}")
+        if death := death_by_signal(status, self._crash_report):
+            raise Failure(f"the {self._name} {death}")
         if self._failed:
             raise Failure(f"{self._name}: {self._failed.message}", self._failed.code)
         if status:  # the JVM itself failed, as when it runs out of memory
@@ -147,6 +149,8 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
                 # A JVM option may print lines of its own, and a kill may cut the last one short.
                 if line.startswith('{"') and line.endswith("\n"):
                     self._lines.put(line)
+                elif line.startswith("#"):
+                    self._crash_report += line
         self._lines.put(None)
 
 

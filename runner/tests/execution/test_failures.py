@@ -92,7 +92,7 @@ def test_a_killed_server_fails_one_trial_only(tmp_path):
     results = Results(tmp_path)
     assert runner.returncode == 1
     assert [trial["error"] for trial in results.manifest["trials"]] == [
-        "the server was killed by signal 9",
+        "the server was killed by signal 9 (SIGKILL)",
         None,
     ]
     assert (results.row()["trials"], results.row()["packets_sent"]) == ("1", "300")
