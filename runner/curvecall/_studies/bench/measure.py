@@ -1,34 +1,40 @@
-"""Runs the cases in rounds, so that a slow spell of the host affects all of them alike."""
+"""Times the cases in short turns, so that a slow spell of the host affects all of them alike."""
 
+import os
+import random
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from itertools import groupby
+from math import ceil
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 from scipy import stats
 
-from ..._common.console import progress
+from ..._common.console import progress, say
+from ..._host.load import load_during
 from ..._jvm.catalogue import catalogue
-from ..._jvm.launch import MEASURED_FLAGS
 from . import openssl
 from .cases import Case
-from .jar import ask_bench
+from .fork import start_fork
+
+_TURN_MS = 50
+_WARMUP_TURNS = 30
+_OPENSSL_TURNS = 3  # of a second each, the least that it takes
+_MOST_AT_ONCE = 16  # JVMs, of about 120 MB each
+_STRETCHES = 5  # into which a lone fork's turns are cut
 
 
-class JmhOptions(NamedTuple):
+class Effort(NamedTuple):
     forks: int
-    warmups: int
-    iterations: int
-    iteration_ms: int
+    turns: int
 
 
-QUICK = JmhOptions(forks=1, warmups=6, iterations=5, iteration_ms=250)
-FULL = JmhOptions(forks=4, warmups=6, iterations=4, iteration_ms=300)
-
-
-class _Fork(NamedTuple):
-    iterations_us: list[float]
-    allocated_bytes: float
+QUICK = Effort(forks=1, turns=25)
+FULL = Effort(forks=4, turns=24)
 
 
 @dataclass(frozen=True)
@@ -37,46 +43,111 @@ class Result(Case):
     error_us: float  # half the 95% interval
     allocated_bytes: float | None
     constant_time: bool | None  # None for a peer, and where more than curve arithmetic runs
+    busy_host: bool
+
+    @property
+    def host_mark(self) -> str:
+        return " (busy host)" if self.busy_host else ""
 
 
-def measure(cases: Sequence[Case], references: Mapping[str, str], jmh: JmhOptions) -> list[Result]:
+@dataclass
+class _Samples:
+    forks_us: list[list[float]] = field(default_factory=list)
+    allocated_bytes: float | None = None
+    busy_host: bool = False
+
+
+def measure(cases: Sequence[Case], references: Mapping[str, str], effort: Effort) -> list[Result]:
     """`references` maps a curve's name to its `Curve.reference`."""
-    forks: dict[Case, list[list[float]]] = {case: [] for case in cases}
-    allocated: dict[Case, float | None] = {}
-    with progress(jmh.forks * len(cases)) as begin:
-        for _ in range(jmh.forks):
-            for case in cases:
-                begin(f"{case.operation}: {case.subject}")
-                curve = references.get(case.curve, case.curve)
-                times_us, allocated[case] = _one_fork(case, curve, jmh)
-                forks[case].append(times_us)
-    return [
-        Result(
-            **asdict(case),
-            mean_us=fmean(map(fmean, forks[case])),
-            error_us=error_of(forks[case]),
-            allocated_bytes=allocated[case],
-            constant_time=None
-            if case.op.startswith(("ecdsa", "seal", "open"))
-            else catalogue().constant_time(case.engine),
+    samples = {case: _Samples() for case in cases}
+    heats = heats_of(cases)
+    with progress(effort.forks * len(heats)) as begin:
+        for heat in heats * effort.forks:
+            begin(", ".join(dict.fromkeys(case.operation for case in heat)))
+            own = {case: samples[case] for case in heat}
+            before_ms = _own_cpu_ms()
+            load = load_during(partial(_run_heat, own, references, effort.turns))
+            if load and load.is_busy(_own_cpu_ms() - before_ms):
+                for each in own.values():
+                    each.busy_host = True
+    if busy := sum(each.busy_host for each in samples.values()):
+        say(
+            f"warning: other work kept this host busy during {busy} of {len(cases)} cases, "
+            "which can lengthen their times: repeat this on a quiet host"
         )
-        for case in cases
-    ]
+    return [_result(case, each) for case, each in samples.items()]
+
+
+def heats_of(cases: Sequence[Case]) -> list[list[Case]]:
+    """Cuts the cases into sets that fit in memory, and keeps together those that are compared."""
+
+    def contest(case: Case) -> tuple[str, int, bool]:
+        return case.op, case.bytes or 0, case.curve == catalogue().unused
+
+    heats: list[list[Case]] = []
+    ordered = sorted(cases, key=lambda case: (contest(case), case.suite or "", case.engine))
+    for _, group in groupby(ordered, contest):
+        rivals = list(group)
+        size = ceil(len(rivals) / ceil(len(rivals) / _MOST_AT_ONCE))
+        for first in range(0, len(rivals), size):
+            part = rivals[first : first + size]
+            if heats and len(heats[-1]) + len(part) <= _MOST_AT_ONCE:
+                heats[-1] += part
+            else:
+                heats.append(part)
+    return heats
 
 
 def error_of(forks: list[list[float]]) -> float:
-    """Iterations share their fork's compiled code, so each of several forks is one sample."""
-    samples = forks[0] if len(forks) == 1 else [fmean(fork) for fork in forks]
+    """Turns share their fork's compiled code, so each of several forks is one sample."""
+    # Turns in a row also share the host's spells, so one fork gives only a few samples.
+    parts = forks if len(forks) > 1 else np.array_split(forks[0], min(_STRETCHES, len(forks[0])))
+    samples = [fmean(part) for part in parts]
     return float(stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples))
 
 
-def _one_fork(case: Case, curve: str, jmh: JmhOptions) -> tuple[list[float], float | None]:
-    if case.engine == openssl.NAME:
-        runs = 3 if jmh.forks == 1 else 1
-        return [openssl.one_second_us(case.op, case.curve) for _ in range(runs)], None
-    numbers = (case.bytes or 0, jmh.warmups, jmh.iterations, jmh.iteration_ms)
-    # The fork inherits these flags. JMH's lock file would block a second user of this host.
-    flags = (*MEASURED_FLAGS, "-Djmh.ignoreLock=true")
+def _run_heat(heat: Mapping[Case, _Samples], references: Mapping[str, str], turns: int) -> None:
+    """Gives each case a fresh JVM, so that no other shapes what the JIT makes of it."""
+    by_openssl: dict[Case, list[float]] = {c: [] for c in heat if c.engine == openssl.NAME}
+    openssl_rounds = [int((n + 0.5) * turns / _OPENSSL_TURNS) for n in range(_OPENSSL_TURNS)]
+    with ExitStack() as running:
+        forks = {
+            case: running.enter_context(start_fork(_arguments(case, references, turns)))
+            for case in heat
+            if case not in by_openssl
+        }
+        for number in range(-_WARMUP_TURNS, turns):
+            for fork in random.sample(list(forks.values()), len(forks)):
+                fork.take_turn()
+            if number in openssl_rounds:
+                for case, times_us in by_openssl.items():
+                    times_us.append(openssl.one_second_us(case.op, case.curve))
+    for case, fork in forks.items():
+        found = fork.measurement()
+        heat[case].forks_us.append(found.iterations_us)
+        heat[case].allocated_bytes = round(found.allocated_bytes)
+    for case, times_us in by_openssl.items():
+        heat[case].forks_us.append(times_us)
+
+
+def _arguments(case: Case, references: Mapping[str, str], turns: int) -> list[object]:
+    curve = references.get(case.curve, case.curve)
     names = (case.op, case.suite or catalogue().unused, curve, case.engine)
-    fork = ask_bench(_Fork, "measure", *names, *numbers, flags=flags)
-    return fork.iterations_us, round(fork.allocated_bytes)
+    return [*names, case.bytes or 0, _WARMUP_TURNS, turns, _TURN_MS]
+
+
+def _own_cpu_ms() -> float:
+    times = os.times()
+    return 1000 * (times.user + times.system + times.children_user + times.children_system)
+
+
+def _result(case: Case, samples: _Samples) -> Result:
+    only_arithmetic = not case.op.startswith(("ecdsa", "seal", "open"))
+    return Result(
+        **asdict(case),
+        mean_us=fmean(map(fmean, samples.forks_us)),
+        error_us=error_of(samples.forks_us),
+        allocated_bytes=samples.allocated_bytes,
+        constant_time=catalogue().constant_time(case.engine) if only_arithmetic else None,
+        busy_host=samples.busy_host,
+    )

@@ -28,7 +28,7 @@ def plot(results: Sequence[Result], path_without_suffix: Path) -> None:
         for index, panel in enumerate(panels):
             axes = figure.add_subplot(grid[divmod(index, columns)])
             drawn = axes.barh(
-                [each.subject for each in panel],
+                [each.subject + each.host_mark for each in panel],
                 [each.mean_us for each in panel],
                 xerr=[each.error_us for each in panel],
                 color=[look(engines.index(each.engine)).color for each in panel],

@@ -52,7 +52,7 @@ public final class Main {
     print(Map.of("cases", Case.all(suites, curves), "peers", Peers.ALL));
   }
 
-  /** One fork, with this JVM's own flags. */
+  /** This JVM is the fork, so that it can take its turns from the runner. */
   @Command
   void measure(
       @Parameters String operation,
@@ -76,7 +76,7 @@ public final class Main {
                     .mode(Mode.AverageTime)
                     .timeUnit(TimeUnit.MICROSECONDS)
                     .operationsPerInvocation(Workload.timesInARun(operation))
-                    .forks(1)
+                    .forks(0)
                     .warmupIterations(warmups)
                     .warmupTime(TimeValue.milliseconds(iterationMs))
                     .measurementIterations(iterations)

@@ -1,7 +1,9 @@
 package curvecall.bench;
 
 import curvecall.bench.workload.Workload;
+import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -31,6 +33,15 @@ public class OperationBenchmark {
   @Setup
   public void prepare() throws Exception {
     workload = Workload.of(operation, suite, curve, engine, bytes);
+  }
+
+  /** The runner lets one fork run at a time, for one iteration. JMH does not time this wait. */
+  @Setup(Level.Iteration)
+  public void awaitTurn() throws IOException {
+    System.out.println("waiting");
+    if (System.in.read() < 0) {
+      Runtime.getRuntime().halt(1); // the runner is gone
+    }
   }
 
   @Benchmark

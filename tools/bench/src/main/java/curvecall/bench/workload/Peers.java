@@ -7,13 +7,10 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Provider;
-import java.security.Signature;
 import java.security.spec.ECGenParameterSpec;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import javax.crypto.Cipher;
-import javax.crypto.KeyAgreement;
 import org.bouncycastle.asn1.x9.X9ECParameters;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.jce.spec.ECParameterSpec;
@@ -70,42 +67,5 @@ public final class Peers {
     }
     cipher.init(Cipher.DECRYPT_MODE, pair.getPrivate(), spec);
     return i -> cipher.doFinal(cryptograms[i]);
-  }
-
-  static Workload sunEc(String operation, Curve curve) throws GeneralSecurityException {
-    KeyPairGenerator generator = KeyPairGenerator.getInstance("EC", "SunEC");
-    generator.initialize(new ECGenParameterSpec(curve.oid()));
-    List<KeyPair> pairs =
-        Stream.generate(generator::generateKeyPair).limit(Workload.INPUTS).toList();
-    KeyAgreement agreement = KeyAgreement.getInstance("ECDH", "SunEC");
-    Signature ecdsa = Signature.getInstance("SHA256withECDSA", "SunEC");
-    return switch (operation) {
-      case "multiply" -> i -> agree(agreement, pairs.get(i), pairs.get(Workload.INPUTS - 1 - i));
-      case "multiply-base" -> i -> generator.generateKeyPair();
-      case "ecdhe" -> i -> agree(agreement, generator.generateKeyPair(), pairs.get(i));
-      case "ecdsa-sign" -> i -> sign(ecdsa, pairs.get(i));
-      case "ecdsa-verify" -> {
-        byte[] signature = sign(ecdsa, pairs.get(0));
-        ecdsa.initVerify(pairs.get(0).getPublic());
-        yield i -> {
-          ecdsa.update(new byte[32]);
-          return ecdsa.verify(signature);
-        };
-      }
-      default -> throw new IllegalArgumentException(operation);
-    };
-  }
-
-  private static byte[] agree(KeyAgreement agreement, KeyPair own, KeyPair peer)
-      throws GeneralSecurityException {
-    agreement.init(own.getPrivate());
-    agreement.doPhase(peer.getPublic(), true);
-    return agreement.generateSecret();
-  }
-
-  private static byte[] sign(Signature ecdsa, KeyPair pair) throws GeneralSecurityException {
-    ecdsa.initSign(pair.getPrivate());
-    ecdsa.update(new byte[32]);
-    return ecdsa.sign();
   }
 }

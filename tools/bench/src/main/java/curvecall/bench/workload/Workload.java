@@ -1,11 +1,14 @@
 package curvecall.bench.workload;
 
+import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Batch;
 import java.security.SecureRandom;
+import java.security.Security;
 import java.util.List;
 import java.util.Set;
 
@@ -40,9 +43,7 @@ public interface Workload {
   static Workload of(String operation, String suite, String curve, String engine, int bytes)
       throws Exception {
     if (!ON_PACKETS.contains(operation)) {
-      return engine.equals(Peers.SUN_EC)
-          ? Peers.sunEc(operation, Curves.resolve(curve))
-          : CurveWorkloads.workload(operation, Curves.resolve(curve), Engine.named(engine));
+      return onCurve(operation, Curves.resolve(curve), engine);
     }
     if (engine.equals(Peers.BC_STOCK)) {
       return Peers.stockEcies(operation, Curves.resolve(curve), bytes);
@@ -52,6 +53,16 @@ public interface Workload {
         ? JitsiSrtp.workload(
             operation, suite, protection.bothEnds(new SecureRandom()).opener().secrets(), bytes)
         : PacketWorkloads.workload(operation, protection, bytes);
+  }
+
+  private static Workload onCurve(String operation, Curve curve, String engine) throws Exception {
+    if (engine.equals(Peers.SUN_EC)) {
+      return new JcaWorkloads(Security.getProvider("SunEC"), curve).workload(operation);
+    }
+    if (engine.equals(Engine.AWS_LC.label())) {
+      return new JcaWorkloads(AmazonCorrettoCryptoProvider.INSTANCE, curve).workload(operation);
+    }
+    return CurveWorkloads.workload(operation, curve, Engine.named(engine));
   }
 
   /** One run does the operation so many times. */
