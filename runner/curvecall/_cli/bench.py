@@ -88,7 +88,8 @@ def _measure(
         headings = ["operation", "suite", "curve", "engine", "µs", "±", "bytes allocated"]
         rows = (
             [
-                *(marked(r.operation, r.weak), r.suite or "-", r.curve, r.engine),
+                *(marked(r.operation, r.weak), r.suite or "-", r.curve),
+                r.engine + r.host_mark,
                 *(f"{n:.3f}" for n in (r.mean_us, r.error_us)),
                 "-" if r.allocated_bytes is None else f"{r.allocated_bytes:,.0f}",
             ]

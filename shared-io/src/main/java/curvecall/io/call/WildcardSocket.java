@@ -37,10 +37,14 @@ public final class WildcardSocket implements UdpSocket {
 
   /** Only callers who have the key are remembered, so strangers cannot crowd them out. */
   public WildcardSocket(InetSocketAddress local, CallKey key) throws IOException {
+    this(local, key, addressesOfInterfaces());
+  }
+
+  WildcardSocket(InetSocketAddress local, CallKey key, List<InetAddress> hosts) throws IOException {
     this.key = key;
     wildcard = new NettySocket(local);
     sockets.add(wildcard);
-    for (InetAddress host : addressesOfInterfaces()) {
+    for (InetAddress host : hosts) {
       try {
         sockets.add(wildcard.alsoOn(host));
       } catch (IOException e) {

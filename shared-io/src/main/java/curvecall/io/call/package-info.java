@@ -1,2 +1,2 @@
-/** The parts of a call that both ends have: DTLS on its socket, and its streams' records. */
+/** The parts of a call that both ends have: its socket, DTLS on it, and its streams' records. */
 package curvecall.io.call;

@@ -9,7 +9,9 @@ import curvecall.rtp.handshake.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,25 @@ class OtherAddressesTest {
         client.send(plain(2), dialled);
         assertEquals(new Heard(1, dialled), heard.take());
         assertEquals(new Heard(2, dialled), heard.take());
+      }
+    }
+  }
+
+  /** A firewall before the caller would let nothing else through. */
+  @Test
+  void eachCallerIsAnsweredFromTheAddressThatItDialled() throws Exception {
+    var hosts = List.of(InetAddress.getByName("127.0.0.2"), InetAddress.getByName("127.0.0.3"));
+    try (UdpSocket server = new WildcardSocket(new InetSocketAddress(0), new CallKey(KEY), hosts)) {
+      server.listen((datagram, from, arrivalNs) -> server.trySend(datagram, from));
+      for (InetAddress host : hosts) {
+        var dialled = new InetSocketAddress(host, server.address().getPort());
+        try (UdpSocket client = at("127.0.0.1", 0)) {
+          BlockingQueue<Heard> heard = hear(client);
+          client.send(signed(1), dialled);
+          client.send(plain(2), dialled);
+          assertEquals(new Heard(1, dialled), heard.take());
+          assertEquals(new Heard(2, dialled), heard.take());
+        }
       }
     }
   }
