@@ -28,7 +28,7 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
     # The server is already running, so its agent serves only to hold the key.
     testbed = Testbed(LocalServerAgent(key, server), real_path=True)
     order = client_order(experiment, testbed, protection)
-    terms = call_terms(experiment, testbed, media)
+    terms = call_terms(experiment, testbed, media, supervised=False)
     folder = claim_folder(experiment.out)
     manifest = manifest_by_hand("call", experiment, [arm], server)
     save_manifest(folder, manifest)
@@ -62,7 +62,8 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
             save_manifest(folder, manifest)
         else:
             release_folder(folder)  # there was no call, so the same --out may be tried again
-        hint = " (a wrong call key gets no answer either)" if error.code == "no_answer" else ""
+        unanswered = error.code == "no_answer" and not manifest.trials
+        hint = " (a wrong call key gets no answer either)" if unanswered else ""
         raise Failure(f"the call to {server} failed: {error}{hint}") from None
     trial.state = "done"
     save_manifest(folder, manifest)
@@ -70,6 +71,9 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
     if record.ended_early:
         trial.warnings.append("the stream ended early; the server says why")
     save_manifest(folder, manifest)
+    if not record.packets_opened:
+        why = f"none of the {record.packets_announced} packets sent was received"
+        raise Failure(f"the call to {server} failed: {why}")
     print(f"Opened {record.packets_opened} of {record.packets_announced} packets into {logs}")
     for warning in trial.warnings:
         say(f"warning: {warning}")

@@ -44,6 +44,8 @@ def server_request(
     links: Iterable[Link] = (),
     max_calls: int = 1,
     total_calls: int | None = None,
+    *,
+    supervised: bool = True,
 ) -> ServerRequest:
     return ServerRequest(
         offers=list(offers),
@@ -53,6 +55,7 @@ def server_request(
         warmup=settings.warmup,
         slowdown=settings.server_slowdown,
         patience_ms=_patience_ms(_SERVER_PATIENCE_MS, settings, links),
+        supervised=supervised,
         max_calls=max_calls,
         total_calls=total_calls,
     )
@@ -92,7 +95,13 @@ def client_order(
 
 
 def call_terms(
-    settings: Settings, testbed: Testbed, media: str, link: Link | None = None, seed: int = 0
+    settings: Settings,
+    testbed: Testbed,
+    media: str,
+    link: Link | None = None,
+    seed: int = 0,
+    *,
+    supervised: bool = True,
 ) -> CallTerms:
     linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
     if link and _flow(settings) != "ONE_WAY":
@@ -103,6 +112,7 @@ def call_terms(
         # Real phones' clocks have a phase by chance. All the arms of a block get the same one.
         phase=random.Random(seed).uniform(*_PHASES),
         patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, settings, [link] if link else []),
+        supervised=supervised,
         linger_ms=round(linger_ms + (link.longest_down_ms(settings.mtu) if link else 0)),
     )
 

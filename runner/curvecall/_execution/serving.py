@@ -59,7 +59,7 @@ def serve(
         )
         testbed = Testbed(agent)
         offers = [o for each in media.items() for o in store_offers(testbed, *each).values()]
-        request = server_request(experiment, offers, (), max_calls, total_calls)
+        request = server_request(experiment, offers, (), max_calls, total_calls, supervised=False)
         log = _CallLog(folder, manifest, list(protections.values()))
         try:
             with TrialProcesses(testbed, folder) as processes:

@@ -68,6 +68,7 @@ class ServerSettings(Order, frozen=True):
     warmup: bool
     slowdown: float = Field(default=1, ge=1, le=MOST_SLOWDOWN)
     patience_ms: int = Field(ge=1, le=MOST_PATIENCE_MS)
+    supervised: bool = False  # the runner watches the clients, so no silence cuts media short
     max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)  # at once
     total_calls: int | None = None
 
@@ -117,6 +118,7 @@ class CallTerms(Order, frozen=True):
     linger_ms: int
     flow: Flow = "ONE_WAY"
     phase: float = 0  # the share of a packet's time by which the client's own stream is put off
+    supervised: bool = False  # the runner watches the server, so no silence cuts media short
 
 
 class CallsOrder(Order, frozen=True):
@@ -129,6 +131,7 @@ class CallsOrder(Order, frozen=True):
     held: bool  # if so, they ask for their streams only after a PlayOrder
     ports: Sequence[int] = ()  # if any, the one folder gets a party or a handshake for each
     in_turn: bool = False  # if so, a handshake starts only when the one before it has ended
+    rehearsal: bool = False  # if so, it only makes some handshakes, to warm both ends up
 
 
 class PlayOrder(Order, frozen=True):

@@ -10,10 +10,14 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.curve.Group;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
+import curvecall.crypto.suite.KeyExchange;
+import curvecall.crypto.suite.Suite;
 import curvecall.io.call.DtlsChannel;
 import curvecall.io.system.Csv;
+import curvecall.io.system.Failed;
 import curvecall.rtp.handshake.CallKey;
 import curvecall.rtp.handshake.CallKind.Flow;
 import curvecall.rtp.handshake.Message;
@@ -23,9 +27,15 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,7 +79,9 @@ class CallSetupTest {
   })
   void eachFlightTakesOneDelay(String suite, String curve, Flow flow, long flights)
       throws Exception {
-    MemoryCalls calls = offering(suite, curve);
+    boolean isDtls = suite.startsWith("dtls");
+    // Bouncy Castle's timer reads the real clock, so a busy machine must not reach it.
+    MemoryCalls calls = offering(isDtls ? suite + ":timer=9000" : suite, curve);
     calls.flow = flow;
     calls.link = (datagram, nowNs) -> List.of(40 * MS);
     long[] sent = new long[3];
@@ -87,7 +99,6 @@ class CallSetupTest {
     long keysNs = Math.max(logged.apply("client_keys_ns"), logged.apply("server_keys_ns"));
     assertEquals(flights * 40 * MS, keysNs - logged.apply("handshake_ns"));
     assertEquals(flights, logged.apply("flights"));
-    boolean isDtls = suite.startsWith("dtls");
     assertEquals((isDtls ? 160 : 80) * MS, logged.apply("handshake_ns") - logged.apply("hello_ns"));
     assertEquals(isDtls ? sent[0] : flow == Flow.TWO_WAY ? 4 : flights, logged.apply("datagrams"));
     assertTrue(!isDtls || sent[1] == logged.apply("bytes"));
@@ -115,6 +126,86 @@ class CallSetupTest {
     assertEquals(
         "{\"3\":\"no answer to the hello in 10 s\"}",
         json(trial.resolve("clients.json")).get("failures").toString());
+    assertEquals("[3]", json(trial.resolve("clients.json")).get("silent").toString());
+  }
+
+  @Test
+  void aOneWayCallIsTimedUntilTheClientHasAgreedItsKey() throws Exception {
+    MemoryCalls calls = new MemoryCalls(folder);
+    Suite srtp = Suites.named("srtp");
+    KeyExchange slow =
+        new KeyExchange() {
+          @Override
+          public Offer offer(Group group, SecureRandom random) {
+            Offer real = srtp.keyExchange().offer(group, random);
+            return new Offer(
+                real.keyMaterial(),
+                (answered, context) -> {
+                  calls.clock.sleepUntil(calls.clock.nowNs() + 7 * MS);
+                  return real.accept(answered, context);
+                });
+          }
+
+          @Override
+          public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
+              throws BadInputException {
+            return srtp.keyExchange().answer(group, offered, context, random);
+          }
+        };
+    calls.offerSound(StandInSuite.likeSrtp(slow, null), 1);
+    MemoryCalls.Call call = calls.call();
+    Path log = call.folder().resolve("setups.csv");
+    assertEquals(17 * MS, only(log, "client_keys_ns") - only(log, "handshake_ns"));
+    assertEquals(27, call.summary().get("setup_ms").asDouble());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ecies, ONE_WAY",
+    "ecies, TWO_WAY",
+    "dtls-srtp:timer=9000, ONE_WAY",
+    "ecies, CONFERENCE",
+    "srtp, CONFERENCE"
+  })
+  void aRehearsalAgreesKeysButTakesNoPlaceAndLeavesNoCall(String suite, Flow flow)
+      throws Exception {
+    MemoryCalls calls = offering(suite, "P-256");
+    calls.flow = flow;
+    calls.totalCalls = calls.maxCalls = flow == Flow.CONFERENCE ? 2 : 1;
+    calls.link = (datagram, nowNs) -> List.of(MS / 10);
+    Set<Long> accepted = new HashSet<>();
+    calls.network.tap =
+        (datagram, from, to) -> {
+          if (decoded(datagram) instanceof Message.Accept accept) {
+            accepted.add(accept.callId());
+          }
+          assertFalse(isMedia(datagram));
+          return true;
+        };
+    calls.rehearse();
+    assertEquals(20 * calls.maxCalls, accepted.size());
+    assertEquals(List.of(), calls.serverEventNames());
+    try (Stream<Path> left = Files.list(folder)) {
+      assertEquals(List.of(folder.resolve("rehearsal")), left.filter(Files::isDirectory).toList());
+    }
+  }
+
+  @Test
+  void aReplayedHelloHoldsNoPlace() throws Exception {
+    MemoryCalls calls = offering("srtp", "P-256");
+    List<Runnable> replays = new ArrayList<>();
+    calls.network.tap =
+        (datagram, from, to) -> {
+          if (decoded(datagram) instanceof Message.Hello) {
+            replays.add(() -> calls.network.forge(datagram, from, to));
+          }
+          return true;
+        };
+    assertNull(calls.call().failure());
+    List<Runnable> ofTheFirstCall = List.copyOf(replays);
+    assertNull(calls.call().failure());
+    ofTheFirstCall.forEach(Runnable::run);
+    assertNull(calls.call().failure());
   }
 
   @ParameterizedTest
@@ -148,7 +239,9 @@ class CallSetupTest {
   void aDtlsHandshakeThatNeverEndsSaysSo() throws Exception {
     MemoryCalls calls = offering("dtls-srtp", "P-256");
     calls.network.tap = (datagram, from, to) -> !DtlsChannel.looksLikeDtls(datagram[0]);
-    assertEquals("the DTLS handshake did not end in 10 s", calls.call().failure().message());
+    assertEquals(
+        new Failed(Failed.Code.NO_ANSWER, "the DTLS handshake did not end in 10 s"),
+        calls.call().failure());
   }
 
   @Test

@@ -274,7 +274,8 @@ class CallsTest {
     calls.offerSound(srtp, 1000);
     calls.link = (datagram, nowNs) -> nowNs < 1000 * MS ? List.of(5 * MS) : List.of();
     Call call = calls.call();
-    assertEquals(new Failed(Failed.Code.OTHER, "the server fell silent for 10 s"), call.failure());
+    assertEquals(
+        new Failed(Failed.Code.NO_ANSWER, "the server fell silent for 10 s"), call.failure());
     assertFalse(call.summary().get("completed").asBoolean());
     assertEquals(40, Csv.words(call.received(), "status").size());
     assertEquals(

@@ -11,6 +11,7 @@ import curvecall.client.ClientCall;
 import curvecall.client.ClientContext;
 import curvecall.client.ClientOrder;
 import curvecall.client.ManyCalls;
+import curvecall.client.Rehearsal;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.media.Burst;
@@ -58,6 +59,7 @@ final class MemoryCalls {
   byte[] clientKey = new byte[32];
   Flow flow = Flow.ONE_WAY;
   boolean precompute;
+  boolean supervised;
   long serverPatienceMs = PATIENCE_MS;
   int maxCalls = 1;
   Integer totalCalls;
@@ -124,6 +126,12 @@ final class MemoryCalls {
     return many(count, true, calls -> calls.shakeHands(50 * MS, false));
   }
 
+  void rehearse() throws IOException {
+    ClientContext context = context(offers.get(0).protection(), offers.get(0).media(), false);
+    Path own = Files.createDirectory(folder.resolve("rehearsal"));
+    clock.run(() -> Rehearsal.run(context, own, server, network::open));
+  }
+
   private interface Task {
     void run(ManyCalls calls) throws IOException;
   }
@@ -149,7 +157,7 @@ final class MemoryCalls {
     return new ClientContext(
         new ClientOrder(
             clientKey, protection, own, setupOnly, 1200, precompute, true, true, false, 1),
-        new CallTerms(media, flow, PATIENCE_MS, 500, 0.4),
+        new CallTerms(media, flow, PATIENCE_MS, 500, 0.4, supervised),
         clientThreads,
         new ControlPipe(line -> {}));
   }
@@ -180,6 +188,7 @@ final class MemoryCalls {
             maxCalls,
             totalCalls,
             serverPatienceMs,
+            supervised,
             folder);
     socket.listen(new CallDispatcher(settings, socket, clock, new ControlPipe(this::onServerLine)));
   }

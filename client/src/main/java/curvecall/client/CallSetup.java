@@ -11,6 +11,7 @@ import curvecall.io.call.Traffic;
 import curvecall.io.stream.Slowdown;
 import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;
+import curvecall.io.system.Failed;
 import curvecall.rtp.handshake.CallKind;
 import curvecall.rtp.handshake.CallKind.Flow;
 import curvecall.rtp.handshake.ClientHandshake;
@@ -91,11 +92,13 @@ final class CallSetup {
 
   private void runDtls(Accept accept) throws IOException {
     InBandHandshake inBand = protection.suite().inBandHandshake();
+    int retryMs = connection.caller.retryMs();
     handshakeNs = clock.nowNs();
     InBandHandshake.Session session =
         connection.dtls.run(
             transport ->
-                slowdown.between(transport, to -> inBand.connect(accept.keyMaterial(), to)),
+                slowdown.between(
+                    transport, to -> inBand.connect(accept.keyMaterial(), retryMs, to)),
             context.patienceNs());
     flights = connection.dtls.flights();
     connection.caller.onMedia(clock.nowNs());
@@ -172,24 +175,24 @@ final class CallSetup {
         context.patienceNs() * (kind.flow() == Flow.CONFERENCE ? PATIENCES_FOR_A_CONFERENCE : 1);
     connection.await(() -> condition.getAsBoolean() || clock.nowNs() - handshakeNs > limitNs);
     if (!condition.getAsBoolean()) {
-      throw new IOException("the handshake did not end in %d s".formatted(limitNs / 1_000_000_000));
+      throw new Failed.NoAnswerException(
+          "the handshake did not end in %d s".formatted(limitNs / 1_000_000_000));
     }
   }
 
-  /** For client.json: until the accept came, or for DTLS its own handshake as the client saw it. */
+  /** For client.json: until the client had its keys, from the first hello or DTLS datagram. */
   double setupMs() {
-    return (connection.dtls == null ? connection.caller.setupNs() : keysNs - handshakeNs) / 1e6;
+    return (keysNs - (connection.dtls == null ? connection.helloNs : handshakeNs)) / 1e6;
   }
 
-  /** At the call's end. In a one-way call, an accept is all that the client waits for. */
+  /** At the call's end. The server of a one-way call reports nothing: it has its keys first. */
   void log(DiskWriter.Log setups) {
-    boolean endsWithAccept = !kind.usesNotices(protection);
     Traffic sent = connection.keyTraffic;
     setups.rowEndingIn(
         succeeded ? "ok" : "failed",
         connection.helloNs,
         handshakeNs,
-        succeeded && endsWithAccept ? connection.helloNs + connection.caller.setupNs() : keysNs,
+        keysNs,
         report == null ? UNKNOWN : report.keysNs(),
         flights,
         report == null ? UNKNOWN : sent.datagrams() + report.datagrams(),

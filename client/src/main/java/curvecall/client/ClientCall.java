@@ -3,6 +3,7 @@ package curvecall.client;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Opener;
+import curvecall.io.call.KeyLog;
 import curvecall.io.call.StreamSummary;
 import curvecall.io.stream.ReceiveStream;
 import curvecall.io.system.Address;
@@ -38,6 +39,7 @@ public final class ClientCall {
   private volatile Forwarder forwarder;
   private ReceiveStream receiver;
   private Speaker speaker;
+  private KeyLog keyLog;
   private Health atStart;
 
   /** The content of client.json. */
@@ -112,7 +114,7 @@ public final class ClientCall {
       throws IOException {
     Opener opener = setup.openers.get(Route.SERVER);
     if (context.settings().keylog()) {
-      KeyLog.write(folder, protection, opener);
+      keyLog = new KeyLog(folder, protection, opener);
     }
     receiver =
         new ReceiveStream(
@@ -144,6 +146,9 @@ public final class ClientCall {
     connection.close();
     if (receiver != null) {
       receiver.finish();
+    }
+    if (keyLog != null) {
+      keyLog.write();
     }
     if (forwarder != null) {
       forwarder.finish();

@@ -1,6 +1,7 @@
 package curvecall.client;
 
 import curvecall.crypto.BadInputException;
+import curvecall.io.call.DialledSocket;
 import curvecall.io.call.HandshakeWarmup;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.ReceiveWarmup;
@@ -10,7 +11,6 @@ import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
 import curvecall.io.system.Health;
-import curvecall.io.system.NettySocket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -23,7 +23,8 @@ public final class Main {
    * One call for each folder. They start one by one over the ramp, and then run together. If held,
    * they ask for their streams only after a {@link PlayOrder}.
    *
-   * <p>If there are ports, the one folder gets {@link ManyCalls}, one to each port of that host.
+   * <p>If there are ports, the one folder gets {@link ManyCalls}, one to each port of that host. A
+   * {@link Rehearsal} also takes one folder.
    */
   record CallsOrder(
       Address server,
@@ -32,7 +33,8 @@ public final class Main {
       long rampMs,
       boolean held,
       List<Integer> ports,
-      boolean inTurn) {}
+      boolean inTurn,
+      boolean rehearsal) {}
 
   /** Opened packets are passed on to each of the addresses. */
   record PlayOrder(List<Address> forwardTo) {}
@@ -59,7 +61,14 @@ public final class Main {
     pipe.send(new Event.Ready(null));
     for (CallsOrder order; (order = pipe.nextOrder(CallsOrder.class)) != null; ) {
       var context = new ClientContext(settings, order.terms(), new CallThreads(Clock.SYSTEM), pipe);
-      if (order.ports().isEmpty()) {
+      if (order.rehearsal()) {
+        InetSocketAddress server = order.server().resolve();
+        Rehearsal.run(
+            context,
+            order.folders().get(0),
+            server,
+            () -> new DialledSocket(server, context.settings().callKey()));
+      } else if (order.ports().isEmpty()) {
         call(order, context);
       } else {
         callMany(order, context);
@@ -74,7 +83,8 @@ public final class Main {
     List<ManyCalls.Endpoint> endpoints = new ArrayList<>();
     for (int port : order.ports()) {
       InetSocketAddress server = new Address(order.server().host(), port).resolve();
-      endpoints.add(new ManyCalls.Endpoint(server, NettySocket.facing(server)));
+      endpoints.add(
+          new ManyCalls.Endpoint(server, new DialledSocket(server, context.settings().callKey())));
     }
     ManyCalls calls = new ManyCalls(context, order.folders().get(0), endpoints);
     if (!context.settings().setupOnly()) {
@@ -91,7 +101,9 @@ public final class Main {
     InetSocketAddress server = order.server().resolve();
     List<ClientCall> calls = new ArrayList<>();
     for (Path folder : order.folders()) {
-      calls.add(new ClientCall(context, folder, server, NettySocket.facing(server)));
+      calls.add(
+          new ClientCall(
+              context, folder, server, new DialledSocket(server, context.settings().callKey())));
     }
     if (order.held()) {
       calls.forEach(ClientCall::hold);

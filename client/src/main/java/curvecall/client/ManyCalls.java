@@ -16,8 +16,8 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The calls of one trial that has several: a conference's parties, or handshakes without media. One
@@ -31,18 +31,19 @@ public final class ManyCalls {
   private final Path folder;
   private final List<Endpoint> endpoints;
   private final long id = new SecureRandom().nextLong();
-  private final Map<Integer, String> failures = new ConcurrentSkipListMap<>();
-  private final AtomicInteger unanswered = new AtomicInteger();
+  private final Map<Integer, Failed> failures = new ConcurrentSkipListMap<>();
+  private volatile boolean answered;
   private Health atStart;
 
   /** Where one call goes, and the socket that it closes when it ends. */
   public record Endpoint(InetSocketAddress server, UdpSocket socket) {}
 
-  /** The content of clients.json. The failures are by the call's number, from 1. */
+  /** The content of clients.json. Calls count from 1. The silent ones failed for no answer. */
   record Summary(
       String callId,
       int calls,
       Map<Integer, String> failures,
+      List<Integer> silent,
       long misrouted,
       long strangers,
       Health health) {}
@@ -98,6 +99,9 @@ public final class ManyCalls {
               connection.hangUp();
             } finally {
               connection.close();
+              if (connection.caller.cookieNs() >= 0) {
+                answered = true;
+              }
               setup.log(logs.setups);
             }
           });
@@ -116,8 +120,8 @@ public final class ManyCalls {
       if (inTurn) {
         clock.join(threads.get(i));
         // One by one, the rest would take minutes to fail on a path that carries no UDP.
-        if (number == MOST_UNANSWERED && unanswered.get() == number) {
-          throw new Failed.NoAnswerException(failures.get(number));
+        if (number == MOST_UNANSWERED && !answered && wasSilent(number)) {
+          throw new Failed.NoAnswerException(failures.get(number).message());
         }
       }
     }
@@ -133,9 +137,12 @@ public final class ManyCalls {
     try {
       call.run(number, endpoints.get(number - 1));
     } catch (IOException | BadInputException e) {
-      failures.put(number, Failed.of(e).message());
-      unanswered.addAndGet(e instanceof Failed.NoAnswerException ? 1 : 0);
+      failures.put(number, Failed.of(e));
     }
+  }
+
+  private boolean wasSilent(int number) {
+    return failures.get(number).code() == Failed.Code.NO_ANSWER;
   }
 
   private synchronized Health healthAtStart() {
@@ -148,8 +155,11 @@ public final class ManyCalls {
   }
 
   private void writeSummary(long misrouted, long strangers, Health health) throws IOException {
+    Map<Integer, String> messages = new TreeMap<>();
+    failures.forEach((number, failure) -> messages.put(number, failure.message()));
+    List<Integer> silent = failures.keySet().stream().filter(this::wasSilent).toList();
     Json.write(
         folder.resolve("clients.json"),
-        new Summary(callId(), endpoints.size(), failures, misrouted, strangers, health));
+        new Summary(callId(), endpoints.size(), messages, silent, misrouted, strangers, health));
   }
 }

@@ -7,6 +7,7 @@ import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.crypto.suite.Unit;
 import curvecall.io.call.IncomingStream;
+import curvecall.io.call.KeyLog;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.Inbox;
 import curvecall.io.system.Health;
@@ -33,6 +34,7 @@ final class Party {
   private final CallKind kind;
   private final Speaker speaker;
   private final List<IncomingStream> heard = new ArrayList<>();
+  private final List<KeyLog> keyLogs = new ArrayList<>();
   private long overflowed;
 
   Party(
@@ -90,7 +92,7 @@ final class Party {
     IncomingStream incoming = new IncomingStream(stream, slowed, unit, threads, logs.disk, folder);
     heard.add(incoming);
     if (context.settings().keylog()) {
-      KeyLog.write(folder, context.protection(), opener);
+      keyLogs.add(new KeyLog(folder, context.protection(), opener));
     }
     return incoming.inbox();
   }
@@ -109,6 +111,9 @@ final class Party {
     for (IncomingStream incoming : heard) {
       // The socket does not say whose packets it dropped, so each stream is told of them all.
       incoming.finish(callId, overflowed, atStart);
+    }
+    for (KeyLog keyLog : keyLogs) {
+      keyLog.write();
     }
     setup.log(logs.setups);
     logs.close();

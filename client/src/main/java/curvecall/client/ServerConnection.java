@@ -112,7 +112,7 @@ final class ServerConnection {
 
   /** Any thread may post. The notice leaves when the call's own thread next wakes. */
   void post(int to, Topic topic, byte[] content) {
-    notices.post(new Route(kind.party(), to), topic, content, clock.nowNs());
+    notices.post(new Route(kind.party(), to), topic, content, clock.nowNs(), caller.retryMs());
   }
 
   /** Null until the server has sent it. */
@@ -124,10 +124,22 @@ final class ServerConnection {
   void play(BooleanSupplier held, Runnable onStart) throws IOException, BadInputException {
     await(() -> !held.getAsBoolean());
     caller.hold(false);
-    await(() -> caller.ended() || fromServer(Topic.START) != null);
-    if (!caller.ended()) {
+    if (kind.flow() == CallKind.Flow.ONE_WAY) {
+      await(caller::isPlaying);
+    } else {
+      awaitStart();
       onStart.run();
-      await(caller::ended);
+    }
+    if (context.terms().supervised()) {
+      caller.sitOutSilenceUntil(clock.nowNs() + accept.stream().format().durationNs());
+    }
+    await(caller::ended);
+  }
+
+  private void awaitStart() throws IOException, BadInputException {
+    await(() -> caller.ended() || fromServer(Topic.START) != null);
+    if (fromServer(Topic.START) == null) {
+      throw new Failed.NoAnswerException("the call ended before the server's word to start came");
     }
   }
 
@@ -168,7 +180,7 @@ final class ServerConnection {
       if (lastRefusal != null) {
         throw new IOException("this host refuses to send to the server: " + lastRefusal, e);
       }
-      throw e.helloUnanswered
+      throw e.silence
           ? new Failed.NoAnswerException(e.getMessage())
           : new IOException(e.getMessage(), e);
     }

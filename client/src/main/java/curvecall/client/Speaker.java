@@ -54,7 +54,7 @@ final class Speaker {
             connection.server,
             threads);
     if (context.protection().sealsFrames()) {
-      copy.sealFrames(medium.maxPayload());
+      copy.sealFrames(context.protection(), medium.maxPayload());
     }
     copy.openLog(disk, Files.createDirectories(folder));
     copies.put(folder, copy);

@@ -95,6 +95,9 @@ public final class CallDispatcher implements UdpSocket.Listener {
     if (!cookies.accepts(hello, caller, nowNs)) {
       return Optional.of(cookies.issue(hello, caller, nowNs));
     }
+    if (cookies.isSpent(hello)) {
+      return Optional.empty(); // a replay, which would hold a place until our patience ran out
+    }
     Flow flow = hello.kind().flow();
     if (flow != Flow.ONE_WAY && flow != settings.flow()) {
       return Optional.of(new Refuse(hello.nonce(), "it takes no calls of that kind"));
@@ -103,7 +106,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
         settings.offers().stream().filter(offer -> isAskedFor(offer.protection(), hello)).toList();
     for (Offer offer : matching) {
       if (offer.media().equals(hello.media())) {
-        return start(hello, caller, offer);
+        return start(hello, caller, offer, nowNs);
       }
     }
     Stream<String> choices =
@@ -128,11 +131,13 @@ public final class CallDispatcher implements UdpSocket.Listener {
   }
 
   /** Returns the refusal, if there is no room for the call. */
-  private synchronized Optional<Message> start(Hello hello, InetSocketAddress caller, Offer offer) {
-    if (running.size() >= settings.maxCalls()) {
+  private synchronized Optional<Message> start(
+      Hello hello, InetSocketAddress caller, Offer offer, long nowNs) {
+    int places = (int) running.stream().filter(ServerCall::holdsAPlace).count();
+    if (places >= settings.maxCalls()) {
       return Optional.of(new Refuse(hello.nonce(), "the server is busy"));
     }
-    if (takesNoMore(streamsEnded + running.size())) {
+    if (takesNoMore(streamsEnded + places)) {
       return Optional.of(new Refuse(hello.nonce(), "the server takes no more calls"));
     }
     CallKind kind = hello.kind();
@@ -144,6 +149,9 @@ public final class CallDispatcher implements UdpSocket.Listener {
       conference =
           conferences.computeIfAbsent(
               kind.conference(), id -> new Conference(context, offer, kind));
+      if (conference.gaveUpOn(kind.party())) {
+        return Optional.empty(); // as for any client that was silent for too long
+      }
       String obstacle = conference.obstacle(offer, kind);
       if (obstacle != null) {
         return Optional.of(new Refuse(hello.nonce(), obstacle));
@@ -153,6 +161,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
     if (conference != null) {
       conference.admit(call.client);
     }
+    cookies.spend(hello, nowNs);
     calls.values().retainAll(running);
     calls.put(caller, call);
     running.add(call);
@@ -162,6 +171,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
 
   private synchronized void end(ServerCall call, Optional<CallRecorder.CallEnded> ended)
       throws IOException {
+    call.client.end();
     running.remove(call);
     if (ended.isPresent()) {
       streamsEnded++;

@@ -1,11 +1,11 @@
 package curvecall.server;
 
-import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.call.DtlsChannel;
 import curvecall.io.call.Traffic;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.system.Clock;
+import curvecall.io.system.Failed.NoAnswerException;
 import curvecall.rtp.handshake.CallKey;
 import curvecall.rtp.handshake.Message;
 import curvecall.rtp.handshake.Message.Hello;
@@ -22,6 +22,7 @@ import curvecall.rtp.handshake.Messages;
 import curvecall.rtp.handshake.Notices;
 import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -57,6 +58,8 @@ final class ClientConnection {
   private volatile Probe newestProbe;
   private volatile long lastHeardNs;
   private volatile boolean hungUp;
+  private volatile boolean over;
+  private volatile long mediaEndNs;
   private volatile long packetsAnnounced = Reply.NOT_ENDED;
   private volatile Consumer<Arrival> onMedia;
   private volatile Consumer<Notice> onNotice = notice -> {};
@@ -75,7 +78,7 @@ final class ClientConnection {
     clock = context.threads().clock();
     key = new CallKey(context.settings().callKey());
     notices = new Notices(hello.nonce());
-    lastHeardNs = clock.nowNs();
+    lastHeardNs = mediaEndNs = clock.nowNs();
     dtls =
         protection.suite().inBandHandshake() == null
             ? null
@@ -92,6 +95,9 @@ final class ClientConnection {
 
   /** Takes an authentic message from the client's address, on the event loop. */
   void onMessage(Message message, long arrivalNs) {
+    if (over && !hasLastWord()) {
+      return;
+    }
     if (message instanceof Hello repeated && isAnswerTo(repeated)) {
       answerAgain();
     } else if (message instanceof Round round && round.nonce() == hello.nonce()) {
@@ -103,6 +109,18 @@ final class ClientConnection {
     } else if (message instanceof Notice notice && notice.route().from() == hello.kind().party()) {
       onNotice(notice);
     }
+  }
+
+  /** The call's thread has ended. */
+  void end() {
+    over = true;
+  }
+
+  /** Any other answer would keep a client waiting for a call that the server has given up. */
+  private boolean hasLastWord() {
+    return lastAnswer instanceof Refuse
+        || packetsAnnounced != Reply.NOT_ENDED
+        || reached(Phase.BYE);
   }
 
   /** A repeated message means that our answer was lost. It gets the same, and no second key. */
@@ -128,7 +146,7 @@ final class ClientConnection {
       return;
     }
     // An old probe may be reordered or replayed, so it does not show that the client is there.
-    if (newestProbe == null || probe.clientSendNs() - newestProbe.clientSendNs() > 0) {
+    if (!reached(probe.phase()) || probe.clientSendNs() - newestProbe.clientSendNs() > 0) {
       newestProbe = probe;
       lastHeardNs = arrivalNs;
     }
@@ -185,7 +203,7 @@ final class ClientConnection {
   }
 
   void post(Route route, Topic topic, byte[] content) {
-    notices.post(route, topic, content, clock.nowNs());
+    notices.post(route, topic, content, clock.nowNs(), hello.retryMs());
     notices.poll(clock.nowNs()).forEach(this::send);
   }
 
@@ -212,17 +230,17 @@ final class ClientConnection {
     packetsAnnounced = packetsSent;
   }
 
-  byte[] awaitRound(Step step) throws BadInputException {
+  byte[] awaitRound(Step step) throws NoAnswerException {
     return inHandshake(() -> rounds.get(step));
   }
 
-  byte[] awaitKeyNotice(Topic topic) throws BadInputException {
+  byte[] awaitKeyNotice(Topic topic) throws NoAnswerException {
     return inHandshake(() -> notices.content(toServer(), topic));
   }
 
-  private byte[] inHandshake(Supplier<byte[]> content) throws BadInputException {
+  private byte[] inHandshake(Supplier<byte[]> content) throws NoAnswerException {
     if (!await(() -> content.get() != null)) {
-      throw new BadInputException("the client fell silent during the handshake");
+      throw new NoAnswerException("the client fell silent during the handshake");
     }
     return content.get();
   }
@@ -238,6 +256,13 @@ final class ClientConnection {
   /** The client counts as there until then, or until its next probe. */
   void allowSilenceUntil(long untilNs) {
     lastHeardNs = untilNs;
+  }
+
+  /** Media starts now. Under supervision, the patience then runs from its end at the earliest. */
+  void expectMedia(MediaFormat format) {
+    if (context.settings().supervised()) {
+      mediaEndNs = clock.nowNs() + format.durationNs();
+    }
   }
 
   /** Returns false if the client has gone before the condition held. */
@@ -259,6 +284,16 @@ final class ClientConnection {
   }
 
   boolean isThere() {
-    return !hungUp && !reached(Phase.BYE) && clock.nowNs() - lastHeardNs < context.patienceNs();
+    long silenceNs = Math.min(clock.nowNs() - lastHeardNs, clock.nowNs() - mediaEndNs);
+    return !hasHungUp() && silenceNs < context.patienceNs();
+  }
+
+  /** Under supervision, even a sender that is far behind its schedule plays to the end. */
+  boolean wantsMedia() {
+    return context.settings().supervised() ? !hasHungUp() : isThere();
+  }
+
+  private boolean hasHungUp() {
+    return hungUp || reached(Phase.BYE);
   }
 }

@@ -75,7 +75,7 @@ final class Conference {
     if (!asked.equals(offer) || kind.parties() != parties) {
       return "the conference has other settings";
     }
-    boolean taken = admitted.contains(kind.party()) || vanished.contains(kind.party());
+    boolean taken = admitted.contains(kind.party());
     return taken || over ? "the conference has no place for party " + kind.party() : null;
   }
 
@@ -89,6 +89,10 @@ final class Conference {
     }
   }
 
+  synchronized boolean gaveUpOn(int party) {
+    return vanished.contains(party);
+  }
+
   synchronized boolean isOver() {
     return over;
   }
@@ -96,13 +100,17 @@ final class Conference {
   /** Waits out one party's call, on that call's thread. Without keys, it has vanished. */
   void attend(ClientConnection client, ServerCall.Keys keys) throws IOException {
     int party = partyOf(client);
-    if (keys != null && client.await(() -> client.reached(Phase.PLAY))) {
+    if (client.hello.kind().setupOnly()) {
+      client.await(() -> client.reached(Phase.BYE));
+    } else if (keys != null && client.await(() -> client.reached(Phase.PLAY))) {
       forwarding.add(party, client.address, keys);
       client.passMediaTo(arrival -> forwarding.offer(party, arrival));
       mark(ready, party);
       if (client.await(() -> all(ready))) {
         start(client);
-        if (client.await(client::hasSentItsLastPacket)) {
+        client.expectMedia(offer.format());
+        // Under supervision, a party that is not heard has played to its end all the same.
+        if (client.await(client::hasSentItsLastPacket) || client.wantsMedia()) {
           mark(silent, party);
         }
         if (client.await(() -> all(silent))) {
@@ -112,7 +120,7 @@ final class Conference {
       }
     }
     client.passMediaTo(null);
-    if (leave(party)) {
+    if (leave(client)) {
       finish();
     }
   }
@@ -167,11 +175,13 @@ final class Conference {
     client.post(Topic.START, EMPTY);
   }
 
-  /** Returns whether it was the last. A party that heard the end has not vanished. */
-  private synchronized boolean leave(int party) {
+  /** Returns whether it was the last. A party that lasted to the end has not vanished. */
+  private synchronized boolean leave(ClientConnection client) {
+    int party = partyOf(client);
     forwarding.remove(party);
     present.remove(party);
-    if (!all(silent)) {
+    boolean lasted = context.settings().supervised() ? silent.contains(party) : all(silent);
+    if (!lasted) {
       vanish(party);
     }
     over = present.isEmpty();

@@ -88,6 +88,11 @@ final class ServerCall {
     return Optional.empty();
   }
 
+  /** Handshakes alone are over at their BYE, though their thread notices a little later. */
+  boolean holdsAPlace() {
+    return !(kind.setupOnly() && client.reached(Phase.BYE));
+  }
+
   /** Null if that failed. */
   private Keys agreeKeysOrRefuse(StreamDescription stream) throws IOException {
     try {
@@ -101,6 +106,8 @@ final class ServerCall {
       return new Keys(
           keys.toClient() == null ? null : slowdown.sealer(keys.toClient()),
           keys.fromClient() == null ? null : slowdown.opener(keys.fromClient()));
+    } catch (Failed.NoAnswerException e) {
+      return null; // a refusal would pass the link's fault off as ours
     } catch (BadInputException | IOException | RuntimeException e) {
       client.answer(new Refuse(client.hello.nonce(), Failed.of(e).message()));
       return null;
@@ -133,13 +140,15 @@ final class ServerCall {
 
   private Keys runDtls(InBandHandshake inBand) throws IOException {
     byte[] fingerprint = client.hello.keyMaterial();
+    int retryMs = client.hello.retryMs();
     long limitNs = PATIENCES_FOR_DTLS * context.patienceNs();
     long deadlineNs = clock.nowNs() + limitNs;
     InBandHandshake.Session session =
         client.dtls.run(
-            transport -> slowdown.between(transport, slowed -> inBand.accept(fingerprint, slowed)),
+            transport ->
+                slowdown.between(transport, slowed -> inBand.accept(fingerprint, retryMs, slowed)),
             limitNs);
-    // A client that lacks our last flight sends no probes, and waits seconds before it asks again.
+    // A client that lacks our last flight sends no probes, and may wait seconds to ask again.
     client.allowSilenceUntil(deadlineNs);
     return new Keys(session.sealer(), session.opener());
   }
@@ -151,7 +160,7 @@ final class ServerCall {
         new SendStream(
             stream, keys.toClient(), precompute, context.socket(), client.address, threads);
     if (offer.protection().sealsFrames()) {
-      sender.sealFrames(offer.maxPayload());
+      sender.sealFrames(offer.protection(), offer.maxPayload());
     }
     CallRecorder recorder = new CallRecorder(client.callId, offer, context, sender);
     context.pipe().send(recorder.started());
@@ -162,7 +171,8 @@ final class ServerCall {
           client.passMediaTo(recorder.receive(uplink, keys.fromClient(), threads, disk)::add);
           client.post(Topic.START, new byte[0]);
         }
-        recorder.play(clock, disk, client::isThere);
+        client.expectMedia(offer.format());
+        recorder.play(clock, disk, client::wantsMedia);
       } catch (IOException | RuntimeException e) {
         recorder.fail(e);
       }

@@ -22,7 +22,7 @@ import java.util.Map;
  * The server's first order. Each call is logged in a folder of its own, under {@code folder}. It
  * takes {@code maxCalls} at once, and {@code totalCalls} in all unless that is null. It takes
  * one-way calls, and those of the given flow. With {@code setupOnly}, it warms up for handshakes
- * too.
+ * too. If {@code supervised}, the runner watches the clients, so no silence cuts media short.
  */
 public record ServerOrder(
     Address listen,
@@ -36,6 +36,7 @@ public record ServerOrder(
     int maxCalls,
     @JsonSetter(nulls = Nulls.SET) Integer totalCalls,
     long patienceMs,
+    boolean supervised,
     Path folder) {
 
   /** Makes equal protections one object, so that each makes its keys and warms up only once. */

@@ -8,8 +8,6 @@ import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
-import curvecall.crypto.suite.Unit;
-import curvecall.rtp.packet.FrameSealer;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -34,16 +32,14 @@ record SuiteEntry(
   static SuiteEntry of(Suite suite) throws BadInputException {
     Description description = suite.description();
     boolean usesCurve = suite.curveUse() != Suite.CurveUse.NEVER;
-    boolean frames = suite.unit() == Unit.FRAME;
-    int plain = frames ? FrameSealer.plainLength(1, VOICE_BYTES) : VOICE_BYTES;
-    int sealed = suite.sealedLength(usesCurve ? Curves.all().get(0) : null, plain);
+    int sealed = suite.sealedLength(usesCurve ? Curves.all().get(0) : null, VOICE_BYTES);
     return new SuiteEntry(
         suite.name(),
         description.summary(),
         description.algorithms(),
         usesCurve,
         description.library(),
-        sealed + (frames ? FrameSealer.PIECE_HEADER_BYTES : 0) - VOICE_BYTES,
+        sealed - VOICE_BYTES,
         description.promise().protects(),
         description.promise().doesNotProtect(),
         !description.promise().equals(Description.Promise.NOTHING),

@@ -20,20 +20,29 @@ public record Description(
   /** Reported in place of a curve or an engine that a suite does not use. */
   public static final String UNUSED = "none";
 
+  /** Only the receiver can decrypt, but both ends hold the secret that makes a packet authentic. */
+  public static final String RECEIVERS_KEY_LEAKS =
+      "a call's secrecy if the receiver's key leaks; its authenticity if either end's does";
+
+  public static final String SHARED_KEY_LEAKS = "a call's packets if either end's key leaks";
+
   /** SRTP's 80 bits. */
   private static final int SHORTEST_SAFE_TAG = 10;
 
   /** What a suite protects and what it does not, in a few words each. */
   public record Promise(String protects, String doesNotProtect, boolean authenticates) {
     public static final Promise NOTHING = new Promise("nothing", "secrecy, authenticity", false);
-    public static final Promise TO_THE_RECEIVERS_KEY = classical("the receiver's");
-    public static final Promise UNDER_A_SHARED_KEY = classical("either end's");
+    public static final Promise TO_THE_RECEIVERS_KEY = classical(RECEIVERS_KEY_LEAKS);
+    public static final Promise UNDER_A_SHARED_KEY = classical(SHARED_KEY_LEAKS);
 
-    private static Promise classical(String whose) {
+    public static Promise classical(String afterALeak) {
       return new Promise(
-          "secrecy; authenticity of payload and header",
-          "a call's packets if " + whose + " key leaks; quantum computers",
-          true);
+          "secrecy; authenticity of payload and header", afterALeak + "; quantum computers", true);
+    }
+
+    /** For a classical promise, if the suite has options that resist quantum computers. */
+    public Promise unlessWith(String options) {
+      return new Promise(protects, doesNotProtect + ", unless with " + options, authenticates);
     }
   }
 

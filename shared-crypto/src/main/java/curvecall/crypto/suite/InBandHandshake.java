@@ -34,7 +34,8 @@ public interface InBandHandshake {
 
   byte[] fingerprint();
 
-  Session connect(byte[] serverFingerprint, Transport transport) throws IOException;
+  /** {@code retryMs} is the first timer that suits the path's round trip. */
+  Session connect(byte[] serverFingerprint, int retryMs, Transport transport) throws IOException;
 
-  Session accept(byte[] clientFingerprint, Transport transport) throws IOException;
+  Session accept(byte[] clientFingerprint, int retryMs, Transport transport) throws IOException;
 }

@@ -15,7 +15,10 @@ public interface Opener {
     return null;
   }
 
-  /** What opens this call's packets, by name. Only --keylog may ask. */
+  /** From now on, {@link #secrets} also gathers any keys that come with the packets. */
+  default void keepPacketKeys() {}
+
+  /** What opens this call's packets and no other call's, by name. Only --keylog may ask. */
   default Map<String, byte[]> secrets() {
     return Map.of();
   }

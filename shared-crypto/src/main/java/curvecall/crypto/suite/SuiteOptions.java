@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 
 /**
@@ -62,12 +63,27 @@ public final class SuiteOptions {
   public int number(String name, int standard, int least, int most) throws BadInputException {
     String values = least + " to " + most;
     String spelled = take(name, values, String.valueOf(standard));
-    int value = spelled.matches("[0-9]{1,9}") ? Integer.parseInt(spelled) : -1;
-    if (value < least || value > most) {
-      throw unknownValue(name, spelled, values);
-    }
+    int value = parse(spelled, least, most).orElseThrow(() -> unknownValue(name, spelled, values));
     keep(name, String.valueOf(value), String.valueOf(standard));
     return value;
+  }
+
+  /** A number, or empty for the word that is the default. */
+  public OptionalInt numberOr(String name, String word, int least, int most)
+      throws BadInputException {
+    String values = "%s, %d to %d".formatted(word, least, most);
+    String spelled = take(name, values, word);
+    if (spelled.equals(word)) {
+      return OptionalInt.empty();
+    }
+    int value = parse(spelled, least, most).orElseThrow(() -> unknownValue(name, spelled, values));
+    keep(name, String.valueOf(value), word);
+    return OptionalInt.of(value);
+  }
+
+  private static OptionalInt parse(String spelled, int least, int most) {
+    int value = spelled.matches("[0-9]{1,9}") ? Integer.parseInt(spelled) : -1;
+    return value < least || value > most ? OptionalInt.empty() : OptionalInt.of(value);
   }
 
   /** The canonical name, with only the non-default options. Refuses any option not yet read. */

@@ -4,6 +4,7 @@ import curvecall.crypto.suite.InBandHandshake;
 import curvecall.crypto.suite.InBandHandshake.Session;
 import curvecall.io.system.BoundedQueue;
 import curvecall.io.system.Clock;
+import curvecall.io.system.Failed;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.BooleanSupplier;
@@ -19,12 +20,16 @@ public final class DtlsChannel implements InBandHandshake.Transport {
   private final Consumer<byte[]> output;
   private final BooleanSupplier wanted;
   private final BoundedQueue<byte[]> input;
-  private long limitNs;
   private long deadlineNs;
   private int flights;
   private boolean sentLast;
   private boolean counting = true;
   private Thread retransmitter;
+
+  /** Of the one kind that Bouncy Castle lets through without taking it for a lost datagram. */
+  private static final class OutOfTime extends InterruptedIOException {
+    private static final long serialVersionUID = 1;
+  }
 
   public DtlsChannel(Clock clock, int mtu, Consumer<byte[]> output, BooleanSupplier wanted) {
     this.clock = clock;
@@ -46,9 +51,14 @@ public final class DtlsChannel implements InBandHandshake.Transport {
 
   /** Waits for the handshake. A thread then repeats its last flight, until {@link #close}. */
   public Session run(InBandHandshake.Handshake handshake, long limitNs) throws IOException {
-    this.limitNs = limitNs;
     deadlineNs = clock.nowNs() + limitNs;
-    Session session = handshake.run(this);
+    Session session;
+    try {
+      session = handshake.run(this);
+    } catch (OutOfTime e) {
+      throw new Failed.NoAnswerException(
+          "the DTLS handshake did not end in %d s".formatted(limitNs / 1_000_000_000));
+    }
     counting = false;
     retransmitter =
         clock.start(
@@ -87,8 +97,7 @@ public final class DtlsChannel implements InBandHandshake.Transport {
         throw new InterruptedIOException("stopped during the DTLS handshake");
       }
       if (clock.nowNs() - deadlineNs >= 0) {
-        throw new InterruptedIOException(
-            "the DTLS handshake did not end in %d s".formatted(limitNs / 1_000_000_000));
+        throw new OutOfTime();
       }
       byte[] datagram = input.poll(clock.nowNs() + Math.min(leftNs, POLL_NS));
       if (datagram != null) {

@@ -21,11 +21,12 @@ public final class HandshakeWarmup {
   private static final long MOST_NS = 1_500_000_000L;
   private static final long LIMIT_NS = 60_000_000_000L;
   private static final int MTU = 1200;
+  private static final int RETRY_MS = 1000;
   private static final int TIMED = 5;
 
   private HandshakeWarmup() {}
 
-  /** Only where a handshake's time is a result: for handshakes alone, and for DTLS. */
+  /** Only for handshakes alone, and for DTLS, whose code no packet's warm-up runs. */
   public static void run(Protection protection, boolean setupOnly)
       throws IOException, BadInputException {
     if (!setupOnly && protection.suite().inBandHandshake() == null) {
@@ -74,8 +75,9 @@ public final class HandshakeWarmup {
     ends[1] = new DtlsChannel(CLOCK, MTU, datagram -> ends[0].add(datagram), () -> true);
     byte[] fingerprint = inBand.fingerprint();
     Thread server =
-        CLOCK.start("dtls", () -> ends[1].run(to -> inBand.accept(fingerprint, to), LIMIT_NS));
-    ends[0].run(to -> inBand.connect(fingerprint, to), LIMIT_NS);
+        CLOCK.start(
+            "dtls", () -> ends[1].run(to -> inBand.accept(fingerprint, RETRY_MS, to), LIMIT_NS));
+    ends[0].run(to -> inBand.connect(fingerprint, RETRY_MS, to), LIMIT_NS);
     CLOCK.join(server);
     ends[0].close();
     ends[1].close();

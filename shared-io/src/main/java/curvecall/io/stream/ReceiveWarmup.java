@@ -40,8 +40,8 @@ public final class ReceiveWarmup {
   /** Opens each cryptogram under the header and number that it was sealed with. */
   private record Reusing(Opener real, byte[] header) implements Opener {
     @Override
-    public byte[] open(byte[] ignored, long seq, byte[] cryptogram) throws BadInputException {
-      return real.open(header, seq % CRYPTOGRAMS, cryptogram);
+    public byte[] open(byte[] wireHeader, long seq, byte[] cryptogram) throws BadInputException {
+      return real.open(header, cryptogramFor(wireHeader, seq), cryptogram);
     }
 
     @Override
@@ -49,6 +49,11 @@ public final class ReceiveWarmup {
       Opener joined = real.joining(batch, cryptogram);
       return joined == null ? null : new Reusing(joined, header);
     }
+  }
+
+  /** A framed plain text must not stand in for an unframed one. */
+  private static long cryptogramFor(byte[] wireHeader, long seq) {
+    return seq % CRYPTOGRAMS + (wireHeader.length > RtpPacket.HEADER_BYTES ? CRYPTOGRAMS : 0);
   }
 
   public static void run(Protection protection, ControlPipe pipe) throws Exception {
@@ -69,10 +74,12 @@ public final class ReceiveWarmup {
     byte[] header = new byte[RtpPacket.HEADER_BYTES];
     Map<Long, byte[]> cryptograms = new HashMap<>();
     Sealer sealer =
-        (ignored, seq, plain) ->
+        (wireHeader, seq, plain) ->
             cryptograms.computeIfAbsent(
-                seq % CRYPTOGRAMS, number -> keys.sealer().seal(header, number, plain));
-    FrameSealer frames = protection.sealsFrames() ? new FrameSealer(stream, PIECE_BYTES) : null;
+                cryptogramFor(wireHeader, seq),
+                number -> keys.sealer().seal(header, number, plain));
+    FrameSealer frames =
+        protection.sealsFrames() ? new FrameSealer(stream, PIECE_BYTES, PAYLOAD_BYTES[0]) : null;
     Opener opener = new Reusing(keys.opener(), header);
     CallThreads threads = new CallThreads(clock);
     try (TempFolder temp = TempFolder.create();
@@ -94,7 +101,10 @@ public final class ReceiveWarmup {
       long sent = 0;
       for (int i = 0; i < packets && !pipe.wantsStop(); i++) {
         long seq = stream.firstSeq() + sent;
-        byte[] payload = new byte[PAYLOAD_BYTES[(int) (seq % PAYLOAD_BYTES.length)]];
+        // Voice comes first, as all that follows a frame of several pieces is framed too.
+        boolean voiceOnly = frames != null && i < packets / 2;
+        byte[] payload =
+            new byte[PAYLOAD_BYTES[voiceOnly ? 0 : (int) (seq % PAYLOAD_BYTES.length)]];
         MediaPacket packet = new MediaPacket(0, false, payload);
         for (RtpPacket wire :
             frames == null

@@ -1,5 +1,6 @@
 package curvecall.io.stream;
 
+import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.media.MediaSource;
@@ -70,8 +71,9 @@ public final class SendStream implements MediaSource.Output {
   }
 
   /** From now on, whole frames are sealed and then cut into pieces of this many bytes. */
-  public void sealFrames(int pieceBytes) {
-    frames = new FrameSealer(stream, pieceBytes);
+  public void sealFrames(Protection protection, int pieceBytes) {
+    int longestUnframed = protection.longestPayload(pieceBytes + FrameSealer.PIECE_HEADER_BYTES);
+    frames = new FrameSealer(stream, pieceBytes, longestUnframed);
   }
 
   /** Must come before the first packet. */
@@ -218,8 +220,7 @@ public final class SendStream implements MediaSource.Output {
         // A piece is ready once the one before it has gone, as a packet sealed alone would be.
         long endNs = clock.nowNs();
         RtpPacket piece = pieces.get(i);
-        int plainBytes =
-            Math.min(unlogged, piece.payload().length - FrameSealer.PIECE_HEADER_BYTES);
+        int plainBytes = Math.min(unlogged, piece.payload().length);
         unlogged -= plainBytes;
         send(piece, plainBytes, sealStartNs, endNs, i == 0 ? endNs - ownStartNs : 0);
       }

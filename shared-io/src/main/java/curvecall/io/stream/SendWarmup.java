@@ -65,7 +65,7 @@ public record SendWarmup(
           new SendStream(stream, sealer, precompute, socket, socket.address(), threads);
       boolean frames = stage.sealsFrames();
       if (frames) {
-        sender.sealFrames(maxPayload);
+        sender.sealFrames(stage, maxPayload);
       }
       int mostPackets = frames ? MOST_PACKETS_OF_A_SEALED_FRAME : Integer.MAX_VALUE;
       sender.openLog(disk, temp.folder());

@@ -17,7 +17,7 @@ public record Failed(Code code, String message) implements Event {
     OTHER
   }
 
-  /** The peer never answered the hello. */
+  /** The peer was silent for too long, at any point of a call: the link may have lost it all. */
   public static final class NoAnswerException extends IOException {
     private static final long serialVersionUID = 1;
 

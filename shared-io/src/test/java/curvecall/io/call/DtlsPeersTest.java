@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("slow")
 class DtlsPeersTest {
   private static final Clock CLOCK = Clock.SYSTEM;
+  private static final int RETRY_MS = 500;
   private static final long LIMIT_NS = 60_000_000_000L;
   private static final String SRTP =
       "-dtls1_2 -cert cert.pem -key key.pem -use_srtp SRTP_AES128_CM_SHA1_80"
@@ -103,12 +104,12 @@ class DtlsPeersTest {
         peer = openssl("s_server -accept 127.0.0.1:0 -Verify 1 " + SRTP + groups);
         int port = Integer.parseInt(awaitSaid("ACCEPT \\S+:(\\d+)\\s"));
         far.set(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-        session = channel.run(path -> dtls.connect(fingerprint, path), LIMIT_NS);
+        session = channel.run(path -> dtls.connect(fingerprint, RETRY_MS, path), LIMIT_NS);
       } else {
         peer =
             openssl(
                 "s_client -connect 127.0.0.1:" + socket.address().getPort() + " " + SRTP + groups);
-        session = channel.run(path -> dtls.accept(fingerprint, path), LIMIT_NS);
+        session = channel.run(path -> dtls.accept(fingerprint, RETRY_MS, path), LIMIT_NS);
       }
       byte[] theirs = Hex.decode(awaitSaid("Keying material: (\\p{XDigit}{120})"));
       channel.close();
@@ -158,8 +159,10 @@ class DtlsPeersTest {
     Thread server =
         CLOCK.start(
             "server",
-            () -> accepted.set(ends[1].run(path -> dtls.accept(fingerprint, path), LIMIT_NS)));
-    Session client = ends[0].run(path -> dtls.connect(fingerprint, path), LIMIT_NS);
+            () ->
+                accepted.set(
+                    ends[1].run(path -> dtls.accept(fingerprint, RETRY_MS, path), LIMIT_NS)));
+    Session client = ends[0].run(path -> dtls.connect(fingerprint, RETRY_MS, path), LIMIT_NS);
     CLOCK.join(server);
     ends[0].close();
     ends[1].close();

@@ -21,7 +21,7 @@ public record CallKind(Flow flow, boolean setupOnly, long conference, int party,
   }
 
   public CallKind {
-    boolean fits = flow == Flow.CONFERENCE ? parties > 1 && !setupOnly : parties == 1;
+    boolean fits = flow == Flow.CONFERENCE ? parties > 1 : parties == 1;
     if (!fits || party < 1 || party > parties || parties > MOST_PARTIES) {
       throw new IllegalArgumentException("there is no party %d of %d".formatted(party, parties));
     }
@@ -36,7 +36,7 @@ public record CallKind(Flow flow, boolean setupOnly, long conference, int party,
     return flow != Flow.CONFERENCE || protection.suite().forwarding() == Forwarding.HOP_BY_HOP;
   }
 
-  /** False for the calls that release 0.2.0 makes, which need no {@link Notices}. */
+  /** False for a one-way call on our own handshake, which needs no {@link Notices}. */
   public boolean usesNotices(Protection protection) {
     return !equals(ONE_WAY) || protection.suite().inBandHandshake() != null;
   }

@@ -17,7 +17,13 @@ import java.util.Optional;
  * loss, duplication and reordering need no other handling.
  */
 public final class Caller {
-  static final long RETRY_NS = 100_000_000L;
+  private static final long NS_PER_MS = 1_000_000;
+
+  /** For probes, and for the hello while the round trip is unknown. */
+  private static final long RETRY_NS = 100_000_000L;
+
+  /** After a first repeat, so that a long and lossy path still gets many tries in the patience. */
+  private static final long LONGEST_LATER_RETRY_NS = 500_000_000L;
 
   /** Not a multiple of a packet interval, so that probes do not keep coinciding with packets. */
   static final long KEEPALIVE_NS = 253_000_000L;
@@ -35,16 +41,19 @@ public final class Caller {
   private Round round;
   private Accept accept;
   private Phase phase = Phase.SYNC;
+  private int sentInStep;
   private int sentInPhase;
   private int repliesInPhase;
   private long nextSendNs;
   private long lastHeardNs;
   private long lastMediaNs;
   private long cookieNs = -1;
-  private long setupNs;
   private long syncStartNs;
   private long syncNs = -1;
   private long packetsAnnounced = Reply.NOT_ENDED;
+  private long phaseStartNs;
+  private boolean sitsOutSilence;
+  private long mediaEndNs;
   private boolean held;
   private boolean ended;
 
@@ -52,11 +61,12 @@ public final class Caller {
   public static final class Failed extends Exception {
     private static final long serialVersionUID = 1;
 
-    public final boolean helloUnanswered;
+    /** Nothing came from the server in time. Otherwise it refused the call. */
+    public final boolean silence;
 
-    Failed(String message, boolean helloUnanswered) {
+    Failed(String message, boolean silence) {
       super(message);
-      this.helloUnanswered = helloUnanswered;
+      this.silence = silence;
     }
   }
 
@@ -81,29 +91,53 @@ public final class Caller {
         && nowNs - lastMediaNs >= lingerNs
         && (repliesInPhase >= SYNC_SAMPLES || timedOut)) {
       enter(Phase.BYE, nowNs);
+    } else if (sitsOutSilence && phase == Phase.PLAY) {
+      if (timedOut && nowNs - mediaEndNs > patienceNs) {
+        enter(Phase.BYE, nowNs);
+      }
     } else if (timedOut && phase.compareTo(Phase.DRAIN) < 0) {
       String silence =
           accept == null ? "no answer to the hello in %d s" : "the server fell silent for %d s";
-      throw new Failed(silence.formatted(patienceNs / 1_000_000_000L), accept == null);
+      throw new Failed(silence.formatted(patienceNs / 1_000_000_000L), true);
     }
     if (phase == Phase.BYE && sentInPhase == BYE_TRIES) {
       ended = true;
       return Optional.empty();
+    }
+    if (accept == null) {
+      nextSendNs = nowNs + handshakeWaitNs();
+      sentInStep++;
+      return Optional.of(round == null ? hello.sentAt(elapsedMs(nowNs)) : round);
     }
     syncStartNs = phase == Phase.SYNC && sentInPhase == 0 ? nowNs : syncStartNs;
     sentInPhase++;
     boolean keepingAlive =
         phase == Phase.PLAY && repliesInPhase > 0 && nowNs - lastHeardNs < SILENCE_NS;
     nextSendNs = nowNs + (keepingAlive ? KEEPALIVE_NS : RETRY_NS);
-    if (accept == null) {
-      return Optional.of(round == null ? hello : round);
-    }
     return Optional.of(new Probe(accept.callId(), phase, nowNs));
+  }
+
+  private long handshakeWaitNs() {
+    if (cookieNs < 0) {
+      return RETRY_NS;
+    }
+    long firstNs = retryMs() * NS_PER_MS;
+    return sentInStep == 0 ? firstNs : Math.min(firstNs, LONGEST_LATER_RETRY_NS);
+  }
+
+  private int elapsedMs(long nowNs) {
+    return (int) ((nowNs - startNs) / NS_PER_MS) & Message.TIME_MASK;
+  }
+
+  /** See {@link Hello#retryMs}. Valid once the cookie has come. */
+  public int retryMs() {
+    return hello.retryMs();
   }
 
   /** From now on, repeats this answer to a round of the server's in place of the hello. */
   public void sendRound(Round answer, long nowNs) {
     round = answer;
+    sentInStep = 0;
     nextSendNs = lastHeardNs = nowNs;
   }
 
@@ -121,12 +155,13 @@ public final class Caller {
     } else if (message instanceof Cookie cookie && cookie.nonce() == hello.nonce()) {
       if (!Arrays.equals(cookie.cookie(), hello.cookie())) {
         cookieNs = cookieNs < 0 ? nowNs - startNs : cookieNs;
-        hello = hello.withCookie(cookie.cookie());
+        int roundTripMs = (elapsedMs(nowNs) - cookie.helloSentMs()) & Message.TIME_MASK;
+        hello = hello.withCookie(cookie.cookie(), roundTripMs);
+        sentInStep = 0;
         nextSendNs = nowNs;
       }
     } else if (message instanceof Accept accepted && accepted.nonce() == hello.nonce()) {
       accept = accepted;
-      setupNs = nowNs - startNs;
       enter(Phase.SYNC, nowNs);
     } else {
       return false;
@@ -138,6 +173,19 @@ public final class Caller {
   /** While held, it keeps the call alive but does not ask for the stream. */
   public void hold(boolean held) {
     this.held = held;
+  }
+
+  /** Whether the server has shown that it heard the request for the stream. */
+  public boolean isPlaying() {
+    return phase == Phase.PLAY
+        ? repliesInPhase > 0 || lastMediaNs - phaseStartNs > 0
+        : phase != Phase.SYNC;
+  }
+
+  /** From now on silence fails nothing. It ends the call, once the patience after this is over. */
+  public void sitOutSilenceUntil(long mediaEndNs) {
+    sitsOutSilence = true;
+    this.mediaEndNs = mediaEndNs;
   }
 
   /** Ends an accepted call without asking for its stream. */
@@ -173,6 +221,7 @@ public final class Caller {
 
   private void enter(Phase next, long nowNs) {
     phase = next;
+    phaseStartNs = nowNs;
     sentInPhase = 0;
     repliesInPhase = 0;
     nextSendNs = nowNs;
@@ -194,11 +243,6 @@ public final class Caller {
   /** How long the clock probes before the media took, or -1. */
   public long syncNs() {
     return syncNs;
-  }
-
-  /** From the first hello until the accept came. */
-  public long setupNs() {
-    return setupNs;
   }
 
   public long packetsAnnounced() {

@@ -12,10 +12,19 @@ import java.util.stream.Stream;
 public sealed interface Message {
   int COOKIE_BYTES = 16;
 
-  /** Client: asks for a call. The cookie is all zeros until the server has given one. */
+  /** A time in a hello has 16 bits, and wraps. */
+  int TIME_MASK = 0xffff;
+
+  /**
+   * Client: asks for a call. The cookie and the round trip are zero until the server has given a
+   * cookie. {@code sentMs} tells the copies of a hello apart, so that the round trip is known even
+   * if some are lost.
+   */
   record Hello(
       long nonce,
       byte[] cookie,
+      int sentMs,
+      int roundTripMs,
       String curve,
       String suite,
       String media,
@@ -26,16 +35,25 @@ public sealed interface Message {
         long nonce, Protection protection, String media, byte[] keyMaterial, CallKind kind) {
       String curve = protection.curveOnTheWire();
       String suite = protection.suiteOnTheWire();
-      return new Hello(nonce, new byte[COOKIE_BYTES], curve, suite, media, keyMaterial, kind);
+      return new Hello(nonce, new byte[COOKIE_BYTES], 0, 0, curve, suite, media, keyMaterial, kind);
     }
 
-    Hello withCookie(byte[] given) {
-      return new Hello(nonce, given, curve, suite, media, keyMaterial, kind);
+    Hello sentAt(int ms) {
+      return new Hello(nonce, cookie, ms, roundTripMs, curve, suite, media, keyMaterial, kind);
+    }
+
+    Hello withCookie(byte[] given, int measuredMs) {
+      return new Hello(nonce, given, sentMs, measuredMs, curve, suite, media, keyMaterial, kind);
+    }
+
+    /** How long both ends wait before they first repeat a step of the handshake. */
+    public int retryMs() {
+      return RetryTimer.firstMs(roundTripMs);
     }
   }
 
   /** Server: asks for the hello again with this cookie, which proves the client's address. */
-  record Cookie(long nonce, byte[] cookie) implements Message {}
+  record Cookie(long nonce, byte[] cookie, int helloSentMs) implements Message {}
 
   /** Either end: a step towards an ephemeral curve, between the hello and the accept. */
   record Round(long nonce, Step step, byte[] content) implements Message {}

@@ -25,12 +25,11 @@ import curvecall.rtp.payload.MediaFormat.Replay;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import java.security.MessageDigest;
 import java.util.stream.Stream;
 
 /** Control messages as datagrams: type, version, fields, and a tag under the call key. */
 public final class Messages {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   // First bytes that RFC 7983 gives to none of RTP, STUN, DTLS and their like.
   private static final int HELLO = 4;
@@ -52,9 +51,10 @@ public final class Messages {
     ByteBuf out = Unpooled.buffer();
     if (message instanceof Hello m) {
       start(out, HELLO, m.nonce()).writeBytes(m.cookie());
+      out.writeShort(m.sentMs()).writeShort(m.roundTripMs());
       writeRequest(out, m);
     } else if (message instanceof Cookie m) {
-      start(out, COOKIE, m.nonce()).writeBytes(m.cookie());
+      start(out, COOKIE, m.nonce()).writeBytes(m.cookie()).writeShort(m.helloSentMs());
     } else if (message instanceof Round m) {
       writeField(start(out, ROUND, m.nonce()), m.step());
       writeField(out, m.content());
@@ -79,7 +79,7 @@ public final class Messages {
           .writeLong(m.serverSendNs())
           .writeLong(m.packetsSent());
     }
-    return out.writeBytes(key.tag(out));
+    return key.sign(out);
   }
 
   /** Checks the tag before it reads any field. */
@@ -89,8 +89,7 @@ public final class Messages {
       throw new BadInputException("too short for a control message");
     }
     ByteBuf in = datagram.slice(datagram.readerIndex(), length);
-    byte[] tag = ByteBufUtil.getBytes(datagram, datagram.readerIndex() + length, CallKey.TAG_BYTES);
-    if (!MessageDigest.isEqual(tag, key.tag(in))) {
+    if (!key.hasSigned(datagram)) {
       throw new BadInputException("not signed with the call key");
     }
     try {
@@ -104,12 +103,14 @@ public final class Messages {
             new Hello(
                 id,
                 readCookie(in),
+                in.readUnsignedShort(),
+                in.readUnsignedShort(),
                 readText(in),
                 readText(in),
                 readText(in),
                 readField(in),
                 readKind(in));
-        case COOKIE -> new Cookie(id, readCookie(in));
+        case COOKIE -> new Cookie(id, readCookie(in), in.readUnsignedShort());
         case ROUND -> new Round(id, Step.valueOf(readText(in)), readField(in));
         case ACCEPT -> readAccept(id, in);
         case NOTICE -> new Notice(id, readRoute(in), Topic.valueOf(readText(in)), readField(in));
@@ -132,8 +133,8 @@ public final class Messages {
   }
 
   /**
-   * What a suite's keys are bound to: all of the hello, the server's own random id, and what any
-   * rounds agreed.
+   * What a suite's keys are bound to: what the hello asks for, the server's own random id, and what
+   * any rounds agreed.
    */
   static byte[] context(Hello hello, long callId, byte[] rounds) {
     ByteBuf out = Unpooled.buffer().writeByte(VERSION).writeLong(hello.nonce()).writeLong(callId);
@@ -165,7 +166,7 @@ public final class Messages {
     Stream.of(hello.curve(), hello.suite(), hello.media())
         .forEach(text -> writeField(out, text.getBytes(UTF_8)));
     writeField(out, hello.keyMaterial());
-    // A one-way call leaves it out, and so stays as release 0.2.0 knows it.
+    // A one-way call leaves it out.
     if (!hello.kind().equals(CallKind.ONE_WAY)) {
       CallKind kind = hello.kind();
       out.writeByte(kind.flow().name().charAt(0)).writeBoolean(kind.setupOnly());

@@ -16,7 +16,7 @@ import java.util.Optional;
  * one on each topic, so duplication and reordering need no other handling. It is thread-safe.
  */
 public final class Notices {
-  private static final long LONGEST_RETRY_NS = 8 * Caller.RETRY_NS;
+  private static final long LONGEST_RETRY_NS = 800_000_000L;
 
   private final long nonce;
   private final Map<Key, Unconfirmed> unconfirmed = new LinkedHashMap<>();
@@ -31,10 +31,10 @@ public final class Notices {
     this.nonce = nonce;
   }
 
-  /** It is due at once. */
-  public synchronized void post(Route route, Topic topic, byte[] content, long nowNs) {
+  /** It is due at once, and again after {@code retryMs}. */
+  public synchronized void post(Route route, Topic topic, byte[] content, long nowNs, int retryMs) {
     Notice notice = new Notice(nonce, route, topic, content);
-    unconfirmed.put(new Key(route, topic), new Unconfirmed(notice, nowNs, Caller.RETRY_NS));
+    unconfirmed.put(new Key(route, topic), new Unconfirmed(notice, nowNs, retryMs * 1_000_000L));
   }
 
   /** Those to send now. Each wait is twice the last, so that a narrow link can catch up. */

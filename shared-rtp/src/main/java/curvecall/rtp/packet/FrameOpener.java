@@ -1,7 +1,5 @@
 package curvecall.rtp.packet;
 
-import static curvecall.rtp.packet.FrameSealer.PIECE_HEADER_BYTES;
-
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Opener;
 import curvecall.rtp.packet.StreamOpener.Status;
@@ -10,11 +8,13 @@ import io.netty.buffer.ByteBuf;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.BitSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -31,6 +31,7 @@ public final class FrameOpener {
   private final Opener opener;
   private final ReplayWindow window;
   private final Map<FrameKey, NavigableMap<Long, Piece>> unfinished = new LinkedHashMap<>();
+  private final BitSet arrived = new BitSet(); // by place in the stream
   private long heldBytes;
 
   /** The packet is null, and seq is -1, for a datagram that is no piece of this stream. */
@@ -55,17 +56,23 @@ public final class FrameOpener {
   /** Each datagram is in exactly one outcome, of this call or a later one. */
   public List<Outcome> add(ByteBuf datagram, long arrivalNs) {
     RtpPacket packet = stream.parse(datagram);
-    if (packet == null || packet.payload().length <= PIECE_HEADER_BYTES) {
+    if (packet == null) {
       return alone(Status.REJECTED, new Piece(-1, arrivalNs, null));
     }
     long seq = window.extend(packet.sequenceNumber());
     Piece piece = new Piece(Math.max(seq, -1), arrivalNs, packet);
-    ByteBuffer head = ByteBuffer.wrap(packet.payload());
-    int index = Short.toUnsignedInt(head.getShort());
-    int count = Short.toUnsignedInt(head.getShort());
-    Status refusal = index < count ? window.refusal(seq) : Status.REJECTED;
+    Status refusal = window.refusal(seq);
     if (refusal != null) {
       return alone(refusal, piece);
+    }
+    arrived.set(placeOf(seq));
+    if (packet.csrc().isEmpty()) {
+      return List.of(openUnframed(piece));
+    }
+    int index = packet.csrc().getAsInt() >>> Short.SIZE;
+    int count = packet.csrc().getAsInt() & 0xffff;
+    if (index >= count || seq - index < stream.firstSeq()) {
+      return alone(Status.REJECTED, piece);
     }
     FrameKey key = new FrameKey(seq - index, count, packet.timestamp(), packet.payloadType());
     NavigableMap<Long, Piece> pieces = unfinished.computeIfAbsent(key, unused -> new TreeMap<>());
@@ -103,13 +110,51 @@ public final class FrameOpener {
   }
 
   private List<Outcome> giveUpBeyond(long mostBytes) {
-    List<Outcome> outcomes = new ArrayList<>();
-    for (Iterator<NavigableMap<Long, Piece>> oldest = unfinished.values().iterator();
-        heldBytes > mostBytes;
-        oldest.remove()) {
-      outcomes.add(Outcome.unopened(Status.INCOMPLETE, release(oldest.next())));
+    if (heldBytes <= mostBytes) {
+      return List.of();
     }
+    Map<FrameKey, List<Piece>> givenUp = new LinkedHashMap<>();
+    for (var oldest = unfinished.entrySet().iterator(); heldBytes > mostBytes; oldest.remove()) {
+      var frame = oldest.next();
+      givenUp.put(frame.getKey(), release(frame.getValue()));
+    }
+    // A damaged piece makes a frame of its own, and only the timestamp ties it to the real one.
+    Set<Long> damaged = new HashSet<>();
+    givenUp.forEach(
+        (key, pieces) -> {
+          if (isDamaged(key, pieces)) {
+            damaged.add(key.timestamp());
+          }
+        });
+    List<Outcome> outcomes = new ArrayList<>();
+    givenUp.forEach(
+        (key, pieces) -> {
+          Status status = damaged.contains(key.timestamp()) ? Status.REJECTED : Status.INCOMPLETE;
+          outcomes.add(Outcome.unopened(status, pieces));
+        });
     return outcomes;
+  }
+
+  /** A piece that it lacks did arrive, but with a header that puts it elsewhere. */
+  private boolean isDamaged(FrameKey key, List<Piece> pieces) {
+    int first = placeOf(key.firstSeq());
+    return arrived.get(first, first + key.count()).cardinality() > pieces.size();
+  }
+
+  private int placeOf(long seq) {
+    return Math.toIntExact(seq - stream.firstSeq());
+  }
+
+  private Outcome openUnframed(Piece piece) {
+    RtpPacket packet = piece.packet();
+    try {
+      byte[] plain = opener.open(packet.header(), piece.seq(), packet.payload());
+      window.markOpened(piece.seq());
+      MediaPacket media = stream.media(packet, packet.marker(), plain);
+      return new Outcome(Status.OK, List.of(piece), piece.seq(), List.of(media));
+    } catch (BadInputException e) {
+      return Outcome.unopened(Status.REJECTED, List.of(piece));
+    }
   }
 
   private Outcome open(FrameKey key, List<Piece> pieces) {
@@ -118,17 +163,17 @@ public final class FrameOpener {
       if (window.refusal(piece.seq()) != null) { // the window has moved since it arrived
         return Outcome.unopened(Status.REJECTED, pieces);
       }
-      length += piece.packet().payload().length - PIECE_HEADER_BYTES;
+      length += piece.packet().payload().length;
     }
     ByteBuffer sealed = ByteBuffer.allocate(length);
     for (Piece piece : pieces) {
-      byte[] payload = piece.packet().payload();
-      sealed.put(payload, PIECE_HEADER_BYTES, payload.length - PIECE_HEADER_BYTES);
+      sealed.put(piece.packet().payload());
     }
     RtpPacket last = pieces.get(pieces.size() - 1).packet();
-    byte[] header =
+    byte[] fixed =
         RtpPacket.header(
             key.payloadType(), last.marker(), key.firstSeq(), key.timestamp(), stream.ssrc());
+    byte[] header = RtpPacket.withCsrc(fixed, 0);
     try {
       ByteBuffer plain = ByteBuffer.wrap(opener.open(header, key.firstSeq(), sealed.array()));
       long seq = stream.firstSeq() + Integer.toUnsignedLong(plain.getInt());

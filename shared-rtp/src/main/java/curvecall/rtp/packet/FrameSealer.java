@@ -4,6 +4,7 @@ import curvecall.crypto.suite.Sealer;
 import curvecall.rtp.payload.MediaPacket;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -11,10 +12,11 @@ import java.util.List;
  *
  * <pre>
  * plain text: u32 count of the stream's earlier payloads; then each payload after its u16 length
- * piece:      u16 index, u16 count of the frame's pieces; then its part of the sealed text
+ * piece:      u16 index, u16 count of the frame's pieces, as a CSRC; its part of the sealed text
  * </pre>
  *
- * The frame is sealed under its first piece's number and header, with its last piece's marker.
+ * The frame is sealed under its first piece's number and header, with its last piece's marker and a
+ * CSRC of zero. A lone payload that fits is sealed as an ordinary packet, which has no CSRC.
  */
 public final class FrameSealer {
   public static final int PIECE_HEADER_BYTES = 2 * Short.BYTES;
@@ -24,16 +26,21 @@ public final class FrameSealer {
 
   private final StreamDescription stream;
   private final int pieceBytes;
+  private final int longestUnframed;
   private long payloadsSealed;
 
-  /** {@code pieceBytes} is how much of the sealed text fits a packet. */
-  public FrameSealer(StreamDescription stream, int pieceBytes) {
+  /**
+   * {@code pieceBytes} is how much of the sealed text fits a piece, and {@code longestUnframed} is
+   * the longest payload that fits an ordinary packet once it is sealed.
+   */
+  public FrameSealer(StreamDescription stream, int pieceBytes, int longestUnframed) {
     this.stream = stream;
     this.pieceBytes = pieceBytes;
+    this.longestUnframed = longestUnframed;
   }
 
   /** What is sealed for a frame with these payloads. */
-  public static int plainLength(int payloads, int payloadBytes) {
+  private static int plainLength(int payloads, int payloadBytes) {
     return Integer.BYTES + payloads * Short.BYTES + payloadBytes;
   }
 
@@ -69,6 +76,10 @@ public final class FrameSealer {
 
   /** The pieces are numbered from {@code firstSeq}. */
   public List<RtpPacket> seal(Sealer sealer, long firstSeq, List<MediaPacket> frame) {
+    if (needsNoFraming(firstSeq, frame)) {
+      payloadsSealed++;
+      return List.of(stream.seal(sealer, firstSeq, frame.get(0)));
+    }
     ByteBuffer plain = ByteBuffer.allocate(plainLength(frame.size(), payloadBytes(frame)));
     plain.putInt((int) payloadsSealed);
     payloadsSealed += frame.size();
@@ -76,18 +87,25 @@ public final class FrameSealer {
       plain.putShort((short) packet.payload().length).put(packet.payload());
     }
     MediaPacket last = frame.get(frame.size() - 1);
-    byte[] header = stream.header(last, last.marker(), firstSeq);
+    byte[] header = RtpPacket.withCsrc(stream.header(last, last.marker(), firstSeq), 0);
     byte[] sealed = sealer.seal(header, firstSeq, plain.array());
 
     int count = (sealed.length + pieceBytes - 1) / pieceBytes;
     List<RtpPacket> pieces = new ArrayList<>(count);
     for (int index = 0; index < count; index++) {
-      int length = Math.min(pieceBytes, sealed.length - index * pieceBytes);
-      ByteBuffer piece = ByteBuffer.allocate(PIECE_HEADER_BYTES + length);
-      piece.putShort((short) index).putShort((short) count).put(sealed, index * pieceBytes, length);
+      int start = index * pieceBytes;
+      byte[] part = Arrays.copyOfRange(sealed, start, Math.min(start + pieceBytes, sealed.length));
       boolean marker = last.marker() && index == count - 1;
-      pieces.add(new RtpPacket(stream.header(last, marker, firstSeq + index), piece.array()));
+      byte[] fixed = stream.header(last, marker, firstSeq + index);
+      pieces.add(new RtpPacket(RtpPacket.withCsrc(fixed, index << Short.SIZE | count), part));
     }
     return pieces;
+  }
+
+  /** A decoder finds gaps by the payloads' numbers, so the packet's own must be the right one. */
+  private boolean needsNoFraming(long seq, List<MediaPacket> frame) {
+    return frame.size() == 1
+        && frame.get(0).payload().length <= longestUnframed
+        && seq == stream.firstSeq() + payloadsSealed;
   }
 }

@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
+import java.util.OptionalInt;
 
 /**
  * An RFC 3550 packet. The header holds every byte before the payload, CSRCs and extension included,
@@ -36,6 +37,21 @@ public record RtpPacket(byte[] header, byte[] payload) {
         .putInt((int) timestamp)
         .putInt(ssrc)
         .array();
+  }
+
+  /** A header of {@link #HEADER_BYTES} with one contributing source added. */
+  static byte[] withCsrc(byte[] header, int csrc) {
+    byte[] longer =
+        ByteBuffer.allocate(HEADER_BYTES + Integer.BYTES).put(header).putInt(csrc).array();
+    longer[0] = (byte) (VERSION_2 | 1);
+    return longer;
+  }
+
+  /** Empty unless the header is as {@link #withCsrc} makes it. */
+  OptionalInt csrc() {
+    return header[0] == (byte) (VERSION_2 | 1)
+        ? OptionalInt.of(ByteBuffer.wrap(header).getInt(HEADER_BYTES))
+        : OptionalInt.empty();
   }
 
   public static RtpPacket parse(ByteBuf datagram) throws BadInputException {

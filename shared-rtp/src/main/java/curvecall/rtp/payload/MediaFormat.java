@@ -68,6 +68,10 @@ public record MediaFormat(
     return tick / clockRate * NANOS_PER_SECOND + tick % clockRate * NANOS_PER_SECOND / clockRate;
   }
 
+  public long durationNs() {
+    return nanosAt(ticks);
+  }
+
   public long unitNs() {
     return nanosAt(tickOfUnit(1));
   }

@@ -31,10 +31,12 @@ final class ControlTarget implements Target {
         new MediaFormat("L16", 8000, 1, 160, 8000, new MediaFormat.Replay(97, false, "mode=30"));
     return Stream.of(
             new Message.Hello(
-                1, new byte[16], "P-256", "ecies", "audio", new byte[65], CallKind.ONE_WAY),
+                1, new byte[16], 2, 3, "P-256", "ecies", "audio", new byte[65], CallKind.ONE_WAY),
             new Message.Hello(
                 1,
                 new byte[16],
+                2,
+                3,
                 "none",
                 "none",
                 "audio",
@@ -42,7 +44,7 @@ final class ControlTarget implements Target {
                 new CallKind(CallKind.Flow.CONFERENCE, false, 7, 2, 5)),
             new Message.Notice(1, Route.UPLINK, Message.Topic.ANSWER, new byte[65]),
             new Message.Receipt(1, Route.UPLINK, Message.Topic.ANSWER),
-            new Message.Cookie(1, new byte[16]),
+            new Message.Cookie(1, new byte[16], 2),
             new Message.Round(1, Message.Step.CLIENT_REVEALS, new byte[32]),
             new Message.Accept(1, 2, new StreamDescription(format, 3, 4, 5), new byte[8]),
             new Message.Refuse(1, "busy"),

@@ -24,11 +24,11 @@ final class FramesTarget implements Target {
   @Override
   public List<byte[]> seeds() {
     List<ByteBuf> datagrams = new ArrayList<>();
-    FrameSealer sealer = new FrameSealer(STREAM, 10);
-    for (int tick = 0; tick < 3; tick++) {
+    FrameSealer sealer = new FrameSealer(STREAM, 10, 14);
+    for (int tick = 0; tick < 4; tick++) {
+      MediaPacket last = new MediaPacket(tick, true, new byte[9]);
       var frame =
-          List.of(
-              new MediaPacket(tick, false, new byte[5]), new MediaPacket(tick, true, new byte[9]));
+          tick == 0 ? List.of(last) : List.of(new MediaPacket(tick, false, new byte[5]), last);
       long seq = STREAM.firstSeq() + (long) datagrams.size();
       for (RtpPacket piece : sealer.seal((header, number, plain) -> plain, seq, frame)) {
         ByteBuf wire = Unpooled.buffer();

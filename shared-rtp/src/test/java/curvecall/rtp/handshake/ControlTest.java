@@ -38,7 +38,7 @@ class ControlTest {
   private static final long MS = 1_000_000;
   private static final CallKey KEY = new CallKey(new byte[32]);
   private static final Hello HELLO =
-      new Hello(1, new byte[16], "P-521", "ecies", "audio", new byte[133], CallKind.ONE_WAY);
+      new Hello(1, new byte[16], 0, 0, "P-521", "ecies", "audio", new byte[133], CallKind.ONE_WAY);
   private static final Accept ACCEPT =
       new Accept(
           1,
@@ -49,7 +49,7 @@ class ControlTest {
   private static final Probe PROBE = new Probe(2, Phase.PLAY, -3);
   private static final Reply REPLY = new Reply(2, Phase.PLAY, -3, 4, 5, 6);
   private static final List<Message> ALL =
-      List.of(HELLO, new Cookie(1, new byte[16]), ACCEPT, new Refuse(1, "é"), PROBE, REPLY);
+      List.of(HELLO, new Cookie(1, new byte[16], 0), ACCEPT, new Refuse(1, "é"), PROBE, REPLY);
 
   private static int size(Message message) {
     return Messages.encode(message, KEY).readableBytes();
@@ -108,8 +108,8 @@ class ControlTest {
   @Test
   void noAnswerToAnUnprovenAddressIsLongerThanItsQuestion() {
     assertTrue(
-        size(new Cookie(1, new byte[16]))
-            <= size(new Hello(1, new byte[16], "", "", "", new byte[0], CallKind.ONE_WAY)));
+        size(new Cookie(1, new byte[16], 0))
+            <= size(new Hello(1, new byte[16], 0, 0, "", "", "", new byte[0], CallKind.ONE_WAY)));
     assertEquals(size(PROBE), size(REPLY));
   }
 
@@ -142,7 +142,7 @@ class ControlTest {
   @Test
   void aCookieIsGoodForOneAddressAndAShortTime() {
     CookieIssuer issuer = new CookieIssuer(new SecureRandom());
-    Hello again = HELLO.withCookie(issuer.issue(HELLO, port(1), 59_000 * MS).cookie());
+    Hello again = HELLO.withCookie(issuer.issue(HELLO, port(1), 59_000 * MS).cookie(), 0);
     assertFalse(issuer.accepts(HELLO, port(1), 59_000 * MS));
     assertTrue(issuer.accepts(again, port(1), 61_000 * MS));
     assertFalse(issuer.accepts(again, port(2), 61_000 * MS));
@@ -163,7 +163,8 @@ class ControlTest {
       Message question = caller.poll(now).orElse(null);
       Message answer = null;
       if (question instanceof Hello hello) {
-        answer = Arrays.equals(hello.cookie(), cookie) ? ACCEPT : new Cookie(1, cookie);
+        answer =
+            Arrays.equals(hello.cookie(), cookie) ? ACCEPT : new Cookie(1, cookie, hello.sentMs());
       } else if (question instanceof Probe probe) {
         streamEndNs =
             probe.phase() == Phase.PLAY ? Math.min(streamEndNs, now + 3000 * MS) : streamEndNs;

@@ -27,7 +27,7 @@ class SealedFramesTest {
       new StreamDescription(new MediaFormat("H264", 90_000, 1, 3000, 90_000), 7, 65_500, 99);
 
   private final Protection.BothEnds keys;
-  private final FrameSealer sealer = new FrameSealer(STREAM, 100);
+  private final FrameSealer sealer = new FrameSealer(STREAM, 100, 80);
   private final FrameOpener opener;
   private long seq = STREAM.firstSeq();
 
@@ -101,13 +101,68 @@ class SealedFramesTest {
     }
   }
 
+  private List<Status> statusesAtTheEnd(List<ByteBuf> datagrams) {
+    List<Outcome> outcomes = new ArrayList<>(deliver(datagrams));
+    outcomes.addAll(opener.finish());
+    return outcomes.stream().flatMap(o -> o.pieces().stream().map(piece -> o.status())).toList();
+  }
+
+  private static void flip(ByteBuf datagram, int bit) {
+    int at = RtpPacket.HEADER_BYTES + bit / 8;
+    datagram.setByte(at, datagram.getByte(at) ^ 1 << bit % 8);
+  }
+
+  @Test
+  void aPayloadThatFitsIsSealedAsAnOrdinaryPacket() {
+    StreamOpener ordinary = new StreamOpener(STREAM, keys.opener());
+    for (int tick = 0; tick < 50; tick++) {
+      MediaPacket sent = packet(tick, false, 80);
+      List<ByteBuf> datagrams = seal(List.of(sent));
+      assertArrayEquals(sent.payload(), ordinary.open(datagrams.get(0)).media().payload());
+      assertArrayEquals(sent.payload(), deliver(datagrams).get(0).media().get(0).payload());
+    }
+  }
+
+  /** The first 32 bits after the fixed header say where a piece belongs. */
+  @Test
+  void aFrameThatArrivedWholeButAlteredIsRejectedWhole() {
+    for (int length : List.of(60, 90, 250)) {
+      for (int bit = 0; bit < 40; bit++) {
+        for (int altered : List.of(0, 1, 2)) {
+          List<ByteBuf> frame = seal(List.of(packet(seq, true, length)));
+          flip(frame.get(altered % frame.size()), bit);
+          assertEquals(Collections.nCopies(frame.size(), Status.REJECTED), statusesAtTheEnd(frame));
+        }
+      }
+    }
+  }
+
+  @Test
+  void aFrameThatLostAPieceIsIncompleteBesideOneThatIsRejected() {
+    List<ByteBuf> datagrams = new ArrayList<>(seal(List.of(packet(0, true, 150))));
+    flip(datagrams.get(1), 24 + 4); // it claims the next frame's numbers too
+    datagrams.addAll(seal(List.of(packet(1, true, 250))).subList(0, 2));
+    assertEquals(
+        List.of(Status.REJECTED, Status.REJECTED, Status.INCOMPLETE, Status.INCOMPLETE),
+        statusesAtTheEnd(datagrams));
+  }
+
+  @Test
+  void aPieceCannotPassForAnOrdinaryPacket() {
+    ByteBuf piece = seal(List.of(packet(0, false, 9), packet(0, true, 9))).get(0);
+    ByteBuf stripped = piece.copy(0, RtpPacket.HEADER_BYTES).setByte(0, 0x80);
+    stripped = Unpooled.wrappedBuffer(stripped, piece.skipBytes(RtpPacket.HEADER_BYTES + 4));
+    assertEquals(List.of(Status.REJECTED), statusesAtTheEnd(List.of(stripped)));
+  }
+
   @Test
   void unfinishedFramesHoldBoundedMemoryAndAreAllAccountedFor() {
     int pieces = 30_000;
     int givenUp = 0;
     for (int i = 0; i < pieces; i++) {
       ByteBuf forged = Unpooled.buffer();
-      forged.writeBytes(RtpPacket.header(96, false, seq, i, 7)).writeInt(65_535).writeZero(1000);
+      forged.writeBytes(RtpPacket.withCsrc(RtpPacket.header(96, false, seq, i, 7), 65_535));
+      forged.writeZero(1000);
       givenUp += opener.add(forged, 0).size();
       assertTrue(opener.heldBytes() <= FrameOpener.MAX_HELD_BYTES);
     }

@@ -15,10 +15,12 @@ import java.util.List;
 
 /** Single-shot HPKE on every packet, because an HPKE context cannot survive a lost packet. */
 public final class HpkeSuite extends Suite {
+  private static final Promise CLASSICAL =
+      Promise.TO_THE_RECEIVERS_KEY.unlessWith("kem=ml-kem-768 or x-wing");
   private static final Promise POST_QUANTUM =
       new Promise(
-          "secrecy, also from quantum computers; authenticity of payload and header",
-          "a call's packets if the receiver's key leaks",
+          "secrecy; authenticity of payload and header; both also from quantum computers",
+          Description.RECEIVERS_KEY_LEAKS,
           true);
 
   private final Hpke.Kem kem;
@@ -47,18 +49,16 @@ public final class HpkeSuite extends Suite {
           case ML_KEM_768 -> "ML-KEM-768";
           case X_WING -> "X-Wing";
         };
+    boolean postQuantum = kem == Hpke.Kem.ML_KEM_768 || kem == Hpke.Kem.X_WING;
     return new Description(
-        "HPKE (RFC 9180) afresh for every %s: %s, HKDF-SHA-256, AES-128-GCM."
-            .formatted(unit.label(), SuiteOptions.label(kem)),
+        "HPKE (RFC 9180) afresh for every %s: %s%s, HKDF-SHA-256, AES-128-GCM."
+            .formatted(unit.label(), SuiteOptions.label(kem), postQuantum ? " (a draft)" : ""),
         new Algorithms(
             "%s in HPKE's PSK mode for every %s".formatted(kemName, unit.label()),
             "HKDF-SHA-256",
             "AES-128-GCM",
             Algorithms.GCM_TAG),
-        switch (kem) {
-          case P256, X25519 -> Promise.TO_THE_RECEIVERS_KEY;
-          case ML_KEM_768, X_WING -> POST_QUANTUM;
-        },
+        postQuantum ? POST_QUANTUM : CLASSICAL,
         List.of(),
         List.of(),
         new Library("Bouncy Castle", "bouncy-castle", curve));

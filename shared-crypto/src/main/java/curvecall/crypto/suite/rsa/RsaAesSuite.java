@@ -17,6 +17,12 @@ import java.util.List;
 public final class RsaAesSuite extends Suite {
   private static final int LEAST_ADVISED_BITS = 2048;
 
+  /** One key pair serves a whole process. */
+  private static final Promise PROMISE =
+      Promise.classical(
+          "the secrecy of all of a process's calls if the receiver's key leaks; "
+              + "a call's authenticity if the sender's keys do");
+
   private final int bits;
   private final Unit unit;
   private final KeyExchange keyExchange;
@@ -46,7 +52,7 @@ public final class RsaAesSuite extends Suite {
             "HKDF-SHA-256, for the call's secret alone",
             "AES-128-CBC",
             "an RSA-%d signature (PKCS#1 v1.5 with SHA-512)".formatted(bits)),
-        Promise.TO_THE_RECEIVERS_KEY,
+        PROMISE,
         List.of(),
         bits < LEAST_ADVISED_BITS
             ? List.of("RSA keys under %d bits are no longer advised".formatted(LEAST_ADVISED_BITS))

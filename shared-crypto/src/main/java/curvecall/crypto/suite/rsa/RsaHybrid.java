@@ -5,6 +5,7 @@ import static org.bouncycastle.util.Arrays.concatenate;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.primitives.Jdk;
+import java.io.ByteArrayOutputStream;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.security.Signature;
@@ -40,6 +41,7 @@ public final class RsaHybrid implements PacketCipher {
   private final Cipher padded = Jdk.must(() -> Cipher.getInstance("AES/CBC/PKCS5Padding"));
   private final Cipher unpadded = Jdk.must(() -> Cipher.getInstance("AES/CBC/NoPadding"));
   private final Signature signature = Jdk.must(() -> Signature.getInstance("SHA512withRSA"));
+  private ByteArrayOutputStream packetKeys; // null unless they are to be logged
 
   public RsaHybrid(RSAPrivateKey own, RSAPublicKey peer, byte[] callSecret, SecureRandom random) {
     this.own = own;
@@ -86,6 +88,7 @@ public final class RsaHybrid implements PacketCipher {
       signature.initVerify(peer);
       cover(header, seq, plain, wrapped);
       if (signature.verify(sealed, length + rsaBytes, rsaBytes) && padding > 0) {
+        keep(seq, key);
         return plain;
       }
       throw PacketCipher.rejection();
@@ -97,8 +100,21 @@ public final class RsaHybrid implements PacketCipher {
   }
 
   @Override
+  public void keepPacketKeys() {
+    packetKeys = new ByteArrayOutputStream();
+  }
+
+  private void keep(long seq, SecretKeySpec key) {
+    if (packetKeys != null) {
+      packetKeys.writeBytes(concatenate(Pack.longToBigEndian(seq), key.getEncoded()));
+    }
+  }
+
+  /** Never the private key, which would open the process's other calls too. */
+  @Override
   public Map<String, byte[]> secrets() {
-    return Map.of("private_key", own.getEncoded(), "call_secret", callSecret);
+    byte[] kept = packetKeys == null ? new byte[0] : packetKeys.toByteArray();
+    return Map.of("packet_keys", kept, "call_secret", callSecret);
   }
 
   private void cover(byte[] header, long seq, byte[] plain, byte[] wrapped)

@@ -9,6 +9,7 @@ import curvecall.crypto.suite.Sealer;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.OptionalInt;
 import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.DTLSClientProtocol;
 import org.bouncycastle.tls.DTLSServerProtocol;
@@ -29,12 +30,15 @@ final class Dtls implements InBandHandshake {
 
   private final ProtocolVersion version;
   private final int group;
+  private final OptionalInt timerMs;
   private final SecureRandom random = new SecureRandom();
   private DtlsIdentity identity;
 
-  Dtls(ProtocolVersion version, int group) {
+  /** Without {@code timerMs}, the first timer follows the round trip. */
+  Dtls(ProtocolVersion version, int group, OptionalInt timerMs) {
     this.version = version;
     this.group = group;
+    this.timerMs = timerMs;
   }
 
   /** One certificate serves the whole process. */
@@ -51,8 +55,11 @@ final class Dtls implements InBandHandshake {
   }
 
   @Override
-  public Session connect(byte[] serverFingerprint, Transport transport) throws IOException {
-    DtlsPeer peer = new DtlsPeer(version, group, identity(), serverFingerprint, random);
+  public Session connect(byte[] serverFingerprint, int retryMs, Transport transport)
+      throws IOException {
+    DtlsPeer peer =
+        new DtlsPeer(
+            version, group, identity(), serverFingerprint, timerMs.orElse(retryMs), random);
     try {
       DTLSTransport records = new DTLSClientProtocol().connect(peer.client(), adapt(transport));
       return new Keyed(master(peer.exported(), 0), master(peer.exported(), 1), records);
@@ -63,8 +70,11 @@ final class Dtls implements InBandHandshake {
 
   /** It sends no HelloVerifyRequest: the caller has already proved its address. */
   @Override
-  public Session accept(byte[] clientFingerprint, Transport transport) throws IOException {
-    DtlsPeer peer = new DtlsPeer(version, group, identity(), clientFingerprint, random);
+  public Session accept(byte[] clientFingerprint, int retryMs, Transport transport)
+      throws IOException {
+    DtlsPeer peer =
+        new DtlsPeer(
+            version, group, identity(), clientFingerprint, timerMs.orElse(retryMs), random);
     try {
       DTLSTransport records = new DTLSServerProtocol().accept(peer.server(), adapt(transport));
       return new Keyed(master(peer.exported(), 1), master(peer.exported(), 0), records);

@@ -55,6 +55,7 @@ final class DtlsPeer {
   private final int group;
   private final DtlsIdentity identity;
   private final byte[] expectedFingerprint;
+  private final int timerMs;
   private final BcTlsCrypto crypto;
   private boolean sawAnotherCertificate;
   private byte[] exported;
@@ -64,12 +65,14 @@ final class DtlsPeer {
       int group,
       DtlsIdentity identity,
       byte[] expectedFingerprint,
+      int timerMs,
       SecureRandom random) {
     this.version = version;
     this.isVersion13 = TlsUtils.isTLSv13(version);
     this.group = group;
     this.identity = identity;
     this.expectedFingerprint = expectedFingerprint;
+    this.timerMs = timerMs;
     this.crypto = new BcTlsCrypto(random);
   }
 
@@ -97,6 +100,11 @@ final class DtlsPeer {
     @Override
     protected ProtocolVersion[] getSupportedVersions() {
       return version.only();
+    }
+
+    @Override
+    public int getHandshakeResendTimeMillis() {
+      return timerMs;
     }
 
     @Override
@@ -166,6 +174,11 @@ final class DtlsPeer {
     @Override
     protected ProtocolVersion[] getSupportedVersions() {
       return version.only();
+    }
+
+    @Override
+    public int getHandshakeResendTimeMillis() {
+      return timerMs;
     }
 
     @Override

@@ -17,16 +17,22 @@ import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.Warmup;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.OptionalInt;
 import org.bouncycastle.tls.NamedGroup;
 import org.bouncycastle.tls.ProtocolVersion;
 
 /** {@link SrtpSuite}'s packets, under keys from a DTLS handshake, as in WebRTC. */
 public final class DtlsSrtpSuite extends Suite {
+  private static final Promise CLASSICAL =
+      Promise.UNDER_A_SHARED_KEY.unlessWith("group=x25519-mlkem768, and then only for secrecy");
   private static final Promise POST_QUANTUM =
       new Promise(
-          "secrecy, also from quantum computers; authenticity of payload and header",
-          "a call's packets if either end's key leaks",
+          "secrecy, also from a quantum computer that only listens; authenticity of payload and header",
+          Description.SHARED_KEY_LEAKS + "; a quantum computer that breaks ECDSA to pose as an end",
           true);
+
+  /** Where Bouncy Castle stops doubling it. */
+  private static final int LONGEST_TIMER_MS = 60_000;
 
   private enum KeyGroup {
     X25519(NamedGroup.x25519, "X25519"),
@@ -50,17 +56,19 @@ public final class DtlsSrtpSuite extends Suite {
     this(
         options.choice("version", List.of("1.2", "1.3"), "1.2"),
         options.choice("group", KeyGroup.X25519),
+        options.numberOr("timer", "rtt", 1, LONGEST_TIMER_MS),
         options.name());
   }
 
-  private DtlsSrtpSuite(String version, KeyGroup group, String name) throws BadInputException {
+  private DtlsSrtpSuite(String version, KeyGroup group, OptionalInt timerMs, String name)
+      throws BadInputException {
     super(name, CurveUse.NEVER, describe(version, group));
     boolean older = version.equals("1.2");
     if (older && group == KeyGroup.X25519_MLKEM768) {
       throw new BadInputException(
           "DTLS 1.2 has no group x25519-mlkem768; use dtls-srtp:version=1.3:group=x25519-mlkem768");
     }
-    dtls = new Dtls(older ? ProtocolVersion.DTLSv12 : ProtocolVersion.DTLSv13, group.id);
+    dtls = new Dtls(older ? ProtocolVersion.DTLSv12 : ProtocolVersion.DTLSv13, group.id, timerMs);
   }
 
   private static Description describe(String version, KeyGroup group) {
@@ -74,7 +82,7 @@ public final class DtlsSrtpSuite extends Suite {
             "DTLS's key exporter with SHA-256 followed by " + SrtpSuite.KDF,
             SrtpSuite.CIPHER,
             SrtpSuite.MAC),
-        group == KeyGroup.X25519_MLKEM768 ? POST_QUANTUM : Promise.UNDER_A_SHARED_KEY,
+        group == KeyGroup.X25519_MLKEM768 ? POST_QUANTUM : CLASSICAL,
         List.of(),
         List.of(),
         new Library("Bouncy Castle", "bouncy-castle", group.curve));

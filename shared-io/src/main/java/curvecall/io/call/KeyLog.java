@@ -1,4 +1,4 @@
-package curvecall.client;
+package curvecall.io.call;
 
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Opener;
@@ -12,16 +12,27 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** keys.json: the one place where a call's secrets may be written, and only with --keylog. */
-final class KeyLog {
-  private KeyLog() {}
+public final class KeyLog {
+  private final Path file;
+  private final Protection protection;
+  private final Opener opener;
 
-  static void write(Path folder, Protection protection, Opener opener) throws IOException {
-    Map<String, String> keys = new TreeMap<>();
-    opener.secrets().forEach((name, secret) -> keys.put(name, HexFormat.of().formatHex(secret)));
-    Path file =
+  /** Writes the file at once, so that a call that is killed has it too. */
+  public KeyLog(Path folder, Protection protection, Opener opener) throws IOException {
+    this.protection = protection;
+    this.opener = opener;
+    file =
         Files.createFile(
             folder.resolve("keys.json"),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    opener.keepPacketKeys();
+    write();
+  }
+
+  /** For when the stream has ended, to add the keys that came with its packets. */
+  public void write() throws IOException {
+    Map<String, String> keys = new TreeMap<>();
+    opener.secrets().forEach((name, secret) -> keys.put(name, HexFormat.of().formatHex(secret)));
     Json.write(file, new Content(protection.suiteName(), protection.curveName(), keys));
   }
 
