@@ -10,11 +10,12 @@ from ._metrics.arm import ArmResults
 from ._metrics.declarations import metric_named
 from ._metrics.experiment import measure_experiment
 from ._metrics.metric import Compared, Metric
+from ._metrics.outcome import GAPS, OVERLOADS, RUINS, Outcome
 from ._read.likeness import Difference, like_arms, run_differences
 from ._report.sentences import amount
 from ._stats.paired import Level
 from ._stats.unpaired import Change, change
-from ._text import listed, one_line
+from ._text import counted, listed, one_line
 from .format import files
 
 _LEADING = ("typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms")
@@ -29,6 +30,7 @@ _OTHERS = (
 )
 _SETUP_LEADING = ("handshake_ms", "handshake_failed_pct")
 _SETUP_OTHERS = ("handshake_p50_ms", "handshake_p95_ms", "handshake_datagrams", "handshake_bytes")
+_TROUBLES = {"ruined": RUINS, "overloaded": OVERLOADS, "missing": GAPS}
 _PLAYED = Compared(0, "the share played in time", "percentage points")
 
 
@@ -55,10 +57,22 @@ class ArmChanges:
             yield [metric.key, found.verdict or "no verdict", *figures, gap, interval]
 
     def sentence(self) -> str:
+        """The worst news comes first."""
+        runs = {"first": self.before.outcome, "second": self.after.outcome}
+        troubles = [
+            f"In the {run} run, {count} of {counted(outcome.planned, 'trial')} "
+            f"{'was' if count == 1 else 'were'} {word}."
+            for run, outcome in runs.items()
+            for word, count in _counts(outcome).items()
+            if count
+        ]
+        return " ".join([*troubles, self._on_figures()])
+
+    def _on_figures(self) -> str:
         if not self.changes:
             return "The two runs have no figure in common."
         if all(found.half is None for found in self.changes.values()):
-            return "A verdict needs at least two usable trials in each run."
+            return "A verdict needs at least two usable trials in each run, and no overload."
         moved = []
         words: dict[str, list[str]] = {"equivalent": [], "inconclusive": []}
         for metric, found in self.changes.items():
@@ -70,6 +84,8 @@ class ArmChanges:
             elif found.verdict and metric.key in (*_LEADING, *_SETUP_LEADING):
                 words[found.verdict].append(name)
         parts = [f"In the second run, {listed(moved)}." if moved else "No change is shown."]
+        if any(arm.outcome.count(*OVERLOADS) for arm in (self.before, self.after)):
+            parts = [*parts[: bool(moved)], "What depends on the call's length gets no verdict."]
         if same := words["equivalent"]:
             parts.append(f"Within the margin: {listed(same)}.")
         if undecided := words["inconclusive"]:
@@ -93,6 +109,10 @@ class BeforeAndAfter:
             "differences": [each._asdict() for each in self.differences],
             "margin_ms": self.margin_ms,
             "comparisons": [_record(a, *each) for a in self.arms for each in a.changes.items()],
+            "outcomes": [
+                {"before": _outcome_record(arm.before), "after": _outcome_record(arm.after)}
+                for arm in self.arms
+            ],
             "only_before": self.unmatched[0],
             "only_after": self.unmatched[1],
             "notes": self.notes,
@@ -107,14 +127,14 @@ def compare_folders(
     new = measure_experiment(_folders_in(after), old.margin_ms, old.playout_ms)
     places = like_arms(*([arm.setup for arm in run.arms] for run in (old, new)))
     pairs = [(old.arms[first], new.arms[second]) for first, second in places]
-    if not (usable := [pair for pair in pairs if all(arm.trials for arm in pair)]):
+    if not (usable := [pair for pair in pairs if all(arm.counted for arm in pair)]):
         why = "no like arms with usable trials" if pairs else "no arms that are alike"
         has = (f"{run.arms[0].label if run.arms else 'none'}" for run in (old, new))
         raise ResultsError(f"{before} and {after} have {why}; their first are {' and '.join(has)}")
     sequential, arms = old.sequential or new.sequential, []
     for pair in usable:
         changes = {}
-        has_media = all(arm.streams for arm in pair)
+        has_media = all(arm.setup.routes for arm in pair)
         leading, others = (_LEADING, _OTHERS) if has_media else (_SETUP_LEADING, _SETUP_OTHERS)
         for key in (*leading, *others):
             # The lesser metrics share one 5%, or like runs would often differ in one of them.
@@ -135,6 +155,14 @@ def _folders_in(path: Path) -> list[Path]:
     """A results folder, or else those that it holds, as a run's shards are kept."""
     inner = sorted(file.parent for file in path.glob(f"*/{files.MANIFEST}"))
     return inner if inner and not (path / files.MANIFEST).exists() else [path]
+
+
+def _counts(outcome: Outcome) -> dict[str, int]:
+    return {word: outcome.count(*troubles) for word, troubles in _TROUBLES.items()}
+
+
+def _outcome_record(arm: ArmResults) -> dict[str, object]:
+    return {"arm": arm.label, "planned": arm.outcome.planned, **_counts(arm.outcome)}
 
 
 def _record(arms: ArmChanges, metric: Metric, found: Change) -> dict[str, object]:

@@ -19,7 +19,7 @@ from ._metrics.declarations import METRICS
 from ._metrics.experiment import ExperimentResults, measure_folders
 from ._metrics.measuring import measure_trial
 from ._metrics.stream import StreamResults
-from ._metrics.trial import TrialResults
+from ._metrics.trial import CutOff, TrialResults
 from ._read.merge import TrialSource
 from ._read.setup import ArmSetup
 from ._report.terminal import standings
@@ -47,7 +47,7 @@ class Progress:
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder = Folder(folder, manifest)
-        self._measured: dict[tuple[str, str | None], TrialResults] = {}
+        self._measured: dict[tuple[str, str | None], TrialResults | CutOff] = {}
 
     def ruin(self, trial: Trial) -> str | None:
         """Why a call should run again. It asks the witnesses and the relay, never the figures."""
@@ -73,7 +73,7 @@ class Progress:
         done = [t for t in manifest.trials if t.arm in phases_ms and t.state == "done"]
         blocks: dict[int, list[tuple[StreamResults, float]]] = {}
         for arm in self._results(done[-(_RECENT_BLOCKS + 1) * len(phases_ms) :]).arms:
-            if arm.saturated:
+            if arm.saturated or arm.outcome.ruined:
                 return False
             for trial in arm.trials:
                 call = trial.streams[0], phases_ms[arm.label]
@@ -118,7 +118,9 @@ class Progress:
         manifest = self._folder.manifest.model_copy(update={"trials": trials})
         return measure_folders([Folder(self._folder.path, manifest)], measure=self._measure)
 
-    def _measure(self, source: TrialSource, setup: ArmSetup, playout_ms: float) -> TrialResults:
+    def _measure(
+        self, source: TrialSource, setup: ArmSetup, playout_ms: float
+    ) -> TrialResults | CutOff:
         if (key := (source.name, source.record.call_id)) not in self._measured:
             self._measured[key] = measure_trial(source, setup, playout_ms)
         return self._measured[key]
@@ -126,4 +128,4 @@ class Progress:
 
 def _leading(results: ExperimentResults) -> list[Comparison]:
     metrics = [metric for metric in METRICS if metric.compared and metric.compared.leads]
-    return compare(group_arms(results.arms), results, metrics)
+    return [c for c in compare(group_arms(results.arms), results, metrics) if c.rules.leads]

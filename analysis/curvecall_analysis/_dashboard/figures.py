@@ -77,7 +77,7 @@ def shown_group(group: Group) -> ShownGroup:
 def arm_figures(arm: ArmResults, sequential: bool) -> ArmFigures:
     columns = _HANDSHAKE_COLUMNS if arm.setup.call == "setup-only" else _STREAM_COLUMNS
     figures = [_figure(metric_named(key), name, arm, sequential) for key, name in columns.items()]
-    return ArmFigures(trials=len(arm.trials), marks=arm.marks, figures=figures)
+    return ArmFigures(trials=arm.outcome.counted, marks=arm.marks, figures=figures)
 
 
 def _figure(metric: Metric, heading: str, arm: ArmResults, sequential: bool) -> Figure:

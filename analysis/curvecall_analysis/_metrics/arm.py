@@ -1,5 +1,6 @@
 """An arm's measured trials, and what qualifies its figures."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,17 +8,20 @@ import numpy as np
 
 from .._arrays import Ints
 from .._read.merge import LeftOut
-from .._read.setup import ArmSetup
+from .._read.setup import ArmSetup, Route
 from .formulas.stalls import RUINOUS_MS
+from .outcome import Outcome, Trouble
 from .stream import StreamResults
-from .trial import TrialResults
+from .trial import CutOff, TrialResults
 
 
 @dataclass(frozen=True)
 class ArmResults:
     setup: ArmSetup
-    trials: list[TrialResults]
+    trials: list[TrialResults]  # those with logs
+    cut_off: list[CutOff]  # those without, which count as the worst
     left_out: list[LeftOut]
+    never_ran: int
     rerun: list[LeftOut]  # earlier tries of its trials
 
     @property
@@ -29,14 +33,33 @@ class ArmResults:
         """Of all its trials."""
         return [stream for trial in self.trials for stream in trial.streams]
 
+    @property
+    def counted(self) -> list[TrialResults | CutOff]:
+        return [*self.trials, *self.cut_off]
+
     @cached_property
-    def by_route(self) -> dict[tuple[str, str], "ArmResults"]:
+    def outcome(self) -> Outcome:
+        trials = Counter(trial.troubles for trial in self.trials)
+        interrupted = sum(each.interrupted for each in self.left_out)
+        trials[frozenset({Trouble.CUT_OFF})] += len(self.cut_off)
+        trials[frozenset({Trouble.FAILED})] += len(self.left_out) - interrupted
+        trials[frozenset({Trouble.MISSING})] += self.never_ran + interrupted
+        return Outcome(trials)
+
+    @cached_property
+    def by_route(self) -> dict[Route, "ArmResults"]:
         """The arm as if each trial had only the stream from that sender to that receiver."""
-        trials: dict[tuple[str, str], list[TrialResults]] = {}
+        routes = self.setup.routes if self.counted else []
+        alone = {route: replace(self, trials=[], cut_off=[]) for route in routes}
         for trial in self.trials:
             for stream in trial.streams:
-                trials.setdefault(stream.route, []).append(replace(trial, streams=[stream]))
-        return {route: replace(self, trials=own) for route, own in trials.items()}
+                alone[stream.route].trials.append(replace(trial, streams=[stream], cut_routes=()))
+            for route in trial.cut_routes:
+                alone[route].cut_off.append(CutOff(trial.source, self.setup, [route]))
+        for call in self.cut_off:
+            for route in call.routes:
+                alone[route].cut_off.append(replace(call, routes=[route]))
+        return alone
 
     @property
     def packets_sent(self) -> int:
@@ -70,9 +93,13 @@ class ArmResults:
     @property
     def marks(self) -> list[str]:
         """The words that go with the arm's name, wherever its figures are shown."""
+        outcome = self.outcome
         marks = {
             "insecure": self.setup.arm.weak,
+            "ruined": 0 < outcome.ruined == outcome.counted,
+            "partly ruined": 0 < outcome.ruined < outcome.counted,
             "saturated": self.saturated,
+            "too much for the link": outcome.count(Trouble.OVERFILLED),
             "too much for the host": self.is_host_bound,
             "stalled": self.stalled,
             "modelled slowdown": self.setup.is_slowed,

@@ -46,7 +46,7 @@ def trial_frame(arms: Sequence[ArmResults]) -> pd.DataFrame:
             *(metric.of_trial(trial) for metric in metrics.values()),
         )
         for arm in arms
-        for trial in arm.trials
+        for trial in arm.counted
     ]
     types = {"arm": "str", "trial": "str", "block": "Int64"}
     types |= {key: metric.value.dtype for key, metric in metrics.items()}

@@ -15,7 +15,7 @@ from ..format.settings import default_of, flag_of
 from .arm import ArmResults
 from .measuring import measure_trial
 from .notes import notes_on
-from .trial import TrialResults
+from .trial import CutOff, TrialResults
 
 
 @dataclass(frozen=True)
@@ -45,25 +45,38 @@ class ExperimentResults:
 
 
 def measure_experiment(
-    paths: Sequence[Path], margin_ms: float | None = None, playout_ms: float | None = None
+    paths: Sequence[Path],
+    margin_ms: float | None = None,
+    playout_ms: float | None = None,
+    *,
+    with_other_shards: bool = True,
 ) -> ExperimentResults:
-    """The margin and the playout buffer default to the folders' own."""
+    """The margin and the playout buffer default to the folders' own.
+
+    A shard that has just run answers for its own trials alone, and so is without the others.
+    """
     if not paths:
         raise ResultsError("no results folder was given")
-    return measure_folders([open_folder(path) for path in paths], margin_ms, playout_ms)
+    folders = [open_folder(path) for path in paths]
+    return measure_folders(folders, margin_ms, playout_ms, with_other_shards=with_other_shards)
 
 
 def measure_folders(
     folders: list[Folder],
     margin_ms: float | None = None,
     playout_ms: float | None = None,
-    measure: Callable[[TrialSource, ArmSetup, float], TrialResults] = measure_trial,
+    measure: Callable[[TrialSource, ArmSetup, float], TrialResults | CutOff] = measure_trial,
+    *,
+    with_other_shards: bool = False,
 ) -> ExperimentResults:
     notes = [*check_shards(folders), *differences_between(folders)]
     margin_ms = _setting("margin", margin_ms, folders, notes)
     playout_ms = _setting("playout", playout_ms, folders, notes)
-    merged = merge(keep_processors_apart(folders))
-    arms = {label: ArmResults(setup, [], [], []) for label, setup in merged.setups.items()}
+    merged = merge(keep_processors_apart(folders), with_other_shards=with_other_shards)
+    arms = {
+        label: ArmResults(setup, [], [], [], merged.never_ran[label], [])
+        for label, setup in merged.setups.items()
+    }
     for trial in merged.left_out:
         arms[trial.arm].left_out.append(trial)
     for trial in merged.rerun:
@@ -71,9 +84,14 @@ def measure_folders(
     for source in merged.finished:
         arm = arms[source.record.arm]
         try:
-            arm.trials.append(measure(source, arm.setup, playout_ms))
+            found = measure(source, arm.setup, playout_ms)
         except UnusableTrialError as error:
             arm.left_out.append(LeftOut(source.name, source.record.arm, str(error)))
+            continue
+        if isinstance(found, CutOff):
+            arm.cut_off.append(found)
+        else:
+            arm.trials.append(found)
     notes += [*notes_on(list(arms.values()), folders), *merged.notes]
     return ExperimentResults(folders, list(arms.values()), notes, margin_ms, playout_ms)
 

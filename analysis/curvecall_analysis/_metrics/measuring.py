@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -12,7 +13,7 @@ from .._read.clock import SHARED_CLOCK, ClockMap, fit_clock
 from .._read.handshakes import Handshakes, read_handshakes
 from .._read.logs import Logs, StreamSource, read_logs, read_probes, read_record
 from .._read.merge import TrialSource
-from .._read.setup import ArmSetup
+from .._read.setup import ArmSetup, Route
 from .._text import counted, listed
 from ..format import files
 from ..format.records import (
@@ -23,16 +24,23 @@ from ..format.records import (
     ShaperRecord,
     WitnessRecord,
 )
+from .formulas.stalls import without_own_cost
+from .overflows import overflows_by_stream
 from .stream import Surroundings, measure_stream, with_speech
-from .trial import TrialResults
+from .trial import CutOff, TrialResults
 
 
-def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> TrialResults:
-    """Raises UnusableTrialError if its logs would give a wrong figure."""
+def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> TrialResults | CutOff:
+    """Raises UnusableTrialError if its logs would give a wrong figure, by the testbed's fault."""
     reader = _Reader(source, setup, playout_ms)
-    if setup.call == "setup-only":
-        return reader.handshakes_alone()
-    return reader.conference() if setup.call == "conference" else reader.between_two_ends()
+    try:
+        if setup.call == "setup-only":
+            return reader.handshakes_alone()
+        return reader.conference() if setup.call == "conference" else reader.between_two_ends()
+    except UnusableTrialError:
+        if not source.record.cut_off:
+            raise
+    return reader.cut_off()
 
 
 class _Reader:
@@ -50,44 +58,76 @@ class _Reader:
             logs[up] = self._named_logs(up)
         sent = logs[down].sent
         ends_ns = int(column(sent, "due_ns")[0]), int(column(sent, "seal_end_ns")[-1])
-        self._refuse_if_silent(logs)
         clock = self._clock(self._folder, *ends_ns)
         handshakes = None
         if (self._folder / files.SETUPS).exists():
             handshakes = self._handshakes([self._folder])
         return self._with_streams(logs, clock, handshakes, client, logs[down].sender.health)
 
-    def conference(self) -> TrialResults:
+    def conference(self) -> TrialResults | CutOff:
         clients = read_record(self._folder / files.CLIENTS, ClientsRecord)
+        self._refuse_unless_silenced(clients)
+        if clients.calls - len(clients.failures) < 2 and not self._has_spoken():
+            return self.cut_off()
         forwarder = read_record(self._source.server_logs / files.FORWARDER, ForwarderRecord)
         if forwarder.call_id != clients.call_id:
             raise UnusableTrialError(
                 f"{files.FORWARDER} and {files.CLIENTS} describe different calls"
             )
-        gone = sorted({*clients.failures, *forwarder.vanished})
-        stayed = [party for party in range(1, clients.calls + 1) if party not in gone]
-        streams = (
-            StreamSource(
+        gone, parties = {*clients.failures, *forwarder.vanished}, range(1, clients.calls + 1)
+        logs, cut_routes = self._parties_logs(parties, gone)
+        if not logs:
+            return self.cut_off()
+        if gone:
+            who = listed(f"party {party}" for party in sorted(gone))
+            why = "".join(f" ({each})" for each in dict.fromkeys(clients.failures.values()))
+            self._notes.append(f"{who} vanished{why}")
+        if lost := forwarder.overflowed + forwarder.socket_overflowed:
+            self._notes.append(f"the server's own buffers dropped {counted(lost, 'datagram')}")
+        folders = [files.party_folder(self._folder, each) for each in parties]
+        handshakes = self._handshakes([each for each in folders if (each / files.SETUPS).exists()])
+        # All the parties read one clock, wherever the server is.
+        trial = self._with_streams(logs, SHARED_CLOCK, handshakes, clients, forwarder.health)
+        return replace(trial, forwarder=forwarder, vanished=len(gone), cut_routes=tuple(cut_routes))
+
+    def _refuse_unless_silenced(self, clients: ClientsRecord) -> None:
+        """A party that failed is a result only if the link can have been the cause."""
+        has_link = self._setup.link.shaper != "none" or self._setup.real_path
+        for party, why in clients.failures.items():
+            if not has_link or (clients.silent is not None and party not in clients.silent):
+                raise UnusableTrialError(f"party {party} failed: {why}")
+
+    def _has_spoken(self) -> bool:
+        return any(self._folder.rglob(files.SENDER))
+
+    def _parties_logs(
+        self, parties: range, gone: set[int]
+    ) -> tuple[dict[StreamSource, Logs], list[Route]]:
+        """Also gives the routes whose logs are not whole, as one of their parties is `gone`."""
+        logs, cut_routes = {}, []
+        for speaker, listener in permutations(parties, 2):
+            stream = StreamSource(
                 f"party {speaker}",
                 f"party {listener}",
                 files.spoken_folder(self._folder, speaker, listener),
                 files.heard_folder(self._folder, speaker, listener),
                 listener,
             )
-            for speaker, listener in permutations(stayed, 2)
-        )
-        logs = {stream: self._named_logs(stream) for stream in streams}
-        self._refuse_if_silent(logs)
-        if gone:
-            who = listed(f"party {party}" for party in gone)
-            why = "".join(f" ({each})" for each in set(clients.failures.values()))
-            self._notes.append(f"{who} vanished{why}; the figures are of the others")
-        if lost := forwarder.overflowed + forwarder.socket_overflowed:
-            self._notes.append(f"the server's own buffers dropped {counted(lost, 'datagram')}")
-        handshakes = self._handshakes([files.party_folder(self._folder, each) for each in stayed])
-        # All the parties read one clock, wherever the server is.
-        trial = self._with_streams(logs, SHARED_CLOCK, handshakes, clients, forwarder.health)
-        return replace(trial, forwarder=forwarder, vanished=len(gone))
+            try:
+                logs[stream] = self._named_logs(stream)
+            except UnusableTrialError:
+                if gone.isdisjoint({speaker, listener}):
+                    raise
+                cut_routes.append((stream.sender, stream.receiver))
+        return logs, cut_routes
+
+    def cut_off(self) -> CutOff:
+        failed_pct = None
+        if folders := [file.parent for file in self._folder.rglob(files.SETUPS)]:
+            with suppress(UnusableTrialError):
+                handshakes = read_handshakes(folders, lambda *_: SHARED_CLOCK, [])
+                failed_pct = 100 * handshakes.failed / handshakes.count
+        return CutOff(self._source, self._setup, self._setup.routes, failed_pct)
 
     def handshakes_alone(self) -> TrialResults:
         clients = read_record(self._folder / files.CLIENTS, ClientsRecord)
@@ -109,12 +149,6 @@ class _Reader:
             where = f"from {stream.sender} to {stream.receiver}"
             raise UnusableTrialError(f"in the stream {where}, {error}") from None
 
-    def _refuse_if_silent(self, logs: dict[StreamSource, Logs]) -> None:
-        """Under --tamper, to reject every packet is a result."""
-        statuses = ("ok", "rejected") if self._setup.tamper else ("ok",)
-        if not any(len(own.of_status(each, "seq")) for own in logs.values() for each in statuses):
-            raise UnusableTrialError("no packet was opened")
-
     def _clock(self, folder: Path, start_ns: int, end_ns: int) -> ClockMap:
         if self._source.shared_clock:
             return SHARED_CLOCK
@@ -131,19 +165,14 @@ class _Reader:
         client: ClientRecord | ClientsRecord,
         server_health: Health | None,
     ) -> TrialResults:
-        media, playout_ms = self._setup.media, self._playout_ms
         shaper = None if self._setup.link.shaper == "none" else self._read_shaper()
-        witness = self._read_witness()
-        by_route = {
-            (stream.sender, stream.receiver): measure_stream(
-                stream, own, self._around(stream, clock, witness, shaper), media, playout_ms
-            )
-            for stream, own in logs.items()
-        }
-        streams = [
-            with_speech(each, by_route.get((receiver, sender)), media, playout_ms)
-            for (sender, receiver), each in by_route.items()
-        ]
+        shaper = shaper and without_own_cost(shaper, self._source, logs)
+        witness, overflows = self._read_witness(), overflows_by_stream(logs, shaper)
+        streams = []
+        for stream, own in logs.items():
+            around = self._around(stream, clock, witness, shaper, overflows[stream])
+            streams.append(measure_stream(stream, own, around, self._setup, self._playout_ms))
+        streams = with_speech(streams, self._setup)
         own_notes = (note for each in streams for note in each.notes)
         notes = list(dict.fromkeys([*self._notes, *own_notes, *_relay_notes(shaper)]))
         return TrialResults(
@@ -156,22 +185,22 @@ class _Reader:
         clock: ClockMap,
         witness: WitnessRecord | None,
         shaper: ShaperRecord | None,
+        overflowed: int,
     ) -> Surroundings:
         """The relay runs on the client's host."""
         relay = (shaper and shaper.stalls) or []
-        down, up = (shaper.overflowed, shaper.overflowed_up) if shaper else (0, 0)
         server, client = (witness.server, witness.client) if witness else ([], [])
         tampered = None
         if shaper and self._setup.tamper:
             tampered = {each.ssrc: each for each in shaper.tampered if each.client == stream.client}
         if stream.sender == "server":
             stalls = (server, client) if witness else None
-            return Surroundings(clock, stalls, ([], relay), down, tampered)
+            return Surroundings(clock, stalls, ([], relay), overflowed, tampered)
         if stream.receiver == "server":
             stalls = (client, server) if witness else None
-            return Surroundings(clock.reversed(), stalls, (relay, []), up, tampered)
+            return Surroundings(clock.reversed(), stalls, (relay, []), overflowed, tampered)
         stalls = (server * self._source.shared_clock, client) if witness else None
-        return Surroundings(clock, stalls, ([], relay), down + up, tampered)
+        return Surroundings(clock, stalls, ([], relay), overflowed, tampered)
 
     def _read_shaper(self) -> ShaperRecord | None:
         try:

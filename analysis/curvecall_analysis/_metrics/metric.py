@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._arrays import Floats, Series, mean_or_none
+from .._arrays import Floats, mean_or_none
 from .._read.handshakes import Handshakes
+from .._read.setup import ArmSetup
 from ..format.settings import CallKind
 from .arm import ArmResults
+from .outcome import GAPS, OVERLOADS, RUINS, Trouble
 from .stream import StreamResults
-from .trial import TrialResults
+from .trial import CutOff, TrialResults
 
 Cell = str | float | None  # None: the figure does not exist
 OfTrial = Callable[[TrialResults], float | None]
@@ -23,6 +25,13 @@ TableName = Literal[
     "streams", "conference", "setup", "handshakes", "exchange", "tampering",
 ]  # fmt: skip
 
+# The troubles that keep a figure from describing its arm, by what it is a figure of.
+OF_THE_CALL = RUINS | OVERLOADS
+OF_THE_ENDS = OF_THE_CALL - {Trouble.OVERFILLED}  # a queue on the link is not in it
+OF_ARRIVALS = RUINS - {Trouble.REJECTED}
+OF_COSTS = frozenset({Trouble.CUT_OFF})  # the same for a packet however the call goes
+OF_HANDSHAKES = frozenset({Trouble.CUT_OFF, Trouble.HANDSHAKE_FAILED})
+
 
 class Value(NamedTuple):
     """How a metric is computed."""
@@ -32,9 +41,9 @@ class Value(NamedTuple):
     of_trial: OfTrial | None = None  # gives it a column in trials.csv
     needs_trials: bool = True  # or else the arm's cell is empty
     step: Callable[[TrialResults], float] = lambda _: 0  # if it counts packets, what one adds
-    by_unit: Callable[[StreamResults], Series] | None = None  # if it is the median of these
     is_mean: bool = False  # of its trials' values, so their scatter gives it an interval
     in_streams: bool = False  # gives it a column in streams.csv
+    of_cut_off: Callable[[CutOff], float | None] | None = None  # if such a call has a figure too
 
 
 class Unit(NamedTuple):
@@ -76,28 +85,57 @@ class Metric:
     unit: Unit = field(default=Unit())
     compared: Compared | None = None
     terminal: Terminal | None = None
+    only_for: Callable[[ArmSetup], object] | None = None  # the arms that can have it
+    spoiled_by: frozenset[Trouble] = OF_THE_CALL
+    compared_with_media: Compared | None = None  # if that differs from a run of handshakes alone
+    stands_in_for: str | None = None  # the report shows it only in a folder that lacks that metric
+    blank_means: float | None = None  # to a budget, if a sound call may lack it
 
     def __post_init__(self) -> None:
         if self.compared and not self.value.of_trial:
             raise ValueError(f"{self.key} cannot be compared, as it has no value for each trial")
 
-    def of_arm(self, arm: ArmResults) -> Cell:
-        known = arm.trials or not self.value.needs_trials
-        return self.value.of_arm(arm) if known and self.value.of_arm else None
+    def applies_to(self, setup: ArmSetup) -> bool:
+        if self.value.in_streams and not setup.routes:
+            return False
+        return not self.only_for or bool(self.only_for(setup))
 
-    def of_trial(self, trial: TrialResults) -> float | None:
-        return self.value.of_trial(trial) if self.value.of_trial else None
+    def of_arm(self, arm: ArmResults) -> Cell:
+        if not self.value.of_arm:
+            return None
+        is_known = arm.trials or not self.value.needs_trials
+        of_logs = self.value.of_arm(arm) if is_known else None
+        if not self.value.of_cut_off or not arm.outcome.count(Trouble.CUT_OFF):
+            return of_logs
+        return None if is_known and of_logs is None else _mean(self.of_trials(arm))
+
+    def of_trial(self, trial: TrialResults | CutOff) -> float | None:
+        of_cut_off = self.value.of_cut_off if self.applies_to(trial.setup) else None
+        if isinstance(trial, CutOff):
+            return of_cut_off(trial) if of_cut_off else None
+        found = self.value.of_trial(trial) if self.value.of_trial else None
+        if found is None or not (of_cut_off and self.value.in_streams and trial.cut_routes):
+            return found
+        worst = of_cut_off(CutOff(trial.source, trial.setup, list(trial.cut_routes)))
+        return _mean([found] * len(trial.streams) + [worst] * len(trial.cut_routes))
 
     def of_trials(self, arm: ArmResults) -> list[float]:
-        return _known(self.of_trial, arm)
+        return [value for trial in arm.counted if (value := self.of_trial(trial)) is not None]
 
-    def difference(self, trial: TrialResults, baseline: TrialResults) -> float | None:
-        """Where both met the same fates, subtracting unit by unit takes out the link's noise."""
-        if (units := self.value.by_unit) and trial.shares_fates_with(baseline):
-            pairs = zip(trial.streams, baseline.streams, strict=True)
-            return _mean([_median(_unit_differences(units(a), units(b))) for a, b in pairs])
-        ours, theirs = self.of_trial(trial), self.of_trial(baseline)
-        return None if ours is None or theirs is None else ours - theirs
+    def step(self, arm: ArmResults) -> float:
+        return max(map(self.value.step, arm.trials), default=0)
+
+    def spoiler(self, arm: ArmResults, among: frozenset[Trouble] | None = None) -> Trouble | None:
+        """Why the arm's figure, if it has one, does not tell of all its planned calls."""
+        troubles = self.spoiled_by if self.value.needs_trials else frozenset()
+        if self.value.of_cut_off:  # a ruined call is in the figure
+            troubles -= RUINS
+        return arm.outcome.worst_of(troubles & among if among else troubles | GAPS)
+
+
+def at_worst(figure: float, value: Value) -> Value:
+    """For a score, in which a stream that was cut off counts with this figure."""
+    return value._replace(of_cut_off=lambda _: figure)
 
 
 def of_setup(
@@ -122,9 +160,9 @@ def packet_mean(values: Callable[[StreamResults], Floats | None]) -> Value:
     return mean(lambda stream: None if (v := values(stream)) is None else mean_or_none(v))
 
 
-def typical(units: Callable[[StreamResults], Series]) -> Value:
+def typical(values: Callable[[StreamResults], Floats]) -> Value:
     """The same, for the median of each stream's packets or frames."""
-    return mean(lambda stream: _median(units(stream).values_ms))._replace(by_unit=units)
+    return mean(lambda stream: _median(values(stream)))
 
 
 def share_of_sent(count: Callable[[StreamResults], int]) -> Value:
@@ -202,8 +240,3 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 def _median(values: Floats) -> float | None:
     return float(np.median(values)) if len(values) else None
-
-
-def _unit_differences(ours: Series, theirs: Series) -> Floats:
-    _, own, other = np.intersect1d(ours.media_ms, theirs.media_ms, return_indices=True)
-    return ours.values_ms[own] - theirs.values_ms[other]

@@ -9,9 +9,6 @@ from ..format.folder import Folder
 from .arm import ArmResults
 from .trial import TrialResults
 
-_UNRECORDED_HEADER_BYTES = 42  # older folders do not say, and are taken for IPv4
-_PROBE_BPS = 3500  # four replies a second
-
 
 def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
     """The weightiest come first, as the report opens with only a few."""
@@ -21,6 +18,8 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
             f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
             f"cores, which can lengthen times. {files.TRIAL_TABLE} says which."
         )
+    if throttled := sum(trial.spent_its_quota for trial in trials):
+        yield f"{_of(throttled, trials)} used up the CPU quota, and the waits are in the figures."
     if slowed := slowdown_in_words(arms):
         yield slowed
     figures = "loss and MOS" if any(t.has_speech for t in trials) else "the figures for loss"
@@ -106,23 +105,14 @@ def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
             f"{label} overloads the host in {_of(count, trials)}: all its parties share that "
             "host's cores, so part of its delay may be the testbed's own.",
         )
-    for name, offered, rate in overfilled_links(arm):
+    overfilled = sorted(each for trial in trials for each in trial.overfilled_links())
+    for name, offered, rate in {each[0]: each for each in overfilled}.values():
         yield (
             f"offers more than the {name} carries",
             f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to "
             f"{'an' if name == 'uplink' else 'a'} {name} of {rate / 1000:g} kbit/s. Its delay and "
             "loss depend on the link's queue and on the call's length.",
         )
-
-
-def overfilled_links(arm: ArmResults) -> Iterator[tuple[str, float, int]]:
-    """Each direction's name, what it was offered and its rate, in bit/s."""
-    link = arm.setup.link
-    down = "link" if arm.setup.call == "one-way" else "downlink"
-    for name, rate in ((down, link.rate_bps), ("uplink", link.up_rate_bps)):
-        media = max((offered_bps(trial, up=name == "uplink") for trial in arm.trials), default=0)
-        if rate and media and (offered := media + _PROBE_BPS * (link.shaper == "netem")) > rate:
-            yield name, offered, rate
 
 
 def _of(count: int, trials: Sequence[TrialResults]) -> str:
@@ -169,13 +159,8 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
             f"{label} sealed on the engine {setup.arm.engine} and opened on "
             f"{setup.client_engine}; the summary names the server's."
         )
+    for call in arm.cut_off:
+        why = call.source.record.cut_off or "too few parties stayed"
+        yield f"Trial {call.source.name} ({label}) was cut off by the link: {why.rstrip('.')}."
     for trial in trials:
         yield from (f"Trial {trial.source.name} ({label}): {note}." for note in trial.notes)
-
-
-def offered_bps(trial: TrialResults, *, up: bool) -> float:
-    """To one client's link, with the headers that its rate counts."""
-    header_bytes = (trial.shaper and trial.shaper.header_bytes) or _UNRECORDED_HEADER_BYTES
-    streams = trial.sent_by_clients if up else trial.heard_by_clients
-    total = sum(1000 * s.wire_kbps + 8 * header_bytes * s.packets_per_s for s in streams)
-    return total / max(trial.clients, 1)

@@ -1,6 +1,6 @@
 """Measures one stream of a trial: all about it that the metrics, notes and plots draw on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, final
 
@@ -19,18 +19,20 @@ from .._read.packets import (
     sent_packets,
     tampered_seq,
 )
+from .._read.setup import ArmSetup, Route
 from .._text import counted
 from ..format import files
-from ..format.manifest import MediaRecord
 from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall, TamperedStream
-from .formulas import playout
-from .formulas.jitter import mean_jitter, running_jitter, transit_changes
-from .formulas.saturation import ends_with_backlog, keeps_growing
+from .formulas import playout, rates
+from .formulas.jitter import running_jitter, transit_changes, wireshark_jitter
+from .formulas.saturation import ends_with_backlog, falls_behind, keeps_growing
 from .formulas.stalls import Stalls, measure_stalls
 from .formulas.video import FrameFigures, measure_frames
+from .outcome import Trouble
 
 RTP_HEADER_BYTES = 12
 _NOTABLE_SLACK_MS = 0.001
+_COLD_MS = 1000  # without a warm-up, a call's start is slow whatever the arm
 
 
 @final
@@ -58,19 +60,29 @@ class StreamResults:
     incomplete: int  # arrived, but another piece of their sealed frame did not
     duplicates: int
     overflowed: int
-    late: int
+    playout_ms: float
     arrival_jitter_ms: float | None
     clock_bound_ms: float
     sender_saturated: bool
     receiver_saturated: bool
 
     @property
-    def route(self) -> tuple[str, str]:
+    def route(self) -> Route:
         return self.source.sender, self.source.receiver
 
     @property
     def lost(self) -> int:
         return len(self.sent.seq) - len(self.opened.seq) - self.incomplete
+
+    @property
+    def late(self) -> int:
+        return int((playout.delay_variation_ms(self.opened) > self.playout_ms).sum())
+
+    @property
+    def ruin(self) -> Trouble | None:
+        if len(self.opened.seq):
+            return None
+        return Trouble.REJECTED if len(self.rejected_seq) else Trouble.DEAD
 
     @property
     def got_through_seq(self) -> Ints | None:
@@ -98,16 +110,20 @@ class StreamResults:
         return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - RTP_HEADER_BYTES
 
     @property
+    def sending_seconds(self) -> float:
+        return rates.sending_seconds(self.sent, self.receiver.stream)
+
+    @property
     def packets_per_s(self) -> float:
-        return self.sender.packets_sent / self.receiver.stream.seconds
+        return self.sender.packets_sent / self.sending_seconds
 
     @property
     def wire_kbps(self) -> float:
-        return int(self.sent.wire_bytes.sum()) * 8 / 1000 / self.receiver.stream.seconds
+        return rates.wire_kbps(self.sent, self.receiver.stream)
 
     @property
     def payload_kbps(self) -> float:
-        return int(self.sent.plain_bytes.sum()) * 8 / (1000 * self.receiver.stream.seconds)
+        return rates.payload_kbps(self.sent, self.receiver.stream)
 
     @property
     def pdv(self) -> Series:
@@ -122,14 +138,6 @@ class StreamResults:
         """Of each unit that is played: a packet of audio, or a frame of video."""
         opened = self.opened
         return self.frames.delay if self.frames else Series(opened.media_ms, opened.delay_ms)
-
-    @property
-    def unit_added_delay(self) -> Series:
-        return Series(self.unit_delay.media_ms, (self.frames or self.opened).added_delay_ms)
-
-    @property
-    def unit_transit_change(self) -> Series:
-        return Series(self.unit_delay.media_ms[1:], (self.frames or self).transit_changes_ms)
 
     @property
     def saturated(self) -> bool:
@@ -152,12 +160,12 @@ class Surroundings(NamedTuple):
     clock: ClockMap  # from its sender's to its receiver's
     stalls: tuple[list[Stall], list[Stall]] | None  # the host's on those two clocks
     relay_stalls: tuple[list[Stall], list[Stall]]  # likewise
-    relay_overflowed: int
+    overflowed: int  # its share of the testbed's own drops
     tampered: dict[int, TamperedStream] | None  # by SSRC
 
 
 def measure_stream(
-    source: StreamSource, logs: Logs, around: Surroundings, media: MediaRecord, playout_ms: float
+    source: StreamSource, logs: Logs, around: Surroundings, setup: ArmSetup, playout_ms: float
 ) -> StreamResults:
     """It has no `speech` yet. A stream of which nothing arrived has a loss, but no delay."""
     sender, receiver, status = logs.sender, logs.receiver, logs.received["status"]
@@ -170,10 +178,8 @@ def measure_stream(
     )
     incomplete = incomplete_seq(logs, sent, opened)
     arrived = np.append(opened.seq, incomplete)
-    # The sockets count control packets and strangers' datagrams too, which are no loss of media.
-    overflowed = min(receiver.overflowed + around.relay_overflowed, len(sent.seq) - len(arrived))
-    stream_ms, frames = 1000 * receiver.stream.seconds, None
-    if media.kind == "video":
+    stream_ms, frames = 1000 * rates.sending_seconds(sent, receiver.stream), None
+    if setup.media.kind == "video":
         frames = measure_frames(sent, opened, stream_ms, playout_ms)
     frame_ms = float(np.diff(sent.media_ms).max(initial=0)) or stream_ms
     changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
@@ -181,6 +187,16 @@ def measure_stream(
     if around.tampered is not None:
         record = around.tampered.get(receiver.stream.ssrc)
         tampered = tampered_seq(record, sent) if record else sent.seq[:0]
+
+    def cannot_keep_up(packets: Sent | Opened, wait_ms: Floats, stall_ms: float) -> bool:
+        media_ms, work_ms = packets.media_ms, packets.work_ms
+        warm = media_ms >= (0 if setup.settings["warmup"] else _COLD_MS)
+        return (
+            keeps_growing(media_ms, wait_ms)
+            or ends_with_backlog(media_ms, work_ms, frame_ms, stall_ms)
+            or falls_behind(media_ms[warm], work_ms[warm], frame_ms, playout_ms + stall_ms)
+        )
+
     return StreamResults(
         source=source,
         sender=sender,
@@ -195,36 +211,53 @@ def measure_stream(
         stalls=stalls,
         loss_bursts=playout.missing_runs(sent.seq, arrived),
         timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
-        late=int((playout.delay_variation_ms(opened) > playout_ms).sum()),
+        playout_ms=playout_ms,
         ssim=frames and _read_ssim(source, frames),
         rejected_seq=logs.of_status("rejected", "seq"),
         tampered_seq=tampered,
         incomplete=len(incomplete),
         duplicates=int((status == "duplicate").sum()),
-        overflowed=overflowed,
-        arrival_jitter_ms=mean_jitter(*captured(logs, sent)),
+        overflowed=around.overflowed,
+        arrival_jitter_ms=wireshark_jitter(*captured(logs, sent)),
         clock_bound_ms=clock.bound_ms,
-        sender_saturated=keeps_growing(sent.media_ms, sent.lateness_ms)
-        or ends_with_backlog(sent.media_ms, sent.work_ms, frame_ms, sender.health.stall_ms),
+        sender_saturated=cannot_keep_up(sent, sent.lateness_ms, sender.health.stall_ms),
         # A full queue stops growing, and drops instead.
-        receiver_saturated=overflowed > 0
-        or keeps_growing(opened.media_ms, opened.queue_ms)
-        or ends_with_backlog(opened.media_ms, opened.work_ms, frame_ms, receiver.health.stall_ms),
+        receiver_saturated=around.overflowed > 0
+        or cannot_keep_up(opened, opened.queue_ms, receiver.health.stall_ms),
     )
 
 
-def with_speech(
-    stream: StreamResults, back: StreamResults | None, media: MediaRecord, playout_ms: float
-) -> StreamResults:
-    """`back` is the stream in the other direction, if there is one."""
-    if not playout.is_speech(media):
+def with_speech(streams: Sequence[StreamResults], setup: ArmSetup) -> list[StreamResults]:
+    """Takes all of a call's streams, as the E-model needs the delay of the way back too."""
+    media, by_route = setup.media, {stream.route: stream for stream in streams}
+
+    def scored(stream: StreamResults) -> StreamResults:
+        seq, back = stream.sent.seq, by_route.get((stream.route[1], stream.route[0]))
+        packet_ms = media.ptime_ms or 1000 * stream.sending_seconds / len(seq)
+        speech = playout.speech_quality(
+            seq, stream.opened, media.codec, packet_ms, stream.playout_ms, back and back.opened
+        )
+        return replace(stream, speech=speech)
+
+    return list(map(scored, streams) if playout.is_speech(media) else streams)
+
+
+def unstalled(stream: StreamResults) -> StreamResults:
+    """As if its late packets had been in time, where stalls touched enough packets to explain them.
+
+    Its `speech` is not scored again.
+    """
+    if stream.stalls and stream.stalls.packets < stream.late:
         return stream
-    seq = stream.sent.seq
-    packet_ms = media.ptime_ms or 1000 * stream.receiver.stream.seconds / len(seq)
-    speech = playout.speech_quality(
-        seq, stream.opened, media.codec, packet_ms, playout_ms, back and back.opened
+    opened, playout_ms = stream.opened, stream.playout_ms
+    is_late = playout.delay_variation_ms(opened) > playout_ms
+    network_ms = opened.network_ms - is_late * playout.delay_variation_ms(opened)
+    opened, stream_ms = (
+        replace(opened, network_ms=network_ms),
+        1000 * stream.sending_seconds,
     )
-    return replace(stream, speech=speech)
+    frames = stream.frames and measure_frames(stream.sent, opened, stream_ms, playout_ms)
+    return replace(stream, opened=opened, frames=frames)
 
 
 def _read_ssim(source: StreamSource, frames: FrameFigures) -> float | None:

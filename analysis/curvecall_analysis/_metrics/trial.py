@@ -1,11 +1,15 @@
 """One trial's results: its streams and handshakes, and the figures of the call as a whole."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from .._arrays import mean_or_none
 from .._read.handshakes import Handshakes
 from .._read.merge import TrialSource
-from .._read.setup import ArmSetup
+from .._read.setup import ArmSetup, Route
 from ..format.records import (
     ClientRecord,
     ClientsRecord,
@@ -14,11 +18,23 @@ from ..format.records import (
     Health,
     ShaperRecord,
 )
-from .formulas.stalls import NOTABLE_MS
+from .formulas.saturation import outgrows_its_jitter
+from .formulas.stalls import NOTABLE_MS, OWN_SHARE
+from .outcome import Trouble
 from .stream import StreamResults
 
-_BUSY_CORES = 0.5
 _FULL_SHARE = 0.85  # of a thread's time or of the host's cores, from which packets queue
+_UNRECORDED_HEADER_BYTES = 42  # older folders do not say, and are taken for IPv4
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """A call, or a part of one, that the link's silence left without whole logs."""
+
+    source: TrialSource
+    setup: ArmSetup
+    routes: list[Route]
+    handshake_failed_pct: float | None = None
 
 
 @dataclass(frozen=True)
@@ -32,7 +48,8 @@ class TrialResults:
     shaper: ShaperRecord | None
     notes: list[str]
     forwarder: ForwarderRecord | None = None
-    vanished: int = 0  # parties, whose streams are left out
+    vanished: int = 0  # parties
+    cut_routes: tuple[Route, ...] = ()  # of those of their streams that have no whole logs
 
     @property
     def setup_ms(self) -> float | None:
@@ -92,7 +109,7 @@ class TrialResults:
 
     def _share_of_a_core(self, cpu_ms: float) -> float | None:
         """In percent, over the media's length."""
-        return cpu_ms / 10 / self.streams[0].receiver.stream.seconds if self.streams else None
+        return cpu_ms / 10 / self.streams[0].sending_seconds if self.streams else None
 
     @property
     def link_counts(self) -> list[DirectionCounts]:
@@ -109,9 +126,55 @@ class TrialResults:
         return max(each.clock_bound_ms for each in self.streams)
 
     def shares_fates_with(self, other: "TrialResults") -> bool:
-        """Whether the relay gave the nth packets of both the same delay, or lost both."""
+        """Whether the shaper gave the same packets of both the same delay, or lost both.
+
+        It goes by a packet's number, so both must have cut their frames into as many packets.
+        """
         seeded = all(t.shaper and t.shaper.seeded and not t.forwarder for t in (self, other))
-        return seeded and self.source.record.link_seed == other.source.record.link_seed
+        pairs = zip(self.streams, other.streams, strict=False)
+        return (
+            seeded
+            and self.source.record.link_seed == other.source.record.link_seed
+            and all(np.array_equal(ours.sent.tick, theirs.sent.tick) for ours, theirs in pairs)
+        )
+
+    def offered_bps(self, *, up: bool) -> float:
+        """To one client's link, with the headers that its rate counts."""
+        header_bytes = (self.shaper and self.shaper.header_bytes) or _UNRECORDED_HEADER_BYTES
+        streams = self.sent_by_clients if up else self.heard_by_clients
+        total = sum(1000 * s.wire_kbps + 8 * header_bytes * s.packets_per_s for s in streams)
+        return total / max(self.clients, 1)
+
+    def overfilled_links(self) -> Iterator[tuple[str, float, int]]:
+        """Each direction's name, what it was offered and its rate, in bit/s."""
+        link = self.setup.link
+        down = "link" if self.setup.call == "one-way" else "downlink"
+        for name, rate in ((down, link.rate_bps), ("uplink", link.up_rate_bps)):
+            if rate and (offered := self.offered_bps(up=name == "uplink")) > rate:
+                yield name, offered, rate
+
+    @property
+    def _queued_on_the_link(self) -> bool:
+        """Where no rate is stated, only a growing delay shows that the link was too slow."""
+        recording = self.setup.link.recording
+        if not self.setup.real_path and not (recording and recording.format == "mahimahi"):
+            return False
+        opened = (stream.opened for stream in self.streams)
+        return any(outgrows_its_jitter(each.media_ms, each.network_ms) for each in opened)
+
+    @cached_property
+    def troubles(self) -> frozenset[Trouble]:
+        failed = self.handshakes.failed if self.handshakes else 0
+        found = {
+            Trouble.CUT_OFF: self.cut_routes,
+            Trouble.DEAD: self.handshakes and failed == self.handshakes.count,
+            Trouble.SATURATED: self.saturated,
+            Trouble.OVERFILLED: any(self.overfilled_links()) or self._queued_on_the_link,
+            Trouble.HOST_BOUND: self.is_host_bound,
+            Trouble.HANDSHAKE_FAILED: failed,
+        }
+        ruins = (stream.ruin for stream in self.streams if stream.ruin)
+        return frozenset({*ruins, *(trouble for trouble, holds in found.items() if holds)})
 
     @property
     def _beside_the_client(self) -> list[Health]:
@@ -124,16 +187,27 @@ class TrialResults:
         return self.shaper.cpu_ms if self.shaper and self.forwarder else 0
 
     @property
+    def _own_cpu_ms(self) -> float:
+        return sum(each.cpu_ms for each in self._beside_the_client) + self._conference_relay_ms
+
+    @property
     def others_cores(self) -> float | None:
-        """How many of the client host's cores other processes kept busy, a call's relay too."""
-        if not (load := self.source.record.load):
-            return None
-        ours_ms = sum(each.cpu_ms for each in self._beside_the_client) + self._conference_relay_ms
-        return max(load.cpu_ms - load.own_ms - ours_ms, 0) / load.wall_ms
+        """How many of the call's cores other processes kept busy, a call's relay too."""
+        load = self.source.record.load
+        return load.others_cores(self._own_cpu_ms) if load else None
 
     @property
     def on_a_busy_host(self) -> bool:
-        return (self.others_cores or 0) >= _BUSY_CORES
+        load = self.source.record.load
+        return load is not None and load.is_busy(self._own_cpu_ms)
+
+    @property
+    def spent_its_quota(self) -> bool:
+        """Whether the stalls came from a CPU quota that the call itself used up."""
+        if not (load := self.source.record.load) or self.on_a_busy_host:
+            return False
+        stalled_ms = max((s.stalls.total_ms for s in self.streams if s.stalls), default=0)
+        return load.throttled_ms >= max(NOTABLE_MS, OWN_SHARE * stalled_ms)
 
     @property
     def is_host_bound(self) -> bool:
@@ -164,12 +238,22 @@ class TrialResults:
         elif server:
             server_ms = server.stall_ms
         clients = (each.receiver.health for each in self.heard_by_clients)
-        return {
+        longest = {
             "host": max((s.stalls.host_max_ms for s in self.streams if s.stalls), default=0),
             "server": server_ms,
             "relay": (self.shaper and self.shaper.late_max_ms) or 0,
             "client": max(each.stall_ms for each in (self.client.health, *clients)),
         }
+        return longest | dict.fromkeys(self._held_up_by_the_arm, 0.0)
+
+    @property
+    def _held_up_by_the_arm(self) -> tuple[str, ...]:
+        """Those whose pauses the call's own load explains."""
+        if self.spent_its_quota:
+            return "host", "server", "relay", "client"
+        if self.is_host_bound:
+            return "server", "relay", "client"
+        return ("server", "client") if self.saturated else ()
 
     @property
     def stall_max_ms(self) -> float:
@@ -192,7 +276,7 @@ class TrialResults:
     def ruin(self) -> str | None:
         """Why the call is worth running again. Where its own load is the cause, it is not."""
         ruins = (each.stalls.ruin for each in self.streams if each.stalls and each.stalls.ruin)
-        return None if self.is_host_bound else next(ruins, None)
+        return None if self.is_host_bound or self.spent_its_quota else next(ruins, None)
 
     @property
     def outside_model(self) -> tuple[str, ...]:

@@ -93,14 +93,16 @@ def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:
         found = series.estimates(metric_named(kind.key))
         if found := {p: each for p, each in found.items() if arms[p].label not in selection.hidden}:
             marks = dict.fromkeys(mark for point in found for mark in arms[point].marks)
-            flags = tuple(
-                mark if all(mark in arms[point].marks for point in found) else f"partly {mark}"
+            flags = dict.fromkeys(
+                mark
+                if all(mark in arms[point].marks for point in found)
+                else f"partly {mark.removeprefix('partly ')}"
                 for mark in marks
                 # The axis already calls a swept slowdown a model.
                 if mark != "modelled slowdown" or sweep.points[0].varies != "device"
             )
             member = series.first
-            trace = Trace(member.results.label, selection.name(member), flags, member.look)
+            trace = Trace(member.results.label, selection.name(member), tuple(flags), member.look)
             lines.append((trace, series, found))
     return lines
 

@@ -45,6 +45,12 @@ class Logs:
         """A column of the receiver's log, without the duplicate and rejected datagrams."""
         return self.of_status("ok", name)
 
+    @property
+    def arrived_seq(self) -> Ints:
+        """The packets that were opened, or that waited in vain for the rest of a sealed frame."""
+        arrived = np.append(self.of_opened("seq"), self.of_status("incomplete", "seq"))
+        return np.intersect1d(arrived, column(self.sent, "seq"))
+
     def of_status(self, status: str, name: str) -> Ints:
         return column(self.received, name)[np.flatnonzero(self.received["status"].array == status)]
 

@@ -1,5 +1,6 @@
 """Merges results folders into one list of arms and one list of trials."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from ..format.files import trial_folder
 from ..format.folder import Folder
 from ..format.manifest import Attempt, Trial
 from .setup import ArmSetup, check_same, joint_setup, setup_of
+from .shards import in_other_shards
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class LeftOut:
     name: str
     arm: str
     reason: str
-    failed: bool = False  # the call itself did, rather than being interrupted or damaged
+    interrupted: bool = False  # rather than failed or damaged
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Merged:
     finished: list[TrialSource] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     rerun: list[LeftOut] = field(default_factory=list)  # earlier tries of trials
+    never_ran: Counter[str] = field(default_factory=Counter)  # by label
     notes: list[str] = field(default_factory=list)
 
 
@@ -67,7 +70,8 @@ class _Entry:
         return manifest.written_by, manifest.created, manifest.seed, clock
 
 
-def merge(folders: Sequence[Folder]) -> Merged:
+def merge(folders: Sequence[Folder], *, with_other_shards: bool) -> Merged:
+    """`with_other_shards` says whether the plan is that of the whole run, or only of these."""
     merged = Merged()
     for folder in folders:
         if folder.manifest.written_by == "run":
@@ -80,6 +84,8 @@ def merge(folders: Sequence[Folder]) -> Merged:
         for entry in listed
         for attempt in entry.trial.earlier_attempts
     ]
+    merged.never_ran.update(entry.trial.arm for entry in listed if entry.trial.state == "pending")
+    merged.never_ran += in_other_shards(folders) if with_other_shards else Counter()
     entries = [entry for entry in listed if entry.trial.state != "pending"]
     lone_halves = []
     for server, client in _pair(entries):
@@ -133,8 +139,8 @@ def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
     if server is not client:
         _add_setup(merged, joint_setup(server.setup, client.setup), client.folder)
     if reason := _why_unfinished(client.trial) or _why_unfinished(server.trial):
-        failed = client.trial.state == "failed"
-        merged.left_out.append(LeftOut(client.name, client.trial.arm, reason, failed))
+        interrupted = "failed" not in (client.trial.state, server.trial.state)
+        merged.left_out.append(LeftOut(client.name, client.trial.arm, reason, interrupted))
         return
     server_host = server.folder.manifest.server_host
     client_host = client.folder.manifest.client_host

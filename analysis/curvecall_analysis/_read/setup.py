@@ -1,6 +1,7 @@
 """What must be the same for trials of several folders to count as one arm."""
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import Literal
 
 from pydantic import JsonValue
@@ -9,6 +10,8 @@ from .._errors import ResultsError
 from ..format.folder import Folder
 from ..format.manifest import Arm, LinkRecord, MediaRecord
 from ..format.settings import SETTINGS, CallKind, Merge, call_kind, default_of
+
+Route = tuple[str, str]  # a stream's sender and receiver
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,14 @@ class ArmSetup:
     @property
     def parties(self) -> int:
         return count if isinstance(count := self.settings.get("parties"), int) else 2
+
+    @property
+    def routes(self) -> list[Route]:
+        """Of the streams that each of its calls should have."""
+        if self.call == "conference":
+            return list(permutations((f"party {n}" for n in range(1, self.parties + 1)), 2))
+        down, up = ("server", "client"), ("client", "server")
+        return {"setup-only": [], "one-way": [down], "two-way": [down, up]}[self.call]
 
     @property
     def tamper(self) -> str | None:

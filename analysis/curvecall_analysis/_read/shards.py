@@ -1,12 +1,13 @@
 """Checks that shards are of one experiment, and notes how the folders' hosts differ."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from .._errors import ResultsError
 from ..format.folder import Folder
 from ..format.manifest import Manifest
-from ..format.settings import SETTINGS, flag_of
+from ..format.settings import FIXED_REPEATS, SETTINGS, flag_of
 
 
 def check_shards(folders: Sequence[Folder]) -> list[str]:
@@ -23,10 +24,27 @@ def check_shards(folders: Sequence[Folder]) -> list[str]:
                     f"{folder.path} is not of the same experiment as {shards[0].path}: "
                     f"its {key} is {other.get(key)!r}, not {first.get(key)!r}"
                 )
-    given = {str(folder.manifest.experiment["shard"]) for folder in shards}
-    total = int(str(first["number of shards"]))
-    missing = [name for i in range(1, total + 1) if (name := f"{i}/{total}") not in given]
+    missing = _missing_shards(shards)
     return [f"These shards are not in the figures: {', '.join(missing)}."] if missing else []
+
+
+def in_other_shards(folders: Sequence[Folder]) -> Counter[str]:
+    """How many of each arm's trials are in the shards that are not among these."""
+    shards = {folder.manifest.experiment.get("shard"): folder for folder in folders}
+    shards.pop(None, None)
+    if not _missing_shards(list(shards.values())):
+        return Counter()
+    manifests = [folder.manifest for folder in shards.values()]
+    repeats = manifests[0].experiment.get("repeats")
+    planned = repeats if isinstance(repeats, int) else FIXED_REPEATS
+    every = Counter({arm.label: planned for manifest in manifests for arm in manifest.arms})
+    return every - Counter(trial.arm for manifest in manifests for trial in manifest.trials)
+
+
+def _missing_shards(shards: Sequence[Folder]) -> list[str]:
+    given = [str(folder.manifest.experiment["shard"]) for folder in shards]
+    total = int(given[0].partition("/")[2]) if given else 0
+    return [name for i in range(1, total + 1) if (name := f"{i}/{total}") not in given]
 
 
 def differences_between(folders: Sequence[Folder]) -> list[str]:
@@ -68,7 +86,8 @@ def keep_processors_apart(folders: Sequence[Folder]) -> list[Folder]:
     runs = [folder for folder in folders if folder.manifest.written_by == "run"]
     if len({_processors(folder) for folder in runs}) < 2:
         return list(folders)
-    return [_named_by_processor(folder) if folder in runs else folder for folder in folders]
+    planned = {trial.arm for folder in runs for trial in folder.manifest.trials}
+    return [_named_by_processor(each, planned) if each in runs else each for each in folders]
 
 
 def _experiment(folder: Folder) -> dict[str, object]:
@@ -86,10 +105,11 @@ def _processors(folder: Folder) -> str:
     return " to ".join(dict.fromkeys(host.cpu for host in hosts if host))
 
 
-def _named_by_processor(folder: Folder) -> Folder:
+def _named_by_processor(folder: Folder, planned: set[str]) -> Folder:
+    """An arm that no folder has `planned` stays, so that it is missed."""
     cpu, manifest = _processors(folder), folder.manifest
-    planned = {trial.arm for trial in manifest.trials}
-    arms = [arm for arm in manifest.arms if arm.label in planned]
+    elsewhere = planned - {trial.arm for trial in manifest.trials}
+    arms = [arm for arm in manifest.arms if arm.label not in elsewhere]
     renamed = {
         "arms": [arm.model_copy(update={"label": f"{arm.label} [{cpu}]"}) for arm in arms],
         "trials": [t.model_copy(update={"arm": f"{t.arm} [{cpu}]"}) for t in manifest.trials],

@@ -17,7 +17,7 @@ def _caveats(group: Group) -> Iterator[str]:
     if group.baseline is not (first := group.members[0]) and len(group.measured) > 1:
         yield (
             f"The baseline is {group.baseline.name}, because the first arm, {first.name}, "
-            "has too few usable trials that pair with another's."
+            "is ruined or overloaded, or has too few trials that pair with another's."
         )
     if recording := group.link.recording:
         yield f"The relay replayed {recording.in_words}"
@@ -64,8 +64,8 @@ def _media_sentences(group: Group) -> Iterator[str]:
             )
         if capture.changes_codec:
             yield "There is no MOS, as the stream changes its codec during the call."
-        elif media.kind == "audio" and not is_speech(media):
-            yield f"There is no MOS, as we have no values of the E-model for {media.codec}."
+    if media.kind == "audio" and not is_speech(media) and not (capture and capture.changes_codec):
+        yield f"There is no MOS, as we have no published values of the E-model for {media.codec}."
     frames = [stream.frames for member in group.measured for stream in member.results.streams]
     if any(each and each.is_key is not None for each in frames):
         yield (
@@ -109,17 +109,22 @@ def _shaper_sentence(group: Group) -> str:
     ran = "The relay shaped this link" if group.link.shaper == "relay" else "netem shaped this link"
     if len(group.measured) == 1:
         return f"{ran}."
-    if group.link.shaper == "netem":
+    if group.link.shaper == "netem" and not _share_seeds(group):
         return (
-            f"{ran}. The arms did not get the same trace: netem draws each call's delays and "
+            f"{ran}. The arms did not get the same trace: here netem drew each call's delays and "
             "losses afresh, so some of any difference between them is chance."
         )
     if group.call in ("conference", "setup-only"):
         each = "party" if group.call == "conference" else "handshake"
         return f"{ran}, and gave each {each} a link of its own, with the same draws in every arm."
-    if _share_traces(group) and group.link.recording:
+    if _share_seeds(group) and group.link.recording:
         return "Within a block, every arm met the same stretch of the recording."
-    if _share_traces(group):
+    if _share_seeds(group) and not all(map(group.met_the_same_fates, group.candidates)):
+        return (
+            f"{ran} with one seed for each block. But the arms cut their frames into different "
+            "numbers of packets, so a frame did not meet the same fate in each."
+        )
+    if _share_seeds(group):
         return (
             f"{ran}, and gave the arms the same trace: within a block, the nth media packet of "
             "each arm met the same fate."
@@ -130,7 +135,7 @@ def _shaper_sentence(group: Group) -> str:
     )
 
 
-def _share_traces(group: Group) -> bool:
+def _share_seeds(group: Group) -> bool:
     """A failed trial, or shards with different seeds, leave an arm with traces of its own."""
     arms = [member.results.trials for member in group.measured]
     seeds = {tuple(sorted(trial.source.record.link_seed for trial in trials)) for trials in arms}

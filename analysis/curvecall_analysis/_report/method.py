@@ -108,7 +108,7 @@ def _link(name: str, link: LinkRecord) -> str:
 def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[str]:
     trials = [trial for arm in results.arms for trial in arm.trials]
     every = {(m.created, t.id): t for m in manifests for t in m.trials}.values()
-    counts = [len(arm.trials) for arm in results.arms]
+    counts = [arm.outcome.counted for arm in results.arms]
     seconds = [round(s.receiver.stream.seconds, 2) for trial in trials for s in trial.streams]
     settings = [arm.setup.settings for arm in results.arms]
     calls = "call" if max(counts) == 1 else "calls"
@@ -117,6 +117,11 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     else:
         sizes = _span([trial.handshakes.count for trial in trials if trial.handshakes])
         yield f"Each configuration gave {_span(counts)} usable trials of {sizes} handshakes."
+    if ruined := sum(arm.outcome.ruined for arm in results.arms):
+        yield (
+            f"We counted {counted(ruined, 'ruined call')}, in which a stream brought nothing, with "
+            "100% loss and the worst score for that stream."
+        )
     if results.left_out:
         yield f"We left out {counted(len(results.left_out), 'failed or damaged call')}."
     attempts = [old.state for trial in every for old in trial.earlier_attempts]
@@ -129,9 +134,9 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
         yield f"A witness process{' and the relay' * has_relay} recorded stalls."
     if seconds and any(manifest.experiment.get("rerun") for manifest in manifests):
         yield (
-            "A call was run again, at most twice and whatever its figures, if "
-            f"{RUIN_IN_WORDS}; that happened "
-            f"{counted(attempts.count('stalled'), 'time')}."
+            "All calls of a block were run again, at most twice and whatever their figures, if in "
+            f"one of them {RUIN_IN_WORDS}. That repeated "
+            f"{counted(attempts.count('stalled'), 'call')}."
         )
     if stalled := sum(bool(trial.stalled) for trial in trials):
         yield f"The figures include {counted(stalled, 'call')} with a stall of the host."
@@ -223,8 +228,8 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         "and decrypted it; added delay leaves out the time on the network. "
         "A call's typical delay, added delay and jitter are the medians of its delays, added "
         f"delays and changes of delay (|D| of RFC 3550), over every {listed(units_of(results))}. "
-        "Jitter is the RFC 3550 estimate on those same moments of decryption, averaged over the "
-        "call; IPDV and PDV follow RFC 5481. "
+        "Jitter is the call's mean |D| on those same moments of decryption, which RFC 3550's J "
+        "estimates; IPDV and PDV follow RFC 5481. "
         f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
         "its call."
     )
@@ -251,13 +256,6 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
 
 
 def _statistics(results: ExperimentResults) -> Iterator[str]:
-    paired = (arm.setup for arm in results.arms if arm.setup.call in ("one-way", "two-way"))
-    if any(setup.link.shaper == "relay" for setup in paired):
-        frames = ", or frame by frame," * (_UNITS["video"] in units_of(results))
-        yield (
-            "Where the relay gave the packets of two calls the same fates, we subtracted packet by "
-            f"packet{frames} before taking the median."
-        )
     has_media = any(arm.streams for arm in results.arms)
     unit = "The call, not the packet," if has_media else "The trial, not the handshake,"
     interval = "Student's t interval"

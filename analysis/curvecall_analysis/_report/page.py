@@ -1,4 +1,4 @@
-"""report.html: one file that needs no network, within a budget of bytes."""
+"""report.html: a page that needs no network, within a budget of bytes."""
 
 import base64
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from ..format.playing import Player
 from ..format.settings import SETTINGS, default_of
 from .answer.whole import Answer
 from .caveats import caveats
-from .excerpts import Excerpt, excerpts_of
+from .excerpts import Excerpt, excerpts_of, link_own_media, remove_linked_clips
 from .limits import MOST_NOTES
 from .method import method
 from .ranking import rankings
@@ -84,9 +84,12 @@ def write_report(
     shown = sections
     while len(page := render(shown, {}, set())) > _TEXT_SHARE * BUDGET_BYTES and shown:
         shown = shown[: len(shown) * 3 // 4]
+    remove_linked_clips(file)
     if selection:
         room = int(_EXCERPT_SHARE * (BUDGET_BYTES - len(page)))
-        excerpts = excerpts_of([each.group for each in shown], results.playout_ms, room, player)
+        groups = [each.group for each in shown]
+        excerpts = excerpts_of(groups, results.playout_ms, room, player)
+        excerpts = link_own_media(excerpts, groups, file)
         room = BUDGET_BYTES - len(render(shown, excerpts, set()))
         page = render(shown, excerpts, _plots_that_fit([*sweeps, *shown], room))
     file.write_bytes(page)
@@ -127,7 +130,7 @@ def _render(
         most_listed=MOST_NOTES,
         budget_lines=budget_lines,
         sweeps=sweeps,
-        trials_counted=sum(len(arm.trials) for arm in results.arms),
+        trials_counted=sum(arm.outcome.counted for arm in results.arms),
         sections=shown,
         measured=measured,
         groups_left_out=len(sections) - len(shown),
@@ -154,7 +157,7 @@ def _render(
         media=dict.fromkeys((g.members[0].results.setup.arm.media_key, g.media) for g in groups),
         links=dict.fromkeys((g.members[0].results.setup.arm.link_key, g.link) for g in groups),
     )
-    if any(arm.trials for arm in results.arms):
+    if any(arm.counted for arm in results.arms):
         page = _with_terms(page)
     # A folder's name need not be valid Unicode.
     return fit_tables(page).encode(errors="replace")

@@ -23,6 +23,8 @@ def amount(value: float, scale: float, signed: bool = False) -> str:
 def _main_clause(c: Comparison) -> str:
     ours, theirs, name, unit = c.candidate.name, c.group.baseline.name, c.rules.name, c.unit
     found = c.interval
+    if c.is_void:
+        return f"The {name} depends on the call's length, so {ours} is not compared with {theirs}"
     if c.difference is None:
         return f"No block has the {name} of both {ours} and {theirs}, so they are not compared"
     if found is None:
@@ -79,7 +81,7 @@ def _what_would_settle(c: Comparison, found: Interval) -> str:
         else f"could show a difference of {amount(c.detectable, c.detectable)} {c.unit}"
     )
     advice = f"{c.pairs} repeats {could}, and settling it would take {repeats} repeats"
-    if c.group.link.shaper == "netem" and c.rules.link_noise:
+    if c.group.link.shaper == "netem" and c.rules.link_noise and c.network_is_noisy:
         advice += ", or try --shaper relay, which gives both arms the same link"
     return advice
 
@@ -94,8 +96,6 @@ def reservations(c: Comparison, typical: bool = False) -> list[str]:
         for mark in m.results.marks
         if mark != "stalled" or not typical or m.results.badly_stalled
     ]
-    if c.metric.key == "setup_ms" and arms[0].in_band != arms[1].in_band:
-        clauses.append("only dtls-srtp's time leaves out our cookie, so compare handshake times")
     if c.rules.from_e_model:
         clauses += [
             f"{m.name} is outside the E-model" for m in members if m.results.trials_outside_model

@@ -31,6 +31,13 @@ _TAMPERING_NOTE = (
     "that failed their check, with each copy of a duplicate and each piece of a sealed frame. Got "
     "through: opened all the same, and passed on to the player."
 )
+_SPEECH_NOTE = (
+    "An estimate by the E-model of ITU-T G.107, not a listening test. It assumes {}, and G.107's "
+    "default telephone and room. The delay from mouth to ear is one packet's time, {} and {}; late "
+    "packets count as lost. With no delay or loss, G.711 has R 93.2 and MOS 4.41. A trial is "
+    "outside the model if its delay, loss or bursts are beyond what G.107 permits. Its score is "
+    "then a rough guide, and R stops at 0."
+)
 _CONFERENCE_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "
     "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
@@ -83,7 +90,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
 
     def table(title: str, name: TableName, note: str = "") -> Table:
         columns = [c for c in columns_of(name) if seals_frames or c.metric.key != "incomplete"]
-        return table_of(title, columns, group.members, note)
+        return table_of(title, [c for c in columns if group.shows(c.metric)], group.members, note)
 
     health, processes = (
         table(group.title, "health"),
@@ -102,22 +109,13 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         by_call["setup"] = [table("Before the first packet", "setup", _SETUP_NOTE + dtls)]
     buffer = f"a playout buffer of {playout_ms:g} ms"
     least = "the call's least delay" if group.call == "one-way" else "half the least round trip"
-    speech = table(
-        "Speech quality, estimated",
-        "speech",
-        "An estimate by the E-model of ITU-T G.107, not a listening test. It assumes "
-        f"{impairment_of(group.media.codec).name}, and G.107's default telephone and room. The "
-        f"delay from mouth to ear is one packet's time, {least} and {buffer}; late "
-        "packets count as lost. With no delay or loss, G.711 has R 93.2 and MOS 4.41. A trial is "
-        "outside the model if it has another codec, or if its delay, loss or bursts are beyond "
-        "what G.107 permits. Its score is then a rough guide, and R stops at 0.",
-    )
     frames = table(
         "Frames",
         "frames",
         "A frame is complete once all its packets are open, and shown if it and all that it "
         f"depends on are in time for {buffer}. A freeze is a gap between shown frames of three "
-        "frame times, or one and 150 ms, whichever is longer. Counts are over all trials.",
+        "times the mean of the last 30, or of that mean and 150 ms if longer. Counts are over all "
+        "trials.",
     )
     pictures = table(
         "Key frames and pictures",
@@ -131,7 +129,10 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     if group.media.kind == "video":
         playout = [frames, pictures] if group.media.codec in RECEIVED_FILMS else [frames]
     else:
-        playout = [speech] if is_speech(group.media) else []
+        playout = []
+        if is_speech(group.media):
+            note = _SPEECH_NOTE.format(impairment_of(group.media.codec).name, least, buffer)
+            playout = [table("Speech quality, estimated", "speech", note)]
     packets = table(
         "Every packet",
         "packets",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from .._metrics.outcome import GAPS
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
 from .sentences import amount
@@ -38,7 +39,7 @@ class VerdictSection:
 
 
 def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
-    own = sorted(own, key=lambda each: not each.rules.leads)
+    own = sorted((c for c in own if group.shows(c.metric)), key=lambda each: not each.rules.leads)
     candidates = [
         Candidate(
             member,
@@ -68,7 +69,8 @@ def _has_winner(comparison: Comparison) -> bool:
 
 
 def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
-    if not group.measured:
+    outcomes = [member.results.outcome for member in group.members]
+    if not any(each.counted for each in outcomes):
         return "No trial of these arms gave usable results."
     if len(group.members) == 1:
         return (
@@ -77,10 +79,12 @@ def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
         )
     if any(each.interval for each in comparisons):
         return ""
-    if len(group.measured) == 1:
-        return f"Only {group.baseline.name} has a usable trial, so there is no verdict."
-    if any(member.results.left_out for member in group.members):
-        return "Too many trials were left out: a verdict needs two repeats with both arms usable."
+    if len(counted := [member for member in group.members if member.results.counted]) == 1:
+        return f"Only {counted[0].name} has a usable trial, so there is no verdict."
+    if any(each.count(*GAPS) for each in outcomes):
+        return (
+            "Too many trials are in no figure: a verdict needs two repeats with both arms usable."
+        )
     if any(each.pairs for each in comparisons):
         return (
             "One repeat shows what happened once, but cannot tell a difference from noise. "

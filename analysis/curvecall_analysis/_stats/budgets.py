@@ -6,19 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .._errors import ResultsError
-from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS
 from .._metrics.experiment import ExperimentResults
-from .estimates import RELATIONS, Estimate, Limit, deciding_estimate
+from .estimates import RELATIONS, Check, Limit, check
 
 _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})(?:e[-+]?\d\d?)?"
 _BUDGET = re.compile(rf"(\w+) *({'|'.join(RELATIONS)}) *({_NUMBER}) *(\S*)", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Check:
-    arm: ArmResults
-    found: Estimate | None  # None if too little arrived
 
 
 @dataclass(frozen=True)
@@ -28,7 +21,7 @@ class Budget:
 
     @property
     def breaches(self) -> list[Check]:
-        return [c for c in self.checks if not c.found or not self.limit.is_kept(c.found)]
+        return [each for each in self.checks if not each.is_kept]
 
     @property
     def is_kept(self) -> bool:
@@ -62,18 +55,9 @@ def check_budgets(results: ExperimentResults, given: Sequence[str]) -> list[Budg
     """With none given, it takes those of the folders' own runs."""
     recorded = (folder.manifest.experiment.get("budget") for folder in results.folders)
     own = [str(text) for texts in recorded if isinstance(texts, list) for text in texts]
-    # A shard lists the other shards' arms too.
-    is_shard = any(folder.manifest.experiment.get("shard") for folder in results.folders)
-    arms = [arm for arm in results.arms if arm.trials or arm.left_out or not is_shard]
+    arms = [arm for arm in results.arms if arm.outcome.planned]
     budgets = []
     for limit in dict.fromkeys(map(parse_budget, given or own)):
-        checks = (Check(a, deciding_estimate(limit, a, results.sequential)) for a in arms)
-        budgets.append(Budget(limit, [c for c in checks if c.found or _should_have(limit, c.arm)]))
+        able = (arm for arm in arms if limit.metric.applies_to(arm.setup))
+        budgets.append(Budget(limit, [check(limit, arm, results.sequential) for arm in able]))
     return budgets
-
-
-def _should_have(limit: Limit, arm: ArmResults) -> bool:
-    """A call in which nothing was played has no delay, and must not pass for that."""
-    metric = limit.metric
-    is_of_frames = metric.key.startswith("frame") and arm.setup.media.kind != "video"
-    return not arm.trials or bool(metric.compared and metric.unit.per_ms and not is_of_frames)

@@ -1,8 +1,9 @@
 """comparisons.csv: each arm against the baseline of its media and link."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from .._metrics.declarations import METRICS
 from .._metrics.experiment import ExperimentResults
 from .._metrics.metric import Compared, Metric
+from .._metrics.outcome import OVERLOADS
 from .groups import Group, Member, protection_of
 from .paired import Interval, Level, paired_interval
 from .scales import largest_difference
@@ -56,6 +58,14 @@ class Comparison:
             else None
         )
 
+    @cached_property
+    def network_is_noisy(self) -> bool:
+        return self.group.network_is_noisy(self.candidate)
+
+    @property
+    def is_void(self) -> bool:
+        return _is_void(self.metric, self.candidate, self.group.baseline)
+
     @property
     def is_control(self) -> bool:
         """Whether the two are one arm, run twice. Not so if another arm became the baseline."""
@@ -66,14 +76,11 @@ class Comparison:
 def compare(
     groups: Sequence[Group], results: ExperimentResults, metrics: Sequence[Metric] = METRICS
 ) -> list[Comparison]:
-    compared = [(metric, metric.compared) for metric in metrics if metric.compared]
     paired = [
         (metric, rules, group, candidate, _differences(metric, candidate, group.baseline))
         for group in groups
         for candidate in group.candidates
-        for metric, rules in sorted(compared, key=lambda pair: pair[1].place)
-        if (group.call == "setup-only" or not rules.setup_only)
-        and any(metric.of_trial(t) is not None for m in group.members for t in m.results.trials)
+        for metric, rules in _compared_in(group, metrics)
     ]
     tested = Counter(metric for metric, *_, differences in paired if len(differences) > 1)
     comparisons = []
@@ -81,13 +88,48 @@ def compare(
         margin = results.margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
         level, interval = Level(tested[metric], results.sequential), None
         if len(differences) > 1:
-            step = max(map(metric.value.step, candidate.results.trials))
+            step = metric.step(candidate.results)
             interval = paired_interval(differences, level, margin, step, largest_difference(metric))
         mean, pairs = fmean(differences) if differences else None, len(differences)
         comparisons.append(
             Comparison(metric, rules, group, candidate, pairs, mean, interval, level, margin)
         )
     return comparisons
+
+
+def by_candidate(comparisons: Sequence[Comparison]) -> list[dict[str, Comparison]]:
+    """For each candidate, its comparisons by their metric's key."""
+    found: dict[str, dict[str, Comparison]] = {}
+    for each in comparisons:
+        found.setdefault(each.candidate.results.label, {})[each.metric.key] = each
+    return list(found.values())
+
+
+def quoted_time(by_metric: Mapping[str, Comparison]) -> Comparison | None:
+    """The one that a candidate's answer opens with. None if it has no time to compare."""
+    if (handshake := by_metric.get("handshake_ms")) and handshake.rules.leads:
+        return handshake
+    # The mean stands in if no frame was complete.
+    whole = by_metric.get("typical_delay_ms") or by_metric.get("delay_mean_ms")
+    if not whole or whole.is_void:
+        return None
+    # Added delay stands in where the network's noise hides a difference of its size.
+    added = by_metric.get("typical_added_delay_ms")
+    if added and added.interval and whole.interval and whole.network_is_noisy:
+        is_hidden = whole.interval.low <= added.interval.difference <= whole.interval.high
+        return added if is_hidden else whole
+    return whole
+
+
+def leading(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Those that the answer quotes: each candidate's time, and its jitter."""
+    return [
+        each
+        for own in by_candidate(comparisons)
+        if (time := quoted_time(own))
+        for each in (time, own.get("typical_jitter_ms"))
+        if each
+    ]
 
 
 def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
@@ -111,15 +153,33 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(_COLUMNS), dtype=object).astype(_COLUMNS)
 
 
+def _compared_in(group: Group, metrics: Sequence[Metric]) -> list[tuple[Metric, Compared]]:
+    has_media = group.call != "setup-only"
+    found = [
+        (metric, (has_media and metric.compared_with_media) or metric.compared)
+        for metric in metrics
+        if metric.compared
+        and not (has_media and metric.compared.setup_only)
+        and any(metric.of_trials(member.results) for member in group.members)
+    ]
+    return sorted(found, key=lambda pair: pair[1].place)
+
+
+def _is_void(metric: Metric, *members: Member) -> bool:
+    """A figure that depends on the call's length says nothing about the arms."""
+    return any(metric.spoiler(member.results, among=OVERLOADS) for member in members)
+
+
 def _differences(metric: Metric, candidate: Member, baseline: Member) -> list[float]:
-    """One for each block in which both arms have the metric."""
-    if any(metric.of_arm(member.results) is None for member in (candidate, baseline)):
+    """Of the trials' own figures, for each block in which both arms have one."""
+    is_blank = any(metric.of_arm(member.results) is None for member in (candidate, baseline))
+    if is_blank or _is_void(metric, candidate, baseline):
         return []
-    by_block = {trial.source.block: trial for trial in baseline.results.trials}
+    theirs = {trial.source.block: metric.of_trial(trial) for trial in baseline.results.counted}
     return [
-        difference
-        for trial in candidate.results.trials
+        ours - other
+        for trial in candidate.results.counted
         if trial.source.block
-        and (other := by_block.get(trial.source.block))
-        and (difference := metric.difference(trial, other)) is not None
+        and (ours := metric.of_trial(trial)) is not None
+        and (other := theirs.get(trial.source.block)) is not None
     ]

@@ -8,6 +8,9 @@ from functools import cached_property
 
 from .._look.arms import Look, look
 from .._metrics.arm import ArmResults
+from .._metrics.declarations import METRICS, figure_of
+from .._metrics.metric import Metric
+from .._metrics.outcome import OVERLOADS
 from .._text import slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord
 from ..format.settings import CallKind
@@ -76,6 +79,7 @@ class Group:
 
     @property
     def measured(self) -> list[Member]:
+        """Those with logs."""
         return [member for member in self.members if member.results.trials]
 
     @property
@@ -83,33 +87,52 @@ class Group:
         """Then a packet that is a little later leaves either no later, or a whole step later."""
         return bool(self.link.recording and self.link.recording.format == "mahimahi")
 
-    @property
-    def network_is_noisy(self) -> bool:
-        """Whether each call met random delays of its own, which no pairing can take out."""
-        trials = (trial for member in self.members for trial in member.results.trials)
-        # The relay's nth packet is not the same one in a conference's arms.
-        unpaired = self.link.shaper == "netem" or self.call == "conference"
+    def shows(self, metric: Metric) -> bool:
+        """Of a metric and its stand-in, the report has only one."""
+
+        def has(key: str) -> bool:
+            return any(figure_of(member.results, key) is not None for member in self.members)
+
+        if metric.stands_in_for:
+            return has(metric.key) and not has(metric.stands_in_for)
+        return not any(self.shows(each) for each in METRICS if each.stands_in_for == metric.key)
+
+    def met_the_same_fates(self, member: Member) -> bool:
+        """Whether in each block, its packets met those of the baseline's."""
+        by_block = {trial.source.block: trial for trial in self.baseline.results.trials}
+        pairs = ((trial, by_block.get(trial.source.block)) for trial in member.results.trials)
+        return all(trial.shares_fates_with(other) for trial, other in pairs if other)
+
+    def network_is_noisy(self, member: Member) -> bool:
+        """Whether its calls met random delays of their own, which no pairing can take out."""
+        trials = (trial for each in self.members for trial in each.results.trials)
         shapes = self.link.down if self.call == "one-way" else f"{self.link.down} {self.link.up}"
         return (
-            any(member.results.setup.real_path for member in self.members)
+            member.results.setup.real_path
             or not all(trial.source.shared_clock for trial in trials)
             or self.sends_by_the_millisecond
-            or (unpaired and bool(_NETEM_JITTER.search(shapes)))
+            or (bool(_NETEM_JITTER.search(shapes)) and not self.met_the_same_fates(member))
         )
 
     @cached_property
     def baseline(self) -> Member:
         """The first arm that another can be compared with. The figures never affect the choice."""
-        blocks = [{t.source.block for t in m.results.trials} - {None} for m in self.members]
-        for needed in (2, 1):  # shared blocks: two give a verdict, and one a bare difference
-            for index, own in enumerate(blocks):
-                if any(len(own & other) >= needed for other in blocks[index + 1 :]):
-                    return self.members[index]
+        timed = [member for member in self.members if _has_times(member.results)]
+        for members in (timed, self.members):
+            blocks = [{t.source.block for t in m.results.counted} - {None} for m in members]
+            for needed in (2, 1):  # shared blocks: two give a verdict, and one a bare difference
+                for index, own in enumerate(blocks):
+                    if any(len(own & other) >= needed for other in blocks[index + 1 :]):
+                        return members[index]
         return (self.measured or self.members)[0]
 
     @property
     def candidates(self) -> list[Member]:
         return [member for member in self.members if member is not self.baseline]
+
+
+def _has_times(arm: ArmResults) -> bool:
+    return arm.outcome.ruined < arm.outcome.counted and not arm.outcome.count(*OVERLOADS)
 
 
 def group_arms(arms: Sequence[ArmResults]) -> list[Group]:

@@ -13,12 +13,13 @@ OTHER_SHARES = (1, 1 / 2)
 
 
 def awaited(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """Those that --repeats auto waits for. A noisy network would take hours to average out."""
-    return [
-        each
-        for each in comparisons
-        if each.rules.leads and not (each.rules.link_noise and each.group.network_is_noisy)
-    ]
+    """Those that --repeats auto waits for."""
+    return [each for each in comparisons if each.rules.leads and not _is_hopeless(each)]
+
+
+def _is_hopeless(c: Comparison) -> bool:
+    """A noisy network would take hours to average out of the whole delay."""
+    return c.is_void or (c.rules.link_noise and c.rules.adds_to_delay and c.network_is_noisy)
 
 
 def is_quotable(found: Interval, margin: float, shares: tuple[float, float]) -> bool:

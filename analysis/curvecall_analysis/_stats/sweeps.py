@@ -3,21 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 from .._metrics.arm import ArmResults
-from .._metrics.declarations import metric_named
-from .._metrics.formulas.playout import is_speech
 from .._metrics.metric import Metric
-from .._metrics.notes import overfilled_links
+from .._metrics.outcome import GAPS, OVERLOADS, RUINS, Trouble
+from .._metrics.stream import unstalled, with_speech
 from .._text import slug
 from ..format.sweep import SweepPoint
-from .estimates import Estimate, Limit, deciding_estimate, estimate
+from .estimates import Estimate, Limit, check, deciding_estimate, estimate
+from .good_call import limits_of
 from .groups import Group, Member, protection_of
-
-GOOD_MOS = 4
-LEAST_FRAMES_PCT, LEAST_PACKETS_PCT = 95, 99
-MOST_FAILED_PCT = 1
-LONGEST_DELAY_MS = 150  # what ITU-T G.114 allows one way
 
 
 @dataclass(frozen=True)
@@ -41,31 +38,27 @@ class Series:
         }
         return {point: each for point, each in found.items() if each}
 
-    def outcomes(self, limits: Sequence[Limit]) -> dict[SweepPoint, "Outcome"]:
-        """Leaves out the points that were not tried."""
-        found = [(limit, self.deciding(limit)) for limit in limits]
-        outcomes = {}
-        for point, member in self.members.items():
-            if not member.results.trials:
-                if any(trial.failed for trial in member.results.left_out):
-                    outcomes[point] = Outcome(is_good=False, is_close=False, has_failed=True)
-                continue
-            failed = [(x, at.get(point)) for x, at in found if not _keeps(x, at.get(point))]
-            if failed:
-                is_close = all(each and limit.is_straddled(each) for limit, each in failed)
-            else:
-                is_close = any(limit.is_straddled(at[point]) for limit, at in found)
-            is_stalled = _is_bad_only_when_stalled(member.results, limits)
-            outcomes[point] = Outcome(not failed, is_close, is_stalled=is_stalled)
-        return outcomes
+    def ratings(self, limits: Sequence[Limit]) -> dict[SweepPoint, "Rating"]:
+        """Leaves out the points that are another shard's."""
+        return {
+            point: _rate(member.results, limits, self.sequential)
+            for point, member in self.members.items()
+            if member.results.outcome.planned
+        }
 
 
 @dataclass(frozen=True)
-class Outcome:
-    is_good: bool
-    is_close: bool  # an interval reaches the other side
-    has_failed: bool = False  # no call was completed
-    is_stalled: bool = False  # and nothing else explains the harm
+class Rating:
+    """Of one arm at one point."""
+
+    state: Literal["good", "broken", "unknown"]
+    cause: Trouble | None = None  # if the figures alone would not have decided
+    is_close: bool = False  # an interval reaches the other side
+    is_stalled: bool = False  # but for a stall, it would be good
+
+    @property
+    def is_good(self) -> bool:
+        return self.state == "good"
 
 
 @dataclass(frozen=True)
@@ -80,20 +73,9 @@ class Sweep:
     def points(self) -> list[SweepPoint]:
         return [group.point for group in self.groups if group.point]
 
-    @property
+    @cached_property
     def limits(self) -> list[Limit]:
-        """What a good call keeps. MOS already counts delay."""
-        media = self.groups[0].media
-        if self.groups[0].call == "setup-only":
-            return [Limit(metric_named("handshake_failed_pct"), "<=", MOST_FAILED_PCT)]
-        if is_speech(media):
-            return [Limit(metric_named("mos"), ">", GOOD_MOS)]
-        least = LEAST_FRAMES_PCT if media.kind == "video" else LEAST_PACKETS_PCT
-        whole = Limit(metric_named("played_pct"), ">=", least)
-        streams = (s for group in self.groups for m in group.members for s in m.results.streams)
-        if any(stream.frames and stream.frames.shown is None for stream in streams):
-            whole = Limit(metric_named("loss_pct"), "<=", 100 - LEAST_PACKETS_PCT)
-        return [whole, Limit(metric_named("typical_delay_ms"), "<=", LONGEST_DELAY_MS)]
+        return limits_of(self.groups)
 
 
 def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:
@@ -118,12 +100,35 @@ def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:
     return sweeps
 
 
-def _is_bad_only_when_stalled(arm: ArmResults, limits: Sequence[Limit]) -> bool:
-    if not arm.stalled or arm.saturated or any(overfilled_links(arm)):
+def _rate(arm: ArmResults, limits: Sequence[Limit], sequential: bool) -> Rating:
+    outcome, checks = arm.outcome, [check(limit, arm, sequential) for limit in limits]
+    if outcome.ruined:
+        return Rating("broken", outcome.worst_of(RUINS))
+    over = [each for each in checks if each.is_over]
+    overload = outcome.worst_of(OVERLOADS)
+    if overload is Trouble.HOST_BOUND:  # real parties would not share a host
+        return Rating("unknown", overload)
+    if overload:
+        return Rating("broken", None if over else overload)
+    if over:
+        is_close = all(each.is_close for each in over)
+        return Rating("broken", is_close=is_close, is_stalled=_is_good_unstalled(arm, limits))
+    if gap := outcome.worst_of(GAPS):
+        return Rating("unknown", gap)
+    if not all(each.is_kept for each in checks):
+        return Rating("broken")
+    return Rating("good", is_close=any(each.is_close for each in checks))
+
+
+def _is_good_unstalled(arm: ArmResults, limits: Sequence[Limit]) -> bool:
+    """A stall makes packets late. It loses none, and does not lengthen the typical delay."""
+    if not arm.stalled:
         return False
-    rest = replace(arm, trials=[trial for trial in arm.trials if not trial.stalled])
-    return not rest.trials or all(_keeps(x, deciding_estimate(x, rest, False)) for x in limits)
-
-
-def _keeps(limit: Limit, found: Estimate | None) -> bool:
-    return found is not None and limit.is_kept(found)
+    trials = [
+        replace(trial, streams=with_speech(list(map(unstalled, trial.streams)), arm.setup))
+        if trial.stalled
+        else trial
+        for trial in arm.trials
+    ]
+    excused = replace(arm, trials=trials)
+    return not any(check(limit, excused, sequential=False).is_over for limit in limits)

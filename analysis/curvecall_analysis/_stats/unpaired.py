@@ -9,6 +9,7 @@ import scipy
 from .._metrics.arm import ArmResults
 from .._metrics.formulas.playout import NOTABLE_MOS
 from .._metrics.metric import Metric
+from .._metrics.outcome import OVERLOADS
 from .estimates import scatter
 from .paired import ALPHA, Level, Verdict
 from .scales import ends_within, largest_difference
@@ -22,7 +23,9 @@ class Change:
     before: float
     after: float
     counts: tuple[int, int]
-    half: float | None  # of the interval; None unless both have two trials
+    half: (
+        float | None
+    )  # of the interval; None unless both have two trials, and neither is overloaded
     margin: float | None
     largest: float = math.inf  # the length of the metric's scale
 
@@ -54,7 +57,7 @@ def change(
     if not before or not after or any(metric.of_arm(arm) is None for arm in arms):
         return None
     counts, half = (len(before), len(after)), None
-    if min(counts) > 1:
+    if min(counts) > 1 and not any(metric.spoiler(arm, among=OVERLOADS) for arm in arms):
         variances = [scatter(metric, arm) ** 2 / n for arm, n in zip(arms, counts, strict=True)]
         half = welch_half_width(variances, counts, level)
     margin = margin_ms * metric.unit.per_ms if metric.unit.per_ms else None

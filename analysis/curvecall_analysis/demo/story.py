@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 from .._errors import ResultsError
 from .._metrics.declarations import figure_of
 from .._metrics.experiment import ExperimentResults, measure_experiment
-from .._metrics.notes import offered_bps
-from .._report.answer.tampering import tampering_findings
+from .._report.answer.tampering import tampering_sentences
 from .._report.excerpts import Excerpt, excerpts_of
 from .._report.page import ENVIRONMENT
 from .._report.sentences import G114_MS
@@ -107,14 +106,14 @@ def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: P
 
 def _measured(folder: Path) -> ExperimentResults:
     results = measure_experiment([folder])
-    if results.left_out:
+    if results.left_out or any(arm.cut_off for arm in results.arms):
         raise ResultsError(f"the demo needs all its calls, but in {folder}: {results.all_notes[0]}")
     return results
 
 
 def _on_narrow_link(member: Member, group: Group) -> OnNarrowLink:
     played_pct, mos = (float(figure_of(member.results, key) or 0) for key in ("played_pct", "mos"))
-    offered_kbps = offered_bps(member.results.trials[0], up=False) / 1000
+    offered_kbps = member.results.trials[0].offered_bps(up=False) / 1000
     fits, missing_pct = 1000 * offered_kbps < (group.link.rate_bps or 0), 100 - played_pct
     is_spoiled = member.results.badly_stalled or (fits and missing_pct > _NOTABLE_PCT)
     return OnNarrowLink(member, offered_kbps, missing_pct, mos, is_spoiled)
@@ -130,7 +129,7 @@ def _eavesdropping(sounds: Sequence[Heard], films: Sequence[Seen]) -> str:
 
 
 def _tampering(groups: Sequence[Group]) -> str:
-    [(_, text)] = tampering_findings(groups)
+    text = tampering_sentences(groups)
     counts = {figure_of(member.results, "tampered") for member in groups[-1].members}
     return text + " The counts differ as encrypted video takes more packets." * (len(counts) > 1)
 

@@ -22,14 +22,12 @@ def conclude(folder: Path, failure: str | None, json: bool = False) -> None:
 
     plots = PlotOptions() if open_folder(folder).manifest.settings()["plots"] else None
     try:
-        analysis = analyze([folder], folder, plots=plots, player=Player())
+        analysis = analyze([folder], folder, plots=plots, player=Player(), with_other_shards=False)
     except KeyboardInterrupt:
         again = f"{COMMAND} analyze {quote(str(folder))}"
         say(f"Interrupted after the calls. `{again}` writes the report.")
         raise
-    if analysis.summary["trials_failed"].sum() and not failure:
-        failure = "some trials were left out of the figures; the report says why"
-    finish(analysis, failure, json)
+    finish(analysis, failure or analysis.fault, json)
 
 
 def finish(analysis: "Analysis", failure: str | None, json: bool) -> None:

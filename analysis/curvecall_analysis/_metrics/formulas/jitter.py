@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..._arrays import Floats
+from ..._arrays import Floats, mean_or_none
 
 _GAIN = 1 / 16
 
@@ -13,14 +13,19 @@ def transit_changes(sent_ms: Floats, received_ms: Floats) -> Floats:
     return np.abs(np.diff(received_ms - sent_ms))
 
 
-def running_jitter(changes_ms: Floats) -> Floats:
-    """J += (|D| - J) / 16, starting from 0."""
-    from_zero = pd.Series(np.append(0.0, changes_ms))
-    return from_zero.ewm(alpha=_GAIN, adjust=False).mean().to_numpy(np.float64)[1:]
+def running_jitter(changes_ms: Floats, start_ms: float | None = None) -> Floats:
+    """J += (|D| - J) / 16. It starts from the mean |D|, as from 0 a short call would read low."""
+    if start_ms is None:
+        start_ms = mean_or_none(changes_ms) or 0
+    from_start = pd.Series(np.append(start_ms, changes_ms))
+    return from_start.ewm(alpha=_GAIN, adjust=False).mean().to_numpy(np.float64)[1:]
 
 
 def mean_jitter(sent_ms: Floats, received_ms: Floats) -> float | None:
-    """As in Wireshark, the first packet has no estimate and is not in the mean."""
-    if len(sent_ms) < 2:
-        return None
-    return float(running_jitter(transit_changes(sent_ms, received_ms)).mean())
+    """J is a running estimate of the mean |D|, so that is its mean without its start's bias."""
+    return mean_or_none(transit_changes(sent_ms, received_ms))
+
+
+def wireshark_jitter(sent_ms: Floats, received_ms: Floats) -> float | None:
+    """J starts from 0, and the first packet has no estimate and is not in the mean."""
+    return mean_or_none(running_jitter(transit_changes(sent_ms, received_ms), start_ms=0))

@@ -12,7 +12,6 @@ from ...format.manifest import MediaRecord
 from .emodel import G711, G729, Impairment, burst_ratio_of, mos, outside_ranges, rating
 
 _PUBLISHED = {"pcmu": G711, "pcma": G711, "g729": G729}
-_SCORED_AS_G711 = ("l16", "opus")  # only where we made them from a file
 
 NOTABLE_MOS = 0.05  # a smaller difference is not worth a word
 
@@ -26,14 +25,12 @@ class Speech:
 
 
 def is_speech(media: MediaRecord) -> bool:
-    """Whether it gets a MOS."""
-    if media.capture:
-        return media.codec in _PUBLISHED and not media.capture.changes_codec
-    return media.kind == "audio" and media.codec in (*_PUBLISHED, *_SCORED_AS_G711)
+    """Whether it gets a MOS, which takes published values for its codec."""
+    return media.codec in _PUBLISHED and not (media.capture and media.capture.changes_codec)
 
 
 def impairment_of(codec: str) -> Impairment:
-    return _PUBLISHED.get(codec, G711)
+    return _PUBLISHED[codec]
 
 
 def delay_variation_ms(opened: Opened) -> Floats:
@@ -75,7 +72,5 @@ def speech_quality(
     # On two clocks the least delay can read below zero, which the model does not allow.
     mouth_to_ear_ms = packet_ms + max(fmean(least_ms or [0]), 0) + playout_ms
     reasons = outside_ranges(mouth_to_ear_ms, loss_pct, burst_ratio)
-    if codec not in _PUBLISHED:
-        reasons.append(f"{codec} scored as G.711")
     r = rating(mouth_to_ear_ms, loss_pct, burst_ratio, impairment_of(codec))
     return Speech(r, mos(r), tuple(reasons))

@@ -13,9 +13,11 @@ from ..._read.packets import Opened, Sent
 from ...format.records import FrameType
 from .jitter import mean_jitter, transit_changes
 
-# As in WebRTC's statistics, a freeze is a gap of three frame times, or of one and 150 ms if longer.
-_FREEZE_FRAMES = 3
+# As in libwebrtc, a freeze is a gap between shown frames of three times the mean of the last 30
+# such gaps, or of that mean and 150 ms if longer.
+_FREEZE_FACTOR = 3
 _FREEZE_EXTRA_MS = 150
+_RECENT_GAPS = 30
 
 
 @final
@@ -121,7 +123,10 @@ def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Float
     """A picture stays until the next is shown. Losses at either end of the stream count too."""
     before, after = frames_ms[0] - interval_ms, frames_ms[-1] + interval_ms
     gaps = np.diff(frames_ms[is_shown], prepend=before, append=after)
+    # Before there are 30 gaps, the stream's own frame time stands in for the rest.
+    padded = np.append(np.full(_RECENT_GAPS - 1, interval_ms), gaps)
+    recent_ms = np.convolve(padded, np.ones(_RECENT_GAPS), "valid") / _RECENT_GAPS
+    is_long = gaps >= np.maximum(_FREEZE_FACTOR * recent_ms, recent_ms + _FREEZE_EXTRA_MS) - 1e-6
     # Where the sender itself paused, the call is not to blame.
-    gaps = gaps[np.diff(np.flatnonzero(is_shown), prepend=-1, append=len(frames_ms)) > 1]
-    frozen = gaps[gaps >= max(_FREEZE_FRAMES * interval_ms, interval_ms + _FREEZE_EXTRA_MS) - 1e-6]
-    return np.minimum(frozen, len(frames_ms) * interval_ms)
+    skips_a_frame = np.diff(np.flatnonzero(is_shown), prepend=-1, append=len(frames_ms)) > 1
+    return np.minimum(gaps[is_long & skips_a_frame], len(frames_ms) * interval_ms)

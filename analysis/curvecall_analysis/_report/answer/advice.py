@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from ..._metrics.experiment import ExperimentResults
 from ..._stats.comparisons import Comparison
+from ..._stats.groups import Group
 from ..._stats.settling import awaited, half_after, is_settled, repeats_to_settle
 from ..._text import listed
 from ...format.folder import Folder
 from ...format.settings import MOST_REPEATS, spelled_time
 from ..sentences import amount
-from .findings import ENOUGH_TO_JUDGE, Finding
+from .contrast import ENOUGH_TO_JUDGE, Contrast
 
 
 def advice(
-    results: ExperimentResults, comparisons: Sequence[Comparison], tested: Sequence[Finding]
+    results: ExperimentResults, comparisons: Sequence[Comparison], tested: Sequence[Contrast]
 ) -> Iterator[str]:
     left_out = [each.delay.group for each in tested if not each.delay.rules.link_noise]
     if stepped := [group.link_name for group in left_out if group.sends_by_the_millisecond]:
@@ -29,9 +30,9 @@ def advice(
             for group in noisy
         )
         yield (
-            f"On {listed(where)}, each call met random delays of its own, so these differences "
-            "leave out the time on the network."
-            + (cure if any(group.link.shaper == "netem" for group in noisy) else "")
+            f"On {listed(where)}, each call met random delays of its own, so each difference is "
+            "first given without the time on the network."
+            + (cure if any(map(_lacks_seeds, noisy)) else "")
         )
     lacking = [each for each in awaited(comparisons) if each.interval and not is_settled(each)]
     (folder, *others), stopping = results.folders, results.folders[0].manifest.stopping
@@ -45,6 +46,11 @@ def advice(
             goes_on = "--resume goes on" if results.sequential else "--repeats auto goes on"
             what = "the differences at every point" if undecided[0].group.point else "it"
             yield f"About {needed} repeats would settle {what}; {goes_on} until there is an answer."
+
+
+def _lacks_seeds(group: Group) -> bool:
+    shapers = (trial.shaper for member in group.members for trial in member.results.trials)
+    return group.link.shaper == "netem" and not all(each and each.seeded for each in shapers)
 
 
 def _more_time(folder: Folder, lacking: Sequence[Comparison]) -> str:

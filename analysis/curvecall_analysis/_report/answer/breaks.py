@@ -4,27 +4,39 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from ..._metrics.declarations import metric_named
-from ..._stats.sweeps import LONGEST_DELAY_MS, Outcome, Series, Sweep
+from ..._metrics.outcome import GAPS, RUINS, Trouble
+from ..._stats.good_call import LONGEST_DELAY_MS
+from ..._stats.sweeps import Rating, Series, Sweep
 from ..._text import listed, one_line
 from ...format.sweep import SweepPoint
 from ..tables import NO_FIGURE
 from .table import AnswerTable
 
 _MOST_LISTED = 4
-_RESERVATIONS: tuple[tuple[Callable[[Outcome], bool], str], ...] = (
-    (lambda each: each.has_failed, "No call could be completed for {}."),
-    (lambda each: each.is_close, "The interval reaches across that limit for {}."),
+_RESERVATIONS: tuple[tuple[Callable[[Rating], bool], str], ...] = (
+    (lambda each: each.cause in RUINS, "Calls were ruined for {}."),
     (
-        lambda each: each.is_stalled and not each.is_good,
-        "A stall of the host may be what spoiled {}.",
+        lambda each: each.cause is Trouble.SATURATED,
+        "An end cannot keep up with {}, which a longer call would show.",
     ),
+    (
+        lambda each: each.cause is Trouble.OVERFILLED,
+        "The link is too slow for {}, which a longer call would show.",
+    ),
+    (
+        lambda each: each.cause is Trouble.HOST_BOUND,
+        "The host that the parties share is too slow to judge {}.",
+    ),
+    (lambda each: each.cause in GAPS, "Trials are missing to judge {}."),
+    (lambda each: each.is_close, "The interval reaches across that limit for {}."),
+    (lambda each: each.is_stalled, "A stall of the host may be what spoiled {}."),
 )
 
 
 def break_sentences(sweep: Sweep) -> str:
     reaches: dict[str, list[str]] = {}
-    outcomes = [(series.first.name, series.outcomes(sweep.limits)) for series in sweep.series]
-    for series, (_, own) in zip(sweep.series, outcomes, strict=True):
+    ratings = [(series.first.name, series.ratings(sweep.limits)) for series in sweep.series]
+    for series, (_, own) in zip(sweep.series, ratings, strict=True):
         if own:
             reaches.setdefault(_reach(own), []).append(_name(series))
     if not reaches:
@@ -36,7 +48,7 @@ def break_sentences(sweep: Sweep) -> str:
         clauses[-1] = f"and {clauses[-1]}"
     sentences = [f"{('; ' if len(others) > 1 else ', ').join(clauses)}."]
     for applies, sentence in _RESERVATIONS:
-        found = {name: [p for p, each in own.items() if applies(each)] for name, own in outcomes}
+        found = {name: [p for p, each in own.items() if applies(each)] for name, own in ratings}
         if named := [f"{name} at {points_in_words(at)}" for name, at in found.items() if at]:
             sentences.append(sentence.format("; ".join(named)))
     return " ".join(sentences)
@@ -45,17 +57,19 @@ def break_sentences(sweep: Sweep) -> str:
 def break_records(sweeps: Sequence[Sweep]) -> Iterator[dict[str, object]]:
     for sweep in sweeps:
         for series in sweep.series:
-            outcomes, arm = series.outcomes(sweep.limits), series.first.results.setup.arm
+            ratings, arm = series.ratings(sweep.limits), series.first.results.setup.arm
             yield {
                 "name": series.first.name,
                 **arm.model_dump(include={"curve", "suite", "engine", "media", "link"}),
                 "sweep": sweep.points[0].name,
                 "unit": sweep.points[0].unit,
                 "limits": [str(limit) for limit in sweep.limits],
-                "good": [point.value for point, each in outcomes.items() if each.is_good],
-                "broken": [point.value for point, each in outcomes.items() if not each.is_good],
-                "close": [point.value for point, each in outcomes.items() if each.is_close],
-                "failed": [point.value for point, each in outcomes.items() if each.has_failed],
+                **{
+                    state: [point.value for point, each in ratings.items() if each.state == state]
+                    for state in ("good", "broken", "unknown")
+                },
+                "close": [point.value for point, each in ratings.items() if each.is_close],
+                "failed": [point.value for point, each in ratings.items() if each.cause in RUINS],
             }
 
 
@@ -120,9 +134,11 @@ def _keeps(sweep: Sweep, plural: bool) -> str:
     return f"{verb}{s} {limit.bound:g}% of {units}, within {LONGEST_DELAY_MS} ms,"
 
 
-def _reach(outcomes: dict[SweepPoint, Outcome]) -> str:
-    points = list(outcomes)
-    good = [list(run) for is_good, run in groupby(points, lambda p: outcomes[p].is_good) if is_good]
+def _reach(ratings: dict[SweepPoint, Rating]) -> str:
+    points = list(ratings)
+    if all(each.state == "unknown" for each in ratings.values()):
+        return "at no value that could be judged"
+    good = [list(run) for is_good, run in groupby(points, lambda p: ratings[p].is_good) if is_good]
     whole = _span(points)
     if not good:
         return f"at none of the values tried ({whole})"

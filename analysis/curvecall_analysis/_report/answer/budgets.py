@@ -2,10 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..._stats.budgets import Budget, Check
+from ..._metrics.outcome import Trouble
+from ..._stats.budgets import Budget
+from ..._stats.estimates import Check, Estimate
 from ..._text import counted, one_line
 
 _MOST_NAMED = 20
+_SPOILERS = {
+    Trouble.CUT_OFF: "the link cut off {} of its {}",
+    Trouble.DEAD: "nothing arrived in {} of its {}",
+    Trouble.REJECTED: "every packet was rejected in {} of its {}",
+    Trouble.SATURATED: "an end falls behind in {} of its {}, so the figure depends on the "
+    "call's length",
+    Trouble.OVERFILLED: "the link is too slow in {} of its {}, so the figure depends on the "
+    "call's length",
+    Trouble.HOST_BOUND: "it overloads the parties' host in {} of its {}",
+    Trouble.HANDSHAKE_FAILED: "the figure leaves out the handshakes that failed in {} of its {}",
+    Trouble.FAILED: "{} of its {} failed or left damaged logs",
+    Trouble.MISSING: "{} of its {} did not run to the end here",
+}
 
 
 def budget_lines(budgets: Sequence[Budget]) -> Iterator[str]:
@@ -14,14 +29,12 @@ def budget_lines(budgets: Sequence[Budget]) -> Iterator[str]:
         if not budget.checks:
             yield f"Budget {limit} cannot be checked: no arm has that figure."
         elif not breaches:
-            pick = max if "<" in limit.relation else min
-            nearest = pick(budget.checks, key=lambda check: check.found.value if check.found else 0)
-            yield f"Budget {limit} is kept. The nearest is {_figure(budget, nearest)}"
-            others = (check for check in budget.checks if check is not nearest)
-            if close := sum(bool(c.found and limit.is_straddled(c.found)) for c in others):
+            nearest = min(budget.checks, key=lambda check: limit.slack(check.found))
+            yield f"Budget {limit} is kept. The nearest is {_figure(nearest)}"
+            if close := sum(check.is_close for check in budget.checks if check is not nearest):
                 yield f"The interval straddles that limit for {counted(close, 'other arm')}."
         for check in breaches[:_MOST_NAMED]:
-            yield f"Budget {limit} is broken by {_figure(budget, check)}"
+            yield f"Budget {limit} is broken by {_figure(check)}"
         if more := breaches[_MOST_NAMED:]:
             yield f"Budget {limit} is broken by {counted(len(more), 'more arm')}."
 
@@ -39,14 +52,12 @@ def budget_records(budgets: Sequence[Budget]) -> Iterator[dict[str, object]]:
         arms = [
             {
                 "arm": check.arm.label,
-                "value": found and found.value,
-                "ci_low": found and found.ends and found.ends[0],
-                "ci_high": found and found.ends and found.ends[1],
-                "kept": bool(found and limit.is_kept(found)),
-                "straddles": bool(found and limit.is_straddled(found)),
+                **Estimate.as_json(check.found),
+                "kept": check.is_kept,
+                "straddles": check.is_close,
+                "spoiled_by": check.spoiler,
             }
             for check in budget.checks
-            for found in [check.found]
         ]
         yield {
             "budget": str(limit),
@@ -56,14 +67,17 @@ def budget_records(budgets: Sequence[Budget]) -> Iterator[dict[str, object]]:
         }
 
 
-def _figure(budget: Budget, check: Check) -> str:
-    limit, name = budget.limit, one_line(check.arm.marked(check.arm.label))
+def _figure(check: Check) -> str:
+    limit, name, outcome = (
+        check.limit,
+        one_line(check.arm.marked(check.arm.label)),
+        check.arm.outcome,
+    )
+    if check.spoiler and not check.is_over:
+        trials = counted(outcome.planned, "trial")
+        return f"{name}: {_SPOILERS[check.spoiler].format(outcome.count(check.spoiler), trials)}."
     if not (found := check.found):
-        return f"{name}, " + (
-            "where too little arrived to measure it."
-            if check.arm.trials
-            else "which has no usable trial."
-        )
+        return f"{name}: that figure is missing from some or all of its calls."
     # Enough digits that the figure never reads as the limit itself.
     shown = (f"{found.value:.{digits}g}" for digits in range(4, 13))
     value = next((each for each in shown if float(each) != limit.bound), f"{found.value:.12g}")

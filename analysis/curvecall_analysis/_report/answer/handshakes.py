@@ -9,7 +9,7 @@ from ..._stats.groups import Group
 from ..._text import listed, one_line
 from ..tables import NO_FIGURE
 from .breaks import points_in_words
-from .findings import size, span, within
+from .contrast import size, span, within
 from .table import AnswerTable
 
 _COLUMNS = {

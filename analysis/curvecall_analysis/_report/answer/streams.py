@@ -1,75 +1,56 @@
 """The answer's sentences on calls with several streams: the worse direction, and conferences."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from ..._metrics.arm import ArmResults
-from ..._metrics.declarations import figure_of, metric_named, worst_route
-from ..._metrics.notes import offered_bps
-from ..._metrics.trial import TrialResults
-from ..._stats.groups import Group, Member
+from ..._metrics.declarations import figure_of, worst_route
+from ..._stats.findings.directions import DOWNLINK, UPLINK
+from ..._stats.findings.record import Finding, Kind
+from ..._stats.groups import Group
 from ..._text import listed
 
 _UNLIMITED_BPS = 100 * 10**9  # a rate that serves only to keep packets in order
 _NOTABLE_LOSS_PCT = _NOTABLE_GAP_MS = 1
-_DIRECTIONS = {("server", "client"): "downlink", ("client", "server"): "uplink"}
 
 
-def directions_sentence(groups: Sequence[Group]) -> str:
-    """Of two-way calls with one medium on one link. A sweep's points count together."""
-    arms = [member.results for group in groups for member in group.measured]
-
-    def means(key: str) -> dict[str, float]:
-        found = {
-            name: [
-                float(v) for arm in arms if (v := figure_of(arm.by_route[route], key)) is not None
-            ]
-            for route, name in _DIRECTIONS.items()
-        }
-        return {name: fmean(values) for name, values in found.items() if values}
-
+def direction_sentence(finding: Finding) -> str:
+    """Empty for a gap in loss that is not worth a word."""
+    gap, metric = finding.cases[0].figure, finding.metric
+    assert gap
+    assert metric
+    arms = [case.member.results for case in finding.cases]
+    means = {
+        name: fmean(value for arm in arms for value in metric.of_trials(arm.by_route[route]))
+        for name, route in (("uplink", UPLINK), ("downlink", DOWNLINK))
+    }
+    better, worse = sorted(means, key=means.__getitem__)
+    is_shown = gap.ends is not None and (gap.ends[0] > 0 or gap.ends[1] < 0)
     over = ", over all arms" if len(arms) > 1 else ""
-    sentences = []
-    if len(delays := means("typical_delay_ms")) > 1:
-        better, worse = sorted(delays, key=delays.__getitem__)
-        figures = f"{delays[worse]:,.2f} ms against {delays[better]:,.2f} ms{over}"
-        if all(_is_clearly_slower(worse, trial) for arm in arms for trial in arm.trials):
-            sentences.append(
-                f"The {worse} is the worse direction, with a typical delay of {figures}."
-            )
-        else:
-            why = ", as far as the two clocks can tell" * any(arm.clock_bound_ms for arm in arms)
-            sentences.append(
-                f"Neither direction is slower in every call{why}. The {worse}'s typical delay is "
-                f"{figures}."
-            )
-    losses = means("loss_pct")
-    better, worse = sorted(losses, key=losses.__getitem__)
-    if losses[worse] - losses[better] >= _NOTABLE_LOSS_PCT:
-        sentences.append(
-            f"The {worse} loses more: {losses[worse]:.1f}% against {losses[better]:.1f}%."
-        )
-    return " ".join(sentences)
-
-
-def _is_clearly_slower(direction: str, trial: TrialResults) -> bool:
-    typical_ms = metric_named("typical_delay_ms").of_trial
-    found = {_DIRECTIONS[s.route]: typical_ms(replace(trial, streams=[s])) for s in trial.streams}
-    own, (other,) = found.pop(direction), found.values()
-    if own is None or other is None:
-        return other is not None
-    return own - other > _NOTABLE_GAP_MS + 2 * trial.clock_bound_ms
+    if finding.kind is Kind.LOSSIER_DIRECTION:
+        if abs(gap.value) < _NOTABLE_LOSS_PCT:
+            return ""
+        figures = f"{means[worse]:.1f}% against {means[better]:.1f}%"
+        if is_shown:
+            return f"The {worse} loses more: {figures}."
+        return f"The {worse} lost {figures}, which may be chance."
+    figures = f"{means[worse]:,.2f} ms against {means[better]:,.2f} ms{over}"
+    if is_shown:
+        return f"The {worse} is the slower direction, with a typical delay of {figures}."
+    if not gap.ends:
+        return f"In the one repeat, the {worse}'s typical delay was {figures}."
+    why = ", as far as the two clocks can tell" * any(arm.clock_bound_ms for arm in arms)
+    return (
+        f"Neither direction is shown to be slower{why}. The {worse}'s typical delay is {figures}."
+    )
 
 
 def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
     """Of conferences with one medium on one link, each with its topic."""
-    by_name: dict[str, list[Member]] = {}
+    by_name: dict[str, list[ArmResults]] = {}
     for member in (member for group in groups for member in group.measured):
-        by_name.setdefault(member.name, []).append(member)
-    largest = {
-        n: max(own, key=lambda m: m.results.setup.parties).results for n, own in by_name.items()
-    }
+        by_name.setdefault(member.name, []).append(member.results)
+    largest = {name: arm for pair in by_name.items() for name, arm in _telling(*pair).items()}
     yield "Uplink", " ".join(_uplink(name, arm, groups) for name, arm in largest.items())
     if rate := _fixed_rate({group.link.rate_bps for group in groups}):
         sizes = (f"{name} from {_size_beyond(rate, arm)}" for name, arm in largest.items())
@@ -81,7 +62,7 @@ def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
             ),
         )
     readers: dict[str, list[str]] = {}
-    for name, arm in largest.items():
+    for name, (arm, *_) in by_name.items():
         readers.setdefault(arm.setup.arm.readers or "", []).append(name)
     clauses = (f"{who} with {listed(names)}" for who, names in readers.items())
     yield "Who can read the media", f"{'; '.join(clauses)}."
@@ -90,6 +71,15 @@ def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
         if worst_ms and mean_ms and float(worst_ms) - float(mean_ms) > _NOTABLE_GAP_MS:
             route = " to ".join(worst_route(arm) or ())
             yield "Slowest stream", f"With {name}, it was {route}, at a typical {worst_ms:,.2f} ms."
+
+
+def _telling(name: str, arms: Sequence[ArmResults]) -> dict[str, ArmResults]:
+    """Of a sweep, its largest conference; or if its copies differ, its lightest and heaviest."""
+    lightest, heaviest = min(arms, key=_copy_bps), max(arms, key=_copy_bps)
+    if round(_copy_bps(lightest) / 1000) == round(_copy_bps(heaviest) / 1000):
+        return {name: max(arms, key=lambda arm: arm.setup.parties)}
+    points = ((arm.setup.arm.point, arm) for arm in (lightest, heaviest))
+    return {f"{name} at {point.amount}" if point else name: arm for point, arm in points}
 
 
 def _uplink(name: str, arm: ArmResults, groups: Sequence[Group]) -> str:
@@ -107,7 +97,7 @@ def _uplink(name: str, arm: ArmResults, groups: Sequence[Group]) -> str:
 
 
 def _copy_bps(arm: ArmResults) -> float:
-    return fmean(offered_bps(t, up=True) * t.clients / len(t.sent_by_clients) for t in arm.trials)
+    return fmean(t.offered_bps(up=True) * t.clients / len(t.sent_by_clients) for t in arm.trials)
 
 
 def _size_beyond(rate_bps: int, arm: ArmResults) -> int:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import compress
 
 from ..._metrics.declarations import figure_of
+from ..._metrics.outcome import OVERLOADS
 from ..._stats.groups import Group, Member
 from ..._text import one_line
 from ..tables import NO_FIGURE
-from .findings import Finding, size, span, within
+from .contrast import Contrast, size, span, within
 
 _MOST_MEDIA_IN_COLUMNS = 2  # a capture may hold dozens
 
@@ -20,8 +21,8 @@ class AnswerTable:
     name_columns: int
 
 
-def answer_table(groups: Sequence[Group], findings: Sequence[Finding]) -> AnswerTable:
-    by_arm = {finding.delay.candidate.results.label: finding for finding in findings}
+def answer_table(groups: Sequence[Group], contrasts: Sequence[Contrast]) -> AnswerTable:
+    by_arm = {contrast.delay.candidate.results.label: contrast for contrast in contrasts}
     media = {(group.media_name, group.media): group.media_in_words for group in groups}
     in_rows = len(media) > _MOST_MEDIA_IN_COLUMNS
     columns: dict[object, str] = {None: ""} if in_rows else {k: f"{n}: " for k, n in media.items()}
@@ -52,12 +53,14 @@ def answer_table(groups: Sequence[Group], findings: Sequence[Finding]) -> Answer
     )
 
 
-def _cells(member: Member, group: Group, finding: Finding | None) -> list[str]:
-    found = finding.delay.interval if finding else None
+def _cells(member: Member, group: Group, contrast: Contrast | None) -> list[str]:
+    found = contrast.delay.interval if contrast else None
     if not found:
         delay = figure_of(member.results, "typical_delay_ms")
         time = NO_FIGURE if delay is None else f"{delay:,.2f}"
-        if member is group.baseline and group.candidates:
+        if member.results.outcome.count(*OVERLOADS):
+            time = f"overloaded: {time}"
+        elif member is group.baseline and group.candidates:
             time = f"baseline: {time}"
     elif found.has_winner:
         time = f"{size(found, '', 'faster', 'slower')} ({span(found)})"

@@ -1,26 +1,24 @@
 """What became of the packets that --tamper altered."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ..._metrics.declarations import figure_of
 from ..._stats.groups import Group
 from ..._text import listed
 
 
-def tampering_findings(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
-    """One for all media and links together, as a count needs no interval."""
+def tampering_sentences(groups: Sequence[Group]) -> str:
+    """For all media and links together, as a count needs no interval."""
     tampered: Counter[str] = Counter()
     opened: Counter[str] = Counter()
     for member in (member for group in groups for member in group.measured):
-        if (count := figure_of(member.results, "tampered")) is not None:
-            tampered[member.name] += int(count)
-            opened[member.name] += int(figure_of(member.results, "tampered_opened") or 0)
+        tampered[member.name] += int(figure_of(member.results, "tampered") or 0)
+        opened[member.name] += int(figure_of(member.results, "tampered_opened") or 0)
     alike: dict[tuple[int, int], list[str]] = {}
     for name, count in tampered.items():
         alike.setdefault((opened[name], count), []).append(name)
-    if alike:
-        yield "Tampering", " ".join(_sentence(names, *counts) for counts, names in alike.items())
+    return " ".join(_sentence(names, *counts) for counts, names in alike.items())
 
 
 def _sentence(names: list[str], opened: int, tampered: int) -> str:

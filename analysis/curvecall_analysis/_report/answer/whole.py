@@ -1,30 +1,40 @@
 """The whole answer at a glance, for the terminal's last lines and the report's first screen."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from ..._metrics.declarations import figure_of
 from ..._metrics.experiment import ExperimentResults
 from ..._metrics.notes import slowdown_in_words
 from ..._stats.comparisons import Comparison
+from ..._stats.findings.record import Finding, Kind
 from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
 from ..._text import counted, listed, listed_briefly, one_line
-from ...format.sweep import SweepPoint
 from ..method import protection_in_words, units_of
 from ..sentences import reservations
 from ..verdicts import why_none
+from . import troubles
 from .advice import advice
-from .breaks import break_sentences, points_in_words, sweep_table
-from .findings import Finding, size
+from .breaks import break_sentences, sweep_table
+from .contrast import Contrast, contrasts_of
+from .differences import in_sentences, in_summary
 from .handshakes import handshake_findings, handshake_table
-from .streams import conference_sentences, directions_sentence
+from .streams import conference_sentences, direction_sentence
 from .table import AnswerTable, answer_table
-from .tampering import tampering_findings
+from .tampering import tampering_sentences
 
 _MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
 _MOST_NAMED = 3
 _ON_HANDSHAKES = "Times run until both ends have their keys, without our own cookie."
+_TROUBLES = {
+    Kind.RUINED: troubles.ruined,
+    Kind.INCOMPLETE: troubles.incomplete,
+    Kind.SATURATED: troubles.overloaded,
+    Kind.OVERFILLED: troubles.overloaded,
+    Kind.HOST_BOUND: troubles.overloaded,
+    Kind.POOR: troubles.poor,
+}
 
 
 @dataclass(frozen=True)
@@ -46,32 +56,24 @@ def answer(
     results: ExperimentResults,
     groups: Sequence[Group],
     comparisons: Sequence[Comparison],
-    sweeps: Sequence[Sweep] = (),
+    sweeps: Sequence[Sweep],
+    findings: Sequence[Finding],
 ) -> Answer:
-    by_arm: dict[str, dict[str, Comparison]] = {}
+    """The findings are ranked."""
+    contrasts = contrasts_of(comparisons)
+    tested = [each for each in contrasts if each.delay.interval]
     handshakes = [each for each in comparisons if each.group.call == "setup-only"]
-    for each in (each for each in comparisons if each.group.call != "setup-only"):
-        by_arm.setdefault(each.candidate.results.label, {})[each.metric.key] = each
-    found = [Finding(by_metric) for by_metric in by_arm.values()]
-    tested = [finding for finding in found if finding.delay.interval]
     untested: dict[str, list[Group]] = {}
     for group in groups:
         if why := why_none(group, [each for each in comparisons if each.group is group]):
             untested.setdefault(why, []).append(group)
-    in_sentences = max(len(found), len(groups)) <= _MOST_IN_SENTENCES and not sweeps
-    if in_sentences:
-        findings = [
-            (topic(group, groups), text)
-            for group in groups
-            for text in _in_sentences(group, [f for f in found if f.delay.group is group])
-        ]
-    else:
-        findings = list(_in_summary(tested))
-    findings += [*_on_streams(groups), *handshake_findings(handshakes)]
-    findings[:0] = tampering_findings(groups)
-    firsts = [sweep.groups[0] for sweep in sweeps]
-    findings[:0] = [
-        (topic(s.groups[0], firsts, at_point=False), break_sentences(s)) for s in sweeps
+    are_few = max(sum(len(g.candidates) for g in groups), len(groups)) <= _MOST_IN_SENTENCES
+    are_few &= not sweeps
+    worded = [
+        *_in_words([each for each in findings if each.kind < Kind.DIFFERENCE], groups, sweeps),
+        *(_each_in_sentences(groups, contrasts) if are_few else in_summary(tested)),
+        *handshake_findings(handshakes),
+        *_in_words([each for each in findings if each.kind > Kind.DIFFERENCE], groups, sweeps),
     ]
     remarks = [
         why
@@ -86,27 +88,45 @@ def answer(
     if slowed := slowdown_in_words(results.arms):
         remarks.append(slowed)
     remarks += advice(results, comparisons, tested)
-    table = None if in_sentences else sweep_table(sweeps) if sweeps else answer_table(groups, found)
+    table = None if are_few else sweep_table(sweeps) if sweeps else answer_table(groups, contrasts)
     if all(group.call == "setup-only" for group in groups):
         table, footnote = handshake_table(groups), _ON_HANDSHAKES
     else:
         footnote = f"Times are for the typical {' or '.join(units_of(results))}."
     is_tested = bool(tested) or any(each.interval for each in handshakes)
-    return Answer(one_line(_subject(groups, is_tested)), table, findings, remarks, footnote)
+    return Answer(one_line(_subject(groups, is_tested)), table, worded, remarks, footnote)
 
 
-def _on_streams(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
-    places: dict[str, list[Group]] = {}
+def _each_in_sentences(
+    groups: Sequence[Group], contrasts: Sequence[Contrast]
+) -> Iterator[tuple[str, str]]:
     for group in groups:
-        if group.measured and group.call in ("two-way", "conference"):
-            places.setdefault(group.place, []).append(group)
-    firsts = [own[0] for own in places.values()]
-    for own in places.values():
-        where = f" ({topic(own[0], firsts, at_point=False)})" if len(places) > 1 else ""
-        if own[0].call == "conference":
-            yield from ((name + where, text) for name, text in conference_sentences(own))
-        elif text := directions_sentence(own):
-            yield f"Directions{where}", text
+        for text in in_sentences(group, [each for each in contrasts if each.delay.group is group]):
+            yield topic(group, groups), text
+
+
+def _in_words(
+    findings: Sequence[Finding], groups: Sequence[Group], sweeps: Sequence[Sweep]
+) -> Iterator[tuple[str, str]]:
+    """Each one's topic and sentences."""
+    places = list({group.place: group for group in groups}.values())
+    place_of = partial(topic, groups=places, at_point=False)
+    directions: dict[str, list[str]] = {}
+    for finding in findings:
+        group = finding.groups[0]
+        where = f" ({place_of(group)})" if places[1:] else ""
+        if words := _TROUBLES.get(finding.kind):
+            yield words(finding, place_of if places[1:] else None)
+        elif finding.kind is Kind.BREAK:
+            sweep = next(each for each in sweeps if each.groups[0] is group)
+            yield place_of(group), break_sentences(sweep)
+        elif finding.kind is Kind.TAMPERING:
+            yield "Tampering", tampering_sentences(finding.groups)
+        elif finding.kind is Kind.CONFERENCE:
+            yield from ((name + where, text) for name, text in conference_sentences(finding.groups))
+        elif text := direction_sentence(finding):
+            directions.setdefault(f"Directions{where}", []).append(text)
+    yield from ((name, " ".join(texts)) for name, texts in directions.items())
 
 
 def topic(group: Group, groups: Sequence[Group], at_point: bool = True) -> str:
@@ -152,67 +172,3 @@ def _purpose(groups: Sequence[Group]) -> str:
         "setup-only": "set up a call",
     }
     return purposes.get(calls.pop() if len(calls) == 1 else "", "encrypt a call")
-
-
-def _in_sentences(group: Group, findings: Sequence[Finding]) -> Iterator[str]:
-    if not any(finding.delay.interval for finding in findings):
-        if delays := [
-            f"{delay:,.2f} ms with {member.results.marked(member.name)}"
-            for member in group.measured
-            if (delay := figure_of(member.results, "typical_delay_ms")) is not None
-        ]:
-            over = {"two-way": " over both directions", "conference": " over all streams"}
-            yield f"The typical delay{over.get(group.call, '')} was {listed(delays)}."
-        return
-    for each in findings:
-        sentences = [each.delay_sentence(), each.jitter_sentence(), each.tail_story()]
-        if others := list(each.other_differences()):
-            sentences.append(f"{each.name} {listed(others)}.")
-        yield " ".join(filter(None, sentences))
-
-
-def _in_summary(tested: Sequence[Finding]) -> Iterator[tuple[str, str]]:
-    """A few sentences for each medium, on all its arms and links."""
-    several_links = len({each.delay.group.link_name for each in tested}) > 1
-
-    def named(some: Iterable[Finding]) -> str:
-        """Empty for none. In a sweep, an arm is named once, with its points."""
-        points: dict[str, list[SweepPoint]] = {}
-        for each in some:
-            group = each.delay.group
-            name = f"{each.name} on {group.link_name}" if several_links else each.name
-            points.setdefault(name, []).extend(filter(None, [group.point]))
-        names = [f"{name} at {points_in_words(at)}" if at else name for name, at in points.items()]
-        return listed_briefly(names) if names else ""
-
-    for media in dict.fromkeys(each.delay.group.media_in_words for each in tested):
-        own = [each for each in tested if each.delay.group.media_in_words == media]
-        found = [(each, interval) for each in own if (interval := each.delay.interval)]
-        baseline = listed(each.delay.group.baseline.name for each in own)
-        faster: dict[str, list[Finding]] = {}
-        for each in (each for each, interval in found if interval.verdict == "lower"):
-            faster.setdefault(each.delay.group.baseline.name, []).append(each)
-        if faster:
-            sentences = [f"{named(some)} beat {beaten}." for beaten, some in faster.items()]
-        else:
-            sentences = [f"No arm is shown to be faster than {baseline}."]
-        if won := [(each, interval) for each, interval in found if interval.has_winner]:
-            most, interval = max(won, key=lambda pair: abs(pair[1].difference))
-            sentences.append(
-                f"The largest difference is {named([most])}, "
-                f"{size(interval, 'ms', 'faster', 'slower')}, which is {most.notice()}."
-            )
-        elif all(interval.verdict == "equivalent" for _, interval in found):
-            widest, _ = max(found, key=lambda pair: pair[1].furthest)
-            sentences = [f"All are as fast as {baseline}. Any difference is {widest.notice()}."]
-        jitters = [(each, jitter) for each in own if (jitter := each.jitter)]
-        for verdict in ("lower", "higher"):
-            if names := named(each for each, jitter in jitters if jitter.verdict == verdict):
-                sentences.append(f"Jitter is {verdict} with {names}.")
-        if jitters and not any(jitter.has_winner for _, jitter in jitters):
-            sentences.append(max(jitters, key=lambda pair: pair[1].furthest)[0].jitter_sentence())
-        if names := named(each for each in own if each.tail_story()):
-            sentences.append(f"The mean or the tail may tell another story for {names}.")
-        if names := named(each for each in own if any(each.other_differences(with_bytes=False))):
-            sentences.append(f"Loss or estimated MOS differs for {names}.")
-        yield media, " ".join(sentences)

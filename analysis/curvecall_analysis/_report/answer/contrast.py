@@ -1,11 +1,11 @@
 """What one arm's comparisons with the baseline amount to, in everyday words."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..._metrics.formulas.playout import NOTABLE_MOS
-from ..._stats.comparisons import Comparison
+from ..._stats.comparisons import Comparison, by_candidate, quoted_time
 from ..._stats.paired import Interval
 from ..sentences import G114_MS, amount
 
@@ -17,22 +17,9 @@ _SUSPECT_MEAN_MS, _SUSPECT_TAIL_MS = 1, 10
 
 
 @dataclass(frozen=True)
-class Finding:
+class Contrast:
     by_metric: Mapping[str, Comparison]  # of one candidate
-
-    @property
-    def delay(self) -> Comparison:
-        """Added delay stands in where the network's noise hides a difference of its size."""
-        if not (whole := self.by_metric.get("typical_delay_ms")):
-            return self.by_metric["delay_mean_ms"]  # no frame was complete
-        added = self.by_metric["typical_added_delay_ms"]
-        if whole.group.network_is_noisy and whole.interval and added.interval:
-            return (
-                added
-                if whole.interval.low <= added.interval.difference <= whole.interval.high
-                else whole
-            )
-        return whole
+    delay: Comparison  # the one of them that is quoted
 
     @property
     def jitter(self) -> Interval | None:
@@ -72,6 +59,18 @@ class Finding:
             f"No winner yet: {ours} is between {faster} ms faster and {slower} ms slower than "
             f"{theirs}{part}.{f' Either would be {self.notice()}.' if is_small else ''}"
         )
+
+    def whole_delay_sentence(self) -> str:
+        """Empty unless the quoted delay leaves out the network."""
+        found = self._interval("typical_delay_ms")
+        if self.delay.rules.link_noise or not found:
+            return ""
+        if found.has_winner:
+            return (
+                f"With the network, it is {size(found, 'ms', 'faster', 'slower')} ({span(found)})."
+            )
+        faster, slower = (_rounded_up(end) for end in (-found.low, found.high))
+        return f"With the network, it is between {faster} ms faster and {slower} ms slower."
 
     def notice(self) -> str:
         """Whether anyone could notice, as judged by the interval's far end."""
@@ -119,7 +118,7 @@ class Finding:
                 suspected.append(f"{name} was {gap}")
         if sure:
             return f"The tail tells another story: {self.name}'s {', and its '.join(sure)}."
-        if suspected and not self.delay.group.network_is_noisy:
+        if suspected and not self.delay.network_is_noisy:
             both = ", and its ".join(suspected)
             return f"The tail may tell another story: {self.name}'s {both}, which could be chance."
         return ""
@@ -147,6 +146,15 @@ class Finding:
 
     def _interval(self, key: str) -> Interval | None:
         return each.interval if (each := self.by_metric.get(key)) else None
+
+
+def contrasts_of(comparisons: Sequence[Comparison]) -> list[Contrast]:
+    """For each arm of calls with media that has a time to compare."""
+    return [
+        Contrast(own, delay)
+        for own in by_candidate(comparisons)
+        if (delay := quoted_time(own)) and delay.group.call != "setup-only"
+    ]
 
 
 def size(found: Interval, unit: str, if_lower: str, if_higher: str) -> str:
