@@ -49,9 +49,11 @@ class Progress:
         self._folder = Folder(folder, manifest)
         self._measured: dict[tuple[str, str | None], TrialResults | CutOff] = {}
 
-    def ruin(self, trial: Trial) -> str | None:
+    def disturbance(self, trial: Trial) -> str | None:
         """Why a call should run again. It asks the witnesses and the relay, never the figures."""
-        return next((each.ruin for arm in self._results([trial]).arms for each in arm.trials), None)
+        return next(
+            (each.disturbance for arm in self._results([trial]).arms for each in arm.trials), None
+        )
 
     def shown_frames(self, trial: Trial) -> dict[Path, ShownFrames]:
         """Those that each viewer of this call would have seen, by the folder of its logs."""

@@ -9,7 +9,7 @@ import numpy as np
 from .._arrays import Ints
 from .._read.merge import LeftOut
 from .._read.setup import ArmSetup, Route
-from .formulas.stalls import RUINOUS_MS
+from .formulas.stalls import DISTURBING_MS
 from .outcome import Outcome, Trouble
 from .stream import StreamResults
 from .trial import CutOff, TrialResults
@@ -88,7 +88,7 @@ class ArmResults:
 
     @property
     def badly_stalled(self) -> bool:
-        return any(t.stall_max_ms > RUINOUS_MS or t.ruin for t in self.trials)
+        return any(t.stall_max_ms > DISTURBING_MS or t.disturbance for t in self.trials)
 
     @property
     def marks(self) -> list[str]:

@@ -252,10 +252,8 @@ def unstalled(stream: StreamResults) -> StreamResults:
     opened, playout_ms = stream.opened, stream.playout_ms
     is_late = playout.delay_variation_ms(opened) > playout_ms
     network_ms = opened.network_ms - is_late * playout.delay_variation_ms(opened)
-    opened, stream_ms = (
-        replace(opened, network_ms=network_ms),
-        1000 * stream.sending_seconds,
-    )
+    opened = replace(opened, network_ms=network_ms)
+    stream_ms = 1000 * stream.sending_seconds
     frames = stream.frames and measure_frames(stream.sent, opened, stream_ms, playout_ms)
     return replace(stream, opened=opened, frames=frames)
 

@@ -273,10 +273,12 @@ class TrialResults:
         return [name for name in self.stalled if name == "host" or ms[name] > 2 * ms["host"]]
 
     @property
-    def ruin(self) -> str | None:
+    def disturbance(self) -> str | None:
         """Why the call is worth running again. Where its own load is the cause, it is not."""
-        ruins = (each.stalls.ruin for each in self.streams if each.stalls and each.stalls.ruin)
-        return None if self.is_host_bound or self.spent_its_quota else next(ruins, None)
+        if self.is_host_bound or self.spent_its_quota:
+            return None
+        reasons = (each.stalls.disturbance for each in self.streams if each.stalls)
+        return next(filter(None, reasons), None)
 
     @property
     def outside_model(self) -> tuple[str, ...]:

@@ -41,12 +41,10 @@ def _call_sentences(group: Group) -> Iterator[str]:
             "uplink, the server and the listener's downlink, and all of that counts as network."
         )
     in_band = {member.results.setup.arm.in_band for member in group.measured}
-    if group.call == "setup-only" and False in in_band:
+    if group.call == "setup-only" and in_band == {True, False}:
         yield (
-            "The testbed's own handshake repeats a datagram after 0.1 s, even while its answer is "
-            "on the way."
-            + " DTLS waits 1 s, so under loss these arms compare timers as well as sizes."
-            * (True in in_band)
+            "DTLS doubles its wait each time that it sends a datagram again, and the testbed's own "
+            "handshake does not. So under heavy loss, these arms compare timers as well as sizes."
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import impairment_of, is_speech
-from .._metrics.formulas.stalls import RUIN_IN_WORDS
+from .._metrics.formulas.stalls import DISTURBANCE_IN_WORDS
 from .._metrics.notes import slowdown_in_words
 from .._read.setup import ArmSetup
 from .._stats.groups import Group
@@ -135,7 +135,7 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if seconds and any(manifest.experiment.get("rerun") for manifest in manifests):
         yield (
             "All calls of a block were run again, at most twice and whatever their figures, if in "
-            f"one of them {RUIN_IN_WORDS}. That repeated "
+            f"one of them {DISTURBANCE_IN_WORDS}. That repeated "
             f"{counted(attempts.count('stalled'), 'call')}."
         )
     if stalled := sum(bool(trial.stalled) for trial in trials):

@@ -46,10 +46,11 @@ _TERMS = (
     Term("Paper delay", "paper delay",
         "Seal, network and open, without the queues, as the EW256357 paper adds them up."),
     Term("Jitter", "jitter",
-        "The RFC 3550 estimate on the moments when packets were open, averaged over the call. It "
-        "starts from zero, so it reads low on short calls; the mean absolute difference does not."),
+        "The call's mean change of delay from one packet to the next, taken when each was open. "
+        "It is what the running figure of RFC 3550 estimates."),
     Term("Arrival jitter, link jitter", "(?:arrival|link) jitter",
-        "The same estimate on arrival times, and on network delay alone."),
+        "Link jitter is the same for network delay alone. Arrival jitter is on arrival times, as "
+        "Wireshark has it: it starts from zero, and so reads low on short calls."),
     Term("IPDV, PDV", "I?PDV",
         "RFC 5481's two measures of delay variation: against the packet sent before, and against "
         "the least delay of the call."),
@@ -72,8 +73,11 @@ _TERMS = (
         "With --tamper, the relay flips a payload bit in some packets. A tampered packet got "
         "through if the receiver opened it all the same."),
     Term("Saturated", "saturate[ds]",
-        "The sender or the receiver fell ever further behind, or ended with a backlog, so a "
-        "longer call would show more delay."),
+        "The sender or the receiver could not keep up with the media, so the delay depends on the "
+        "call's length."),
+    Term("Ruined", "ruined",
+        "Nothing of a stream could be opened, or the link cut the call off. Such a stream counts "
+        "with 100% loss and the worst score, and has no delay."),
     Term("Stalled", "stall(?:s|ed)?",
         "The host or one of the testbed's processes stood still for 20 ms or more. The means and "
         "tails include that wait, which is neither the link's nor the cipher's. The time stalled "

@@ -23,9 +23,7 @@ class Change:
     before: float
     after: float
     counts: tuple[int, int]
-    half: (
-        float | None
-    )  # of the interval; None unless both have two trials, and neither is overloaded
+    half: float | None  # of the interval; None unless both have two trials and no overload
     margin: float | None
     largest: float = math.inf  # the length of the metric's scale
 

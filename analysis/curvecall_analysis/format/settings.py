@@ -322,7 +322,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = True
     rerun: Annotated[
         bool,
-        _method("Run a trial again if a stall of the host or the relay ruined it."),
+        _method("Run a block again if a long stall of the host or the relay disturbed it."),
     ] = True
     plots: Annotated[
         bool,

@@ -27,8 +27,8 @@ def witnessed(path, server=(), client=(), relay=(), two_clocks=False, cores=(), 
     return folder.save()
 
 
-def ruin(folder):
-    return Progress(folder.path, folder.manifest).ruin(folder.manifest.trials[0])
+def disturbance(folder):
+    return Progress(folder.path, folder.manifest).disturbance(folder.manifest.trials[0])
 
 
 def test_a_stall_that_several_saw_counts_once_with_the_packets_on_their_way(tmp_path):
@@ -69,8 +69,8 @@ def test_the_clients_stalls_are_read_on_the_clients_clock(tmp_path):
         ({"open_ms": only_at(9, 400, otherwise=0.5)}, None),  # the arm's own pause
     ],
 )
-def test_only_long_stalls_ruin_a_call_whatever_its_figures(seen, why, tmp_path):
-    assert ruin(witnessed(tmp_path, **seen)) == why
+def test_only_long_stalls_disturb_a_call_whatever_its_figures(seen, why, tmp_path):
+    assert disturbance(witnessed(tmp_path, **seen)) == why
 
 
 def test_without_its_witness_a_call_counts_and_its_stalls_are_unknown(tmp_path):
@@ -104,13 +104,13 @@ SLOW_PACKET = only_at(5, 300, otherwise=0.5)  # it is due at 100 ms
 def test_a_relay_that_waits_for_the_arms_own_work_has_not_stalled(call, stalled, tmp_path):
     folder = witnessed(tmp_path, relay=[(100, 400)], **call)
     [row] = rows_of(folder)
-    assert (bool(ruin(folder)), row["stalled"], row["stalled_ms"] > 0) == (stalled,) * 3
+    assert (bool(disturbance(folder)), row["stalled"], row["stalled_ms"] > 0) == (stalled,) * 3
 
 
 def test_a_real_stall_of_the_relay_counts_beside_one_that_the_arm_caused(tmp_path):
     relay = [(100, 400), (600, 750)]
     folder = witnessed(tmp_path, relay=relay, cores=WITH_THE_SERVER, seal_ms=SLOW_PACKET)
-    assert ruin(folder) == "the relay stood still for 150 ms"
+    assert disturbance(folder) == "the relay stood still for 150 ms"
     assert rows_of(folder)[0]["stall_max_ms"] == 150
 
 
@@ -123,7 +123,7 @@ def test_a_quota_that_the_call_itself_spent_is_no_stall(throttled_ms, others_ms,
         wall_ms=1000, cpu_ms=1800 + others_ms, throttled_ms=throttled_ms
     )
     [row] = rows_of(folder.save())
-    assert (bool(ruin(folder)), row["stalled"]) == (stalled, stalled)
+    assert (bool(disturbance(folder)), row["stalled"]) == (stalled, stalled)
 
 
 def test_the_pause_of_an_end_that_cannot_keep_up_is_no_stall(tmp_path):

@@ -152,9 +152,9 @@ class TrialRunner:
         for block in blocks.values():
             if max(_tries(trial, "stalled") for trial in block) >= most_reruns:
                 continue
-            ruins = [self.progress.ruin(trial) for trial in block]
-            if first := next(filter(None, ruins), None):
-                reasons = [ruin or f"in a call that it is compared with, {first}" for ruin in ruins]
+            found = [self.progress.disturbance(trial) for trial in block]
+            if first := next(filter(None, found), None):
+                reasons = [own or f"in a call that it is compared with, {first}" for own in found]
                 spoiled += zip(block, reasons, strict=True)
         self._give_up(spoiled, "stalled")
         return [trial for trial, _ in spoiled]

@@ -18,13 +18,13 @@ BRIEF = ("--media", "audio", "--duration", 0.1, "--repeats", 1, "--no-warmup", "
 def test_the_calls_that_a_stalled_one_is_compared_with_run_again_too(tmp_path):
     """Two-way calls run one arm after the other, as on netem and under Compose."""
 
-    def ruin(_, trial):
+    def disturbance(_, trial):
         return (
             "the host stood still" if trial.arm.startswith("none") and "1ms" in trial.arm else None
         )
 
     flags = ("--suite", "none,padding", "--link", "ideal,delay 1ms", "--two-way", "--rerun")
-    with patch.object(Progress, "ruin", ruin):
+    with patch.object(Progress, "disturbance", disturbance):
         results = run(tmp_path, *BRIEF, *flags, "--shaper", "relay")
     assert len(results.manifest["trials"]) == 4
     for trial in results.manifest["trials"]:
@@ -38,7 +38,7 @@ def test_a_call_that_its_link_cut_off_is_done_and_never_runs_again(tmp_path):
     flags = ("--suite", "none", "--link", "loss 100%", "--shaper", "relay", "--rerun")
     with (
         patch.object(requests, "_CLIENT_PATIENCE_MS", 1000),
-        patch.object(Progress, "ruin", return_value="the host stood still"),
+        patch.object(Progress, "disturbance", return_value="the host stood still"),
     ):
         [trial] = run(tmp_path, *BRIEF, *flags, status=None).manifest["trials"]
     assert (trial["state"], trial["error"], trial["earlier_attempts"]) == ("done", None, [])

@@ -17,12 +17,12 @@ from ...format.records import ShaperRecord, Stall
 
 _OnBothClocks = tuple[Sequence[Stall], Sequence[Stall]]  # the sender's, and the receiver's
 NOTABLE_MS = 20  # a voice packet's time
-RUINOUS_MS = 100
-_RUINOUS_SHARE = 0.01  # of the call, from which on stalls decide its 99th percentile
+DISTURBING_MS = 100
+_DISTURBING_SHARE = 0.01  # of the call, from which on stalls decide its 99th percentile
 OWN_SHARE = 0.5  # of a stall. If the arm's own work explains this much, it is the arm's cost
-RUIN_IN_WORDS = (
-    f"stalls of {NOTABLE_MS} ms or more added up to over {RUINOUS_MS} ms and over "
-    f"{_RUINOUS_SHARE:.0%} of its length"
+DISTURBANCE_IN_WORDS = (
+    f"stalls of {NOTABLE_MS} ms or more added up to over {DISTURBING_MS} ms and over "
+    f"{_DISTURBING_SHARE:.0%} of its length"
 )
 
 
@@ -34,7 +34,7 @@ class Stalls:
     total_ms: float
     packets: int  # that were on their way during one
     host_max_ms: float  # the longest that a witness saw
-    ruin: str | None  # why the call is worth running again, if it is
+    disturbance: str | None  # why the call is worth running again, if it is
 
 
 def without_own_cost(
@@ -117,11 +117,11 @@ def measure_stalls(
     every = union(np.vstack([host, spans(relay[0], False), spans(relay[1], True)]))
     lengths_ms = np.diff(every).ravel()
     notable_ms = float(lengths_ms[lengths_ms >= NOTABLE_MS].sum())
-    ruined = notable_ms > max(RUINOUS_MS, _RUINOUS_SHARE * sent.media_ms[-1])
+    is_disturbed = notable_ms > max(DISTURBING_MS, _DISTURBING_SHARE * sent.media_ms[-1])
     who = "host" if 2 * np.diff(host).sum() > lengths_ms.sum() else "relay"
     return Stalls(
         total_ms=float(lengths_ms.sum()),
         packets=int(overlapping(np.column_stack([sent.media_ms, until_ms]), every).sum()),
         host_max_ms=float(np.diff(host).max(initial=0)),
-        ruin=f"the {who} stood still for {notable_ms:.0f} ms" if ruined else None,
+        disturbance=f"the {who} stood still for {notable_ms:.0f} ms" if is_disturbed else None,
     )

@@ -68,11 +68,8 @@ def budget_records(budgets: Sequence[Budget]) -> Iterator[dict[str, object]]:
 
 
 def _figure(check: Check) -> str:
-    limit, name, outcome = (
-        check.limit,
-        one_line(check.arm.marked(check.arm.label)),
-        check.arm.outcome,
-    )
+    limit, outcome = check.limit, check.arm.outcome
+    name = one_line(check.arm.marked(check.arm.label))
     if check.spoiler and not check.is_over:
         trials = counted(outcome.planned, "trial")
         return f"{name}: {_SPOILERS[check.spoiler].format(outcome.count(check.spoiler), trials)}."
