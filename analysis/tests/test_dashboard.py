@@ -51,7 +51,7 @@ def test_each_point_is_a_packet_and_a_lost_one_leaves_a_gap(tmp_path):
     assert {key: line["y"] for key, line in trace["lines"].items()} == {
         "delay": [11.5, 13.5, None, 15.5],
         "added": [1.5, 1.5, None, 1.5],
-        "jitter": [None, 0.125, None, 0.2422],
+        "jitter": [None, 2, None, 2],
         "lost": [0, 0, 1, 1],
     }
 

@@ -51,7 +51,6 @@ def test_an_older_folder_shows_a_stalled_server_by_its_timer():
         ({"lost": range(0, 250, 4)}, "pcmu", "over 20% lost"),
         ({"lost": [0, 1, 2, 10, 11, 12]}, "pcmu", "bursts of loss"),
         ({"network_ms": 430}, "pcmu", "a delay over 500 ms"),
-        ({}, "opus", "opus scored as G.711"),
     ],
 )
 def test_a_score_says_when_it_is_outside_the_e_model(tmp_path, call, codec, reason):
@@ -61,6 +60,12 @@ def test_a_score_says_when_it_is_outside_the_e_model(tmp_path, call, codec, reas
     assert frames.summary["trials_outside_model"].tolist() == [int(bool(reason))]
     assert frames.trials["outside_model"].tolist() == [bool(reason)]
     assert [reason in note for note in frames.notes] == [True] * bool(reason)
+
+
+@pytest.mark.parametrize("codec", ["opus", "l16"])
+def test_a_codec_without_published_values_has_no_score(codec):
+    row = row_for(make_call(lost=[3]), media_record=AUDIO.model_copy(update={"codec": codec}))
+    assert (row["mos"], row["r_factor"], row["played_pct"]) == (None, None, 98)
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,8 @@ def test_an_arm_without_trials_has_a_row_with_empty_figures(analysed):
         "server_slowdown",
         "call",
         "parties",
+        "trials_planned",
+        "trials_ruined",
     ]
     assert (filled["trials"], filled["trials_failed"]) == ("0", "1")
 

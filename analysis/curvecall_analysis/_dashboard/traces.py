@@ -5,6 +5,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from .._arrays import Floats, Ints, mean_or_none
+from .._metrics.formulas.jitter import running_jitter, transit_changes
 from .._metrics.stream import StreamResults
 from .._metrics.trial import TrialResults
 from .._read.handshakes import Handshakes
@@ -40,7 +41,6 @@ class Packets(NamedTuple):
     route: tuple[str, str]
     sent: Sent
     opened: Opened
-    jitter_ms: Floats  # at each opened packet after the first
     incomplete: Ints  # these arrived, so they are not lost
 
 
@@ -69,7 +69,7 @@ def _packets(stream: StreamResults) -> Packets:
     sent, opened, incomplete = stream.sent, stream.opened, np.empty(0, np.int64)
     if stream.incomplete:  # the results keep only their count
         incomplete = incomplete_seq(read_logs(stream.source, []), sent, opened)
-    return Packets(stream.route, sent, opened, stream.jitter.values_ms, incomplete)
+    return Packets(stream.route, sent, opened, incomplete)
 
 
 def stream_trace(packets: Packets, *, named: bool, first_seq: int = 0) -> Trace:
@@ -80,7 +80,8 @@ def stream_trace(packets: Packets, *, named: bool, first_seq: int = 0) -> Trace:
     count = min(len(times_ms), MOST_POINTS)
     sent_at = places * count // len(times_ms)
     opened_at = sent_at[np.searchsorted(sent.seq[drawn], opened.seq[arrived])]
-    jitter_ms = packets.jitter_ms[arrived[1:]]
+    changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
+    jitter_ms = running_jitter(changes_ms)[arrived[1:]]
     is_lost = ~np.isin(sent.seq[drawn], np.append(opened.seq, packets.incomplete))
     return Trace(
         direction=" to ".join(packets.route) if named else "",
@@ -88,7 +89,10 @@ def stream_trace(packets: Packets, *, named: bool, first_seq: int = 0) -> Trace:
         lines={
             "delay": _line(opened_at, opened.delay_ms[arrived], count),
             "added": _line(opened_at, opened.added_delay_ms[arrived], count),
-            "jitter": _line(opened_at[len(opened_at) - len(jitter_ms) :], jitter_ms, count),
+            "jitter": Line(
+                y=_means(opened_at[len(opened_at) - len(jitter_ms) :], jitter_ms, count),
+                summary=_summary(changes_ms[arrived[1:]]),
+            ),
             "lost": Line(
                 y=np.bincount(sent_at, is_lost).cumsum().tolist(),
                 summary=f"{is_lost.sum()} of {len(is_lost)} ({100 * is_lost.mean():.2f}%)",
@@ -111,9 +115,12 @@ def _handshake_trace(handshakes: Handshakes) -> Trace:
 
 
 def _line(points: Ints, values_ms: Floats, count: int) -> Line:
+    return Line(y=_means(points, values_ms, count), summary=_summary(values_ms))
+
+
+def _summary(values_ms: Floats) -> str:
     mean_ms = mean_or_none(values_ms)
-    summary = "no time" if mean_ms is None else f"mean {mean_ms:.3f} ms"
-    return Line(y=_means(points, values_ms, count), summary=summary)
+    return "no time" if mean_ms is None else f"mean {mean_ms:.3f} ms"
 
 
 def _means(points: Ints, values: Floats, count: int) -> list[float | None]:

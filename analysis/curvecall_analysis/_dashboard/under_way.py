@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from .._arrays import column
-from .._metrics.formulas.jitter import running_jitter, transit_changes
 from .._read.clock import SHARED_CLOCK
 from .._read.logs import Logs, StreamSource
 from .._read.packets import incomplete_seq, opened_packets, sent_packets
@@ -70,10 +69,9 @@ class CallUnderWay:
         logs = replace(logs, sent=sent[column(sent, "seq") <= seq.max()])
         packets = sent_packets(logs)
         opened = opened_packets(logs, packets, SHARED_CLOCK)
-        jitter_ms = running_jitter(transit_changes(opened.media_ms, opened.open_end_ms))
         route, incomplete = (source.sender, source.receiver), incomplete_seq(logs, packets, opened)
         return stream_trace(
-            Packets(route, packets, opened, jitter_ms, incomplete),
+            Packets(route, packets, opened, incomplete),
             named=self.kind != "one-way",
             first_seq=first_seq,
         )

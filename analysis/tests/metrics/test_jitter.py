@@ -17,10 +17,10 @@ def test_evenly_spaced_packets_have_none_even_across_the_wrap(first_timestamp):
     assert (row["jitter_ms"], row["arrival_jitter_ms"]) == pytest.approx((0, 0))
 
 
-def test_one_packet_16_ms_late(tmp_path):
-    ResultsFolder(tmp_path).arm(make_call(4, network_ms=[10, 10, 26, 10]))
-    [trial] = measure_experiment([tmp_path]).arms[0].streams
-    assert list(trial.jitter.values_ms) == pytest.approx([0, 1.0, 1.9375])
+def test_the_running_figure_starts_from_the_calls_mean(tmp_path):
+    ResultsFolder(tmp_path).arm(make_call(3, network_ms=[10, 10, 26]))
+    [stream] = measure_experiment([tmp_path]).arms[0].streams
+    assert list(stream.jitter.values_ms) == pytest.approx([7.5, 7.5 + 8.5 / 16])
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,10 @@ def test_one_packet_16_ms_late(tmp_path):
 )
 def test_each_jitter_sees_only_its_own_stages(stage, expected):
     row = row_for(make_call(4, **{stage: only_at(2, 17, otherwise=1, packets=4)}))
-    for name in ("jitter_ms", "arrival_jitter_ms", "link_jitter_ms"):
-        assert row[name] == pytest.approx((0 + 1 + 1.9375) / 3 if name in expected else 0)
-    assert row["jitter_mad_ms"] == pytest.approx(32 / 3)
+    wiresharks = (0 + 1 + 1.9375) / 3
+    figures = {"jitter_ms": 32 / 3, "link_jitter_ms": 32 / 3, "arrival_jitter_ms": wiresharks}
+    for name, figure in figures.items():
+        assert row[name] == pytest.approx(figure if name in expected else 0)
 
 
 def test_packets_are_taken_in_arrival_order():
@@ -56,13 +57,14 @@ def test_the_clocks_origin_changes_no_figure(start_ns):
 def test_a_quiet_last_second_does_not_hide_a_noisy_call():
     network_ms = np.concatenate([np.tile([10, 18], 100), np.full(50, 18)])
     row = row_for(make_call(250, network_ms=network_ms))
-    assert row["jitter_mad_ms"] == pytest.approx(8 * 199 / 249)
-    assert row["jitter_ms"] == pytest.approx(row["jitter_mad_ms"], rel=0.01)  # it ends at 0.3 ms
+    assert row["jitter_ms"] == row["jitter_mad_ms"] == pytest.approx(8 * 199 / 249)
 
 
-def test_the_estimate_reads_6_percent_low_at_250_packets():
-    row = row_for(make_call(250, network_ms=np.tile([10, 18], 125)))
-    assert row["jitter_ms"] / row["jitter_mad_ms"] == pytest.approx(0.94, abs=0.001)
+@pytest.mark.parametrize("frames", [10, 50, 250])
+def test_a_calls_length_does_not_bias_its_jitter(frames):
+    call = make_call(frames, video_packets=1, network_ms=np.resize([10, 18], frames))
+    row = row_for(call, media_record=VIDEO)
+    assert [row[f"{of}jitter_ms"] for of in ("", "link_", "frame_")] == pytest.approx([8] * 3)
 
 
 @settings(max_examples=50, derandomize=True, deadline=None, database=None)
@@ -72,4 +74,4 @@ def test_the_filter_is_the_rfcs_recurrence(changes):
     for change in changes:
         estimate += (change - estimate) / 16
         expected.append(estimate)
-    assert list(running_jitter(np.array(changes))) == pytest.approx(expected)
+    assert list(running_jitter(np.array(changes), start_ms=0)) == pytest.approx(expected)

@@ -73,6 +73,14 @@ def test_a_freeze_is_a_long_gap_between_frames_that_can_be_shown(tmp_path):
     assert (row["wire_kbps"], row["payload_kbps"]) == pytest.approx((462.8, 400))
 
 
+@pytest.mark.parametrize(("every", "freezes"), [(1, 1), (3, 0)])
+def test_a_freeze_is_judged_by_the_frames_that_were_shown_before_it(every, freezes):
+    # A gap of 240 ms stands out among gaps of 40 ms, but not among gaps of 120.
+    lost = [frame for frame in range(150) if frame % every or 120 < frame < 126]
+    row = row_for(make_call(150, video_packets=1, lost=lost), media_record=VIDEO)
+    assert row["freezes"] == freezes
+
+
 def test_timer_error_leaves_out_packets_that_waited_for_the_one_before():
     row = row_for(make_call(video_packets=4, timer_ms=0.25), media_record=VIDEO)
     assert (row["timer_error_p99_ms"], row["lateness_mean_ms"]) == pytest.approx((0.25, 1.75))

@@ -1,6 +1,7 @@
 """Two-way calls, conferences and handshakes alone, from logs whose every time is known."""
 
 import json
+import shutil
 from itertools import permutations
 
 import numpy as np
@@ -14,6 +15,7 @@ from curvecall_analysis._metrics.formulas.emodel import mos, rating
 from curvecall_analysis._read.clock import ClockMap
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.before_after import compare_folders
+from curvecall_analysis.format.sweep import SweepPoint
 
 MS = 1_000_000
 
@@ -45,20 +47,29 @@ def write_clients(trial, calls, failures=None, cpu_ms=400):
     (trial / "clients.json").write_text(json.dumps(record))
 
 
-def two_way(path, ahead_ns=0, **up):
-    down = make_call(network_ms=20, client_ahead_ns=ahead_ns, probe_ms=(40, 40))
-    folder = ResultsFolder(path, two_clocks=bool(ahead_ns), two_way=True).arm(down)
-    call = make_call(network_ms=60, start_ns=ahead_ns, client_ahead_ns=-ahead_ns, **up)
-    write_stream(call, *[path / "trials/001/up"] * 2, down.client["call_id"])
+def two_way(path, ahead_ns=0, lost=((),)):
+    """A repeat for each entry of `lost`, which is of the uplink."""
+    folder = ResultsFolder(path, two_clocks=bool(ahead_ns), two_way=True).arm()
+    for own in lost:
+        down = make_call(network_ms=20, client_ahead_ns=ahead_ns, probe_ms=(40, 40))
+        up = make_call(network_ms=60, start_ns=ahead_ns, client_ahead_ns=-ahead_ns, lost=own)
+        logs = path / "trials" / folder.trial(down).manifest.trials[-1].id / "up"
+        write_stream(up, logs, logs, down.client["call_id"])
     return folder
 
 
-def conference(path, parties, *, once=False, lost=None, vanished=(), cpu_ms=400):
+def conference(path, parties, **settings):
+    return add_conference(ResultsFolder(path, parties=parties), **settings)
+
+
+def add_conference(folder, *, once=False, lost=None, vanished=(), cpu_ms=400, wider=1, **arm):
     link = RELAY.model_copy(update={"up": "delay 10ms rate 1mbit"})
-    folder = ResultsFolder(path, parties=parties).arm(link_record=link, readers="the parties")
-    trial = folder.trial(None).path / "trials/001"
+    folder.arm(link_record=link, readers="the parties", **arm).trial(None)
+    trial = folder.path / "trials" / folder.manifest.trials[-1].id
+    parties = folder.manifest.experiment["parties"]
     for speaker, listener in permutations(range(1, parties + 1), 2):
         call = make_call(network_ms=10 * listener, lost=(lost or {}).get((speaker, listener), ()))
+        call.sent[["plain_bytes", "wire_bytes"]] *= wider
         sent = trial / f"party-{speaker}" / ("to-all" if once else f"to-{listener}")
         write_stream(call, sent, trial / f"party-{listener}/from-{speaker}", "c")
         write_setups(sent.parent, (30, 10))
@@ -73,9 +84,18 @@ def conference(path, parties, *, once=False, lost=None, vanished=(), cpu_ms=400)
     return folder
 
 
+def update(file, **fields):
+    file.write_text(json.dumps(json.loads(file.read_text()) | fields))
+
+
+def on_directions(path):
+    [line] = [x for x in analyze([path], path, plots=None).verdicts if x.startswith("Directions")]
+    return line
+
+
 @pytest.mark.parametrize("ahead_ns", [0, 10**15])
 def test_each_direction_has_its_row_and_the_summary_covers_both(tmp_path, ahead_ns):
-    two_way(tmp_path, ahead_ns, lost=[7])
+    two_way(tmp_path, ahead_ns, lost=[[7]])
     frames = load(tmp_path)
     down, up = frames.streams.itertuples()
     assert (down.sender, down.receiver, up.sender, up.receiver) == (
@@ -102,11 +122,17 @@ def test_mos_takes_half_the_round_trip(tmp_path):
 
 
 def test_the_answer_names_the_worse_direction(tmp_path):
-    two_way(tmp_path, lost=[7])
-    assert (
-        "Directions: The uplink is the worse direction, with a typical delay of 61.50 ms against "
-        "21.50 ms. The uplink loses more: 2.0% against 0.0%."
-    ) in analyze([tmp_path], tmp_path, plots=None).verdicts
+    two_way(tmp_path, lost=[range(7, 12)] * 4)
+    assert on_directions(tmp_path) == (
+        "Directions: The uplink is the slower direction, with a typical delay of 61.50 ms against "
+        "21.50 ms. The uplink loses more: 10.0% against 0.0%."
+    )
+
+
+@pytest.mark.parametrize("lost", [[[7]], [[7], [7]], [[7, 8, 9], [], []]])
+def test_a_few_packets_do_not_make_a_direction_lossier(lost, tmp_path):
+    two_way(tmp_path, lost=lost)
+    assert on_directions(tmp_path).endswith("lost 2.0% against 0.0%, which may be chance.")
 
 
 def test_a_reversed_clock_undoes_the_drift():
@@ -142,11 +168,43 @@ def test_a_stream_of_which_nothing_arrived_counts_as_lost(tmp_path):
     assert streams.loc["party 2", "party 1"][["loss_pct", "mos"]].tolist() == [100, 1]
 
 
-def test_a_party_that_vanished_is_counted_and_left_out(tmp_path):
+def test_the_streams_of_a_party_that_vanished_count_as_lost(tmp_path):
     conference(tmp_path, 4, vanished=[4])
+    shutil.rmtree(tmp_path / "trials/001/party-4")
     frames = load(tmp_path)
-    assert (len(frames.streams), frames.summary["parties_vanished"][0]) == (6, 1)
-    assert any("party 4 vanished" in note for note in frames.notes)
+    [row] = frames.summary.itertuples()
+    assert (row.parties_vanished, row.trials_ruined, row.loss_pct) == (1, 1, 50)
+    assert sorted(frames.streams["loss_pct"]) == [0] * 6 + [100] * 6
+    assert analyze([tmp_path], tmp_path, plots=None, budgets=["delay_p99_ms<1000"]).breach
+
+
+@pytest.mark.parametrize(("silent", "ruined", "failed"), [([3], 1, 0), ([], 0, 1)])
+def test_a_party_that_failed_is_a_result_only_if_it_met_silence(silent, ruined, failed, tmp_path):
+    conference(tmp_path, 3)
+    shutil.rmtree(tmp_path / "trials/001/party-3")
+    update(tmp_path / "trials/001/clients.json", failures={3: "why"}, silent=silent)
+    [row] = load(tmp_path).summary.itertuples()
+    assert (row.trials_ruined, row.trials_failed) == (ruined, failed)
+
+
+def test_an_overflow_counts_once_however_many_streams_lack_packets(tmp_path):
+    conference(tmp_path, 3, lost=dict.fromkeys(permutations((1, 2, 3), 2), range(5)))
+    update(tmp_path / "trials/001/link.json", overflowed=3, overflowed_up=1)
+    for speaker in (2, 3):  # they share party 1's socket
+        update(tmp_path / f"trials/001/party-1/from-{speaker}/receiver.json", overflowed=2)
+    assert load(tmp_path).summary["overflowed"][0] == 3 + 1 + 2
+
+
+def test_the_uplink_is_judged_at_both_ends_of_a_swept_bit_rate(tmp_path):
+    folder = ResultsFolder(tmp_path, parties=3)
+    for wider in (1, 9):
+        point = SweepPoint(name="video_bitrate", value=100 * wider, unit="kbit/s", varies="suite")
+        add_conference(folder, once=True, wider=wider, label=point.key, point=point)
+    lines = analyze([tmp_path], tmp_path, plots=None).verdicts
+    [line] = [each for each in lines if each.startswith("Uplink")]
+    light, heavy = line.split("P-256 ecies at ")[1:]
+    assert (light[:3], "fits the uplink" in light) == ("100", True)
+    assert (heavy[:3], "overfills the uplink" in heavy) == ("900", True)
 
 
 def test_a_host_that_the_parties_fill_is_marked(tmp_path):
@@ -205,7 +263,7 @@ def test_a_percentile_is_not_taken_from_the_luckier_trials_alone(tmp_path):
 
 
 def test_a_budget_judges_the_worse_direction(tmp_path):
-    two_way(tmp_path, lost=[7, 8, 9])
+    two_way(tmp_path, lost=[[7, 8, 9]])
     found = analyze([tmp_path], tmp_path, plots=None, budgets=["loss_pct<5", "delay_mean_ms>20"])
     broken, kept = found.budget_lines
     assert broken.endswith("is broken by P-256 audio, at 6 on its uplink.")
@@ -213,9 +271,8 @@ def test_a_budget_judges_the_worse_direction(tmp_path):
 
 
 def test_no_direction_is_called_worse_within_the_clocks_bound(tmp_path):
-    two_way(tmp_path, ahead_ns=10**15)
-    lines = analyze([tmp_path], tmp_path, plots=None).verdicts
-    assert any("Neither direction is slower in every call" in line for line in lines)
+    two_way(tmp_path, ahead_ns=10**15, lost=[()] * 3)
+    assert "Neither direction is shown to be slower" in on_directions(tmp_path)
 
 
 def test_the_answer_names_the_size_that_overfills_the_downlink(tmp_path):
@@ -230,7 +287,8 @@ def test_the_answer_names_the_size_that_overfills_the_downlink(tmp_path):
 def test_the_answer_says_what_share_its_means_leave_out(tmp_path):
     whole, half = [(200, 0)] * 2, [(100, 0), None]
     handshakes(tmp_path, (True, whole, whole), (True, half, [(100, 0)] * 2))
-    line = analyze([tmp_path], tmp_path, plots=None).verdicts[0]
+    poor, line = analyze([tmp_path], tmp_path, plots=None).verdicts[:2]
+    assert poor == "Poor calls: Too many handshakes failed: 25% with C1."
     assert line.endswith("the handshakes that failed: 25.0% of its own, and 0.0% of C0's.")
 
 

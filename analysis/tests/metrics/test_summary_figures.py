@@ -115,6 +115,9 @@ def test_a_steady_audio_call():
             **dict.fromkeys(
                 ("frames_frozen", "key_frame_delay_ms", "delta_frame_delay_ms", "ssim")
             ),
+            "trials_planned": 1,
+            "trials_ruined": 0,
+            "link_overfilled": False,
         }
     )
 
@@ -175,7 +178,7 @@ def test_video_by_frame():
     row = row_for(call, media_record=VIDEO)
     assert (row["frames_sent"], row["frames_complete"]) == (5, 3)
     assert row["frame_delay_mean_ms"] == pytest.approx((13.5 + 29.5 + 13.5) / 3)
-    assert row["frame_jitter_ms"] == pytest.approx((1 + 1.9375) / 2)
+    assert row["frame_jitter_ms"] == pytest.approx(16)
     assert row["packets_per_s"] == pytest.approx(75)
 
 

@@ -1,17 +1,15 @@
 """The medians that lead the answer, and how two calls' medians are subtracted."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from synthetic_calls import make_call, only_at, shaper_counts
-from synthetic_results import NETEM, RELAY, VIDEO, ResultsFolder, row_for
+from synthetic_results import RELAY, VIDEO, ResultsFolder, row_for
 
 from curvecall_analysis import load
+from curvecall_analysis.analyze import analyze
 
 TYPICAL = ("typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms")
-
-
-def difference(folder, metric):
-    return load(folder.path).comparisons.set_index("metric").loc[metric, "difference"]
 
 
 def test_one_slow_packet_moves_the_mean_and_the_tail_but_no_typical_figure():
@@ -35,21 +33,58 @@ def test_an_arm_has_the_mean_of_its_trials_medians(tmp_path):
     assert frames.summary["typical_added_delay_ms"][0] == pytest.approx(3.5)
 
 
-@pytest.mark.parametrize(("link", "expected"), [(RELAY, 0.05), (NETEM, 2.05)])
-def test_calls_that_met_the_same_fates_are_subtracted_packet_by_packet(link, expected, tmp_path):
-    network_ms, folder = np.array([3, 5, 7, 9, 11.0]), ResultsFolder(tmp_path)
-    counts = shaper_counts(shaper=link.shaper)
-    folder.arm(make_call(5, network_ms=network_ms, link=counts), link_record=link, curve="A")
-    # Its second packet is held up, which moves its median to the next packet's.
-    slower = make_call(5, network_ms=network_ms, seal_ms=[1.05, 9, 1.05, 1.05, 1.05], link=counts)
-    folder.arm(slower, link_record=link, curve="B")
-    assert difference(folder, "typical_delay_ms") == pytest.approx(expected)
+def on_one_link(path, chance, repeats, extra_ms, packets=250):
+    """Arms A and B, whose packets meet the same jitter, and a host's own noise."""
+    folder = ResultsFolder(path)
+    links_ms = chance.uniform(5, 15, (repeats, packets))
+    for curve, extra in ("A", 0), ("B", extra_ms):
+        calls = (
+            make_call(
+                packets,
+                network_ms=network_ms,
+                seal_ms=0.3 + extra + chance.exponential(0.03, packets),
+                link=shaper_counts(),
+            )
+            for network_ms in links_ms
+        )
+        folder.arm(*calls, link_record=RELAY, curve=curve)
+    return folder
 
 
-def test_a_packet_that_one_arm_lost_does_not_shift_the_pairs_after_it(tmp_path):
-    folder, network_ms = ResultsFolder(tmp_path), np.random.default_rng(1).uniform(3, 15, 50)
-    for curve, seal_ms, lost in ("A", 1, [3]), ("B", 1.05, []):
-        call = make_call(network_ms=network_ms, seal_ms=seal_ms, lost=lost, link=shaper_counts())
-        folder.arm(call, link_record=RELAY, curve=curve)
-    assert difference(folder, "typical_delay_ms") == pytest.approx(0.05)
-    assert difference(folder, "typical_jitter_ms") == pytest.approx(0, abs=1e-6)
+def test_a_cost_on_few_packets_is_quoted_as_the_table_shows_it(tmp_path):
+    on_one_link(tmp_path, np.random.default_rng(1), 5, np.resize([2, 0, 0, 0, 0], 250))
+    frames = load(tmp_path)
+    found = frames.comparisons.set_index("metric")["difference"]
+    for key in TYPICAL:
+        assert found[key] == pytest.approx(frames.summary[key].diff()[1], abs=1e-5)
+    assert found["typical_delay_ms"] > 0.2
+
+
+@pytest.mark.slow
+def test_an_interval_covers_the_true_difference_of_the_figures_under_such_a_cost(tmp_path):
+    keys, extra_ms = ["typical_delay_ms", "typical_jitter_ms"], np.resize([2, 0, 0, 0, 0], 100)
+    found = []
+    for seed in range(100):
+        folder = on_one_link(tmp_path / str(seed), np.random.default_rng(seed), 4, extra_ms, 100)
+        found.append(load(folder.path).comparisons.set_index("metric").loc[keys])
+    for _, runs in pd.concat(found).groupby("metric"):
+        true_ms = runs["difference"].mean()
+        assert true_ms > 0.1
+        # Intervals that hold 95% of the time miss over 10 of 100 once in a hundred tries.
+        assert ((runs["ci_low"] <= true_ms) & (true_ms <= runs["ci_high"])).sum() >= 90
+
+
+def test_a_small_cost_on_every_packet_shows_through_the_links_jitter(tmp_path):
+    on_one_link(tmp_path, np.random.default_rng(1), 5, 0.05)
+    found = load(tmp_path).comparisons.set_index("metric").loc["typical_delay_ms"]
+    assert 0.025 < found["ci_low"] < 0.05 < found["ci_high"] < 0.075
+
+
+@pytest.mark.parametrize(("packets", "is_paired"), [(2, True), (3, False)])
+def test_video_is_paired_only_if_its_frames_have_as_many_packets(packets, is_paired, tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve, own in ("A", 2), ("B", packets):
+        calls = (make_call(video_packets=own, link=shaper_counts()) for _ in range(2))
+        folder.arm(*calls, media_record=VIDEO, link_record=RELAY, curve=curve)
+    lines = analyze([tmp_path], tmp_path, plots=None).verdicts
+    assert any("random delays of its own" in line for line in lines) != is_paired

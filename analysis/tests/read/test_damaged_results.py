@@ -64,11 +64,6 @@ def test_logs_that_make_no_sense(name, old, new, reason, tmp_path):
     assert_second_trial_is_left_out(folder, reason)
 
 
-def test_a_trial_that_received_nothing(tmp_path):
-    folder = ResultsFolder(tmp_path).arm(make_call(), make_call(lost=range(50)))
-    assert_second_trial_is_left_out(folder, "no packet was opened")
-
-
 @pytest.mark.parametrize(("state", "reason"), [("failed", "no answer"), ("interrupted", "interr")])
 def test_only_done_trials_count_however_good_their_logs(state, reason, tmp_path):
     folder = ResultsFolder(tmp_path).arm(make_call()).trial(make_call(), state, "no answer")

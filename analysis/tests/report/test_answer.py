@@ -58,7 +58,7 @@ def test_a_difference_beyond_all_that_g114_allows_is_not_put_in_doubt(tmp_path):
     folder = ResultsFolder(tmp_path)
     for curve, delay_ms in (("A", 10), ("B", 310)):
         folder.arm(*(make_call(network_ms=delay_ms * (1 + n / 1e4)) for n in range(3)), curve=curve)
-    assert f"{REAL} enough to hear: 200% of" in answer_of(folder).lines[0]
+    assert f"{REAL} enough to hear: 200% of" in answer_of(folder).lines[1]
 
 
 def test_the_difference_never_prints_as_an_end_of_its_interval(tmp_path):
@@ -102,7 +102,9 @@ def test_two_repeats_give_what_was_seen_and_promise_nothing(tmp_path):
     assert answer_of(folder.save()).lines[-1].endswith("TIME_LIMIT=3min docker compose up")
 
 
-def test_where_each_call_meets_its_own_delays_the_answer_leaves_the_network_out(tmp_path):
+def test_where_each_call_meets_its_own_delays_the_answer_has_delay_both_ways_and_waits_for_jitter(
+    tmp_path,
+):
     folder, random = ResultsFolder(tmp_path), np.random.default_rng(2)
     for curve, seal_ms in ("A", 1), ("B", 1.07):
         calls = (
@@ -114,10 +116,12 @@ def test_where_each_call_meets_its_own_delays_the_answer_leaves_the_network_out(
             for w in WOBBLE
         )
         folder.arm(*calls, link_record=NETEM, curve=curve)
-    finding, remark = answer_of(folder).lines
+    finding, remark, more_repeats = answer_of(folder).lines
     assert "B is 0.07 ms slower than A (0.06 to 0.08), not counting the network." in finding
+    assert "With the network, it is between" in finding
     assert "--shaper relay" in remark
-    assert Progress(tmp_path, folder.manifest).unsettled_arms() == set()
+    assert "would settle typical jitter" in more_repeats
+    assert Progress(tmp_path, folder.manifest).unsettled_arms() == {"A audio", "B audio"}
 
 
 def test_many_arms_get_one_table_with_time_and_bytes(tmp_path):

@@ -147,7 +147,7 @@ def test_an_arm_that_rejects_every_packet_still_counts(media, tmp_path):
             each.received["status"], each.client["packets_opened"] = "rejected", 0
         folder.arm(*calls, curve=curve, link_record=RELAY, media_record=media)
     analysis = analyze([tmp_path], tmp_path, plots=None)
-    assert "With B, none of the 16 altered packets got through." in analysis.verdicts[0]
+    assert "With B, none of the 16 altered packets got through." in analysis.verdicts[1]
     assert analysis.summary["loss_pct"].tolist() == [0, 100]
     assert analysis.summary["delay_mean_ms"].isna().tolist() == [False, True]
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from reading import Page
 from synthetic_calls import HEALTH, make_call, shaper_counts
 from synthetic_results import AUDIO, RELAY, VIDEO, ResultsFolder
 
@@ -76,7 +77,7 @@ def test_a_run_whose_calls_were_all_cut_off_has_an_answer_and_a_report(tmp_path)
     found = analyze([tmp_path], tmp_path, plots=PlotOptions())
     assert found.summary["loss_pct"].tolist() == [100, 100]
     assert not found.lack
-    assert "Ruined calls" in found.report.read_text()
+    assert "Ruined calls" in Page(found.report).text
 
 
 def test_release_0_3_0s_failed_trial_is_a_ruined_call_if_nothing_arrived(tmp_path):

@@ -117,24 +117,11 @@ def test_the_unpaired_interval_covers_no_change_with_unequal_counts_and_scatter(
     assert covered >= 0.94 * 2000
 
 
-def test_a_point_at_which_every_call_failed_is_broken(tmp_path):
-    folder = ResultsFolder(tmp_path)
-    for value in (0, 100):
-        point = SweepPoint(name="rekey", value=value, unit="", varies="suite")
-        folder.arm(*([] if value else [make_call()]), label=point.key, point=point)
-    folder.trial(None, "failed", "no answer")
-    assert analyze([tmp_path], tmp_path, plots=None).verdicts[0] == (
-        "Audio: P-256 ecies keeps MOS above 4 up to rekey=0. "
-        "No call could be completed for P-256 ecies at rekey=100."
-    )
-
-
-def test_a_budget_fails_for_video_without_a_frame_but_skips_another_shards_arm(tmp_path):
-    folder = ResultsFolder(tmp_path, shard="1/2").arm(make_call()).arm(curve="elsewhere")
-    budgets = ["typical_delay_ms<150"]
-    assert not analyze([tmp_path], tmp_path, plots=None, budgets=budgets).breach
-    folder.arm(make_call(10, video_packets=2, lost=range(0, 20, 2)), media_record=VIDEO)
-    assert "too little arrived" in analyze([tmp_path], tmp_path, plots=None, budgets=budgets).breach
+def test_a_budget_on_delay_fails_for_video_without_a_whole_frame(tmp_path):
+    halved = make_call(10, video_packets=2, lost=range(0, 20, 2))
+    ResultsFolder(tmp_path).arm(make_call(10, video_packets=2), halved, media_record=VIDEO)
+    found = analyze([tmp_path], tmp_path, plots=None, budgets=["typical_delay_ms<150"])
+    assert "missing from some or all of its calls" in found.breach
 
 
 def test_compare_merges_the_folders_that_a_folder_holds(tmp_path):

@@ -148,7 +148,7 @@ class TrialRunner:
         for trial in self.manifest.trials:
             if trial.repeat == repeat and _can_run_again(trial):
                 blocks.setdefault(trial.block, []).append(trial)
-        spoiled = []
+        spoiled: list[tuple[Trial, str]] = []
         for block in blocks.values():
             if max(_tries(trial, "stalled") for trial in block) >= most_reruns:
                 continue

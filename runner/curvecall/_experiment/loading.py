@@ -118,4 +118,4 @@ def _from_text(name: str, value: object, origin: str) -> object:
     if not is_list(name):
         return value
     texts = value if isinstance(value, list | tuple) else [value]
-    return [located(name, entry) for entry in split_entries(name, texts, origin)]
+    return [located(name, entry) for entry in split_entries(name, map(str, texts), origin)]

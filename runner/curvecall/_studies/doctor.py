@@ -28,9 +28,9 @@ _TRIAL_S = 0.2
 _LOAD_SAMPLE_S = 0.3
 
 _OPTIONAL_CODECS = {
-    "Opus": ("--codec opus", Settings(media=["audio"], codec="opus")),
-    "H.264": ("--video-codec h264", Settings(media=["video"], video_codec="h264")),
-    "VP8": ("--video-codec vp8", Settings(media=["video"], video_codec="vp8")),
+    "Opus": ("--codec opus", Settings(seed=0, media=["audio"], codec="opus")),
+    "H.264": ("--video-codec h264", Settings(seed=0, media=["video"], video_codec="h264")),
+    "VP8": ("--video-codec vp8", Settings(seed=0, media=["video"], video_codec="vp8")),
 }
 _OPTIONAL_PROGRAMS = {
     "gp": ("PARI/GP", "no `curve audit` or `curve derive`", "pari-gp pari-seadata"),
@@ -114,7 +114,7 @@ def _ffmpeg(*, has_java: bool) -> Iterator[Finding]:
         yield Finding("FFmpeg", "missing", "ffmpeg or ffprobe not found; no media can be read")
     elif not has_java:
         yield Finding("FFmpeg", "limited", f"{path} cannot be tried without Java")
-    elif obstacle := _obstacle_to_preparing(Settings()):
+    elif obstacle := _obstacle_to_preparing(Settings(seed=0)):
         yield Finding("FFmpeg", "missing", f"{path} fails on the samples: {obstacle}")
     else:
         yield Finding("FFmpeg", "ok", f"{ffmpeg_version()}, {path}")
