@@ -95,7 +95,7 @@ def test_of_a_long_call_only_the_end_is_read_and_its_figures_hold(tmp_path):
     recent = stream.opened.seq >= 12_990 - int(drawn)
     for key, ms in (
         ("delay", stream.opened.delay_ms[recent]),
-        ("jitter", stream.jitter.values_ms[recent[1:]]),
+        ("jitter", stream.transit_changes_ms[recent[1:]]),
     ):
         assert trace["lines"][key]["summary"] == f"mean {ms.mean():.3f} ms"
 

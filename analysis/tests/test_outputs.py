@@ -190,7 +190,8 @@ def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(drawn
         assert tab.seen("Log.entryAdded") + tab.seen("Runtime.exceptionThrown") == []
     assert seconds == [1]
     assert sorted(widths) == [288] * 25 + [672] * 25
-    assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+    own = ("data:", (report.parent / "excerpts").as_uri())
+    assert [url for url in requests if not url.startswith(own)] == [report.as_uri()]
 
 
 @pytest.mark.slow
@@ -205,11 +206,11 @@ def test_plots_mark_saturation_and_bound_only_one_way_figures(drawn, kind):
 
 
 @pytest.mark.slow
-def test_the_report_is_one_offline_file(drawn):
+def test_the_report_needs_only_its_own_excerpts(drawn):
     page = Page(drawn[0].report)
     assert sum(address.startswith("data:image/svg") for address in page.addresses) == 50
     assert "Its received.wav is missing or damaged" in page.text
-    assert all(address.startswith(("data:", "#")) for address in page.addresses)
+    assert all(address.startswith(("data:", "#", "excerpts/")) for address in page.addresses)
     assert not re.search(r"\b(nan|NaN|None|inf)\b", page.text)
 
 
@@ -362,8 +363,12 @@ def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path, draw_o
     assert set(rows) <= set(before[1].splitlines())
 
     (plots / "delay_time_final.png").touch()
-    analyze([tmp_path], tmp_path, plots=None)
-    assert [file.name for file in plots.iterdir()] == ["delay_time_final.png"]
+    draw_only("differences")
+    analyze([tmp_path], tmp_path)
+    assert {file.stem for file in plots.iterdir()} == {
+        "delay_time_final",
+        "differences_audio_ideal",
+    }
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ LOOPBACK = "127.0.0.1"
 RATE = 10_000  # datagrams a second, to each end
 QUIET_S = 2  # of the call, before the flood and after it
 HELLO, COOKIE, REFUSE = 4, 5, 7
+VERSION = 2
 TAG_BYTES = 16
 
 
@@ -64,7 +65,7 @@ class Stranger:
         datagram = next(self._datagrams)
         self.sent_bytes += self.socket.send(datagram)
         self.sent += 1
-        self.hellos += datagram[:2] == bytes([HELLO, 1])
+        self.hellos += datagram[:2] == bytes([HELLO, VERSION])
 
     def receive(self):
         with suppress(BlockingIOError):

@@ -19,6 +19,7 @@ from curvecall.__main__ import run_command
 
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = str(ROOT / "curvecall")
+CORRECTED = ("jitter_ms", "link_jitter_ms", "frame_jitter_ms")  # too low up to release 0.3.0
 SPEECH = ROOT / "media-samples" / "speech.wav"
 CLIP = ROOT / "media-samples" / "clip.mjpeg"
 PLAIN = ("--suite", "none", "--link", "ideal", "--repeats", "1")
@@ -105,6 +106,10 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return value
+
+
+def without_corrected(row):
+    return {column: cell for column, cell in row.items() if column not in CORRECTED}
 
 
 def rows(path):

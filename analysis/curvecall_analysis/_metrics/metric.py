@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._arrays import Floats, mean_or_none
+from .._arrays import Floats, Series, mean_or_none
 from .._read.handshakes import Handshakes
 from .._read.setup import ArmSetup
 from ..format.settings import CallKind
@@ -41,6 +41,7 @@ class Value(NamedTuple):
     of_trial: OfTrial | None = None  # gives it a column in trials.csv
     needs_trials: bool = True  # or else the arm's cell is empty
     step: Callable[[TrialResults], float] = lambda _: 0  # if it counts packets, what one adds
+    by_unit: Callable[[StreamResults], Series] | None = None  # if it is the median of these
     is_mean: bool = False  # of its trials' values, so their scatter gives it an interval
     in_streams: bool = False  # gives it a column in streams.csv
     of_cut_off: Callable[[CutOff], float | None] | None = None  # if such a call has a figure too
@@ -160,9 +161,9 @@ def packet_mean(values: Callable[[StreamResults], Floats | None]) -> Value:
     return mean(lambda stream: None if (v := values(stream)) is None else mean_or_none(v))
 
 
-def typical(values: Callable[[StreamResults], Floats]) -> Value:
+def typical(units: Callable[[StreamResults], Series]) -> Value:
     """The same, for the median of each stream's packets or frames."""
-    return mean(lambda stream: _median(values(stream)))
+    return mean(lambda stream: _median(units(stream).values_ms))._replace(by_unit=units)
 
 
 def share_of_sent(count: Callable[[StreamResults], int]) -> Value:

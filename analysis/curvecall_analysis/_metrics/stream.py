@@ -140,6 +140,14 @@ class StreamResults:
         return self.frames.delay if self.frames else Series(opened.media_ms, opened.delay_ms)
 
     @property
+    def unit_added_delay(self) -> Series:
+        return Series(self.unit_delay.media_ms, (self.frames or self.opened).added_delay_ms)
+
+    @property
+    def unit_transit_change(self) -> Series:
+        return Series(self.unit_delay.media_ms[1:], (self.frames or self).transit_changes_ms)
+
+    @property
     def saturated(self) -> bool:
         return self.sender_saturated or self.receiver_saturated
 

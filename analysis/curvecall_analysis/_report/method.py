@@ -256,6 +256,13 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
 
 
 def _statistics(results: ExperimentResults) -> Iterator[str]:
+    shapers = (t.shaper for arm in results.arms for t in arm.trials if not t.forwarder)
+    if any(arm.streams for arm in results.arms) and any(each and each.seeded for each in shapers):
+        yield (
+            "Where two arms' packets had the same sizes and fates, we also took an interval for "
+            "typical delay and jitter from their packet-by-packet differences, widened it by how "
+            "unevenly the cost fell, and report the narrower interval."
+        )
     has_media = any(arm.streams for arm in results.arms)
     unit = "The call, not the packet," if has_media else "The trial, not the handshake,"
     interval = "Student's t interval"

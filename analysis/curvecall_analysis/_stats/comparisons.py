@@ -13,8 +13,9 @@ from .._metrics.experiment import ExperimentResults
 from .._metrics.metric import Compared, Metric
 from .._metrics.outcome import OVERLOADS
 from .groups import Group, Member, protection_of
-from .paired import Interval, Level, paired_interval
+from .paired import Interval, Level, narrowed, paired_interval
 from .scales import largest_difference
+from .unit_pairs import by_unit
 
 # Users' scripts rely on these names and places: add at the end, and never rename.
 _COLUMNS = {
@@ -90,6 +91,10 @@ def compare(
         if len(differences) > 1:
             step = metric.step(candidate.results)
             interval = paired_interval(differences, level, margin, step, largest_difference(metric))
+            blocks = group.blocks_with(candidate)
+            if rules.link_noise and len(blocks) == len(differences):
+                proxy = by_unit(metric, blocks)
+                interval = narrowed(interval, proxy, level, margin) if proxy else interval
         mean, pairs = fmean(differences) if differences else None, len(differences)
         comparisons.append(
             Comparison(metric, rules, group, candidate, pairs, mean, interval, level, margin)
@@ -115,10 +120,11 @@ def quoted_time(by_metric: Mapping[str, Comparison]) -> Comparison | None:
         return None
     # Added delay stands in where the network's noise hides a difference of its size.
     added = by_metric.get("typical_added_delay_ms")
-    if added and added.interval and whole.interval and whole.network_is_noisy:
-        is_hidden = whole.interval.low <= added.interval.difference <= whole.interval.high
-        return added if is_hidden else whole
-    return whole
+    if not added or not added.interval or not whole.interval:
+        return whole
+    is_hidden = whole.interval.low <= added.interval.difference <= whole.interval.high
+    shows_more = added.interval.has_winner and not whole.interval.has_winner
+    return added if is_hidden and (whole.network_is_noisy or shows_more) else whole
 
 
 def leading(comparisons: Sequence[Comparison]) -> list[Comparison]:

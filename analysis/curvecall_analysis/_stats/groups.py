@@ -11,6 +11,7 @@ from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS, figure_of
 from .._metrics.metric import Metric
 from .._metrics.outcome import OVERLOADS
+from .._metrics.trial import TrialResults
 from .._text import slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord
 from ..format.settings import CallKind
@@ -97,11 +98,14 @@ class Group:
             return has(metric.key) and not has(metric.stands_in_for)
         return not any(self.shows(each) for each in METRICS if each.stands_in_for == metric.key)
 
-    def met_the_same_fates(self, member: Member) -> bool:
-        """Whether in each block, its packets met those of the baseline's."""
+    def blocks_with(self, member: Member) -> list[tuple[TrialResults, TrialResults]]:
+        """Its trial and the baseline's, for each block in which both have logs."""
         by_block = {trial.source.block: trial for trial in self.baseline.results.trials}
-        pairs = ((trial, by_block.get(trial.source.block)) for trial in member.results.trials)
-        return all(trial.shares_fates_with(other) for trial, other in pairs if other)
+        own = (trial for trial in member.results.trials if trial.source.block in by_block)
+        return [(trial, by_block[trial.source.block]) for trial in own]
+
+    def met_the_same_fates(self, member: Member) -> bool:
+        return all(trial.shares_fates_with(other) for trial, other in self.blocks_with(member))
 
     def network_is_noisy(self, member: Member) -> bool:
         """Whether its calls met random delays of their own, which no pairing can take out."""

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
@@ -31,6 +31,14 @@ class Level:
 
 
 @dataclass(frozen=True)
+class Proxy:
+    """Other differences of the same blocks. They scatter less, but may be off by the `bias`."""
+
+    differences: Sequence[float]
+    bias: float
+
+
+@dataclass(frozen=True)
 class Interval:
     difference: float
     low: float
@@ -43,6 +51,10 @@ class Interval:
     @property
     def half(self) -> float:
         return max(self.high - self.difference, self.difference - self.low)
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
 
     @property
     def furthest(self) -> float:
@@ -78,17 +90,36 @@ def paired_interval(
     half = half_width(count, level) * deviation
     low, high = ends_within(mean, half, largest)
     sigma = deviation / _bias_of_deviation(count)
-    needed = None
-    if high < 0 or low > 0:
-        verdict = "lower" if high < 0 else "higher"
-    elif margin is not None and max(-low, high) <= margin:
-        verdict = "equivalent"
-    else:
-        verdict = "inconclusive"
+    verdict, needed = _verdict(low, high, margin), None
+    if verdict == "inconclusive":
         # A verdict needs the interval to exclude zero or to fit in the margin. Take the easier.
         gap = max(abs(mean), (margin or 0) - abs(mean))
         needed = first_count(count, lambda repeats: _detectable(repeats, level) <= gap / sigma)
     return Interval(mean, low, high, verdict, False, sigma * _detectable(count, level), needed)
+
+
+def narrowed(found: Interval, proxy: Proxy, level: Level, margin: float | None) -> Interval:
+    """The proxy's interval, if that is narrower even with its bias. It holds the difference too."""
+    other = paired_interval(proxy.differences, level, margin)
+    low = min(other.low - proxy.bias, found.difference)
+    high = max(other.high + proxy.bias, found.difference)
+    if high - low >= found.width:
+        return found
+    verdict = _verdict(low, high, margin)
+    return replace(
+        found,
+        low=low,
+        high=high,
+        verdict=verdict,
+        detectable=min(found.detectable, other.detectable + proxy.bias),
+        repeats_needed=found.repeats_needed if verdict == "inconclusive" else None,
+    )
+
+
+def _verdict(low: float, high: float, margin: float | None) -> Verdict:
+    if high < 0 or low > 0:
+        return "lower" if high < 0 else "higher"
+    return "equivalent" if margin is not None and max(-low, high) <= margin else "inconclusive"
 
 
 @cache

@@ -7,7 +7,7 @@ from .comparisons import Comparison
 from .paired import Interval, first_count, half_width
 
 # How far an interval may reach from its middle: a share of the margin or one of the difference,
-# whichever is more. Video's figures sum up a frame's many packets, and scatter accordingly.
+# whichever is more. The other figures hold the link's noise, or that of a frame's many packets.
 AUDIO_DELAY_SHARES = (1 / 4, 1 / 4)
 OTHER_SHARES = (1, 1 / 2)
 
@@ -23,7 +23,7 @@ def _is_hopeless(c: Comparison) -> bool:
 
 
 def is_quotable(found: Interval, margin: float, shares: tuple[float, float]) -> bool:
-    return found.verdict != "inconclusive" and found.half <= _widest(found, margin, shares)
+    return found.verdict != "inconclusive" and found.width / 2 <= _widest(found, margin, shares)
 
 
 def is_settled(c: Comparison) -> bool:
@@ -45,11 +45,12 @@ def half_after(c: Comparison, repeats: int) -> float:
     """How far the interval would reach from its middle, after so many repeats in all."""
     assert c.interval
     shrinking = half_width(min(repeats, MOST_REPEATS), c.level) / half_width(c.pairs, c.level)
-    return c.interval.half * shrinking
+    return c.interval.width / 2 * shrinking
 
 
 def _shares(c: Comparison) -> tuple[float, float]:
-    is_audio_delay = c.group.media.kind == "audio" and c.rules.adds_to_delay
+    is_added_delay = c.rules.adds_to_delay and not c.rules.link_noise
+    is_audio_delay = c.group.media.kind == "audio" and is_added_delay
     return AUDIO_DELAY_SHARES if is_audio_delay else OTHER_SHARES
 
 

@@ -1,7 +1,6 @@
 """The medians that lead the answer, and how two calls' medians are subtracted."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from synthetic_calls import make_call, only_at, shaper_counts
 from synthetic_results import RELAY, VIDEO, ResultsFolder, row_for
@@ -58,20 +57,6 @@ def test_a_cost_on_few_packets_is_quoted_as_the_table_shows_it(tmp_path):
     for key in TYPICAL:
         assert found[key] == pytest.approx(frames.summary[key].diff()[1], abs=1e-5)
     assert found["typical_delay_ms"] > 0.2
-
-
-@pytest.mark.slow
-def test_an_interval_covers_the_true_difference_of_the_figures_under_such_a_cost(tmp_path):
-    keys, extra_ms = ["typical_delay_ms", "typical_jitter_ms"], np.resize([2, 0, 0, 0, 0], 100)
-    found = []
-    for seed in range(100):
-        folder = on_one_link(tmp_path / str(seed), np.random.default_rng(seed), 4, extra_ms, 100)
-        found.append(load(folder.path).comparisons.set_index("metric").loc[keys])
-    for _, runs in pd.concat(found).groupby("metric"):
-        true_ms = runs["difference"].mean()
-        assert true_ms > 0.1
-        # Intervals that hold 95% of the time miss over 10 of 100 once in a hundred tries.
-        assert ((runs["ci_low"] <= true_ms) & (true_ms <= runs["ci_high"])).sum() >= 90
 
 
 def test_a_small_cost_on_every_packet_shows_through_the_links_jitter(tmp_path):

@@ -120,7 +120,7 @@ def test_where_each_call_meets_its_own_delays_the_answer_has_delay_both_ways_and
     assert "B is 0.07 ms slower than A (0.06 to 0.08), not counting the network." in finding
     assert "With the network, it is between" in finding
     assert "--shaper relay" in remark
-    assert "would settle typical jitter" in more_repeats
+    assert "repeats would settle it" in more_repeats
     assert Progress(tmp_path, folder.manifest).unsettled_arms() == {"A audio", "B audio"}
 
 

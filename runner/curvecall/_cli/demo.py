@@ -9,8 +9,8 @@ from curvecall_analysis.format.playing import CannotPlay
 
 from .._common.console import print_wrapped, say
 from .._common.errors import Failure
+from .._execution.agents.host import this_host
 from .._execution.folder import claim_folder
-from .._execution.host import this_host
 from .._experiment.loading import setting
 from . import options as o
 

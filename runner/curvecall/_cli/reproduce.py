@@ -9,8 +9,8 @@ from curvecall_analysis.format.files import PLOTS, REPORT
 
 from .._common.console import print_json, print_table, say
 from .._common.errors import Failure, choose
+from .._execution.agents.host import this_host
 from .._execution.folder import claim_folder
-from .._execution.host import this_host
 from .._experiment.loading import setting
 from .._studies.reproduce.sampling import FULL, QUICK
 from . import options as o

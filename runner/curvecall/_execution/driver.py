@@ -5,7 +5,7 @@ which gives a handle to wait on. Last the processes are stopped, and their logs 
 of processes may make several calls in turn, and several pairs may be under way at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from itertools import cycle, islice
@@ -35,6 +35,7 @@ class Calls:
     """The handle of calls that have been started."""
 
     _client: JavaProcess
+    _others_live: Callable[[], bool]
 
     def await_answer(self) -> CallStarted:
         return self._client.expect(CallStarted, timeout_s=None)
@@ -49,7 +50,8 @@ class Calls:
         return self._client.expect(Forwarded, timeout_s=None).dropped
 
     def wait(self, timeout_s: float | None = None) -> None:
-        self._client.expect(Done, timeout_s)
+        """The client plays through any silence, as it cannot tell an outage from a dead server."""
+        self._client.watch_for(Done, timeout_s, self._others_live)
 
 
 @dataclass
@@ -123,7 +125,7 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         self._client.send(
             CallsOrder(server=address, terms=terms, folders=folders, ramp_ms=ramp_ms, held=held)
         )
-        return Calls(self._client)
+        return Calls(self._client, self._others_live)
 
     def start_many(
         self, folder: Path, terms: CallTerms, count: int, ramp_s: float, *, in_turn: bool
@@ -140,7 +142,10 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
             in_turn=in_turn,
         )
         self._client.send(order)
-        return Calls(self._client)
+        return Calls(self._client, self._others_live)
+
+    def _others_live(self) -> bool:
+        return all(each.is_alive() for each in (self.server, self._link) if each)
 
     @property
     def _addresses(self) -> Sequence[Endpoint]:

@@ -13,7 +13,7 @@ from curvecall_analysis.format import files
 
 from .._common.errors import BadInput
 from .._media.prepared import Prepared
-from .host import this_host
+from .agents.host import this_host
 
 _RESULTS = (
     *files.OF_A_RUN,

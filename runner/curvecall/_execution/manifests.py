@@ -17,8 +17,8 @@ from .._experiment.protections import arm_on, choose_protections
 from .._experiment.stopping import stopping_of
 from .._jvm.catalogue import Protection
 from .._media.ffmpeg import ffmpeg_version
+from .agents.host import this_host
 from .folder import now
-from .host import this_host
 from .testbed import Testbed
 
 

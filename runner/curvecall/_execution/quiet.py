@@ -9,8 +9,8 @@ from curvecall_analysis.format.records import WitnessRecord
 
 from .._host.watch import WatchReport
 from .agents.core import LocalCoreAgent
+from .agents.host import this_host
 from .agents.interface import CoreAgent, CoreRequest, RunningWatch, WatchRequest
-from .host import this_host
 from .testbed import Testbed
 
 _NO_CORE_FOR_RELAY = "the relay has no core of its own, and would wait for a spinning container"

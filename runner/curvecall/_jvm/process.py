@@ -1,13 +1,15 @@
 """A measured Java process: the server, the client, the relay or a prober."""
 
 import json
+import math
 import os
 import queue
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -22,8 +24,13 @@ from .running import JAR_BY_PID
 
 _READY_TIMEOUT_S = 300  # long enough to warm up P-521 on a slow, busy host
 _STOP_TIMEOUT_S = 10
+_WATCH_PERIOD_S = 1
 
 _Event = TypeVar("_Event", bound=Event)
+
+
+class _Silent(Failure):
+    pass
 
 
 class JavaProcess(AbstractContextManager["JavaProcess"]):
@@ -75,7 +82,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             try:
                 line = self._lines.get(timeout=timeout_s)
             except queue.Empty:
-                raise Failure(f"the {self._name} did not answer in {timeout_s:.0f} s") from None
+                raise _Silent(f"the {self._name} did not answer in {timeout_s:.0f} s") from None
             if line is None:
                 self._lines.put(None)
                 self._await_exit()
@@ -90,6 +97,19 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             if isinstance(event, kind):
                 return event
         raise Failure(f"the {self._name} ended early")
+
+    def watch_for(
+        self, kind: type[Event], timeout_s: float | None, others_live: Callable[[], bool]
+    ) -> None:
+        """Like `expect`, but it gives up once a process that this one needs has ended."""
+        deadline = time.monotonic() + (timeout_s or math.inf)
+        while others_live():
+            with suppress(_Silent):
+                self.expect(kind, _WATCH_PERIOD_S)
+                return
+            if time.monotonic() > deadline:
+                raise Failure(f"the {self._name} did not answer in {timeout_s:.0f} s")
+        raise Failure(f"a process that the {self._name} needs has ended")
 
     def events_before(self, kind: type[Event]) -> Iterator[Event]:
         for event in self.events():

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from curvecall._execution.agents import core as core_agent
-from curvecall._execution.host import this_host
+from curvecall._execution.agents.host import this_host
 from curvecall._execution.quiet import QuietHost
 from curvecall._host import cores, kernel, load, quota
 

@@ -10,6 +10,7 @@ from product import (
     Results,
     children,
     command_of,
+    curvecall,
     ffmpeg,
     need,
     need_root,
@@ -26,20 +27,17 @@ pytestmark = pytest.mark.slow
 SHAPED = ("--suite", "none", "--media", "audio", "--link", "delay 1ms", "--shaper", "relay")
 
 
-def test_trials_that_get_nothing_fail_and_the_others_go_on(tmp_path):
+def test_a_call_on_a_dead_link_is_a_result_that_breaks_a_budget(tmp_path):
     file = tmp_path / "dead.toml"
     file.write_text('link = ["dead", "ideal"]\n[links.dead]\ndown = "loss 100%"\n')
     flags = ("--suite", "none", "--media", "audio", "--repeats", 1, "--duration", 0.2)
-    results = run(tmp_path, file, *flags, status=1)
-    dead, alive = results.manifest["trials"]
-    assert (dead["state"], alive["state"]) == ("failed", "done")
-    assert "no answer to the hello in 10 s" in dead["error"]
-    assert (results.row(link="dead")["trials"], results.row(link="dead")["delay_mean_ms"]) == (
-        "0",
-        "",
-    )
+    results = run(tmp_path, file, *flags)
+    dead, row = results.manifest["trials"][0], results.row(link="dead")
+    assert "no answer to the hello in 10 s" in dead["cut_off"]
+    assert (row["trials"], float(row["loss_pct"]), float(row["mos"])) == ("1", 100, 1)
     assert results.row(link="ideal")["packets_received"] == "10"
-    assert dead["error"] in (results.folder / "report.html").read_text()
+    assert "Ruined calls: 1 of 1" in results.stdout
+    curvecall("analyze", results.folder, "--budget", "loss_pct<=1", status=1)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -80,6 +78,19 @@ def test_the_testbeds_own_drops_are_not_taken_for_the_links(tmp_path, jar):
     assert 0 < int(row["packets_sent"]) - int(row["packets_received"]) <= int(row["overflowed"])
     assert row["saturated"] == "true"
     assert "not lost by the link" in stderr
+
+
+@pytest.mark.parametrize("jar", ["server.jar", "netem.jar"])
+def test_a_long_call_ends_as_soon_as_a_process_dies(tmp_path, jar):
+    with start("run", *SHAPED, "--repeats", 1, "--duration", 600, "--out", tmp_path) as runner:
+        try:
+            wait_for_media(tmp_path, 1)
+            (pid,) = [pid for pid, command in children(runner).items() if jar in command]
+            os.kill(pid, signal.SIGKILL)
+            runner.communicate(timeout=120)
+        finally:
+            runner.kill()
+    assert "killed by signal 9" in Results(tmp_path).manifest["trials"][0]["error"]
 
 
 def test_a_killed_server_fails_one_trial_only(tmp_path):

@@ -24,7 +24,7 @@ def test_a_two_way_call_meets_each_directions_own_delay(tmp_path):
             assert link_ms - 1 < network_ms < link_ms + 30
         trial = results.trial(suite=suite)
         assert samples(trial / "received.wav") == samples(trial / "up/received.wav") == spoken
-    assert "The uplink is the worse direction" in results.stdout
+    assert "the uplink's typical delay was" in results.stdout
 
 
 @pytest.mark.slow

@@ -46,7 +46,7 @@ def test_resume_runs_just_the_rest(tmp_path, ending):
     before = first.read_bytes()
 
     talk.write_bytes(SPEECH.read_bytes()[:-2])
-    assert "sha256" in refusal("run", "--resume", out)
+    assert "talk.wav has changed" in refusal("run", "--resume", out)
     shutil.copy(SPEECH, talk)
     assert "--repeats" in refusal("run", "--resume", out, "--repeats", 3)
 

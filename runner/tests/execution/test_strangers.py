@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from flood import COOKIE, HELLO, LOOPBACK, REFUSE, TAG_BYTES, flood, serving, signed
+from flood import COOKIE, HELLO, LOOPBACK, REFUSE, VERSION, flood, serving, signed
 
 KEY, WRONG_KEY = b"k" * 32, b"w" * 32
 
@@ -30,7 +30,7 @@ def test_the_server_looks_at_a_point_only_after_the_tag_and_the_cookie(tmp_path)
     def hello(nonce, cookie, key):
         fields = (b"P-256", b"ecies", b"audio", b"\4" + bytes(64))  # not on the curve
         body = b"".join(len(field).to_bytes(2) + field for field in fields)
-        return signed(bytes([HELLO, 1]) + nonce.to_bytes(8) + cookie + body, key)
+        return signed(bytes([HELLO, VERSION]) + nonce.to_bytes(8) + cookie + bytes(4) + body, key)
 
     flags = ("--curve", "P-256", "--no-warmup", "--out", tmp_path / "out")
     with serving(KEY, *flags) as server, socket.socket(type=socket.SOCK_DGRAM) as caller:
@@ -39,8 +39,8 @@ def test_the_server_looks_at_a_point_only_after_the_tag_and_the_cookie(tmp_path)
         caller.send(hello(1, bytes(16), WRONG_KEY))
         caller.send(hello(2, bytes(16), KEY))
         answer = caller.recv(2000)
-        assert answer[:10] == bytes([COOKIE, 1]) + (2).to_bytes(8)
-        caller.send(hello(2, answer[10:-TAG_BYTES], KEY))
+        assert answer[:10] == bytes([COOKIE, VERSION]) + (2).to_bytes(8)
+        caller.send(hello(2, answer[10:26], KEY))
         answer = caller.recv(2000)
         assert answer[0] == REFUSE
         assert b"not on P-256" in answer

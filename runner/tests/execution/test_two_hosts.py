@@ -110,7 +110,7 @@ def test_a_run_with_an_agent_goes_on_until_added_delay_is_settled(near, tmp_path
     results = run(tmp_path, *server, *flags, env={"CALL_KEY": near.key})
     assert results.manifest["stopping"]["ended"] == "settled"
     assert not any(trial["beside"] for trial in results.manifest["trials"])
-    assert "leave out the time on the network" in " ".join(results.stdout.split())
+    assert "first given without the time on the network" in " ".join(results.stdout.split())
     assert results.row(suite="padding")["stalled_ms"]
 
 

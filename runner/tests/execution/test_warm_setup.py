@@ -13,7 +13,7 @@ _LOADED = re.compile(r"\[(\d+)ns\] (curvecall\.(?:client|server|rtp\.handshake)\
 @pytest.mark.parametrize("kind", [(), ("--parties", 3)], ids=["one-way", "conference"])
 def test_neither_end_loads_its_code_during_a_timed_handshake(tmp_path, monkeypatch, kind):
     # Java stamps this log by the clock that the calls' logs use.
-    monkeypatch.setenv("JAVA_TOOL_OPTIONS", f"-Xlog:class+load:{tmp_path}/%p.classes:timenanos")
+    monkeypatch.setenv("_JAVA_OPTIONS", f"-Xlog:class+load:{tmp_path}/%p.classes:timenanos")
     brief = ("--media", "audio", "--link", "ideal", "--repeats", 1, "--duration", 0.2)
     results = run(tmp_path, *brief, "--suite", "ecies", "--curve", "P-256", "--warmup", *kind)
 

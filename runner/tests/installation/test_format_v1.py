@@ -7,7 +7,7 @@ import shutil
 from statistics import median
 
 import pytest
-from product import ROOT, Results, curvecall, quickest, rows
+from product import ROOT, Results, curvecall, quickest, rows, without_corrected
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
@@ -22,7 +22,9 @@ def test_the_results_give_the_figures_that_they_gave_then(tmp_path):
     then, now = rows(old / "summary.csv"), rows(tmp_path / "new" / "summary.csv")
     assert [row["trials"] for row in then] == ["2"] * 4
     for old_row, new_row in zip(then, now, strict=True):
-        assert list(new_row.items())[: len(old_row)] == list(old_row.items())
+        assert list(new_row)[: len(old_row)] == list(old_row)
+        assert new_row.items() >= without_corrected(old_row).items()
+        assert new_row["jitter_ms"] == old_row["jitter_mad_ms"]
 
 
 def test_their_repeat_command_turns_off_what_they_ran_without(tmp_path):

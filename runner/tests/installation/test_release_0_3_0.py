@@ -4,7 +4,7 @@ Each folder is of `run FILE --no-plots --no-warmup`, less the report.
 """
 
 import pytest
-from product import ROOT, Results, quickest, rows
+from product import CORRECTED, ROOT, Results, quickest, rows, without_corrected
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
@@ -20,9 +20,14 @@ RUNS = {"experiment": "results", "conference": "conference-results", "setup": "s
 @pytest.mark.parametrize("folder", RUNS.values())
 def test_the_results_give_the_figures_that_they_gave_then(folder, tmp_path):
     quickest("analyze", SAVED / folder, "--no-plots", "--out", tmp_path)
-    for table in ("summary.csv", "streams.csv", "trials.csv", "comparisons.csv"):
+    for table in ("summary.csv", "streams.csv", "trials.csv"):
         for then, now in zip(rows(SAVED / folder / table), rows(tmp_path / table), strict=True):
-            assert now.items() >= then.items()
+            assert now.items() >= without_corrected(then).items()
+            assert now["jitter_ms"] == then["jitter_mad_ms"]
+    compared = [row.items() for row in rows(tmp_path / "comparisons.csv")]
+    for then in rows(SAVED / folder / "comparisons.csv"):
+        if then["metric"] not in CORRECTED and not then["metric"].startswith("typical"):
+            assert any(now >= then.items() for now in compared)
     assert all(row["trials"] != "0" for row in rows(tmp_path / "summary.csv"))
 
 

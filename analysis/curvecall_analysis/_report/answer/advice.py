@@ -17,7 +17,8 @@ from .contrast import ENOUGH_TO_JUDGE, Contrast
 def advice(
     results: ExperimentResults, comparisons: Sequence[Comparison], tested: Sequence[Contrast]
 ) -> Iterator[str]:
-    left_out = [each.delay.group for each in tested if not each.delay.rules.link_noise]
+    quoted = (each.delay for each in tested)
+    left_out = [c.group for c in quoted if not c.rules.link_noise and c.network_is_noisy]
     if stepped := [group.link_name for group in left_out if group.sends_by_the_millisecond]:
         yield (
             f"On {listed(stepped)}, packets leave only at whole milliseconds, which hides smaller "

@@ -9,8 +9,8 @@ from ..._common.address import DEFAULT_PORT, resolve_address
 from ..._common.call_key import VARIABLE, given_key, new_key
 from ..._common.console import say
 from ..._common.installation import COMMAND
+from ..._execution.agents.host import this_host
 from ..._execution.agents.service import endpoint_of, listen, serve_as_server, sessions
-from ..._execution.host import this_host
 from ..._experiment.loading import setting
 from .. import options as o
 

@@ -70,6 +70,9 @@ class RunningServer(Protocol):
 
     def set_phase(self, order: NextCall) -> None: ...
 
+    def is_alive(self) -> bool:
+        """It sends nothing, so as to leave a call's path alone."""
+
     def collect(self, logs: Path) -> list[str]:
         """Ends the call, moves its logs into the folder, and returns the JVM's options.
 
@@ -83,6 +86,8 @@ class RunningServer(Protocol):
 class RunningLink(Protocol):
     def connect(self, server: Endpoint) -> list[Endpoint]:
         """Returns the address that each client must call, or one that serves them all."""
+
+    def is_alive(self) -> bool: ...
 
     def stop(self) -> LinkReport:
         """Raises if the relay had failed."""

@@ -137,6 +137,9 @@ class _Relay:
         self._port = ports[0]
         return [Endpoint(host=self._host, port=port) for port in ports]
 
+    def is_alive(self) -> bool:
+        return self._process.alive
+
     def _replay(self, asked: StoredReplay | None) -> Replay | None:
         if not asked:
             return None
@@ -180,6 +183,9 @@ class _Netem:
         except netem.LinkError as error:
             raise Failure(f"netem: {error}") from None
         return [Endpoint(host=self._host, port=port)]
+
+    def is_alive(self) -> bool:
+        return True
 
     def stop(self) -> LinkReport:
         counts = warning = None

@@ -4,6 +4,7 @@ Each runs one trial at a time, and so is also the handle of what it has started.
 """
 
 import ipaddress
+import select
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -63,6 +64,11 @@ class Session:
             raise Failure(answer["error"], answer.get("code", "other"))
         return answer["result"]
 
+    def is_alive(self) -> bool:
+        """An agent speaks only when asked, so anything to read is the connection's end."""
+        readable, _, _ = select.select([self.channel.socket], [], [], 0)
+        return not readable
+
 
 class RemoteServer:
     def __init__(self, session: Session) -> None:
@@ -86,6 +92,9 @@ class RemoteServer:
 
     def set_phase(self, order: NextCall) -> None:
         self._session.ask("set_phase", order.model_dump(mode="json"))
+
+    def is_alive(self) -> bool:
+        return self._session.is_alive()
 
     def collect(self, logs: Path) -> list[str]:
         return self._with_logs("collect", logs)
@@ -136,6 +145,9 @@ class RemoteLink:
     def connect(self, server: Endpoint) -> list[Endpoint]:
         found = self._session.ask("connect", server.model_dump(mode="json"))
         return [Endpoint(**each) for each in found]
+
+    def is_alive(self) -> bool:
+        return self._session.is_alive()
 
     def stop(self) -> LinkReport:
         return LinkReport(**self._session.ask("stop"))

@@ -16,7 +16,7 @@ from ..._jvm.events import CallEnded, Event, Ready
 from ..._jvm.launch import MORE_MEMORY_FLAGS, ONE_CALL_FLAGS
 from ..._jvm.orders import NextCall, Offer, ServerOrder
 from ..._jvm.process import JavaProcess
-from ..host import this_host
+from .host import this_host
 from .interface import ServerRequest
 from .store import FileStore
 
@@ -75,6 +75,9 @@ class LocalServer:
     def set_phase(self, order: NextCall) -> None:
         self.process.send(order)
         self.process.expect(Ready)
+
+    def is_alive(self) -> bool:
+        return self.process.alive
 
     def collect(self, logs: Path) -> list[str]:
         self.process.send(NextCall())

@@ -12,8 +12,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from curvecall_analysis.format.files import PLOTS, REPORT, write_atomically
 from curvecall_analysis.style import Drawings, fit_tables
 
+from ..._execution.agents.host import this_host
 from ..._execution.folder import now
-from ..._execution.host import this_host
 from .claims import Claim, Value, Verdict
 from .parts import Outcome
 from .plot import draw_ratios

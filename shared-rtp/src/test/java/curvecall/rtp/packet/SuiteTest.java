@@ -93,13 +93,17 @@ class SuiteTest {
     throw refusal;
   }
 
-  /** Of a range, two small numbers: the large ones are keys that take minutes to make. */
   private static List<String> values(SuiteOptions.Declared option) {
-    if (!option.values().matches("[0-9]+ to [0-9]+")) {
-      return List.of(option.values().split(", "));
+    return Stream.of(option.values().split(", ")).flatMap(SuiteTest::samples).toList();
+  }
+
+  /** Of a range, two small numbers: the large ones are keys that take minutes to make. */
+  private static Stream<String> samples(String value) {
+    if (!value.matches("[0-9]+ to [0-9]+")) {
+      return Stream.of(value);
     }
-    int[] range = Stream.of(option.values().split(" to ")).mapToInt(Integer::parseInt).toArray();
-    return Stream.of(range[0], Math.min(range[0] + 8, range[1])).map(String::valueOf).toList();
+    int[] range = Stream.of(value.split(" to ")).mapToInt(Integer::parseInt).toArray();
+    return Stream.of(range[0], Math.min(range[0] + 8, range[1])).map(String::valueOf);
   }
 
   static Stream<Ends> all() {

@@ -10,11 +10,11 @@ from importlib.metadata import version
 
 from curvecall_analysis.format.manifest import Host
 
-from .._host import kernel
-from .._host.cores import usable_cores
-from .._jvm.catalogue import NATIVE, catalogue
-from .._jvm.launch import check_java
-from .._jvm.options import options_from_environment
+from ..._host import kernel
+from ..._host.cores import usable_cores
+from ..._jvm.catalogue import NATIVE, catalogue
+from ..._jvm.launch import check_java
+from ..._jvm.options import options_from_environment
 
 
 @cache
