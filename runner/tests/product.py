@@ -19,7 +19,9 @@ from curvecall.__main__ import run_command
 
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = str(ROOT / "curvecall")
-CORRECTED = ("jitter_ms", "link_jitter_ms", "frame_jitter_ms")  # too low up to release 0.3.0
+# The changelog says why these differ from what release 0.3.0 gave for the same logs.
+CORRECTED = ("jitter_ms", "link_jitter_ms", "frame_jitter_ms")
+CORRECTED += ("stalled_ms", "stall_max_ms", "packets_stalled")
 SPEECH = ROOT / "media-samples" / "speech.wav"
 CLIP = ROOT / "media-samples" / "clip.mjpeg"
 PLAIN = ("--suite", "none", "--link", "ideal", "--repeats", "1")

@@ -85,6 +85,9 @@ class _Unshaped:
     def connect(self, server: Endpoint) -> list[Endpoint]:
         return [server]
 
+    def is_alive(self) -> bool:
+        return True
+
     def stop(self) -> LinkReport:
         return LinkReport()
 

@@ -34,9 +34,7 @@ public final class DialledSocket implements UdpSocket {
           if (sender.equals(server) || isFirstAnswer(datagram, sender)) {
             answersFrom = sender;
           }
-          if (sender.equals(answersFrom)) {
-            listener.onDatagram(datagram, server, arrivalNs);
-          }
+          listener.onDatagram(datagram, sender.equals(answersFrom) ? server : sender, arrivalNs);
         });
   }
 

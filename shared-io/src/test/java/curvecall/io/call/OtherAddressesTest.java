@@ -108,9 +108,12 @@ class OtherAddressesTest {
       stranger.send(signed(4), client.address());
       server.send(plain(5), client.address());
       BlockingQueue<Heard> heard = hear(client);
-      for (int number : new int[] {2, 3, 5}) {
-        assertEquals(number, heard.take().number());
-      }
+      // A stranger's datagram keeps its own address, by which the client counts and drops it.
+      assertEquals(new Heard(1, stranger.address()), heard.take());
+      assertEquals(new Heard(2, server.address()), heard.take());
+      assertEquals(new Heard(3, server.address()), heard.take());
+      assertEquals(new Heard(4, stranger.address()), heard.take());
+      assertEquals(new Heard(5, server.address()), heard.take());
     }
   }
 }

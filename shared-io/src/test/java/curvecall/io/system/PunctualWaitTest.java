@@ -107,6 +107,6 @@ class PunctualWaitTest {
   void severalStreamsLeaveTheCoreToOthers(long leastUs, long mostUs, int streams) {
     Host host = lateBy(leastUs, mostUs);
     host.play(streams);
-    assertEquals(5, host.spinOfAWaitUs(), 2); // what reading the time takes
+    assertEquals(5.0, (double) host.spinOfAWaitUs(), 2); // what reading the time takes
   }
 }
