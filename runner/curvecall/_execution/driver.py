@@ -27,8 +27,6 @@ from .agents.interface import LinkReport, LinkRequest, RunningLink, RunningServe
 from .agents.server import LocalServer
 from .testbed import Testbed
 
-_WARMUP_HANDSHAKES = 20
-
 
 @dataclass(frozen=True)
 class Calls:
@@ -103,12 +101,26 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
             self._client.await_ready()
             self.java_options["client"] = self._client.options
         if warmup_terms and not self._ready:
-            # The first real calls load classes, and Java then drops code that it had compiled.
-            with scratch_folder() as unused:
-                self.start_many(unused, warmup_terms, _WARMUP_HANDSHAKES, 1, in_turn=True).wait()
+            self._rehearse(warmup_terms)
         self._ready = True
         if self._link and self.address:
             self._link_addresses = self._link.connect(self.address)
+
+    def _rehearse(self, terms: CallTerms) -> None:
+        """Or else the first call would be timed while both ends load the code that sets it up."""
+        assert self._client
+        assert self.address
+        with scratch_folder() as unused:
+            order = CallsOrder(
+                server=self.address,
+                terms=terms,
+                folders=[unused],
+                ramp_ms=0,
+                held=False,
+                rehearsal=True,
+            )
+            self._client.send(order)
+            Calls(self._client, self._others_live).wait()
 
     def set_phase(self, phase_ms: float | None) -> None:
         """Where in each period the packets of the next call are due. With None, anywhere."""

@@ -286,7 +286,7 @@ class TrialRunner:
     def _await_ready(self, call: _Call) -> None:
         settings = settings_at(self.plan.experiment, call.arm.point)
         terms = call_terms(settings, self.testbed, self._offer(call.arm).media)
-        call.processes.await_ready(terms if settings.setup_only and settings.warmup else None)
+        call.processes.await_ready(terms if settings.warmup else None)
         if call.trial.phase_ms is not None:
             call.processes.set_phase(call.trial.phase_ms)
 
