@@ -28,6 +28,6 @@ def test_neither_end_loads_its_code_during_a_timed_handshake(tmp_path, monkeypat
     assert loads
     # A party that has its keys goes on to load the code for its media.
     timed = range(
-        *(min(int(row[at]) for row in handshakes) for at in ("hello_ns", "client_keys_ns"))
+        *(min(int(row[at]) for row in handshakes) for at in ("handshake_ns", "client_keys_ns"))
     )
     assert [name for at_ns, name in loads if int(at_ns) in timed] == []
