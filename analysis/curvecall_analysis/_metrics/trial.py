@@ -108,8 +108,10 @@ class TrialResults:
         return total / self.clients if self.clients else None
 
     def _share_of_a_core(self, cpu_ms: float) -> float | None:
-        """In percent, over the media's length."""
-        return cpu_ms / 10 / self.streams[0].sending_seconds if self.streams else None
+        """In percent, over the media's length. A wait for a vanished party is in the time too."""
+        if self.vanished or not self.streams:
+            return None
+        return cpu_ms / 10 / self.streams[0].sending_seconds
 
     @property
     def link_counts(self) -> list[DirectionCounts]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from .._metrics.outcome import GAPS
+from .._metrics.outcome import GAPS, Trouble
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
 from .sentences import amount
@@ -70,6 +70,10 @@ def _has_winner(comparison: Comparison) -> bool:
 
 def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
     outcomes = [member.results.outcome for member in group.members]
+    if not any(each.planned for each in outcomes):
+        return "These arms are in other shards."
+    if not any(each.count(Trouble.FAILED) or each.counted for each in outcomes):
+        return "No trial of these arms has run to its end."
     if not any(each.counted for each in outcomes):
         return "No trial of these arms gave usable results."
     if len(group.members) == 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .._metrics.outcome import OVERLOADS
 from ..format.settings import MOST_REPEATS
 from .comparisons import Comparison
 from .paired import Interval, first_count, half_width
@@ -18,8 +19,11 @@ def awaited(comparisons: Sequence[Comparison]) -> list[Comparison]:
 
 
 def _is_hopeless(c: Comparison) -> bool:
-    """A noisy network would take hours to average out of the whole delay."""
-    return c.is_void or (c.rules.link_noise and c.rules.adds_to_delay and c.network_is_noisy)
+    """An overloaded arm gets no verdict, and a noisy network would take hours to average out."""
+    is_overloaded = any(
+        m.results.outcome.count(*OVERLOADS) for m in (c.candidate, c.group.baseline)
+    )
+    return is_overloaded or (c.rules.link_noise and c.rules.adds_to_delay and c.network_is_noisy)
 
 
 def is_quotable(found: Interval, margin: float, shares: tuple[float, float]) -> bool:

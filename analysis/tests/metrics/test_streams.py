@@ -169,11 +169,12 @@ def test_a_stream_of_which_nothing_arrived_counts_as_lost(tmp_path):
 
 
 def test_the_streams_of_a_party_that_vanished_count_as_lost(tmp_path):
-    conference(tmp_path, 4, vanished=[4])
+    conference(tmp_path, 4, vanished=[4], cpu_ms=9000)  # the others waited for it
     shutil.rmtree(tmp_path / "trials/001/party-4")
     frames = load(tmp_path)
     [row] = frames.summary.itertuples()
     assert (row.parties_vanished, row.trials_ruined, row.loss_pct) == (1, 1, 50)
+    assert not row.host_overloaded
     assert sorted(frames.streams["loss_pct"]) == [0] * 6 + [100] * 6
     assert analyze([tmp_path], tmp_path, plots=None, budgets=["delay_p99_ms<1000"]).breach
 

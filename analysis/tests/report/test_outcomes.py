@@ -192,6 +192,21 @@ def test_saturated_arms_get_no_verdict_on_delay_and_no_more_repeats(tmp_path):
     assert Progress(tmp_path, folder.manifest).unsettled_arms() == set()
 
 
+def test_no_repeats_are_asked_for_arms_that_overfill_their_link(tmp_path):
+    folder, narrow = ResultsFolder(tmp_path), RELAY.model_copy(update={"rate_bps": 60_000})
+    for curve, seals_ms in (("A", (1, 1)), ("B", (0.5, 1.6))):
+        calls = (make_call(seal_ms=ms, link=shaper_counts()) for ms in seals_ms)
+        folder.arm(*calls, link_record=narrow, curve=curve)
+    assert "repeats" not in " ".join(analysed(folder).verdicts)
+    assert Progress(tmp_path, folder.manifest).unsettled_arms() == set()
+
+
+def test_a_shard_does_not_call_the_others_points_failed(tmp_path):
+    add_points(ResultsFolder(tmp_path, shard="1/2", repeats=1), ["good"], [])
+    found = analyze([tmp_path], tmp_path, plots=None, with_other_shards=False)
+    assert "Audio at rekey=2: These arms are in other shards." in found.verdicts
+
+
 def test_sound_arms_are_still_compared_when_the_first_is_saturated(tmp_path):
     folder = ResultsFolder(tmp_path)
     for curve, fate in zip("ABC", ("saturated", "good", "good"), strict=True):

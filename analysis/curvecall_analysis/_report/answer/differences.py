@@ -18,7 +18,9 @@ def in_sentences(group: Group, contrasts: Sequence[Contrast]) -> Iterator[str]:
             if (delay := figure_of(member.results, "typical_delay_ms")) is not None
         ]:
             over = {"two-way": " over both directions", "conference": " over all streams"}
-            yield f"The typical delay{over.get(group.call, '')} was {listed(delays)}."
+            is_whole = not any(member.results.outcome.ruined for member in group.measured)
+            of = over.get(group.call, "") if is_whole else " of what arrived"
+            yield f"The typical delay{of} was {listed(delays)}."
         return
     for each in contrasts:
         sentences = [each.delay_sentence(), each.whole_delay_sentence()]

@@ -45,11 +45,10 @@ def ruined(finding: Finding, topic: Topic | None) -> tuple[str, str]:
     outcomes = [case.member.results.outcome for case in finding.cases]
     causes = (_CAUSES[t] for t in Trouble if t in RUINS and any(o.count(t) for o in outcomes))
     count, calls = sum(o.ruined for o in outcomes), sum(o.counted for o in outcomes)
-    return (
-        "Ruined calls",
-        f"{count} of {calls} with {_arms(finding.cases, topic)}, as {' or '.join(causes)}. "
-        "A ruined stream counts with 100% loss and the worst score, and has no delay.",
-    )
+    text = f"{count} of {calls} with {_arms(finding.cases, topic)}, as {' or '.join(causes)}."
+    if any(case.member.results.setup.routes for case in finding.cases):
+        text += " A ruined stream counts with 100% loss and the worst score, and is in no delay."
+    return "Ruined calls", text
 
 
 def incomplete(finding: Finding, topic: Topic | None) -> tuple[str, str]:

@@ -62,7 +62,8 @@ class Opus(AudioCodec):
         """Writes received.opus and received.wav."""
         ogg = folder.resolve() / RECEIVED_OPUS
         with ogg.open("xb") as file:
-            packets = {each.tick: each.payload for each in received_packets(folder)}
+            own = (each for each in received_packets(folder) if not each.of_another_type)
+            packets = {each.tick: each.payload for each in own}
             file.writelines(_ogg_pages(packets, stream))
         (folder / RECEIVED_PACKETS).unlink()
         _decode(ogg)

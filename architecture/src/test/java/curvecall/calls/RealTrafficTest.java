@@ -44,7 +44,7 @@ class RealTrafficTest {
         "video",
         new MediaFormat("JPEG", 90_000, 1, 3600, 3 * 3600),
         LongStream.range(0, 3)
-            .mapToObj(i -> new Burst(JpegFragment.split(frame, 3600 * i, 500), 40 * MS * i))
+            .mapToObj(i -> new Burst(JpegFragment.split(frame, 3600 * i, 1000), 40 * MS * i))
             .toList());
     AtomicInteger pieces = new AtomicInteger();
     calls.link =
@@ -64,10 +64,10 @@ class RealTrafficTest {
     assertEquals(4 * MS, arrivals.get(0) - arrivals.get(1));
     assertEquals(arrivals.get(0), Csv.numbers(call.received(), "open_start_ns").get(1));
     long plainBytes =
-        JpegFragment.split(frame, 0, 500).stream().mapToLong(p -> p.payload().length).sum();
+        JpegFragment.split(frame, 0, 1000).stream().mapToLong(p -> p.payload().length).sum();
     Path sent = calls.sent(call);
     assertEquals(3 * plainBytes, Csv.numbers(sent, "plain_bytes").stream().mapToLong(n -> n).sum());
-    assertEquals(List.of(1016L, 1016L), Csv.numbers(sent, "wire_bytes").subList(0, 2));
+    assertEquals(9, Csv.numbers(sent, "wire_bytes").stream().filter(n -> n <= 1016).count());
     assertEquals("frame", call.summary().get("unit").asText());
     assertFalse(call.summary().get("ended_early").asBoolean());
   }

@@ -33,9 +33,6 @@ final class MjpegSink implements MediaSink {
 
   @Override
   public void add(long seq, MediaPacket packet) throws IOException {
-    if (packet.isOfAnotherType()) {
-      return;
-    }
     try {
       assembler.add(seq, packet);
     } catch (BadInputException e) {

@@ -3,12 +3,14 @@ package curvecall.rtp.packet;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Opener;
 import curvecall.rtp.packet.StreamOpener.Status;
+import curvecall.rtp.payload.FrameType;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -176,17 +178,23 @@ public final class FrameOpener {
     byte[] header = RtpPacket.withCsrc(fixed, 0);
     try {
       ByteBuffer plain = ByteBuffer.wrap(opener.open(header, key.firstSeq(), sealed.array()));
-      long seq = stream.firstSeq() + Integer.toUnsignedLong(plain.getInt());
       List<MediaPacket> media = new ArrayList<>();
       while (plain.hasRemaining()) {
         byte[] payload = new byte[Short.toUnsignedInt(plain.getShort())];
         plain.get(payload);
         media.add(stream.media(last, last.marker() && !plain.hasRemaining(), payload));
       }
+      if (media.isEmpty() || media.size() > pieces.size()) {
+        return Outcome.unopened(Status.REJECTED, pieces);
+      }
+      // Each number gets a packet, or a decoder would see a gap.
+      long tick = media.get(0).tick();
+      var filler = new MediaPacket(tick, false, new byte[0], key.payloadType(), FrameType.SIDE);
+      media.addAll(Collections.nCopies(pieces.size() - media.size(), filler));
       for (Piece piece : pieces) {
         window.markOpened(piece.seq());
       }
-      return new Outcome(Status.OK, pieces, seq, media);
+      return new Outcome(Status.OK, pieces, key.firstSeq(), media);
     } catch (BadInputException | BufferUnderflowException e) {
       return Outcome.unopened(Status.REJECTED, pieces);
     }

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SealedFramesTest {
@@ -79,9 +80,15 @@ class SealedFramesTest {
         opened.put(outcome.seq() + i - STREAM.firstSeq(), outcome.media().get(i));
       }
     }
-    assertEquals(List.of(300, sent.size()), List.of(duplicates, opened.size()));
+    assertEquals(300, duplicates);
+    List<MediaPacket> payloads =
+        LongStream.range(0, seq - STREAM.firstSeq())
+            .mapToObj(opened::get)
+            .filter(each -> !each.isOfAnotherType())
+            .toList();
+    assertEquals(sent.size(), payloads.size());
     for (int i = 0; i < sent.size(); i++) {
-      MediaPacket found = opened.get((long) i);
+      MediaPacket found = payloads.get(i);
       assertArrayEquals(sent.get(i).payload(), found.payload());
       assertEquals(sent.get(i).tick(), found.tick());
       assertEquals(sent.get(i).marker(), found.marker());
@@ -116,6 +123,8 @@ class SealedFramesTest {
   void aPayloadThatFitsIsSealedAsAnOrdinaryPacket() {
     StreamOpener ordinary = new StreamOpener(STREAM, keys.opener());
     for (int tick = 0; tick < 50; tick++) {
+      // Whatever frames came before it.
+      seal(Collections.nCopies(1 + tick % 3, packet(tick, false, 7 * tick)));
       MediaPacket sent = packet(tick, false, 80);
       List<ByteBuf> datagrams = seal(List.of(sent));
       assertArrayEquals(sent.payload(), ordinary.open(datagrams.get(0)).media().payload());

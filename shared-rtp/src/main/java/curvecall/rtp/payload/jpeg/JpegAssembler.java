@@ -4,8 +4,10 @@ import curvecall.crypto.BadInputException;
 import curvecall.rtp.payload.MediaPacket;
 import java.io.ByteArrayOutputStream;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.ObjLongConsumer;
 
 /** Joins fragments that come in any order. Whole frames go out in order; the rest are dropped. */
@@ -17,6 +19,7 @@ public final class JpegAssembler {
 
   private final ObjLongConsumer<JpegFrame> out;
   private final NavigableMap<Long, Partial> waiting = new TreeMap<>();
+  private final NavigableSet<Long> ofOtherTypes = new TreeSet<>(); // their numbers are no gap
   private long nextSeq;
   private long releasedTick = -1;
   private long heldBytes;
@@ -29,6 +32,10 @@ public final class JpegAssembler {
 
   /** Each sequence number comes at most once. */
   public void add(long seq, MediaPacket packet) throws BadInputException {
+    if (packet.isOfAnotherType()) {
+      ofOtherTypes.add(seq);
+      return;
+    }
     if (packet.tick() <= releasedTick) {
       return;
     }
@@ -50,6 +57,10 @@ public final class JpegAssembler {
   }
 
   private boolean isNext(Partial frame) {
+    ofOtherTypes.headSet(nextSeq).clear();
+    while (ofOtherTypes.remove(nextSeq)) {
+      nextSeq++;
+    }
     return frame.isWhole() && frame.fragments.firstKey() == nextSeq;
   }
 
