@@ -1,5 +1,6 @@
 """A link is a shape for each direction. It comes from a profile or from a netem string."""
 
+import math
 import tomllib
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -49,6 +50,12 @@ class Link(BaseModel, frozen=True, extra="forbid"):
         down, up = (_with_option(shape, keyword, value) for shape in (self.down, self.up))
         return Link(down=down, up=up, recording=self.recording)
 
+    def with_more(self, netem: str) -> "Link":
+        """As if packets also crossed a link of that netem string."""
+        more = parse_netem(netem)
+        down, up = (_in_series(shape, more) for shape in (self.down, self.up))
+        return Link(down=down, up=up, recording=self.recording)
+
     def warning(self) -> str | None:
         for shape in (self.down, self.up):
             delays = shape.unclipped_delays_ms
@@ -60,6 +67,27 @@ class Link(BaseModel, frozen=True, extra="forbid"):
                     f"delay, and the mean is {mean:.3g} ms, not {shape.delay_ms:g} ms"
                 )
         return None
+
+
+def _in_series(shape: Shape, more: Shape) -> Shape:
+    """One netem has one jitter and one model of bursts, so those are replaced."""
+    changed = {name: getattr(more, name) for name in more.model_fields_set}
+    changed["delay_ms"] = shape.delay_ms + more.delay_ms
+    changed["rate_bps"] = min(filter(None, (shape.rate_bps, more.rate_bps)), default=None)
+    if not more.jitter_ms:
+        changed |= {"jitter_ms": shape.jitter_ms, "distribution": shape.distribution}
+    bursts = next((x for x in (more.loss, shape.loss) if isinstance(x, GilbertElliott)), None)
+    steady = [x or 0 for x in (shape.loss, more.loss) if not isinstance(x, GilbertElliott)]
+    changed["loss"] = _either(*steady)
+    if bursts:
+        states = ("loss_when_good", "loss_when_bad")
+        update = {state: _either(getattr(bursts, state), *steady) for state in states}
+        changed["loss"] = bursts.model_copy(update=update)
+    return checked_shape(dict(shape) | changed)
+
+
+def _either(*percents: float) -> float:
+    return round(100 - 100 * math.prod(1 - each / 100 for each in percents), 6)
 
 
 def _with_option(shape: Shape, keyword: str, value: float) -> Shape:

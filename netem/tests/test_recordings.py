@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from product import shared
 
+from curvecall._common.files import text_of
 from curvecall_netem import LinkError
 from curvecall_netem.recordings import Chances, read_recording, reading
 
@@ -58,7 +59,7 @@ def read(tmp_path):
     def read(content, name="link.txt", **options):
         file = tmp_path / name
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_recording(file, options)
+        return read_recording(file, options, text_of)
 
     return read
 
@@ -79,7 +80,7 @@ def saved(text):
 @pytest.mark.parametrize("text", [LINUX, MACOS, WINDOWS], ids=["Linux", "macOS", "Windows"])
 def test_ping_is_halved_and_keeps_its_losses(read, text):
     for content in saved(text):
-        recording = read(content)
+        recording = read(content, **{"step": "1s"} if text == MACOS else {})
         assert_series(recording.down, np.arange(6) * 1000, [NAN, 10, NAN, 650, 0.5, NAN])
         assert "each way gets half" in recording.notes[0]
 
@@ -105,6 +106,27 @@ def test_a_table_reads_the_same_however_it_is_saved(read):
         assert_series(read(content).down, [0, 500, 1000], [12.5, NAN, 30])
     bare = read("0 25\n0.5 60\n", time="1:s", rtt="2:ms")
     assert_series(bare.down, [0, 500], [12.5, 30])
+
+
+@pytest.mark.parametrize(
+    "moments",
+    [
+        ("2/12/2026 11:59:59 PM", "2/13/2026 12:00:00 AM", "2/13/2026 12:00:01 AM"),
+        ("12.02.2026 23:59:59", "13.02.2026 00:00:00", "13.02.2026 00:00:01"),
+        ("3/2/2026 9:00:00", "3/2/2026 9:00:01", "3/2/2026 9:00:02"),
+        ("23:59:59", "00:00:00", "00:00:01"),
+        ("2 Mar 2026 09:00:00", "2 Mar 2026 09:00:01", "2 Mar 2026 09:00:02"),
+        ("2026-03-29T01:59:59+01:00", "2026-03-29T03:00:00+02:00", "2026-03-29T03:00:01+02:00"),
+    ],
+)
+def test_dates_and_clock_times_are_read_as_people_write_them(read, moments):
+    text = "time,rtt_ms\n" + "".join(f"{moment},8\n" for moment in moments)
+    assert_series(read(text).down, [0, 1000, 2000], [4, 4, 4])
+
+
+def test_rows_that_share_a_second_are_spread_over_it(read):
+    text = "time,rtt_ms\n" + "".join(f"09:00:{n // 4:02},8\n" for n in range(2, 11))
+    assert_series(read(text).down, np.arange(9) * 250, [4] * 9)
 
 
 def irtt(*trips):
@@ -136,7 +158,7 @@ def test_irtts_clock_offset_is_taken_out_if_it_shows(read):
 
 
 def test_a_mahimahi_trace_finds_its_twin(read):
-    assert read("1\n", "a.up").up is None
+    assert read("1\n", "a.up").notes == ("By itself, it is replayed as the way down.",)
     for content in saved("0\n5\n5\n12\n"):
         recording = read(content, "a.down")
         assert recording.down.times_ms.tolist() == [0, 5, 5, 12]
@@ -172,6 +194,39 @@ def test_the_reference_for_calibration_uses_chances_as_mahimahi_does():
         (LINUX + LINUX, {}, "two runs of ping"),
         (WINDOWS + WINDOWS, {}, "several runs of ping"),
         ("Pinging a with 32 bytes of data:\nRequest timed out.\n", {}, "every packet"),
+        (MACOS, {}, "does not say how often.*step=200ms"),
+        (
+            LINUX.replace("6 packets transmitted, 3", "6 packets transmitted, 4"),
+            {},
+            "totals contradict, at line 9: '6 pack.*LC_ALL=C ping",
+        ),
+        (
+            LINUX.replace("From 192", "Moved to the kitchen\nFrom 192"),
+            {},
+            "not understood, at line 4: 'Moved",
+        ),
+        (LINUX.replace("time=1 ms", "ti"), {}, "not understood, at line 5"),
+        (
+            WINDOWS.replace("Reply from 192.0.2.9", "Moved to the kitchen.\nReply from 192.0.2.9"),
+            {},
+            "not understood, at line 5: 'Moved",
+        ),
+        (
+            WINDOWS.replace("Reply from 192.0.2.9", "lunch\nReply from 192.0.2.9"),
+            {},
+            "not understood, at line 5: 'lunch",
+        ),
+        (WINDOWS.replace("Received = 4", "Received = 6"), {}, "totals contradict"),
+        (
+            "time,rtt_ms\n2/2/2026 23:59:59,5\n3/2/2026 0:00:00,6\n",
+            {},
+            "line 3 .*day and month could be swapped",
+        ),
+        ("HOST: a  Loss%  Snt  Last\n 1.|-- b  0.0%  10  0.1\n", {}, "mtr's account.*irtt client"),
+        ('{"metadata": {}, "x_values": [0.0]}', {}, "Flent.*-f csv"),
+        ("#!rtpplay1.0 192.0.2.1/5004\n", {}, "rtpdump.*--media"),
+        (b"\xd4\xc3\xb2\xa1\2\0\4\0", {}, "a capture of packets.*--media"),
+        ("Reply from a in 12.5ms\nReply from a in 13ms\n", {}, "line 2 is no row of a table"),
         ('{"round_trips": []}', {}, "no measurements"),
         ('{"end": {}}', {}, "not irtt's JSON"),
     ],
@@ -206,7 +261,7 @@ def test_damaged_files_are_read_or_refused_but_never_crash(read):
 
 
 def test_published_recordings():
-    lte = read_recording(shared("traces/ATT-LTE-driving-2016.down"), {})
+    lte = read_recording(shared("traces/ATT-LTE-driving-2016.down"), {}, text_of)
     mbps = [len(way.times_ms) * 1500 * 8 / way.period_ms / 1000 for way in (lte.down, lte.up)]
     assert mbps == pytest.approx([4.6, 1.9], abs=0.05)
     starlink, road = (
@@ -215,10 +270,12 @@ def test_published_recordings():
     )
     for file, cause in ((starlink, "Mahimahi trace or a table"), (road, "pub_time.*sub_time")):
         with pytest.raises(LinkError, match=cause):
-            read_recording(file, {})
-    assert read_recording(starlink, {"step": "10ms"}).down.at(np.array([5, 35])).tolist() == [
+            read_recording(file, {}, text_of)
+    assert read_recording(starlink, {"step": "10ms"}, text_of).down.at(
+        np.array([5, 35])
+    ).tolist() == [
         12,
         16,
     ]
-    delays = read_recording(road, {"time": "pub_time", "rtt": "delay"}).down
+    delays = read_recording(road, {"time": "pub_time", "rtt": "delay"}, text_of).down
     assert (delays.times_ms[1], delays.delays_ms[1]) == (56, 11.5)

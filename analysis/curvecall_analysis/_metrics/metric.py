@@ -90,6 +90,7 @@ class Metric:
     spoiled_by: frozenset[Trouble] = OF_THE_CALL
     compared_with_media: Compared | None = None  # if that differs from a run of handshakes alone
     stands_in_for: str | None = None  # the report shows it only in a folder that lacks that metric
+    has_link_jitter: bool = False  # so it is blank where the link's record cannot show that
     blank_means: float | None = None  # to a budget, if a sound call may lack it
 
     def __post_init__(self) -> None:
@@ -97,12 +98,15 @@ class Metric:
             raise ValueError(f"{self.key} cannot be compared, as it has no value for each trial")
 
     def applies_to(self, setup: ArmSetup) -> bool:
-        if self.value.in_streams and not setup.routes:
+        if self._is_hidden(setup) or (self.value.in_streams and not setup.routes):
             return False
         return not self.only_for or bool(self.only_for(setup))
 
+    def _is_hidden(self, setup: ArmSetup) -> bool:
+        return self.has_link_jitter and setup.hides_jitter
+
     def of_arm(self, arm: ArmResults) -> Cell:
-        if not self.value.of_arm:
+        if not self.value.of_arm or self._is_hidden(arm.setup):
             return None
         is_known = arm.trials or not self.value.needs_trials
         of_logs = self.value.of_arm(arm) if is_known else None
@@ -111,6 +115,8 @@ class Metric:
         return None if is_known and of_logs is None else _mean(self.of_trials(arm))
 
     def of_trial(self, trial: TrialResults | CutOff) -> float | None:
+        if self._is_hidden(trial.setup):
+            return None
         of_cut_off = self.value.of_cut_off if self.applies_to(trial.setup) else None
         if isinstance(trial, CutOff):
             return of_cut_off(trial) if of_cut_off else None

@@ -13,6 +13,8 @@ from ..format.settings import SETTINGS, CallKind, Merge, call_kind, default_of
 
 Route = tuple[str, str]  # a stream's sender and receiver
 
+_USUAL_FRAME_MS = 40
+
 
 @dataclass(frozen=True)
 class ArmSetup:
@@ -44,6 +46,12 @@ class ArmSetup:
             return list(permutations((f"party {n}" for n in range(1, self.parties + 1)), 2))
         down, up = ("server", "client"), ("client", "server")
         return {"setup-only": [], "one-way": [down], "two-way": [down, up]}[self.call]
+
+    @property
+    def hides_jitter(self) -> bool:
+        """Whether its link is a recording that is too coarse to show the link's jitter."""
+        recording, packet_ms = self.link.recording, self.media.ptime_ms or _USUAL_FRAME_MS
+        return recording is not None and recording.hides_jitter(packet_ms)
 
     @property
     def tamper(self) -> str | None:

@@ -161,7 +161,12 @@ class RecordingRecord(BaseModel, frozen=True):
     up_sha256: str | None = None  # of a Mahimahi trace's twin
     format: str
     seconds: float
+    step_ms: float | None = None  # the usual time between its delays; None in an older folder
     notes: tuple[str, ...] = ()  # how it was read
+
+    def hides_jitter(self, packet_ms: float) -> bool:
+        """Whether each delay holds for several packets, which then arrive evenly."""
+        return self.format == "ping" if self.step_ms is None else self.step_ms > 1.5 * packet_ms
 
     @property
     def in_words(self) -> str:

@@ -55,6 +55,18 @@ class FrameType(StrEnum):
     SIDE = auto()  # it is no part of a frame: comfort noise, a telephone event, padding, repair
     HIDDEN = auto()  # as DELTA, but it only serves other frames, and is never shown
     UNDECODABLE = auto()  # on a packet that the capture itself lacks
+    REFRESH = auto()  # as DELTA, but from it on, each frame renews a part of the picture
+    REFRESHED = auto()  # it renews the last part, so it depends only on those back to the REFRESH
+
+
+# Later frames depend on these.
+REFERENCES = (
+    FrameType.KEY,
+    FrameType.DELTA,
+    FrameType.HIDDEN,
+    FrameType.REFRESH,
+    FrameType.REFRESHED,
+)
 
 
 class Replay(BaseModel, frozen=True):

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._errors import LinkError
 from .._parse import TIME_UNITS
+from .dates import moments_ms
 from .series import Floats, Recording, delays_of, halved
 from .table import Table
 
@@ -40,7 +41,7 @@ def read_columns(table: Table, options: Mapping[str, str]) -> Recording:
     elif times == [column]:
         raise LinkError("the time and the delay are the same column")
     elif table.has_dates(times[0]):
-        times_ms = table.dates_ms(times[0])
+        times_ms = moments_ms(table.columns[times[0]], table.lines)
     else:
         times_ms = table.numbers(times[0])
         times_ms = (times_ms - times_ms[0]) * _unit(table, times[0], "time", options)

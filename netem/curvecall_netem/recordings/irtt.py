@@ -1,10 +1,13 @@
 """The JSON that `irtt client -o` writes. Its client is ours too, so `receive` is the way down."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ValidationError
 
 from .._errors import LinkError
-from .series import Recording, delays_of, halved
+from .series import Floats, Recording, delays_of, halved
 
 
 class _Delay(BaseModel):
@@ -61,6 +64,17 @@ def read_irtt(text: str) -> Recording:
         np.array([getattr(trip.delay, way) for trip in trips], dtype=np.float64) / 1e6
         for way in ("send", "receive", "rtt")
     )
+    return both_ways(times_ms, places, lost, (up, down, rtt))
+
+
+def both_ways(
+    times_ms: Sequence[float],
+    places: ArrayLike,
+    lost: Sequence[str],
+    delays_ms: tuple[Floats, Floats, Floats],
+) -> Recording:
+    """The delays are up, down and there and back. `lost` has the JSON's words."""
+    up, down, rtt = delays_ms
     if np.isnan(up).all() or np.isnan(down).all():
         return halved(delays_of(times_ms, rtt / 2, places, "seqno"), "irtt")
     notes = ["Its one-way delays include any offset between the two hosts' clocks."]
@@ -74,12 +88,10 @@ def read_irtt(text: str) -> Recording:
     if "true" in lost:
         notes.append("Where it does not say which way a packet was lost, both ways lose it.")
     series = []
-    for delays_ms, way in ((down, "true_down"), (up, "true_up")):
+    for own_ms, way in ((down, "true_down"), (up, "true_up")):
         # A packet that was lost the other way measured nothing, so the delay before it holds.
-        known = np.flatnonzero(~np.isnan(delays_ms))
-        held = delays_ms[
-            known[np.maximum(np.searchsorted(known, range(len(trips)), "right") - 1, 0)]
-        ]
+        known = np.flatnonzero(~np.isnan(own_ms))
+        held = own_ms[known[np.maximum(np.searchsorted(known, range(len(lost)), "right") - 1, 0)]]
         held[np.isin(lost, ("true", way))] = np.nan
         series.append(delays_of(times_ms, held, places, "seqno"))
     return Recording("irtt", series[0], series[1], tuple(notes))

@@ -74,6 +74,11 @@ class Delays:
     def longest_ms(self) -> float:
         return float(np.nanmax(self.delays_ms))
 
+    @property
+    def step_ms(self) -> float:
+        """The usual time between samples, for which the last one holds."""
+        return self.period_ms - float(self.times_ms[-1])
+
     def for_relay(self) -> bytes:
         delays_ns = np.nan_to_num(self.delays_ms * 1e6, nan=-1)
         return np.rint(np.append(self.times_ms * 1e6, delays_ns)).astype("<i8").tobytes()
@@ -104,6 +109,10 @@ class Recording:
     name: str = ""
     sha256: str = ""
     up_sha256: str | None = None
+
+    @property
+    def step_ms(self) -> float | None:
+        return self.down.step_ms if isinstance(self.down, Delays) else None
 
     def start_ms(self, seed: int, duration_s: float) -> float:
         """A stretch that fits does not wrap round."""

@@ -5,17 +5,17 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import numpy as np
 
 from .._errors import LinkError
+from .dates import MOMENT
 from .series import Floats, Ints
 
 MOST_ROWS = 5_000_000
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d", re.ASCII)
+_BEFORE_A_CLOCK = re.compile(r" +\d\d?:\d\d", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}[,.]\d{3}", re.ASCII)
 _UNIT = re.compile(r"[(\[]?([mnuμ]?s|%|-)?[)\]]?")
 _GROUPED_WITH_DECIMALS = re.compile(r"\d{1,3}([ ,.'])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", re.ASCII)
@@ -34,17 +34,7 @@ class Table:
         return len(self.columns)
 
     def has_dates(self, column: int) -> bool:
-        return bool(_DATE.match(self.columns[column][0].strip()))
-
-    def dates_ms(self, column: int) -> Floats:
-        moments = []
-        for line, cell in zip(self.lines, self.columns[column], strict=True):
-            try:
-                moment = datetime.fromisoformat(cell.strip())
-            except ValueError:
-                raise LinkError(f"line {line} has {cell!r} in place of a date and time") from None
-            moments.append(moment.replace(tzinfo=moment.tzinfo or UTC))
-        return np.array([1000 * (moment - moments[0]).total_seconds() for moment in moments])
+        return bool(MOMENT.fullmatch(self.columns[column][0].strip()))
 
     def numbers(self, column: int, *, may_be_lost: bool = False) -> Floats:
         """NaN for a lost packet."""
@@ -81,7 +71,7 @@ def read_table(text: str) -> Table:
     rows = _split([lines[n] for n in kept], separator)
     first = next((place for place, row in enumerate(rows) if _is_data(row, separator)), None)
     if first is None:
-        raise LinkError("it holds no rows of numbers" if kept else "it is empty")
+        raise LinkError(_why_no_rows(lines, kept))
     above = [line.lstrip("# ") for line in lines[: kept[first]] if line.strip(' \t,;|"#')]
     header = [cell.strip() for row in _split(above[-1:], separator) for cell in row]
     if above[1:] and separator and all(_UNIT.fullmatch(cell) for cell in header):
@@ -100,12 +90,22 @@ def read_table(text: str) -> Table:
     return Table([header[at] for at in used] if fits else [], [columns[at] for at in used], numbers)
 
 
+def _why_no_rows(lines: Sequence[str], kept: Sequence[int]) -> str:
+    if not (numeric := [n for n in kept if re.search(r"\d", lines[n])]):
+        return "it holds no rows of numbers" if kept else "it is empty"
+    middle = numeric[len(numeric) // 2]
+    return (
+        f"it is no output of ping, fping or irtt, and line {middle + 1} is no row of a table: "
+        f"{lines[middle][:100]!r}. Save it as CSV with the columns time_s and rtt_ms"
+    )
+
+
 def _separator(lines: Sequence[str]) -> str | None:
     """None for spaces. A comma comes last, as beside another separator it marks decimals."""
     for separator in "\t;|":
         if 2 * sum(separator in line for line in lines) > len(lines):
             return separator
-    spaced = [line for line in lines if re.search(r"\d +[-\d]", _DATE.sub("", line))]
+    spaced = [line for line in lines if re.search(r"\d +[-\d]", _BEFORE_A_CLOCK.sub("", line))]
     with_commas = [line for line in lines if "," in line]
     return "," if 2 * len(with_commas) > len(lines) and 2 * len(spaced) <= len(lines) else None
 
@@ -125,7 +125,7 @@ def _split(lines: Sequence[str], separator: str | None) -> list[list[str]]:
 def _is_data(row: Sequence[str], separator: str | None) -> bool:
     """A title may hold a number too, but is mostly words."""
     cells = [cell.strip() for cell in row if cell.strip()]
-    numeric = [bool(_NUMBER.fullmatch(cell) or _DATE.match(cell)) for cell in cells]
+    numeric = [bool(_NUMBER.fullmatch(cell) or MOMENT.fullmatch(cell[:60])) for cell in cells]
     if separator and any(numeric[:1]):  # so that a damaged first row is refused, not skipped
         return True
     lost = [cell.lower() in _LOST for cell in cells]

@@ -124,7 +124,9 @@ def list_media(
         print(f"These are the first {len(shown)} of {len(found):,} streams. --json lists all.")
     print()
     for each in shown:
-        if each.obstacle:
+        if each.left_out:
+            print_wrapped(f"{each.stream} is left out unless you name it, as {each.left_out}.")
+        elif each.obstacle:
             print_wrapped(f"{each.stream} cannot be sent: {each.obstacle}.")
         else:
             steps = f": {'; '.join(each.conversion)}" if each.conversion else ""

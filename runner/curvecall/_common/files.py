@@ -1,5 +1,6 @@
 """Reading the user's files, with a one-line reason when that fails."""
 
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,11 +27,16 @@ def read_bytes(path: Path, kind: str, limit: int) -> bytes:
         raise BadInput(f"cannot read {kind} {path}: {error.strerror}") from None
 
 
+def text_of(data: bytes) -> str:
+    """For every text file. A byte that is not of Unicode becomes U+FFFD."""
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
 def read_text(path: Path, kind: str) -> str:
-    try:
-        return read_bytes(path, kind, MAX_FILE_BYTES).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise BadInput(f"{kind} {path} is not UTF-8 text: save it as UTF-8") from None
+    """For a file in which every letter matters."""
+    if "\ufffd" in (text := text_of(read_bytes(path, kind, MAX_FILE_BYTES))):
+        raise BadInput(f"{kind} {path} is not UTF-8 text: save it as UTF-8")
+    return text
 
 
 @contextmanager

@@ -72,6 +72,7 @@ def _recording_record(link: Link) -> RecordingRecord | None:
         up_sha256=recording.up_sha256,
         format=recording.format,
         seconds=round(recording.down.period_ms / 1000, 6),
+        step_ms=recording.step_ms,
         notes=recording.notes,
     )
 

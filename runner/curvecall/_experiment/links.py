@@ -44,6 +44,9 @@ def resolve_links(
                 is_unique = short.count(name) == 1 and name not in profiles
                 links[name if is_unique else spelled] = _link(spelled, Profile(recording=spelled))
                 continue
+            if changed := _profile_with_more(spelled, profiles):
+                links[spelled] = changed
+                continue
             if looks_like_a_file(spelled):
                 raise BadInput(f"there is no recording named {spelled!r}") from None
             if not starts_like_netem(spelled) and " " not in spelled:
@@ -54,6 +57,19 @@ def resolve_links(
         if first_spelling.setdefault(name, spelled) == spelled:
             links[spelled] = _link(spelled, profiles.get(name, Profile(netem=name)))
     return links
+
+
+def _profile_with_more(spelled: str, profiles: Mapping[str, Profile]) -> Link | None:
+    """For a profile's name and then netem's words, as in "lte loss 3%"."""
+    words = spelled.split()
+    at = next((n for n, word in enumerate(words) if starts_like_netem(word)), 0)
+    try:
+        name = choose("link", " ".join(words[:at]), profiles)
+        return _link(name, profiles[name]).with_more(" ".join(words[at:]))
+    except BadInput:
+        return None
+    except LinkError as error:
+        raise BadInput(f"link {spelled!r}: {error}") from None
 
 
 def warn_about(links: Mapping[str, Link]) -> None:

@@ -6,18 +6,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
+from tempfile import mkdtemp
 
 from curvecall_analysis.format.manifest import Arm, Readers, Trial
 from curvecall_analysis.format.settings import FIXED_REPEATS, HANDSHAKES_PER_S, default_of, flag_of
 from curvecall_analysis.format.sweep import SweepPoint, key_at
 from curvecall_netem import Link
 
+from .._common.console import say
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection, catalogue
 from .._jvm.orders import MOST_HANDSHAKES
 from .._media.entries import refuse_oversize
 from .._media.prepare import prepare_each
-from .._media.prepared import Prepared
+from .._media.prepared import MtuTooSmall, Prepared
 from .links import resolve_links
 from .loading import Experiment
 from .protections import admitted, arm_on, arms_asked_for
@@ -75,7 +77,19 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
         for point, (arm, protection) in product(points, chosen)
     }
     protections = admitted(swept_arms, allow_weak=experiment.allow_weak)
-    labels, media = media_at(experiment, protections.values(), points, scratch)
+    try:
+        labels, media = media_at(experiment, protections.values(), points, scratch)
+    except MtuTooSmall as refusal:
+        is_set = "mtu" in experiment.model_fields_set or any(p and p.name == "mtu" for p in points)
+        if is_set or not refusal.is_captured:
+            raise
+        say(
+            f"The MTU is {refusal.needed}, so that the capture's payloads fit once they are sealed."
+        )
+        experiment = experiment.model_copy(update={"mtu": refusal.needed})
+        labels, media = media_at(
+            experiment, protections.values(), points, Path(mkdtemp(dir=scratch))
+        )
     _refuse_too_many(arms_of_a_medium * len(labels), experiment)  # a file may give several
     arms = {
         arm_on(arm, medium, link): protection

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._common.errors import BadInput, choose
+from .._common.files import text_of
 
 if TYPE_CHECKING:
     from curvecall_netem.recordings import Recording
@@ -45,4 +46,4 @@ def read_recorded(spelled: str) -> tuple["Recording", str]:
             raise BadInput(f"delay= names a table's column; to add a delay, write 'delay {value}'")
         options[name] = value
     netem = " ".join(word for word in found[1].split() if "=" not in word)
-    return read_recording(found[0], options), netem
+    return read_recording(found[0], options, text_of), netem

@@ -9,11 +9,11 @@ from curvecall_analysis.format.settings import MAX_MTU, Settings
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection
+from .capture.choosing import capture_record, describe, obstacle, streams_named, why_no_media
 from .capture.codecs import coding_of
-from .capture.records import is_capture
-from .capture.replay import capture_record, describe, obstacle, streams_named
 from .capture.schedule import whole_length_s
 from .capture.streams import survey
+from .capture.wire.records import is_capture
 from .entries import Entry, parse_entry
 from .prepare import open_source, prepare_media
 
@@ -36,6 +36,7 @@ class ListedStream:
     reordered: int | None = None
     duplicates: int | None = None
     srtp: bool | None = None
+    left_out: str | None = None  # why it is sent only if it is named
 
 
 def list_streams(settings: Settings, plain: Protection, scratch: Path) -> list[ListedStream]:
@@ -65,7 +66,8 @@ def _captured(entry: Entry) -> Iterator[ListedStream]:
             kbps=seconds and round(8 * size / seconds / 1000, 1),
             conversion=describe(capture, stream, coding).steps,
             obstacle=obstacle(capture, stream, coding),
-            payload_type=coding.payload_type,
+            left_out=why_no_media(capture, stream, coding),
+            payload_type=coding.sent_type,
             clock_rate=rate,
             **counts.model_dump(exclude={"ssrc", "changes_codec"}),
         )

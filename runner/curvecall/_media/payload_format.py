@@ -42,10 +42,12 @@ class PayloadFormat(ABC):
         return None
 
     def gst_caps(self, stream: Stream) -> str:
+        parameters = stream.replay.parameters.split(";") if stream.replay else []
+        fields = (each.partition("=") for each in filter(None, parameters))
         return (
             f"application/x-rtp,media={self.kind},encoding-name={self.name.upper()},"
             f"clock-rate={stream.clock_rate},payload={stream.payload_type}"
-        )
+        ) + "".join(f',{name}=(string)"{value}"' for name, _, value in fields)
 
     def record(
         self, stream: Stream | MediaFormat, words: str, conversion: Conversion

@@ -9,9 +9,10 @@ from curvecall_analysis.format.settings import Settings
 from .._common.console import say
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection
-from .capture.records import is_capture
-from .capture.replay import choose_streams, load_streams
+from .capture.choosing import choose_streams
+from .capture.replay import load_streams
 from .capture.streams import survey
+from .capture.wire.records import is_capture
 from .entries import Entry, parse_entry
 from .ffmpeg import Source
 from .formats import choose_codec, choose_video_codec, video_format
@@ -63,8 +64,8 @@ def prepare_each(
         sha256, duration_s = entry.digest(), variants[0].duration
         if is_capture(entry.path):
             capture = read_capture(entry.path)
-            chosen = choose_streams(capture, entry.stream, entry.given, duration_s)
-            for stream in load_streams(capture, chosen, sha256, duration_s, folder):
+            choice = choose_streams(capture, entry.stream, entry.given, duration_s)
+            for stream in load_streams(capture, choice, sha256, duration_s, folder):
                 alone = len(capture.streams) == 1 and not entry.stream
                 own = label if alone else f"{label}:{stream.name}"
                 for place in range(len(variants)):

@@ -76,7 +76,7 @@ class Target:
         cause = "the handshake's messages" if needed == handshake else f"packets of {what}"
         if needed > MAX_MTU:
             raise BadInput(f"{cause} take {needed} bytes, more than any UDP datagram holds")
-        raise _MtuTooSmall(cause, mtu, needed)
+        raise MtuTooSmall(cause, mtu, needed, is_captured=bool(self.replayed))
 
     def _fit(self, payload: int = 1) -> "_Fit":
         options = [f"--media={self.name}", f"--mtu={max(self.settings.mtu, 0)}"]
@@ -100,10 +100,10 @@ def _ask_fit(options: tuple[str, ...], protections: tuple[Protection, ...]) -> _
     return _Fit(**ask_tool("fit", *options, *names))
 
 
-class _MtuTooSmall(BadInput):
-    def __init__(self, cause: str, mtu: int, needed: int) -> None:
+class MtuTooSmall(BadInput):
+    def __init__(self, cause: str, mtu: int, needed: int, *, is_captured: bool) -> None:
         super().__init__(f"{cause} do not fit --mtu {mtu}; --mtu {needed} would work")
-        self.needed = needed
+        self.needed, self.is_captured = needed, is_captured
 
 
 def under_one_mtu(preparations: Iterable[Callable[[], _T]]) -> list[_T]:
@@ -112,7 +112,7 @@ def under_one_mtu(preparations: Iterable[Callable[[], _T]]) -> list[_T]:
     for prepare in preparations:
         try:
             prepared.append(prepare())
-        except _MtuTooSmall as refusal:
+        except MtuTooSmall as refusal:
             refusals.append(refusal)
     if refusals:
         raise max(refusals, key=lambda refusal: refusal.needed)

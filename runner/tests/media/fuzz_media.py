@@ -13,11 +13,17 @@ if __name__ == "__main__":
 
 with atheris.instrument_imports(["curvecall", "dpkt"]) if __name__ == "__main__" else nullcontext():
     from curvecall._common.errors import BadInput
-    from curvecall._media.capture import amr
+    from curvecall._media.capture.choosing import choose_streams
     from curvecall._media.capture.codecs import Given
-    from curvecall._media.capture.replay import choose_streams, load_streams
+    from curvecall._media.capture.payloads import amr
+    from curvecall._media.capture.payloads.frames import (
+        CapturedFrame,
+        coded_frame_types,
+        jpeg_frame_types,
+    )
+    from curvecall._media.capture.payloads.sniffing import Sample, look_at
+    from curvecall._media.capture.replay import load_streams
     from curvecall._media.capture.schedule import schedule
-    from curvecall._media.capture.sniffing import Sample, look_at
     from curvecall._media.capture.streams import survey
     from curvecall._media.received import PlainPacket
     from curvecall._media.video.h264 import AVC
@@ -37,7 +43,8 @@ def check_capture(data):
         else:
             for each in load_streams(capture, chosen, "", 5, Path(folder)):
                 assert len({packet.place for packet in each.packets}) == len(each.packets) > 0
-                plan = schedule([p.timed for p in each.packets], 8000, each.chosen.coding.video)
+                times = [packet.timed for packet in each.packets]
+                plan = schedule(times, 8000, each.chosen.coding.video, paced=True)
                 assert plan.dues[0] == 0 < plan.unit <= plan.length
                 assert all(earlier <= later for earlier, later in pairwise(plan.dues))
             return True
@@ -50,6 +57,9 @@ def check_payloads(data):
     packets = [PlainPacket(n, n // 3, n % 3 == 2, False, each) for n, each in enumerate(payloads)]
     for codec in (AVC, VP8):
         assert all(frame.data for frame in codec.whole_frames(packets, None))
+    frames = [CapturedFrame([each], False, False, True) for each in payloads if each]
+    for types in (jpeg_frame_types(frames), coded_frame_types(frames, AVC)):
+        assert len(list(types)) == len(frames)
     look_at([Sample(n, 960 * (n // 2), each) for n, each in enumerate(payloads)])
     for payload in payloads:
         if frames := amr.frames_in(payload, "AMR", octet_aligned=False):
@@ -63,7 +73,16 @@ def capture_seeds():
     call += made.timed(made.rtp(n, 3000 * n, b"\x65\x88a", 96, flags=0x80) for n in range(5))
     events = [made.rtp(n, 160 * n, bytes(4), 101 * (n % 2), flags=0xA0) for n in range(6)]
     six = made.timed(events, source="2001:db8::1", destination="2001:db8::2")
-    return [made.pcap(call), made.pcap(six, "cooked 2"), made.pcapng(call, ["vlan", "raw"])]
+    tunnelled = [
+        made.pcap((s, wrap(packet)) for s, packet in made.timed(made.voice(4)))
+        for wrap in made.TUNNELS.values()
+    ]
+    return [
+        *tunnelled,
+        made.pcap(call),
+        made.pcap(six, "cooked 2"),
+        made.pcapng(call, ["vlan", "raw"]),
+    ]
 
 
 def payload_seeds():
@@ -72,6 +91,7 @@ def payload_seeds():
         [*AVC.packetize(frame, 20)],
         [b"\x90\xf0\x80\1\2\3\0a", b"\0b"],
         [b"\xf4\x40" + bytes(5)],
+        [b"\6\6\1\x2c\x80", b"\x41\x88", b"\0\0\0\0\1\x80\2\2\0\0\0\x40" + bytes(65)],
     )
     return [b"".join(len(each).to_bytes(2) + each for each in some * 4) for some in lists]
 

@@ -39,6 +39,48 @@ LINKS = {
 }
 
 
+def _ethernet(packet):
+    return LINKS["ethernet"][1](packet)
+
+
+def _over_udp(port, payload):
+    return ip(udp(payload, (50_000, port)), "203.0.113.1", "203.0.113.2")
+
+
+def _over_gre(header, payload):
+    return ip(header + payload, "203.0.113.1", "203.0.113.2", protocol=47)
+
+
+def _turn_data(packet):
+    payload = packet[28:]
+    peer = struct.pack(">HH", 0x12, 8) + b"\0\1" + bytes(6)
+    body = peer + struct.pack(">HH", 0x13, len(payload)) + payload + bytes(-len(payload) % 4)
+    return _over_udp(3478, struct.pack(">HHI", 0x17, len(body), 0x2112A442) + bytes(12) + body)
+
+
+# Each puts an IPv4 packet inside another.
+TUNNELS = {
+    "vxlan": lambda p: _over_udp(4789, b"\x08\0\0\0\0\0\7\0" + _ethernet(p)),
+    "geneve": lambda p: _over_udp(6081, b"\2\0\x65\x58\0\0\7\0\1\x08\1\1abcd" + _ethernet(p)),
+    "gtp-u": lambda p: _over_udp(2152, struct.pack(">BBHI", 0x30, 255, len(p), 7) + p),
+    "gtp-u of 5G": lambda p: _over_udp(
+        2152, struct.pack(">BBHI", 0x34, 255, len(p) + 8, 7) + b"\0\0\0\x85\1\0\1\0" + p
+    ),
+    "tzsp": lambda p: _over_udp(37008, b"\1\0\0\1\0\x0a\1\x50\1" + _ethernet(p)),
+    "gre": lambda p: _over_gre(b"\x20\0\x08\0\0\0\0\7", p),
+    "erspan 1": lambda p: _over_gre(b"\0\0\x88\xbe", _ethernet(p)),
+    "erspan 2": lambda p: _over_gre(
+        b"\x10\0\x88\xbe" + bytes(4) + b"\x10" + bytes(7), _ethernet(p)
+    ),
+    "erspan 3": lambda p: _over_gre(
+        b"\x10\0\x22\xeb" + bytes(4) + b"\x20" + bytes(11), _ethernet(p)
+    ),
+    "ip in ip": lambda p: ip(p, "2001:db8::1", "2001:db8::2", protocol=4),
+    "turn channel": lambda p: _over_udp(3478, struct.pack(">HH", 0x4000, len(p) - 28) + p[28:]),
+    "turn data": _turn_data,
+}
+
+
 def pcap(timed_ip, link="ethernet", snap=65535):
     link_type, wrap = LINKS[link]
     records = (

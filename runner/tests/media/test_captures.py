@@ -28,7 +28,7 @@ from product import SPEECH, ffmpeg, frame_hashes, in_process, need, refusal, sam
 from curvecall._common.errors import BadInput
 from curvecall._experiment.loading import load_experiment
 from curvecall._jvm.catalogue import Protection
-from curvecall._media.capture.rtp import Numbering
+from curvecall._media.capture.numbering import Numbering
 from curvecall._media.formats import make_playable
 
 MS = 10**6
@@ -158,8 +158,11 @@ def test_any_mild_disorder_gives_each_packet_its_place():
         first = chance.randrange(2**16)
         kept = [n for n in range(300) if chance.random() > 0.1]
         arrivals = sorted(kept + chance.sample(kept, 20), key=lambda n: n + 40 * chance.random())
-        numbering = Numbering((first + arrivals[0]) % 2**16, 160 * arrivals[0])
-        places = [(numbering.place((first + n) % 2**16, 160 * n), n) for n in arrivals]
+        numbering = Numbering((first + arrivals[0]) % 2**16, 160 * arrivals[0], 0)
+        places = [
+            (numbering.place((first + n) % 2**16, 160 * n, at / 50, b""), n)
+            for at, n in enumerate(arrivals)
+        ]
         assert [n for _, n in sorted(each for each in places if each[0] is not None)] == kept
         assert (numbering.duplicates, numbering.missing) == (20, kept[-1] - kept[0] + 1 - len(kept))
 
@@ -174,7 +177,7 @@ def test_a_sender_that_restarts_its_numbers_goes_on_without_a_gap(tmp_path, repl
     file = write(tmp_path, voice(5, 100, 0) + voice(5, 40_000, 800 + jump))
     medium = replayed(file)
     assert_is_the_voice(medium, 5)
-    assert medium.warnings == ("jumps of its timestamps (1) are closed",)
+    assert medium.warnings == ("jumps of its timestamps (1) follow the capture's clock",)
     assert listed(file)[0]["seconds"] == 0.2
 
 
@@ -247,7 +250,7 @@ def test_frames_that_the_capture_cannot_decode_are_marked(tmp_path, replayed):
     medium = replayed(write(tmp_path, kept, sdp=sdp), 0.44)
     types = {p.tick: t for p, (_, t) in zip(sent(medium), types_sent(medium), strict=True)}
     assert "".join(each[0] for each in types.values()) == "uukdudukduu"
-    assert medium.warnings[0].startswith("frames (6) that come before a key frame")
+    assert medium.warnings[0].startswith("frames (6) of which the capture gives no picture")
 
 
 def test_a_capture_in_another_format_is_not_left_to_ffmpeg(tmp_path):
@@ -371,7 +374,7 @@ def test_a_sweep_cannot_change_a_capture(tmp_path):
 def test_damaged_input_is_refused_in_one_line_or_keeps_every_promise(target):
     check, seeds = TARGETS[target]
     chance, taken = random.Random(4), 0
-    for seed in seeds() * 300:
+    for seed in seeds() * (900 // len(seeds())):
         data = bytearray(seed[: len(seed) - chance.randrange(len(seed)) * (chance.random() < 0.2)])
         for _ in range(chance.randrange(5)):
             data[chance.randrange(len(data))] = chance.choice(

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import final
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ..._arrays import Bools, Floats, Ints, Series
 from ..._read.packets import Opened, Sent
-from ...format.records import FrameType
+from ...format.records import REFERENCES, FrameType
 from .jitter import mean_jitter, transit_changes
 
 # As in libwebrtc, a freeze is a gap between shown frames of three times the mean of the last 30
@@ -112,11 +111,17 @@ def _shown(in_time: Bools, types: NDArray[np.object_]) -> Bools | None:
     """A frame is shown if it came in time, and so did all that it depends on."""
     if (types == FrameType.UNKNOWN).any():
         return None
-    since_key = np.isin(types, [FrameType.KEY, FrameType.INDEPENDENT]).cumsum()
-    spoils = pd.Series(
-        ~in_time & np.isin(types, [FrameType.KEY, FrameType.DELTA, FrameType.HIDDEN])
+    places = np.arange(len(types))
+
+    def latest(*wanted: FrameType) -> Ints:
+        return np.maximum.accumulate(np.where(np.isin(types, wanted), places, 0))
+
+    refreshed_from = np.where(types == FrameType.REFRESHED, latest(FrameType.REFRESH), 0)
+    first_needed = np.maximum(
+        latest(FrameType.KEY, FrameType.INDEPENDENT), np.maximum.accumulate(refreshed_from)
     )
-    return np.asarray(in_time & ~spoils.groupby(since_key).cummax().to_numpy(bool), np.bool_)
+    is_missed = ~in_time & np.isin(types, REFERENCES)
+    return in_time & (np.maximum.accumulate(np.where(is_missed, places, -1)) < first_needed)
 
 
 def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Floats:

@@ -87,6 +87,11 @@ def answer(
         remarks.append("All parties shared one process and its host's cores.")
     if slowed := slowdown_in_words(results.arms):
         remarks.append(slowed)
+    if coarse := [g.link_name for g in groups if g.members[0].results.setup.hides_jitter]:
+        remarks.append(
+            f"There is no figure for jitter on {listed(coarse)}, as each recorded delay holds for "
+            "several packets. Record a delay for each packet, as `irtt client -i 20ms` does."
+        )
     remarks += advice(results, comparisons, tested)
     table = None if are_few else sweep_table(sweeps) if sweeps else answer_table(groups, contrasts)
     if all(group.call == "setup-only" for group in groups):

@@ -115,7 +115,8 @@ class Cutter:
         if file.name == files.RECEIVED_VIDEO:
             pictures = film.jpeg_pictures(file.parent, whole, wanted)
         else:
-            keys = whole[np.isin(whole, sent.tick[np.asarray(sent.frame_type == FrameType.KEY)])]
+            can_start = np.isin(np.asarray(sent.frame_type), [FrameType.KEY, FrameType.REFRESH])
+            keys = whole[np.isin(whole, sent.tick[can_start])]
             first, scratch = int((keys if len(keys) else whole)[0]), Path(mkdtemp(dir=self.scratch))
             pictures = film.decoded_pictures(
                 file, first, wanted, timeline.clock_rate, player, scratch

@@ -1,13 +1,17 @@
 """Settles a captured stream's codec and clock rate."""
 
 import math
-from statistics import median
+from collections import Counter
 from typing import NamedTuple
 
+from .payloads.sniffing import Look
 from .sdp import Mapped
 from .streams import Capture, CapturedStream, Tally
 
 CLOCK_RATES = range(1000, 192_001)  # four hours of the fastest still fit a timestamp
+REPAIR = ("RTX", "ULPFEC", "FLEXFEC", "FLEXFEC-03", "X-ULPFECUC", "PARITYFEC")
+WITHOUT_MEDIA = ("CN", "TELEPHONE-EVENT", "TONE", *REPAIR)
+RED = "RED"
 
 _USUAL_RATES = (8000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 90_000)
 _RATE_TOLERANCE = 0.04  # under half of the least distance between those
@@ -62,18 +66,46 @@ class Coding(NamedTuple):
     srtp: bool
     notes: tuple[str, ...]  # on what was inferred
     other_codecs: frozenset[int] = frozenset()  # their payload types
+    inside_red: int | None = None  # the video's own payload type, if RED only wraps it
+
+    @property
+    def sent_type(self) -> int:
+        return self.payload_type if self.inside_red is None else self.inside_red
 
 
 def coding_of(
     capture: Capture, stream: CapturedStream, given: Given, first_s: float = math.inf
 ) -> Coding:
     """Of the stream's first seconds, as a call may change its codec."""
-    most = _coding_of_type(capture, stream, given, stream.main_type())
+    declared = {n: _declared(capture, stream, n) for n in stream.tallies}
+    aside = {n for n, each in declared.items() if each and each.codec in WITHOUT_MEDIA}
+    most = _coding_of_type(capture, stream, given, stream.main_type(aside))
     if most.video:  # its other types are for repair
         return most
-    coding = _coding_of_type(capture, stream, given, stream.main_type(first_s))
-    others = frozenset(stream.sound_types()) - {coding.payload_type}
+    coding = _coding_of_type(capture, stream, given, stream.main_type(aside, first_s))
+    others = frozenset(stream.sound_types(aside)) - {coding.payload_type}
     return coding._replace(other_codecs=others)
+
+
+def _declared(capture: Capture, stream: CapturedStream, payload_type: int) -> Mapped | None:
+    """By SDP or RFC 3551. A name that we do not know, on a static type, is another spelling."""
+    section = stream.section or capture.section_of(stream.key[0])
+    mapped, static = section and section.types.get(payload_type), _STATIC.get(payload_type)
+    if mapped and static and mapped.codec not in (*_BY_NAME, "L16", "DVI4", RED, *WITHOUT_MEDIA):
+        is_alike = (mapped.clock_rate, mapped.video) == (static.clock_rate, static.video)
+        return static if is_alike else mapped
+    return mapped or static or None
+
+
+def _is_srtp(capture: Capture, stream: CapturedStream, look: Look, codec: str | None) -> bool:
+    """SDP decides, unless the packets rule it out, as those of a decrypted capture do."""
+    section = stream.section or capture.section_of(stream.key[0])
+    has_no_tag = look.size * _TICKS_PER_BYTE.get(codec or "", 0) == look.step > 0
+    if has_no_tag or look.fits or (codec == RED and look.inside_red and look.random is False):
+        return False
+    if section and section.secure is not None and stream.key[0] not in capture.with_zrtp:
+        return section.secure
+    return bool(look.random)
 
 
 def _coding_of_type(
@@ -81,8 +113,7 @@ def _coding_of_type(
 ) -> Coding:
     tally = stream.tallies[payload_type]
     look, timed = tally.look, _rate_by_times(tally)
-    section = stream.section or capture.section_of(stream.key[0])
-    mapped = (section and section.types.get(payload_type)) or _STATIC.get(payload_type)
+    mapped = _declared(capture, stream, payload_type)
     if mapped and mapped.codec == "G722":  # many senders declare its sample rate by mistake
         mapped = _STATIC[9] if timed != mapped.clock_rate else mapped
     notes, rate = [], given.clock_rate or timed
@@ -111,9 +142,16 @@ def _coding_of_type(
     if mapped and codec == "ILBC" and "mode=" not in mapped.parameters:
         mode = 20 if look.size % _ILBC_20_MS_BYTES == 0 else 30
         mapped = mapped._replace(parameters=f"mode={mode}")
-    srtp = bool(section and section.secure) if look.random is None else look.random
-    if look.size * _TICKS_PER_BYTE.get(codec or "", 0) == look.step > 0:
-        srtp = False  # there is no room for a tag
+    srtp, inside_red = _is_srtp(capture, stream, look, codec), None
+    if mapped and codec == RED and not srtp:
+        types = {n: _declared(capture, stream, n) for n in look.inside_red}
+        media = {n: own for n, own in types.items() if own and own.codec not in WITHOUT_MEDIA}
+        if mapped.video and media:
+            inside_red, mapped = next(iter(media.items()))
+            codec = mapped.codec
+            notes.append("RED's header of one byte is left out")
+        elif media:  # the copies in it are part of what the call costs
+            mapped = mapped._replace(parameters=f"primary={next(iter(media.values())).codec}")
     mapped = mapped or Mapped("", 0, 1, rate == _VIDEO_RATE)
     return Coding(
         payload_type,
@@ -124,10 +162,14 @@ def _coding_of_type(
         mapped.parameters,
         srtp,
         tuple(notes),
+        inside_red=inside_red,
     )
 
 
 def _rate_by_times(tally: Tally) -> int | None:
-    """The median ignores jumps of either clock."""
-    slope = median(tally.slopes) if tally.slopes else 0
-    return next((r for r in _USUAL_RATES if abs(slope / r - 1) < _RATE_TOLERANCE), None)
+    """The most usual ignores jumps of either clock."""
+    rates = Counter(
+        r for s in tally.slopes for r in _USUAL_RATES if abs(s / r - 1) < _RATE_TOLERANCE
+    )
+    rate, count = rates.most_common(1)[0] if rates else (None, 0)
+    return rate if 2 * count >= len(tally.slopes) else None

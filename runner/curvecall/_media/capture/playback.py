@@ -4,7 +4,7 @@ import re
 import socket
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Thread
 
@@ -16,14 +16,15 @@ from ..._common.errors import Failure
 from ..ffmpeg import run_ffmpeg
 from ..payload_format import Kind, PayloadFormat
 from ..received import PlainPacket, received_packets
-from . import amr, rtp
+from . import rtp
+from .codecs import RED, WITHOUT_MEDIA
+from .payloads import amr, red
 
 SRTP = "SRTP"  # in place of the codec of a stream that is replayed by its sizes
 UNKNOWN_CODEC = "PT"  # before its payload type
 
 _G729_FRAME_BYTES, _G729_FRAME_TICKS = 10, 80
 _PATIENCE_S = 60
-_WITHOUT_MEDIA = ("cn", "telephone-event", "rtx")
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,17 @@ class CapturedFormat(PayloadFormat):
 
     def make_playable(self, folder: Path, stream: Stream) -> None:
         """Writes received.wav or received.mkv. The packets stay only if it cannot."""
-        if self.name in _WITHOUT_MEDIA or re.fullmatch(rf"{UNKNOWN_CODEC}\d+", self.name.upper()):
+        name = self.name.upper()
+        if name in WITHOUT_MEDIA or re.fullmatch(rf"{UNKNOWN_CODEC}\d+", name):
             return
-        if self.name.upper() != SRTP:
+        if name != SRTP:
             file = folder.resolve() / ("received.mkv" if self.video else RECEIVED_AUDIO)
             try:
-                self._decode(file, stream)
+                packets = received_packets(folder)
+                if name == RED and stream.replay and (own := stream.replay.parameter("primary")):
+                    replace(self, name=own.lower())._decode(file, _primaries(packets), stream)
+                else:
+                    self._decode(file, packets, stream)
             except Failure:
                 file.unlink(missing_ok=True)
                 raise
@@ -57,15 +63,16 @@ class CapturedFormat(PayloadFormat):
     def obstacle_to_players(self, stream: Stream) -> str | None:
         if self.name.upper() == SRTP:
             return "only the sizes of this stream are sent, so a player has nothing to play"
+        if self.name.upper() == RED:
+            return "this sound is inside RED, which FFmpeg and GStreamer do not play from SDP"
         if self.name.upper() in amr.CODECS and not _is_octet_aligned(stream):
             return (
                 "this AMR is not octet-aligned, which FFmpeg and GStreamer need in order to play it"
             )
         return None
 
-    def _decode(self, file: Path, stream: Stream) -> None:
+    def _decode(self, file: Path, packets: Iterable[PlainPacket], stream: Stream) -> None:
         folder = file.parent
-        packets: Iterable[PlainPacket] = received_packets(folder)
         task = f"decode {self.name}"
         # FFmpeg does not mark the key frames of every codec that it takes from RTP.
         output = ["-c", "copy", "-copyinkf", "-abort_on", "empty_output", f"file:{file}"]
@@ -97,6 +104,12 @@ class CapturedFormat(PayloadFormat):
 
 def _is_octet_aligned(stream: Stream) -> bool:
     return bool(stream.replay and stream.replay.parameter("octet-align") == "1")
+
+
+def _primaries(packets: Iterable[PlainPacket]) -> Iterator[PlainPacket]:
+    for packet in packets:
+        if block := red.primary(packet.payload):
+            yield packet._replace(payload=block[1])
 
 
 def _g729_frames(packets: Iterable[PlainPacket], stream: Stream) -> bytearray:

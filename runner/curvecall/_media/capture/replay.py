@@ -8,13 +8,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from curvecall_analysis.format.manifest import CaptureRecord
 from curvecall_analysis.format.records import FrameType, Replay
 from curvecall_analysis.format.settings import default_of, flag_of
 
-from ..._common.errors import BadInput
 from ..._jvm.orders import MediaFormat
-from ..conversion import Conversion
 from ..formats import format_of
 from ..packet_file import FRAME_TYPES, MAIN_TYPE, Packet, looped, write_packet_file
 from ..prepared import Prepared, Target
@@ -22,14 +19,14 @@ from ..video.coded import CodedVideo
 from ..video.copying import COPY
 from ..video.jpeg import JPEG
 from . import rtp
-from .codecs import Coding, Given, coding_of
-from .frames import CapturedFrame, frame_types
+from .choosing import Choice, Chosen, capture_record, describe
+from .codecs import Coding
+from .payloads import red
+from .payloads.frames import CapturedFrame, coded_frame_types, jpeg_frame_types
 from .playback import SRTP, UNKNOWN_CODEC
-from .schedule import Timed, length_s, schedule
-from .streams import Capture, CapturedStream, snap_advice
+from .schedule import Timed, is_paced, length_s, schedule
+from .streams import Capture
 
-_MOST_CHOSEN = 50
-_MOST_NAMED = 6  # in a message
 _SPARE_S = 2  # beyond the call's length, for packets that were captured out of order
 _CHECK_EVERY = 256
 _FIRST_DYNAMIC_TYPE = 96
@@ -46,19 +43,13 @@ class _Kept(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chosen:
-    stream: CapturedStream
-    coding: Coding
-    clock_rate: int
-
-
-@dataclass(frozen=True)
 class LoadedStream:
     capture: Capture
     chosen: Chosen
     sha256: str
     packets: list[_Kept]
     payloads: Path
+    left_out: Sequence[str]  # of the capture's other streams; only the first says it
 
     @property
     def name(self) -> str:
@@ -66,7 +57,8 @@ class LoadedStream:
 
     def prepare(self, target: Target) -> Prepared:
         stream, coding, rate = self.chosen.stream, self.chosen.coding, self.chosen.clock_rate
-        plan = schedule([each.timed for each in self.packets], rate, coding.video)
+        paced = is_paced(stream.tallies[coding.payload_type], rate)
+        plan = schedule([each.timed for each in self.packets], rate, coding.video, paced)
         codec = coding.codec or f"{UNKNOWN_CODEC}{coding.payload_type}"
         wire = MediaFormat(
             codec=SRTP if coding.srtp else codec,
@@ -75,7 +67,7 @@ class LoadedStream:
             ticks_per_unit=min(plan.unit, 2**31 - 1),
             ticks=max(1, round(target.settings.duration * rate)),
             replay=Replay(
-                payload_type=coding.payload_type,
+                payload_type=coding.sent_type,
                 video=coding.video,
                 parameters="" if coding.srtp else coding.parameters,
             ),
@@ -83,7 +75,7 @@ class LoadedStream:
         clip = [
             Packet(
                 *(wire.ns_at(due), tick, each.marker, each.offset, each.length),
-                MAIN_TYPE if each.payload_type == coding.payload_type else each.payload_type,
+                MAIN_TYPE if each.payload_type == coding.sent_type else each.payload_type,
                 FRAME_TYPES[frame_type],
             )
             for each, tick, due, frame_type in zip(
@@ -103,16 +95,18 @@ class LoadedStream:
         changes_codec = any(each.payload_type in coding.other_codecs for each in sent)
         conversion = describe(self.capture, stream, coding)
         conversion.sha256 = self.sha256
+        for clause in self.left_out:
+            conversion.warn(clause)
         if changes_codec:
             conversion.warn(f"its codec changes during the call, and only {codec} can be played")
         lost = {p.tick for p in sent if p.frame_type == FRAME_TYPES[FrameType.UNDECODABLE]}
         if lost:
             conversion.warn(
-                f"frames ({len(lost):,}) that come before a key frame or need a missing packet are "
+                f"frames ({len(lost):,}) of which the capture gives no picture are "
                 "sent, but count as neither shown nor frozen"
             )
         if plan.jumps:
-            conversion.warn(f"jumps of its timestamps ({plan.jumps:,}) are closed")
+            conversion.warn(f"jumps of its timestamps ({plan.jumps:,}) follow the capture's clock")
         for name in _UNUSED_SETTINGS[coding.video]:
             if getattr(target.settings, name) not in (default_of(name), COPY):
                 conversion.warn(f"{flag_of(name)} does not apply, as a capture goes as it is")
@@ -137,8 +131,11 @@ class LoadedStream:
         types = [FrameType.INDEPENDENT if codec.kind == "audio" else FrameType.UNKNOWN] * len(main)
         if isinstance(codec, CodedVideo) or codec is JPEG:
             runs = [list(run) for _, run in groupby(main, lambda each: each.timed.timestamp)]
-            found = frame_types(
-                self._frames(runs), codec if isinstance(codec, CodedVideo) else None
+            frames = self._frames(runs)
+            found = (
+                coded_frame_types(frames, codec)
+                if isinstance(codec, CodedVideo)
+                else jpeg_frame_types(frames)
             )
             types = [own for run, own in zip(runs, found, strict=True) for _ in run]
         in_turn = iter(types)
@@ -152,91 +149,19 @@ class LoadedStream:
                 is_followed = n + 1 < len(runs) and firsts[n + 1] == lasts[n]
                 lacks_packets = firsts[n] != lasts[n] or not (run[-1].marker or is_followed)
                 payloads = [_payload(file, each) for each in run]
-                yield CapturedFrame(payloads, n > 0 and firsts[n] != lasts[n - 1], lacks_packets)
-
-
-def capture_record(stream: CapturedStream, coding: Coding) -> CaptureRecord:
-    counts = stream.numbering
-    return CaptureRecord(
-        ssrc=stream.ssrc,
-        packets=stream.packets,
-        missing=counts.missing,
-        reordered=counts.reordered,
-        duplicates=counts.duplicates,
-        srtp=coding.srtp,
-    )
-
-
-def describe(capture: Capture, stream: CapturedStream, coding: Coding) -> Conversion:
-    """How a replay differs from the capture."""
-    conversion, record = Conversion(capture.path.name), capture_record(stream, coding)
-    conversion.note(*coding.notes)
-    if record.flaws_in_words:
-        conversion.note(record.flaws_in_words)
-    if others := stream.packets - stream.tallies[coding.payload_type].packets:
-        conversion.note(f"packets of other payload types ({others:,}) keep their places")
-    if coding.other_codecs:
-        conversion.note(f"it also has sound in payload type {min(coding.other_codecs)}")
-    if stream.has_extensions:
-        conversion.note("its header extensions and lists of sources are left out")
-    if coding.srtp:
-        conversion.warn("it is already SRTP, so zeros are sent in its sizes, tags included")
-    if capture.damage:
-        conversion.warn(f"the file is {capture.damage}, so only what comes before that is used")
-    return conversion
-
-
-def obstacle(capture: Capture, stream: CapturedStream, coding: Coding) -> str | None:
-    """Why the stream cannot be replayed."""
-    entry = f"{capture.path.name}:{stream.name}"
-    if stream.snapped:
-        return f"capture {capture.path.name} {snap_advice(capture)}"
-    if not coding.clock_rate:
-        guess = next(iter(stream.tallies[coding.payload_type].look.fits), None)
-        rate = f"{guess.clock_rate} if it is {guess.codec}, as it seems" if guess else "HZ"
-        return (
-            f"neither SDP nor the capture's times give the clock rate of payload type "
-            f"{coding.payload_type}; write {entry}:clock={rate}"
-        )
-    return None
-
-
-def streams_named(capture: Capture, name: str | None) -> list[CapturedStream]:
-    """Without a name, all."""
-    file, every = capture.path.name, list(capture.streams.values())
-    streams = [each for each in every if name in (None, each.name)]
-    if not streams:
-        names = ", ".join(each.name for each in every[:_MOST_NAMED])
-        more = ", and more that `media list` shows" * (len(every) > _MOST_NAMED)
-        raise BadInput(f"capture {file} has no stream {name}; it has {names}{more}")
-    return streams
-
-
-def choose_streams(
-    capture: Capture, name: str | None, given: Given, duration_s: float
-) -> list[Chosen]:
-    file, streams = capture.path.name, streams_named(capture, name)
-    if len(streams) > _MOST_CHOSEN:
-        raise BadInput(
-            f"capture {file} has {len(streams):,} streams, and at most {_MOST_CHOSEN} are taken "
-            f"at once; pick from `media list`, as in {file}:{streams[0].name}"
-        )
-    chosen = []
-    for stream in streams:
-        coding = coding_of(capture, stream, given, duration_s)
-        if (why := obstacle(capture, stream, coding)) or not coding.clock_rate:
-            raise BadInput(why)
-        chosen.append(Chosen(stream, coding, coding.clock_rate))
-    return chosen
+                follows_gap = n > 0 and firsts[n] != lasts[n - 1]
+                yield CapturedFrame(payloads, follows_gap, lacks_packets, run[-1].marker)
 
 
 def load_streams(
-    capture: Capture, chosen: Sequence[Chosen], sha256: str, duration_s: float, folder: Path
+    capture: Capture, choice: Choice, sha256: str, duration_s: float, folder: Path
 ) -> list[LoadedStream]:
     """Reads the capture again, for as much of these streams as a call sends."""
     loaded = {
-        each.stream.key: LoadedStream(capture, each, sha256, [], folder / each.stream.name)
-        for each in chosen
+        each.stream.key: LoadedStream(
+            capture, each, sha256, [], folder / each.stream.name, () if n else choice.left_out
+        )
+        for n, each in enumerate(choice.chosen)
     }
     main_types = {key: each.chosen.coding.payload_type for key, each in loaded.items()}
     with ExitStack() as opened:
@@ -247,7 +172,7 @@ def load_streams(
             if not (file := files.get(key := so_far.key)):
                 continue
             own, kept = loaded[key].chosen, loaded[key].packets
-            kept.append(_keep(packet, place, time_s, main_types[key], own.coding, file))
+            kept.append(_keep(packet, place, time_s, own.coding, file))
             tally = None if len(kept) % _CHECK_EVERY else so_far.tallies.get(main_types[key])
             if len(kept) == own.stream.packets or (
                 tally and length_s(tally, own.clock_rate, own.coding.video) > duration_s + _SPARE_S
@@ -260,16 +185,16 @@ def load_streams(
     return list(loaded.values())
 
 
-def _keep(
-    packet: bytes, place: int, time_s: float, main_type: int, coding: Coding, file: BinaryIO
-) -> _Kept:
+def _keep(packet: bytes, place: int, time_s: float, coding: Coding, file: BinaryIO) -> _Kept:
     _, marked_type, _, timestamp, _ = rtp.HEADER.unpack_from(packet)
     payload_type, header = marked_type & ~rtp.MARKER, rtp.header_length(packet)
     if coding.srtp:
         payload = bytes(len(packet[header:]))
     else:
         payload = packet[header : len(packet) - rtp.padding_length(packet, header)]
-    is_main = payload_type == main_type
+    if coding.inside_red is not None and payload_type == coding.payload_type:
+        payload_type, payload = red.primary(payload) or (payload_type, payload)
+    is_main = payload_type == coding.sent_type
     is_event = (
         len(payload) == rtp.EVENT_BYTES
         and payload_type >= _FIRST_DYNAMIC_TYPE

@@ -10,6 +10,8 @@ from .rtp import ticks_between
 from .streams import Tally
 
 _JUMP_S = 10  # longer than a telephone event can hold the timestamp still
+_MOST_EARLY_S = 0.5  # by which a packet can outrun the one before it
+_MOST_LATE_S = 2  # by which it can fall behind
 _MOST_REORDERING_S = 1  # of video frames
 _USUAL_UNIT_S = 0.02
 
@@ -31,22 +33,40 @@ class Schedule(NamedTuple):
     jumps: int  # that were mended
 
 
-def is_jump(step: float, elapsed_s: float, rate: int, video: bool) -> bool:
-    """Whether the sender's clock was set anew. A pause shows in the capture's times too."""
-    return not -rate * _MOST_REORDERING_S * video <= step <= rate * (_JUMP_S + max(elapsed_s, 0))
+def is_jump(step: float, elapsed_s: float, rate: int, video: bool, paced: bool = False) -> bool:
+    """Whether the sender's clock was set anew or held. A pause shows in the capture's times too.
+
+    Those times say less unless the stream was `paced`: captured as slowly as it plays.
+    """
+    if step < -rate * _MOST_REORDERING_S * video:
+        return True
+    lead_s = step / rate - max(elapsed_s, 0)
+    return not -_MOST_LATE_S <= lead_s <= _MOST_EARLY_S if paced else lead_s > _JUMP_S
 
 
 def _in_place_of_jump(elapsed_s: float, rate: int, unit: int) -> int:
-    return unit * max(1, round(min(elapsed_s, _JUMP_S) * rate / unit))
+    return unit * max(1, round(elapsed_s * rate / unit))
+
+
+def is_paced(tally: Tally, rate: int) -> bool:
+    """By its ordinary steps, or if it has none, by whether most of the others took their time."""
+    steps, elapsed = tally.odd_steps[::2], tally.odd_steps[1::2]
+    played_s = (tally.ticks - sum(steps)) / rate
+    taken_s = tally.time_s - tally.first_time_s - sum(elapsed)
+    if played_s:
+        return played_s / 2 <= taken_s <= 2 * played_s
+    in_time = sum(s / rate / 2 <= e <= 2 * s / rate for s, e in zip(steps, elapsed, strict=True))
+    return 2 * in_time > len(steps)
 
 
 def length_s(tally: Tally, rate: int, video: bool) -> float:
     """Of a whole stream, with its jumps mended."""
     unit, odd = tally.look.step or round(_USUAL_UNIT_S * rate), tally.odd_steps
+    paced = is_paced(tally, rate)
     mended = sum(
         _in_place_of_jump(elapsed_s, rate, unit) - step
         for step, elapsed_s in zip(odd[::2], odd[1::2], strict=True)
-        if is_jump(step, elapsed_s, rate, video)
+        if is_jump(step, elapsed_s, rate, video, paced)
     )
     return (max(tally.ticks + mended, 0) + unit) / rate
 
@@ -66,7 +86,7 @@ def whole_length_s(tallies: Collection[Tally], main: Tally, rate: int, video: bo
     return length_s(main, rate, video) + (max(before) + max(after)) / rate
 
 
-def schedule(packets: Sequence[Timed], rate: int, video: bool) -> Schedule:
+def schedule(packets: Sequence[Timed], rate: int, video: bool, paced: bool) -> Schedule:
     """The packets come in the order of their numbers, and keep it."""
     main = [each for each in packets if each.is_main] or [packets[0]]
     steps = Counter(ticks_between(a.timestamp, b.timestamp) for a, b in pairwise(main))
@@ -80,7 +100,7 @@ def schedule(packets: Sequence[Timed], rate: int, video: bool) -> Schedule:
             packet.time_s - last.time_s,
         )
         if packet.is_main:
-            if is_jump(step, elapsed_s, rate, video):
+            if is_jump(step, elapsed_s, rate, video, paced):
                 step, jumps = _in_place_of_jump(elapsed_s, rate, unit), jumps + 1
             last, last_tick, step = packet, last_tick + step, 0
         elif is_jump(abs(step), abs(elapsed_s), rate, video):

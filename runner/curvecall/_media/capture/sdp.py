@@ -30,7 +30,7 @@ class Mapped(NamedTuple):
 
 
 class MediaSection(NamedTuple):
-    secure: bool
+    secure: bool | None  # None if it leaves that to the ends
     types: Mapping[int, Mapped]
 
 
@@ -46,7 +46,9 @@ class Signalling:
                 if not (found := re.match(r"(audio|video) ([0-9]{1,5})\S* (\S*RTP\S*)", text)):
                     continue
                 lines = tuple(re.findall(r"\na=((?:rtpmap|fmtp):[^\r\n]*)", text))
-                section = _section(found[1] == "video", "SAVP" in found[3], lines)
+                has_keys = re.search(r"\na=(crypto|zrtp-hash|fingerprint):", session + text)
+                secure = "SAVP" in found[3] or (None if has_keys else False)
+                section = _section(found[1] == "video", secure, lines)
                 for address in (_address(text) or _address(session), b""):
                     self._latest[address, int(found[2])] = section
                 for payload_type, mapped in section.types.items():
@@ -72,11 +74,12 @@ def _address(text: str) -> bytes:
 
 
 @lru_cache(maxsize=1000)  # a capture's calls mostly offer the same, and then share one object
-def _section(video: bool, secure: bool, lines: tuple[str, ...]) -> MediaSection:
+def _section(video: bool, secure: bool | None, lines: tuple[str, ...]) -> MediaSection:
     types, parameters = {}, {}
     for line in lines:
         if found := re.match(r"rtpmap:([0-9]{1,3}) +([^/]+)/([0-9]{1,9})(?:/([1-8])\b)?", line):
             if re.fullmatch(CODEC_PATTERN, codec := found[2].upper().replace(".", "")):
+                codec = re.sub(r"(?<=^G729)[AB]+$", "", codec)  # its annexes share one format
                 types[int(found[1])] = Mapped(codec, int(found[3]), int(found[4] or 1), video)
         elif found := re.match(r"fmtp:([0-9]{1,3}) (.*)", line):
             parameters[int(found[1])] = _needed(found[2])

@@ -3,26 +3,32 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from ..._common.errors import BadInput
 from . import rtp
-from .datagrams import DatagramReader, Flow
-from .records import Unreadable, records
+from .numbering import Numbering
+from .payloads.sniffing import SAMPLE_PACKETS, Look, Sample, look_at
 from .sdp import MEDIA_LINE, MediaSection, Signalling
-from .sniffing import SAMPLE_PACKETS, Look, Sample, look_at
+from .wire.datagrams import MOST_LAYERS, UDP, DatagramReader, Flow
+from .wire.records import Unreadable, records
 
 MOST_STREAMS = 20_000
 
+_HEADER_BYTES = rtp.HEADER.size
 _LEAST_PACKETS = 3  # that make a stream
-_MOST_UNPROVEN, _MOST_UNPROVEN_PACKETS = 10_000, 8
+_MOST_UNPROVEN, _MOST_UNPROVEN_PACKETS = 3 * MOST_STREAMS, 8  # half are dropped when it is full
 _NAME_SERVICE_PORTS = {53, 137, 138, 5353, 5355}  # their queries can pass for RTP
 _COMFORT_NOISE = 13
-_ORDINARY_STEP = 10_000  # in ticks: no clock makes a jump of this
+_ORDINARY_STEP = 4000  # in ticks: no clock makes a jump of this
 _MOST_SLOPES = 50
+_TELLING_BYTES = 32  # of a payload, to tell it from another with its number
+_ZRTP = b"ZRTP"  # where RTP has its timestamp: RFC 6189, section 5
 
 Key = tuple[Flow, bytes]  # with the SSRC
+_Held = tuple[float, bytes, int]  # a packet, between its time and its true length
 
 
 class Tally:
@@ -40,7 +46,8 @@ class Tally:
         self._look: Look | None = None
 
     def advance(self, timestamp: int, time_s: float) -> None:
-        if not 0 <= (step := timestamp - self.timestamp) <= _ORDINARY_STEP:
+        step = timestamp - self.timestamp
+        if not 0 <= step <= _ORDINARY_STEP or time_s - self.time_s > 1:
             step = rtp.ticks_between(self.timestamp, timestamp)
             self.odd_steps.extend((step, time_s - self.time_s))
         self.ticks += step
@@ -63,52 +70,60 @@ class Tally:
 
 
 class CapturedStream:
-    def __init__(self, name: str, key: Key, first: bytes, section: MediaSection | None) -> None:
+    def __init__(self, name: str, key: Key, first: _Held, section: MediaSection | None) -> None:
         self.name, self.key, self.section = name, key, section
-        _, _, seq, timestamp, self.ssrc = rtp.HEADER.unpack_from(first)
-        self.numbering = rtp.Numbering(seq, timestamp)
+        _, _, seq, timestamp, self.ssrc = rtp.HEADER.unpack_from(first[1])
+        self.numbering = Numbering(seq, timestamp, first[0])
         self.tallies: dict[int, Tally] = {}
         self.snapped = 0  # packets that the capture has only the start of
+        self.padded = 0
         self.has_extensions = False
 
     @property
     def packets(self) -> int:
         return sum(tally.packets for tally in self.tallies.values())
 
-    def sound_types(self) -> list[int]:
-        """Those that, in audio, are not comfort noise or telephone events."""
+    def sound_types(self, aside: Collection[int] = ()) -> list[int]:
+        """Those that, in audio, are not comfort noise, telephone events or set `aside`."""
         return [
             n
             for n, each in self.tallies.items()
-            if n != _COMFORT_NOISE
+            if n not in (_COMFORT_NOISE, *aside)
             and 2 * each.repeats < each.packets
             and each.bytes > rtp.EVENT_BYTES * each.packets
         ]
 
-    def main_type(self, first_s: float = math.inf) -> int:
+    def main_type(self, aside: Collection[int] = (), first_s: float = math.inf) -> int:
         """The one with most bytes, or of several codecs for sound, that which fills the start."""
-        if first_s < math.inf and len(sounds := self.sound_types()) > 1:
+        if first_s < math.inf and len(sounds := self.sound_types(aside)) > 1:
             end_s = min(each.first_time_s for each in self.tallies.values()) + first_s
             spans = {
                 n: min(self.tallies[n].time_s, end_s) - self.tallies[n].first_time_s for n in sounds
             }
             return max(spans, key=spans.__getitem__)
-        return max(self.tallies, key=lambda n: (n != _COMFORT_NOISE, self.tallies[n].bytes))
+
+        def weight(n: int) -> tuple[bool, int]:
+            return n not in (_COMFORT_NOISE, *aside), self.tallies[n].bytes
+
+        return max(self.tallies, key=weight)
 
     def add(self, time_s: float, packet: bytes, length: int) -> int | None:
         """Returns the packet's place, or None if it is a duplicate."""
         flags, marked_type, seq, timestamp, _ = rtp.HEADER.unpack_from(packet)
-        if (place := self.numbering.place(seq, timestamp)) is None:
-            return None
-        if not (tally := self.tallies.get(payload_type := marked_type & ~rtp.MARKER)):
-            tally = self.tallies[payload_type] = Tally(timestamp, time_s)
-        header, padding = rtp.HEADER.size, 0
-        if len(packet) < length:
-            self.snapped += 1
+        header, padding = _HEADER_BYTES, 0
         if flags != rtp.VERSION_2:
             header = min(rtp.header_length(packet), length)
             padding = rtp.padding_length(packet, header) if len(packet) == length else 0
-            self.has_extensions |= header > rtp.HEADER.size
+        content = packet[header : header + _TELLING_BYTES]
+        if (place := self.numbering.place(seq, timestamp, time_s, content)) is None:
+            return None
+        if not (tally := self.tallies.get(payload_type := marked_type & ~rtp.MARKER)):
+            tally = self.tallies[payload_type] = Tally(timestamp, time_s)
+        if len(packet) < length:
+            self.snapped += 1
+        if flags != rtp.VERSION_2:
+            self.has_extensions |= header > _HEADER_BYTES
+            self.padded += bool(flags & rtp.PADDING)
             tally.padding += padding
         tally.packets += 1
         tally.bytes += length - header
@@ -126,21 +141,19 @@ class Capture:
         self.signalling = Signalling()
         self.datagrams = DatagramReader()
         self.damage: str | None = None  # why the end of the file is not read
-        self._unproven: dict[Key, list[tuple[float, bytes, int]]] = {}
+        self._unproven: dict[Key, list[_Held]] = {}
+        self.was_crowded = False  # so that it forgot packets that might have begun streams
+        self.with_zrtp: set[Flow] = set()
         self._uses: Counter[int] = Counter()  # of each SSRC
 
     def read(self) -> Iterator[tuple[CapturedStream, int, float, bytes]]:
         """Yields each packet once, with its place and its time."""
         try:
             for flow, time_s, packet, length in self.datagrams.read(records(self.path)):
-                if (
-                    len(packet) < rtp.HEADER.size
-                    or packet[0] >> 6 != 2
-                    or packet[1] in rtp.RTCP_TYPES
-                    or not flow.is_udp
-                ):
-                    if MEDIA_LINE in packet:
-                        self.signalling.learn(packet)
+                if len(packet) < _HEADER_BYTES or packet[0] >> 6 != 2 or flow.protocol != UDP:
+                    self._learn(flow, packet)
+                    continue
+                if packet[1] in rtp.RTCP_TYPES and self._is_rtcp(flow, packet):
                     continue
                 key = flow, packet[8:12]
                 if not (stream := self.streams.get(key)):
@@ -150,18 +163,46 @@ class Capture:
         except Unreadable as error:
             self.damage = str(error)
 
+    def _learn(self, flow: Flow, message: bytes) -> None:
+        if MEDIA_LINE in message:
+            self.signalling.learn(message)
+        elif message[4:8] == _ZRTP and len(self.with_zrtp) < MOST_STREAMS:
+            self.with_zrtp.add(flow)
+
+    def _is_rtcp(self, flow: Flow, packet: bytes) -> bool:
+        """Not if this sender has used that payload type without a marker, or SDP offers it."""
+        key, payload_type = (flow, packet[8:12]), packet[1] & ~rtp.MARKER
+        if (stream := self.streams.get(key)) and payload_type in stream.tallies:
+            return False
+        if any(earlier[1] == payload_type for _, earlier, _ in self._unproven.get(key, ())):
+            return False
+        section = self.section_of(flow)
+        return rtp.fits_rtcp(packet) and not (section and payload_type in section.types)
+
+    @cached_property
+    def by_flow(self) -> dict[Flow, list[CapturedStream]]:
+        """Once all is read."""
+        found: dict[Flow, list[CapturedStream]] = {}
+        for (flow, _), stream in self.streams.items():
+            found.setdefault(flow, []).append(stream)
+        return found
+
+    @property
+    def strays(self) -> int:
+        """Packets between the ends of a stream that made no stream of their own."""
+        return sum(len(held) for (flow, _), held in self._unproven.items() if flow in self.by_flow)
+
     def section_of(self, flow: Flow) -> MediaSection | None:
         ends = (flow.destination, flow.destination_port), (flow.source, flow.source_port)
         return self.signalling.section_for(ends)
 
-    def _prove(
-        self, key: Key, newest: tuple[float, bytes, int]
-    ) -> Iterator[tuple[CapturedStream, int, float, bytes]]:
+    def _prove(self, key: Key, newest: _Held) -> Iterator[tuple[CapturedStream, int, float, bytes]]:
         """A quarter of all random datagrams look like RTP, but their numbers do not follow on."""
         flow, ssrc = key[0], int.from_bytes(key[1])
         if {flow.source_port, flow.destination_port} & _NAME_SERVICE_PORTS:
             return
         if len(self._unproven) >= _MOST_UNPROVEN:
+            self.was_crowded = True
             self._unproven = dict(list(self._unproven.items())[_MOST_UNPROVEN // 2 :])
         held = self._unproven.setdefault(key, [])
         held[:] = *held[-_MOST_UNPROVEN_PACKETS:], newest
@@ -176,7 +217,7 @@ class Capture:
         # A relay passes a stream on under the same SSRC, so a capture may hold it twice.
         self._uses[ssrc] += 1
         name = f"0x{ssrc:08X}" + f"-{self._uses[ssrc]}" * (self._uses[ssrc] > 1)
-        stream = self.streams[key] = CapturedStream(name, key, held[0][1], self.section_of(flow))
+        stream = self.streams[key] = CapturedStream(name, key, held[0], self.section_of(flow))
         for time_s, packet, length in self._unproven.pop(key):
             if (place := stream.add(time_s, packet, length)) is not None:
                 yield stream, place, time_s, packet
@@ -208,5 +249,12 @@ def _why_empty(capture: Capture) -> str:
         return (
             f"has the link type {min(links)}, which cannot be read; capture Ethernet, Linux "
             "cooked, loopback or raw IP"
+        )
+    if capture.datagrams.too_deep:
+        return f"has its packets in over {MOST_LAYERS} layers of tunnels, which is the limit"
+    if capture.was_crowded:
+        return (
+            f"has no RTP stream, or over {MOST_STREAMS:,} at once, which is the limit; pick a "
+            "call's ports out of it with tshark -Y"
         )
     return "has no RTP stream; capture the call's UDP ports as well as its signalling"

@@ -27,6 +27,8 @@ _SMALLEST_PAYLOAD = 100  # a smaller one would be mostly headers
 _IVF_FILE = struct.Struct("<4sHH4s4xII8x")  # its size of picture and count of frames may be 0
 _IVF_FRAME = struct.Struct("<Iq")
 
+STARTS = (FrameType.KEY, FrameType.REFRESH)  # a decoder can begin, or begin again, at these
+
 
 class WholeFrame(NamedTuple):
     tick: int
@@ -54,6 +56,10 @@ class CodedVideo(Packetizer):
 
     @abstractmethod
     def starts_frame(self, payload: bytes) -> bool: ...
+
+    def refresh_frames(self, payloads: Sequence[bytes]) -> int:
+        """For a REFRESH frame: how many reference frames later the whole picture is renewed."""
+        return 0
 
     def with_headers(self, frames: Iterable[bytes], replay: Replay | None) -> Iterator[bytes]:
         """Adds to key frames what a decoder needs. Until that is known, frames are empty."""
@@ -86,12 +92,12 @@ class CodedVideo(Packetizer):
 
     def _cut(self, film: Film, wire: MediaFormat, max_payload: int, file: Path) -> Iterator[Packet]:
         with file.open("wb") as out:
-            frames = self.with_headers(film.frames(), None)
+            frames, typer = self.with_headers(film.frames(), None), FrameTyper(self)
             for tick, frame in zip(film.frame_ticks, frames, strict=False):
                 if tick >= wire.ticks:
                     return
                 payloads = list(self.packetize(frame, max_payload))
-                frame_type = FRAME_TYPES[self.frame_type(payloads)]
+                frame_type = FRAME_TYPES[typer.next_type(payloads)]
                 for number, payload in enumerate(payloads, 1):
                     span = out.tell(), out.write(payload)
                     last = number == len(payloads)
@@ -100,7 +106,7 @@ class CodedVideo(Packetizer):
     def whole_frames(
         self, packets: Iterable[PlainPacket], replay: Replay | None
     ) -> Iterator[WholeFrame]:
-        """From the first key frame on. The packets come in order, and some may be missing."""
+        """From the first key frame or refresh on. The packets are in order, with gaps."""
         waiting: list[WholeFrame] = []
 
         def datas() -> Iterator[bytes]:
@@ -111,7 +117,7 @@ class CodedVideo(Packetizer):
         begun = False
         for data in self.with_headers(datas(), replay):
             frame = waiting.pop()
-            begun |= frame.type == FrameType.KEY and bool(data)
+            begun |= frame.type in STARTS and bool(data)
             if begun and data:
                 yield frame._replace(data=data)
 
@@ -154,7 +160,7 @@ class CodedVideo(Packetizer):
         def decodable() -> Iterator[tuple[int, bytes]]:
             intact = False
             for frame in self.whole_frames(received_packets(folder), stream.replay):
-                intact = frame.type == FrameType.KEY or (intact and not frame.follows_loss)
+                intact = frame.type in STARTS or (intact and not frame.follows_loss)
                 if intact:
                     yield frame.tick, frame.data
 
@@ -170,3 +176,22 @@ class CodedVideo(Packetizer):
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
         return [f"rtpmap:{stream.payload_type} {self.name.upper()}/{stream.clock_rate}"]
+
+
+class FrameTyper:
+    """Goes through a stream's frames in order, and so also knows where each refresh ends."""
+
+    def __init__(self, codec: CodedVideo) -> None:
+        self._codec = codec
+        self._frames_left = 0
+
+    def next_type(self, payloads: Sequence[bytes]) -> FrameType:
+        own = self._codec.frame_type(payloads)
+        if own == FrameType.KEY:
+            self._frames_left = 0
+        elif self._frames_left and own in (FrameType.DELTA, FrameType.REFRESH):
+            self._frames_left -= 1
+            return FrameType.DELTA if self._frames_left else FrameType.REFRESHED
+        elif own == FrameType.REFRESH:
+            self._frames_left = self._codec.refresh_frames(payloads)
+        return own

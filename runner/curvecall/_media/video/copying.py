@@ -76,9 +76,12 @@ def copy(source: Source, track: Track, target: Target, conversion: Conversion) -
         step = round(later.time_s * CLOCK_RATE) - round(earlier.time_s * CLOCK_RATE)
         ticks.append(ticks[-1] + max(step, 1))
     usual = CLOCK_RATE / declared_fps(track)
-    if any(abs(tick - index * usual) > _ROUNDING_TICKS for index, tick in enumerate(ticks)):
-        usual = statistics.median(later - earlier for earlier, later in pairwise(ticks))
-        length = ticks[-1] + round(usual)
+    held = round(listed[-1].duration_s * CLOCK_RATE)  # a screen's last picture may stay for long
+    if held > usual + _ROUNDING_TICKS or any(
+        abs(tick - index * usual) > _ROUNDING_TICKS for index, tick in enumerate(ticks)
+    ):
+        usual = statistics.median([later - earlier for earlier, later in pairwise(ticks)] or [held])
+        length = ticks[-1] + max(round(usual), held)
         rate = f"usually {CLOCK_RATE / usual:.4g} frames a second"
     else:
         ticks = [round(index * usual) for index in range(len(ticks))]

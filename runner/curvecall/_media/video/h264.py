@@ -4,6 +4,7 @@ import binascii
 from base64 import b64decode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from curvecall_analysis.format.records import FrameType, Replay, Stream
 
@@ -17,6 +18,7 @@ TYPE = 0x1F  # of a NAL unit's header
 _FORBIDDEN, _NRI = 0x80, 0x60
 _START, _END = 0x80, 0x40  # of a fragment's header
 _FIRST_MACROBLOCK = 0x80  # a slice's first bit: first_mb_in_slice is 0
+_RECOVERY_POINT = 6  # the type of an SEI message
 _START_CODE = b"\0\0\0\1"
 
 
@@ -48,10 +50,15 @@ class H264(CodedVideo):
         return _annex_b(units)
 
     def frame_type(self, payloads: Sequence[bytes]) -> FrameType:
-        headers = [unit[0] for payload in payloads for unit in _units_or_part(payload)]
+        headers = [unit[0] for unit in _units(payloads)]
         if any(header & TYPE == IDR for header in headers):
             return FrameType.KEY
+        if (count := _recovery_count(_units(payloads))) is not None:
+            return FrameType.REFRESH if count else FrameType.KEY
         return FrameType.DELTA if any(h & _NRI for h in headers) else FrameType.DISPOSABLE
+
+    def refresh_frames(self, payloads: Sequence[bytes]) -> int:
+        return _recovery_count(_units(payloads)) or 0
 
     def starts_frame(self, payload: bytes) -> bool:
         if len(payload) < 2 or (payload[0] & TYPE == FU_A and not payload[1] & _START):
@@ -70,7 +77,8 @@ class H264(CodedVideo):
             units = nal_units(frame)
             own = _parameter_sets(units)
             known |= own
-            if len(own) < len(known) and any(unit[0] & TYPE == IDR for unit in units):
+            is_start = any(u[0] & TYPE == IDR for u in units) or _recovery_count(units) is not None
+            if len(own) < len(known) and is_start:
                 at = int(units[0][0] & TYPE == DELIMITER)
                 rest = [unit for unit in units[at:] if unit[0] & TYPE not in own]
                 frame = _annex_b([*units[:at], *known.get(SPS, ()), *known.get(PPS, ()), *rest])
@@ -113,6 +121,39 @@ def whole_units(payload: bytes) -> list[bytes]:
         start, at = at + 2, at + 2 + int.from_bytes(payload[at : at + 2])
         units.append(payload[start:at])
     return units if at == len(payload) and all(units) else []
+
+
+def _units(payloads: Iterable[bytes]) -> list[bytes]:
+    """Each fragment counts as a unit, but only the first of an SEI unit can be read."""
+    return [
+        unit
+        for payload in payloads
+        for unit in _units_or_part(payload)
+        if unit[0] & TYPE != SEI or payload[0] & TYPE != FU_A or payload[1] & _START
+    ]
+
+
+def _recovery_count(units: Iterable[bytes]) -> int | None:
+    """H.264, section D.1.8: after how many frames a decoder that starts here has it all right."""
+    for unit in (each for each in units if each[0] & TYPE == SEI):
+        messages = iter(unit[1:].replace(b"\0\0\3", b"\0\0"))
+        while (kind := _summed(messages)) is not None and (size := _summed(messages)) is not None:
+            body = bytes(islice(messages, size))[:8]
+            if kind == _RECOVERY_POINT and any(body):
+                bits, width = int.from_bytes(body), 8 * len(body)
+                zeros = width - bits.bit_length()  # an Exp-Golomb code
+                return (bits >> max(width - 2 * zeros - 1, 0)) - 1
+    return None
+
+
+def _summed(data: Iterator[int]) -> int | None:
+    """An SEI message's type or size, in which each 255 is followed by more."""
+    total = 0
+    for byte in data:
+        total += byte
+        if byte != 255:
+            return total
+    return None
 
 
 def _units_or_part(payload: bytes) -> list[bytes]:

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
@@ -31,16 +32,22 @@ class SsimMeter:
         numbers = {tick: n for n, tick in enumerate(sorted(f.tick for f in self._sent_frames()))}
         if not numbers:
             raise Failure("the stream has no key frame")
-        arrived = self.codec.whole_frames(received_packets(folder), self.medium.format.replay)
+        whole = self.codec.whole_frames(received_packets(folder), self.medium.format.replay)
+        arrived = (frame for frame in whole if frame.tick in numbers)
         wanted = numbers.keys() & set(shown_ticks)
-        first = min(map(numbers.__getitem__, wanted), default=None)
         with scratch_folder() as scratch:
             seen, sent = scratch / "seen.ivf", scratch / "sent.ivf"
-            shown = ((numbers[f.tick], f.data) for f in arrived if f.tick in wanted)
-            if not self.codec.write_ivf(seen, shown, 1):
-                first = None
+            decoded: list[int] = []
+
+            def needed() -> Iterator[tuple[int, bytes]]:
+                for frame in _with_their_refreshes(arrived, wanted):
+                    decoded.append(numbers[frame.tick])
+                    yield decoded[-1], frame.data
+
+            self.codec.write_ivf(seen, needed(), 1)
+            shown = sorted(set(decoded) & {numbers[tick] for tick in wanted})
             with seen.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").digest()
+                digest = hashlib.file_digest(file, "sha256").digest() + repr(shown).encode()
             if digest not in self._known:
                 if pictures := self.medium.pictures:
                     numbered = f"{pictures.filters},trim=end_frame={len(numbers)},settb=1,setpts=N"
@@ -48,8 +55,8 @@ class SsimMeter:
                 else:
                     frames = ((numbers[f.tick], f.data) for f in self._sent_frames())
                     self.codec.write_ivf(sent, frames, 1)
-                    pictures = Pictures(_input(sent), 0, "scale=eval=init")
-                self._known[digest] = _compare(pictures, seen, first)
+                    pictures = Pictures(_input(sent), 0, "null")
+                self._known[digest] = _compare(pictures, seen, decoded, shown)
         return self._known[digest]
 
     def _sent_frames(self) -> Iterator[WholeFrame]:
@@ -62,18 +69,50 @@ class SsimMeter:
         return self.codec.whole_frames(packets, self.medium.format.replay)
 
 
+def _with_their_refreshes(frames: Iterable[WholeFrame], shown: set[int]) -> Iterator[WholeFrame]:
+    """The shown frames, and those of a refresh that the decoder needs before it shows any."""
+    refresh: list[WholeFrame] = []
+    for frame in frames:
+        if frame.tick in shown:
+            yield from (*refresh * (frame.type != FrameType.KEY), frame)
+            refresh = []
+        elif frame.follows_loss or frame.type == FrameType.KEY or not refresh:
+            refresh = [frame] * (frame.type == FrameType.REFRESH)
+        else:
+            refresh.append(frame)
+
+
 def _input(ivf: Path) -> tuple[str, ...]:
     # A call may change its size of picture, and the filters must then go on.
     return ("-reinit_filter", "0", "-i", str(ivf))
 
 
-def _compare(pictures: Pictures, seen: Path, first: int | None) -> float:
-    inputs = [*LOCAL_FILES_ONLY, *pictures.input]
-    graph = [f"[0:{pictures.track}]{pictures.filters},format=yuv420p,setsar=1"]
+def _size_of(pictures: Pictures) -> str:
+    """Of the first, to which all are scaled."""
+    graph = f"[0:{pictures.track}]{pictures.filters}"
+    output = ("-filter_complex", graph, "-frames:v", "1", "-an", "-f", "framecrc", "-")
+    listing = run_ffmpeg("measure SSIM", *LOCAL_FILES_ONLY, *pictures.input, *output)
+    if not (found := re.search(r"#dimensions 0: (\d+)x(\d+)", listing)):
+        raise Failure("FFmpeg decodes no picture of the stream")
+    return f"{found[1]}:{found[2]}"
+
+
+def _without(hidden: Sequence[int]) -> str:
+    """A filter that drops the frames with these numbers."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(hidden), lambda p: p[1] - p[0]))
+    tests = "+".join(f"between(t,{run[0]},{run[-1]})" for run in runs)
+    return f"select='not({tests})'" if tests else "null"
+
+
+def _compare(pictures: Pictures, seen: Path, decoded: Sequence[int], shown: Sequence[int]) -> float:
+    """Both hold frames' numbers. All of `decoded` are in the file `seen`."""
+    inputs, first = [*LOCAL_FILES_ONLY, *pictures.input], next(iter(shown), None)
+    alike = f"scale={_size_of(pictures)},format=yuv420p,setsar=1"
+    graph = [f"[0:{pictures.track}]{pictures.filters},{alike}"]
     black = "[dark]trim=end_frame=1,drawbox=t=fill"
     if first is not None:
-        inputs += _input(seen)
-        graph.append(f"[1:0]scale=eval=init,format=yuv420p,setsar=1,setpts=PTS-STARTPTS+{first}/TB")
+        inputs += ["-copyts", *_input(seen)]
+        graph.append(f"[1:0]{_without(sorted(set(decoded) - set(shown)))},{alike}")
     if first == 0:
         graph = [f"{graph[0]}[sent]", f"{graph[1]}[seen]"]
     elif first is None:

@@ -9,8 +9,8 @@ from curvecall_analysis.format.records import Stream
 from ..._common.files import scratch_folder
 from ..._execution.driver import read_client_record
 from ..._media.capture import rtp
-from ..._media.capture.datagrams import DatagramReader
-from ..._media.capture.records import records
+from ..._media.capture.wire.datagrams import DatagramReader
+from ..._media.capture.wire.records import records
 from ..._media.packet_file import Packet, write_packet_file
 from ..._media.player import Player
 

@@ -11,7 +11,9 @@ public enum FrameType {
   UNKNOWN,
   SIDE,
   HIDDEN,
-  UNDECODABLE;
+  UNDECODABLE,
+  REFRESH,
+  REFRESHED;
 
   private final String label = name().toLowerCase(Locale.ROOT);
 

@@ -3,6 +3,8 @@ package curvecall.rtp.payload.jpeg;
 import curvecall.crypto.BadInputException;
 import curvecall.rtp.payload.MediaPacket;
 import java.io.ByteArrayOutputStream;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -20,6 +22,7 @@ public final class JpegAssembler {
   private final ObjLongConsumer<JpegFrame> out;
   private final NavigableMap<Long, Partial> waiting = new TreeMap<>();
   private final NavigableSet<Long> ofOtherTypes = new TreeSet<>(); // their numbers are no gap
+  private final Map<Integer, byte[]> tablesByQ = new HashMap<>();
   private long nextSeq;
   private long releasedTick = -1;
   private long heldBytes;
@@ -70,7 +73,7 @@ public final class JpegAssembler {
     heldBytes -= frame.fragments.values().stream().mapToLong(JpegAssembler::cost).sum();
     nextSeq = frame.fragments.lastKey() + 1;
     if (frame.isWhole()) {
-      frame.join().ifPresent(joined -> out.accept(joined, releasedTick));
+      frame.join(tablesByQ).ifPresent(joined -> out.accept(joined, releasedTick));
     }
   }
 
@@ -95,8 +98,8 @@ public final class JpegAssembler {
           && markedSeq - fragments.firstKey() + 1 == fragments.size();
     }
 
-    /** Empty if the offsets do not line up. */
-    Optional<JpegFrame> join() {
+    /** Empty if the offsets do not line up, or if its tables were in a frame that is missing. */
+    Optional<JpegFrame> join(Map<Integer, byte[]> tablesByQ) {
       ByteArrayOutputStream scan = new ByteArrayOutputStream();
       for (JpegFragment fragment : fragments.values()) {
         if (fragment.offset() != scan.size()) {
@@ -105,13 +108,19 @@ public final class JpegAssembler {
         scan.writeBytes(fragment.piece().scan());
       }
       JpegFrame first = fragments.firstEntry().getValue().piece();
+      int q = fragments.firstEntry().getValue().q();
+      if (first.quantisation().length > 0) {
+        tablesByQ.put(q, first.quantisation());
+      } else if (q == JpegFragment.FRESH_TABLES_Q || !tablesByQ.containsKey(q)) {
+        return Optional.empty();
+      }
       return Optional.of(
           new JpegFrame(
               first.halvedVertically(),
               first.width(),
               first.height(),
               first.restartInterval(),
-              first.quantisation(),
+              tablesByQ.get(q),
               scan.toByteArray()));
     }
   }

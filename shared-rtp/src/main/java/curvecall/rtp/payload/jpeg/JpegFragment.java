@@ -9,16 +9,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One RFC 2435 payload: a piece of a frame's scan at an offset. Tables always travel in the first
- * fragment (Q = 255), so no frame depends on an earlier one.
+ * One RFC 2435 payload: a piece of a frame's scan at an offset. Our own tables always travel in the
+ * first fragment (Q = 255), so none of our frames depends on an earlier one.
  */
-public record JpegFragment(int offset, JpegFrame piece) {
+public record JpegFragment(int offset, int q, JpegFrame piece) {
   private static final int MAIN_HEADER_BYTES = 8;
   private static final int RESTART_HEADER_BYTES = 4;
   private static final int TABLES_BYTES = 2 * JpegFrame.TABLE_BYTES;
   private static final int HAS_RESTARTS = 64;
   private static final int FIRST_IN_BAND_Q = 128;
-  private static final int FRESH_TABLES_Q = 255;
+  static final int FRESH_TABLES_Q = 255;
 
   /** Section 3.1.7: fragments are not cut at restart markers. */
   private static final int WHOLE_FRAME_RESTARTS = 0xffff;
@@ -56,30 +56,28 @@ public record JpegFragment(int offset, JpegFrame piece) {
       ByteBuf in = Unpooled.wrappedBuffer(payload).skipBytes(1);
       int offset = in.readUnsignedMedium();
       int type = in.readUnsignedByte();
-      if ((type & ~HAS_RESTARTS) > 1 || in.readUnsignedByte() < FIRST_IN_BAND_Q) {
-        throw new BadInputException("an unknown JPEG type, or tables that are not in the packet");
+      int q = in.readUnsignedByte();
+      if ((type & ~HAS_RESTARTS) > 1) {
+        throw new BadInputException("an unknown JPEG type");
       }
       int width = in.readUnsignedByte() * JpegFrame.SIDE_UNIT;
       int height = in.readUnsignedByte() * JpegFrame.SIDE_UNIT;
       int restartInterval = (type & HAS_RESTARTS) == 0 ? 0 : in.readInt() >>> 16;
-      byte[] tables = offset == 0 ? readTables(in) : null;
+      byte[] tables = null;
+      if (offset == 0) {
+        tables =
+            q < FIRST_IN_BAND_Q ? QuantisationTables.ofQuality(q) : QuantisationTables.read(in);
+      }
       if (width == 0 || height == 0 || !in.isReadable()) {
         throw new BadInputException("a JPEG payload with no pixels");
       }
       return new JpegFragment(
           offset,
+          q,
           new JpegFrame(
               (type & 1) == 1, width, height, restartInterval, tables, ByteBufUtil.getBytes(in)));
     } catch (IndexOutOfBoundsException e) {
       throw new BadInputException("a JPEG payload that is cut short");
     }
-  }
-
-  private static byte[] readTables(ByteBuf in) throws BadInputException {
-    // The word is zero, the precision flags, and the length.
-    if (in.readInt() != TABLES_BYTES) {
-      throw new BadInputException("not two 8-bit quantisation tables");
-    }
-    return ByteBufUtil.getBytes(in.readSlice(TABLES_BYTES));
   }
 }

@@ -7,7 +7,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 
 /**
- * A picture as RFC 2435 carries it: baseline, standard Huffman tables, two 8-bit quantisation
+ * A picture as RFC 2435 carries it: sequential, with standard Huffman tables, two quantisation
  * tables (luma, then chroma), and one scan, without its end marker.
  */
 public record JpegFrame(
@@ -28,6 +28,7 @@ public record JpegFrame(
   static final int TABLE_BYTES = 64;
 
   static final int SOF0 = 0xc0;
+  static final int SOF1 = 0xc1;
   static final int DHT = 0xc4;
   static final int SOI = 0xd8;
   static final int EOI = 0xd9;
@@ -44,15 +45,21 @@ public record JpegFrame(
         .writeMedium(0x010100)
         .writeInt(0x00010001)
         .writeShort(0);
+    int tableBytes = quantisation.length / 2;
+    boolean wide = tableBytes > TABLE_BYTES; // 16 bits, which baseline JPEG does not have
     for (int table = 0; table < 2; table++) {
-      segment(out, DQT, 1 + TABLE_BYTES)
-          .writeByte(table)
-          .writeBytes(quantisation, table * TABLE_BYTES, TABLE_BYTES);
+      segment(out, DQT, 1 + tableBytes)
+          .writeByte((wide ? 0x10 : 0) | table)
+          .writeBytes(quantisation, table * tableBytes, tableBytes);
     }
     if (restartInterval != 0) {
       segment(out, DRI, 2).writeShort(restartInterval);
     }
-    segment(out, SOF0, 15).writeByte(8).writeShort(height).writeShort(width).writeByte(3);
+    segment(out, wide ? SOF1 : SOF0, 15)
+        .writeByte(8)
+        .writeShort(height)
+        .writeShort(width)
+        .writeByte(3);
     // Each component: its number, its sampling factors, its quantisation table.
     out.writeMedium(halvedVertically ? 0x01_22_00 : 0x01_21_00)
         .writeMedium(0x02_11_01)

@@ -1,4 +1,4 @@
-"""The frames in a pcap or pcapng file, which may be gzipped or cut short."""
+"""The frames in a pcap, pcapng or rtpdump file, which may be gzipped or cut short."""
 
 import gzip
 import struct
@@ -11,13 +11,19 @@ from typing import TypeAlias
 
 import dpkt
 
+from .tunnels import RAW_IP
+
 Record = tuple[int, float, bytes]  # the link type, the time in seconds, and the frame
 
 _File: TypeAlias = "BufferedReader[FileIO] | gzip.GzipFile"
 
 _GZIP = b"\x1f\x8b"
 _SECTION = b"\n\r\r\n"  # the type of pcapng's first block, in either byte order
+_RTPDUMP = b"#!rt"
+_RTPDUMP_RECORD = struct.Struct(">HHI")  # its own length, its packet's, and a time in ms
+_IP_AND_UDP = struct.Struct(">BxH5xB10x4xH2x")
 _NANOSECOND_MAGICS = (dpkt.pcap.TCPDUMP_MAGIC_NANO, dpkt.pcap.PMUDPCT_MAGIC_NANO)
+_NO_ADDRESSES = b"\xff" * 8
 _SHORTEST_BLOCK, _LONGEST_RECORD = 12, 16 << 20
 _BUFFER_BYTES = 1 << 20
 _LINK_TYPE = 0xFFFF  # pcap's field also says whether frames end in a checksum
@@ -31,7 +37,7 @@ class Unreadable(Exception):
 def is_capture(path: Path) -> bool:
     with suppress(EOFError, *_BROKEN_GZIP), _opened(path) as file:
         magic = file.read(4)
-        return magic == _SECTION or int.from_bytes(magic) in dpkt.pcap.MAGIC_TO_PKT_HDR
+        return magic in (_SECTION, _RTPDUMP) or int.from_bytes(magic) in dpkt.pcap.MAGIC_TO_PKT_HDR
     return False
 
 
@@ -39,7 +45,7 @@ def records(path: Path) -> Iterator[Record]:
     """Raises Unreadable after the last whole record, if the file goes on."""
     try:
         with _opened(path) as file:
-            read = _pcapng if file.peek(4).startswith(_SECTION) else _pcap
+            read = {_SECTION: _pcapng, _RTPDUMP: _rtpdump}.get(file.peek(4)[:4], _pcap)
             yield from read(file)
     except EOFError:
         raise Unreadable("cut short") from None
@@ -73,6 +79,20 @@ def _pcap(file: _File) -> Iterator[Record]:
         yield link_type, seconds + ticks * tick_s, _whole(file, captured)
     if head:
         raise Unreadable("cut short")
+
+
+def _rtpdump(file: _File) -> Iterator[Record]:
+    """The format of rtptools has bare packets, so each gets headers with no addresses."""
+    file.readline(1000)
+    _whole(file, 16)  # when and where it was recorded
+    while head := file.read(_RTPDUMP_RECORD.size):
+        length, true_length, time_ms = _RTPDUMP_RECORD.unpack(head + _whole(file, 8 - len(head)))
+        packet = _whole(file, length - _RTPDUMP_RECORD.size)
+        if true_length:  # RTCP has none
+            headers = _IP_AND_UDP.pack(
+                0x45, 28 + true_length, dpkt.ip.IP_PROTO_UDP, 8 + true_length
+            )
+            yield RAW_IP, time_ms / 1000, headers[:12] + _NO_ADDRESSES + headers[20:] + packet
 
 
 def _pcapng(file: _File) -> Iterator[Record]:

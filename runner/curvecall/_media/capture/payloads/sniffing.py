@@ -7,14 +7,15 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..video import h264, vp8
-from . import amr
-from .rtp import ticks_between
-from .sdp import Mapped
+from ...video import h264, vp8
+from ..rtp import ticks_between
+from ..sdp import Mapped
+from . import amr, red
 
 SAMPLE_PACKETS = 64
 
 _LEAST_SAMPLES = 8
+_MOST_INSIDE_RED = 3  # payload types: the media, FEC, and telephone events
 _LEAST_SHARE = 0.9  # of the payloads, that must fit a codec
 _BYTES_TESTED = 100  # of each payload
 # Chi-squared with 255 degrees of freedom has that mean and twice that variance.
@@ -34,6 +35,7 @@ class Look(NamedTuple):
     random: bool | None  # as encrypted bytes are; None if there are too few to tell
     step: int  # the most usual from one timestamp to the next, or 0
     size: int  # the most usual
+    inside_red: tuple[int, ...]  # the payload types, if it could be plain RED; the largest first
 
 
 _Pair = tuple[Sample, Sample]  # of packets that follow each other
@@ -50,7 +52,17 @@ def look_at(samples: Sequence[Sample]) -> Look:
         _is_random(samples) if enough else None,
         max(steps, key=steps.__getitem__, default=0),
         max(sizes, key=sizes.__getitem__, default=0),
+        _inside_red(samples),
     )
+
+
+def _inside_red(samples: Sequence[Sample]) -> tuple[int, ...]:
+    sizes = Counter[int]()
+    for sample in samples:
+        if not (block := red.primary(sample.payload)) or len(sizes) > _MOST_INSIDE_RED:
+            return ()
+        sizes[block[0]] += len(block[1])
+    return tuple(payload_type for payload_type, _ in sizes.most_common())
 
 
 def _step(pair: _Pair) -> int:

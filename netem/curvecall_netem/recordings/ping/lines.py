@@ -1,0 +1,58 @@
+"""A line of output, apart from the time that ping or a script may have put before it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._errors import LinkError
+
+HOW_TO_RECORD = (
+    "`LC_ALL=C ping -D -i 0.2 -c 600 HOST > FILE` on Linux makes a file that we can read"
+)
+DAY_MS = 86_400_000
+
+_EPOCH = re.compile(r"(?:\[(\d{1,12})([.,]\d{1,9})?\]|(\d{10})([.,]\d{1,9})?\b)[\s:|-]*")
+# The date is skipped, as its form and language vary. An IPv6 address is no clock.
+_CLOCK = re.compile(
+    r"[^=:]{0,40}?(?<![\d:])(\d\d?):(\d\d):(\d\d)([.,]\d{1,9})?(?!:?\d|:\S)"
+    r"(?: ?([AaPp])\.? ?[Mm]\b\.?)?(?:Z|[+-]\d\d:?\d\d)?(?: \S{2,5} \d{4}\b)?[\]\s:|>-]*"
+)
+_LONGEST = 1000  # of a line that is looked at
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    time_ms: float | None
+    is_coarse: bool  # its time is in whole seconds
+
+    def refusal(self, problem: str) -> LinkError:
+        return LinkError(f"{problem}, at line {self.number}: {self.text[:100]!r}. {HOW_TO_RECORD}")
+
+
+def lines_of(text: str) -> Iterator[Line]:
+    """Without the blank ones."""
+    latest_ms = 0.0
+    for number, whole in enumerate(text.splitlines(), start=1):
+        line, time_ms, fraction = " ".join(whole[:_LONGEST].split()), None, None
+        if found := _EPOCH.match(line):
+            fraction = found[2] or found[4]
+            time_ms = 1000 * (int(found[1] or found[3]) + decimal(fraction or "0"))
+        elif found := _CLOCK.match(line):
+            fraction = found[4]
+            time_ms = _time_of_day_ms(found)
+            time_ms += DAY_MS * max(round((latest_ms - time_ms) / DAY_MS), 0)  # past midnight
+            latest_ms = time_ms
+        if rest := line[found.end() if found else 0 :]:
+            yield Line(number, rest, time_ms, not fraction)
+
+
+def decimal(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _time_of_day_ms(clock: re.Match[str]) -> float:
+    hours = int(clock[1])
+    if half := clock[5]:
+        hours = hours % 12 + 12 * (half.lower() == "p")
+    return 1000 * (3600 * hours + 60 * int(clock[2]) + int(clock[3]) + decimal(clock[4] or "0"))

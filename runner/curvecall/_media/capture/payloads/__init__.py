@@ -1,0 +1,1 @@
+"""What a captured payload says of its codec and its frame."""
