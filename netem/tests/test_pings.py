@@ -9,6 +9,7 @@ import pytest
 from product import shared
 
 from curvecall._common.files import text_of
+from curvecall_netem._errors import LinkError
 from curvecall_netem.recordings import read_recording
 
 HOST = "192.0.2.1"
@@ -38,12 +39,17 @@ WINDOWS = {
     "ru": ("cp866", "Обмен пакетами с {h} по с 32 байтами данных:", "Ответ от {h}: число байт=32 время={t}мс TTL=57", "Превышен интервал ожидания для запроса.", "Пакетов: отправлено = {s}, получено = {r}, потеряно = {x}\n    ({p}% потерь)"),
     "ja": ("cp932", "{h} に ping を送信しています 32 バイトのデータ:", "{h} からの応答: バイト数 =32 時間 ={t}ms TTL=57", "要求がタイムアウトしました。", "パケット数: 送信 = {s}、受信 = {r}、損失 = {x} ({p}% の損失)、"),
     "zh": ("gbk", "正在 Ping {h} 具有 32 字节的数据:", "来自 {h} 的回复: 字节=32 时间={t}ms TTL=57", "请求超时。", "数据包: 已发送 = {s}，已接收 = {r}，丢失 = {x} ({p}% 丢失)，"),
+    "tw": ("cp950", "Ping {h} (使用 32 位元組的資料):", "回覆自 {h}: 位元組=32 時間={t}ms TTL=57", "要求等候逾時。", "封包: 已傳送 = {s}，已收到 = {r}, 已遺失 = {x} ({p}% 遺失)，"),
 }  # fmt: skip
 STAMPS = [
     lambda s: "",
     lambda s: f"[{1_700_000_000 + s:.6f}] ",
     lambda s: f"Mon Mar  2 {(23 + s // 30) % 24 if s < 60 else 0:02.0f}:{59 * (s < 30):02}:{(30 + int(s)) % 60:02} CET 2026: ",
     lambda s: f"3/2/2026 9:00:{int(s):02} AM - ",
+    lambda s: f"Mon 02 Mar 2026 09:00:{int(s):02} AM CET: ",
+    lambda s: f"Mar  2 09:00:{int(s):02} host7 ping[123]: ",
+    lambda s: f"02.03.2026 09.00.{int(s):02} - ",
+    lambda s: f"2026-03-02_{'12-59' if s < 30 else '01-00'}-{(30 + int(s)) % 60:02} ",
 ]  # fmt: skip
 
 
@@ -56,6 +62,8 @@ def layouts(trips_ms, stamp):
         lines = [f"PING {HOST} ({HOST}) {first}"]
         lines += [stamp(n + t / 1000) + answer.format(h=HOST, n=n + 1, t=t) for n, t in answered]
         lines += ["", f"--- {HOST} ---", last.format(**totals, ms=1000 * (sent - 1))]
+        if stamp(0)[:1] not in "[":  # a script stamps every line
+            lines[0], lines[-1] = stamp(0) + lines[0], stamp(sent - 1) + lines[-1]
         yield f"iputils {name}", "\n".join(lines).encode(), {}
     for name, field in (("macOS", "icmp_seq"), ("BusyBox", "seq")):
         lines = [f"PING {HOST} ({HOST}): 56 data bytes"]
@@ -65,7 +73,7 @@ def layouts(trips_ms, stamp):
         )
         yield name, "\n".join(lines).encode(), {"step": "1s"}
     for name, (code_page, first, answer, time_out, last) in WINDOWS.items():
-        lines = ["", first.format(h=HOST)]
+        lines = ["", stamp(0) + first.format(h=HOST)]
         for n, t in enumerate(trips_ms):
             line = answer.format(h=HOST, t=t) if t else time_out
             lines.append(stamp(n + (t or 0) / 1000) + line)
@@ -79,7 +87,7 @@ def layouts(trips_ms, stamp):
             yield f"Windows {name} in {encoding}", "\r\n".join(lines).encode(encoding), {}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16))
 def test_every_layout_of_one_session_reads_alike(seed, tmp_path):
     chance, file = random.Random(seed), tmp_path / "ping.txt"
     loss = chance.choice([0, 0.1, 0.5])
@@ -120,3 +128,58 @@ def test_a_pause_of_the_host_keeps_its_length(tmp_path):
     (tmp_path / "a").write_text("".join(answer(f"{s:.1f}", n) for n, s in enumerate(seconds)))
     found = read_recording(tmp_path / "a", {}, text_of).down
     assert found.times_ms / 1000 == pytest.approx(seconds)
+
+
+REPLY = "Reply from 192.0.2.1: bytes=32 time=4ms TTL=57\n"
+ANSWER = "64 bytes from ::1: icmp_seq={} ttl=64 time=4 ms\n".format
+TOTALS = "3 packets transmitted, 2 received, 33% packet loss, time 2000ms\n"
+FAILED = "PING: transmit failed, error code 1231.\n"
+
+
+def read(folder, text, **options):
+    (folder / "a").write_text(text)
+    return read_recording(folder / "a", options, text_of).down
+
+
+@pytest.mark.parametrize(
+    ("text", "sent", "lost"),
+    [
+        (FAILED + 3 * REPLY + FAILED, 5, 2),
+        (3 * REPLY + "Request timed out.\n", 4, 1),
+        (3 * REPLY + "Reply from 192.0.2.9: Destination host unreachable\n", 4, 1),
+        (3 * REPLY + "Terminate batch job (Y/N)?\nPress any key to continue . . .\n", 3, 0),
+        (ANSWER(1) + ANSWER(2) + ANSWER(40_001), 40_001, 39_998),
+        ("PING6(56=40+8+8 bytes) ::1 --> ::1\n" + ANSWER(0) + ANSWER(1), 2, 0),
+        (ANSWER(1) + ANSWER(2) + f"\x1b[32m{TOTALS}\x1b[0m", 3, 1),
+    ],
+)
+def test_only_a_lost_packet_counts_as_lost(text, sent, lost, tmp_path):
+    delays_ms = read(tmp_path, text, step="1s").delays_ms
+    assert (len(delays_ms), np.isnan(delays_ms).sum()) == (sent, lost)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (REPLY + "Moved to the kitchen.\n" + REPLY, "not understood, at line 2"),
+        (ANSWER(1) + ANSWER(2) + TOTALS + "PING a (::1) 56 data bytes\n", "several runs"),
+        ("[09:00:00]\n::1 : xmt/rcv/%loss = 5/5/0%, min/avg/max = 0.1/0.2/0.3\n", "no output of"),
+    ],
+)
+def test_what_is_not_understood_is_refused(text, cause, tmp_path):
+    with pytest.raises(LinkError, match=cause):
+        read(tmp_path, text)
+
+
+def test_answers_that_share_a_second_are_spread_over_it(tmp_path):
+    seconds = [0, 0, 1, 1, 30, 30]
+    text = "".join(f"09:00:{s:02} {ANSWER(n)}" for n, s in enumerate(seconds))
+    assert read(tmp_path, text).times_ms / 1000 == pytest.approx([0, 0.5, 1, 1.5, 30, 30.5])
+
+
+@pytest.mark.parametrize(
+    "times", [("59:59.0", "00:00.0"), ("Mon Mar 02 09:00:00 CET 2026", "Mon Mar 02 09:00:01 CET 2026")]
+)  # fmt: skip
+def test_a_tables_times_as_excel_and_date_write_them(times, tmp_path):
+    text = "time,rtt_ms\n" + "".join(f"{time},5\n" for time in times)
+    assert list(read(tmp_path, text).times_ms) == [0, 1000]

@@ -76,6 +76,15 @@ def test_a_link_sweep_keeps_the_rest_of_the_profile_and_shares_its_media(plan):
     assert list(found.media) == ["audio"]
 
 
+def test_netems_words_after_a_profile_add_to_it(plan):
+    links = plan(link=["lte", "lte loss 3% delay 10ms"]).links.values()
+    for plain, worse in zip(*((link.down, link.up) for link in links), strict=True):
+        kept = 0.97 * (100 - plain.loss_model.mean_percent)
+        assert 100 - worse.loss_model.mean_percent == pytest.approx(kept)
+        assert worse.delay_ms == plain.delay_ms + 10
+        assert (worse.jitter_ms, worse.rate_bps) == (plain.jitter_ms, plain.rate_bps)
+
+
 def test_a_sweep_of_packets_converts_its_media_once(plan, monkeypatch):
     commands, run = [], ffmpeg.subprocess.run
     monkeypatch.setattr(ffmpeg.subprocess, "run", lambda c, **k: commands.append(c) or run(c, **k))

@@ -124,6 +124,14 @@ def test_repairs_and_a_stream_without_a_clock_refuse_no_other(tmp_path):
     assert len(prepare(tmp_path, f"{file}:0x2")) == 1
 
 
+def test_sound_whose_clock_starts_with_the_videos_is_no_repair(tmp_path):
+    chance = random.Random(1)
+    video = [rtp(n, 3600 * (n // 8), chance.randbytes(90), 96, ssrc=1) for n in range(1000)]
+    sound = [rtp(n, 960 * n, chance.randbytes(60), 111, ssrc=2) for n in range(240)]
+    file = saved(tmp_path, sorted(timed(video, 0.005) + timed(sound)))
+    assert [each["left_out"] for each in listed(file)] == [None, None]
+
+
 @pytest.mark.parametrize("name", made.TUNNELS)
 def test_a_tunnel_hides_no_stream_from_us_or_from_tshark(name, tmp_path):
     wrap, mirror = made.TUNNELS[name], made.TUNNELS["vxlan"]
@@ -291,6 +299,15 @@ def test_a_browsers_capture_runs_with_no_flags_on_a_coarse_recording(tmp_path):
     assert "There is no figure for jitter on linux-zh.txt" in answer
     assert not re.search("[Jj]itter is", answer)
     assert {row["jitter_ms"] for row in rows(results.folder / "summary.csv")} == {""}
+
+
+@pytest.mark.slow
+def test_another_spelling_of_g729_has_its_sound_and_its_score(tmp_path):
+    flags = ("--media", shared("inputs/G729a.pcap"), "--link", "ideal", "--suite", "none")
+    results = run(tmp_path, *flags, "--duration", 0.5, "--no-plots")
+    [row] = rows(results.folder / "summary.csv")
+    assert 3 < float(row["mos"]) < 4.2  # G.729 scores below G.711's 4.4
+    assert len(samples(next(results.folder.rglob("received.wav")))) == 8000
 
 
 def test_the_mtu_grows_to_fit_a_capture_unless_it_is_given(tmp_path):

@@ -13,14 +13,15 @@ from ..table import MOST_ROWS
 from .lines import Line, decimal
 
 _SEQ_SPAN = 1 << 16
+_MOST_OVERTAKEN = 4096  # answers that may come before a late one
 _NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"
 # Its size, then fields for its number, its hops and its time, and perhaps a duplicate's flag.
 UNIX_ANSWER = re.compile(
-    rf"\d+ [^=]+=(?P<seq>\d{{1,5}})\.?(?: \S+ ?=\d+)+ \S+ ?= ?(?P<ms>{_NUMBER}) ?[^\s\d.,(]+"
+    rf"[^=]+=(?P<seq>\d{{1,5}})\.?(?: \S+ ?=\d+)+ \S+ ?= ?(?P<ms>{_NUMBER}) ?[^\s\d.,(]+"
     r"(?P<flag> ?\(.*\))?"
 )
 # An error or a time-out. macOS leaves out the "=".
-_UNIX_NOTICE = re.compile(r"(?!\d+ )[^=]*(?:=| icmp6?_seq )(?P<seq>\d{1,5})\b[^=]*")
+_UNIX_NOTICE = re.compile(r"(?!\d+ |PING)[^=]*(?:=| icmp6?_seq )(?P<seq>\d{1,5})\b[^=]*")
 # Ping's own complaints, an interim count, and the header that BSD prints of an ICMP error.
 _UNIX_ASIDE = re.compile(r"ping6?:.*|\d+ ?\S ?\d+ .*%.*|\d+ [^=]*: [^=]*|Vr HL .*|4 5 [\da-f .]*")
 _UNIX_TOTALS = re.compile(
@@ -52,7 +53,10 @@ class Probes:
     def add(self, line: Line, number: int, ms: float | None, *, is_flagged: bool = False) -> None:
         # An answer may come after a later one, and the numbers wrap round.
         latest, half = number if self._latest is None else self._latest, _SEQ_SPAN // 2
-        seq = self._latest = latest + (number - latest + half) % _SEQ_SPAN - half
+        step = (number - latest + half) % _SEQ_SPAN - half
+        if step < -_MOST_OVERTAKEN and number > latest % _SEQ_SPAN:  # a very long outage
+            step += _SEQ_SPAN
+        seq = self._latest = latest + step
         if ms is None:
             self.trips_ms.setdefault(seq, math.nan)
         elif seq not in self.answers:
@@ -93,6 +97,8 @@ def read_unix(lines: Sequence[Line]) -> Probes:
             start = 0
         elif _LINUX_HEADER.fullmatch(line.text):
             start = 1
+    if again := next((line for line in after if line.text.startswith("PING")), None):
+        raise again.refusal("it holds several runs of ping")
     for line in after:
         if totals := _UNIX_TOTALS.fullmatch(line.text):
             sent, took_ms = int(totals["sent"]), totals["ms"]

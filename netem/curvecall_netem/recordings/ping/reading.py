@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._errors import LinkError
+from ..dates import spread
 from ..series import Floats, Recording, delays_of, halved
 from .lines import HOW_TO_RECORD, Line, lines_of
 from .numbered import FPING, UNIX_ANSWER, Probes, read_fping, read_unix
@@ -31,7 +32,7 @@ def is_ping(start: str) -> bool:
 
 
 def read_ping(text: str, step_ms: float | None) -> Recording:
-    lines, kind, notes = list(lines_of(text)), "ping", []
+    lines, kind, notes = lines_of(text), "ping", []
     if any(FPING.fullmatch(line.text) for line in lines):
         kind, (times_ms, trips_ms) = "fping", _by_number(read_fping(lines), step_ms)
     elif any(UNIX_ANSWER.fullmatch(line.text) for line in lines):
@@ -44,7 +45,8 @@ def read_ping(text: str, step_ms: float | None) -> Recording:
         elif np.isnan(trips_ms).any():
             notes.append("Its lines have no times, so the wait for each time-out is not in it.")
     else:
-        raise LinkError(f"every packet in it was lost, or it shows no answers. {HOW_TO_RECORD}")
+        problem = "every packet in it was lost, or it does not show the time that each took"
+        raise LinkError(f"{problem}. {HOW_TO_RECORD}")
     places = np.arange(1, len(trips_ms) + 1)
     series = delays_of(times_ms, trips_ms / 2, places, "packet")
     holds = (
@@ -78,6 +80,7 @@ def _by_number(probes: Probes, step_ms: float | None) -> tuple[Floats, Floats]:
         if not (step_ms := probes.step_ms or float(f"{step_ms:.3g}")) > 0:
             raise LinkError(NO_STEP)
         return places * step_ms, trips_ms
+    sent_ms[known] = spread(sent_ms[known])
     usual_ms = float(np.median(np.diff(sent_ms[known]) / np.diff(known)))
     beyond = places - np.clip(places, first, last)
     return np.interp(places, known, sent_ms[known]) + beyond * usual_ms, trips_ms

@@ -14,6 +14,7 @@ from .streams import Capture, CapturedStream, snap_advice
 
 _MOST_CHOSEN = 50
 _MOST_NAMED = 6  # in a message
+_LATEST_REPAIR_S = 1
 _LEAST_UNKNOWN_S = 1  # of a stream in an unknown codec, to count as media
 
 
@@ -95,13 +96,17 @@ def why_no_media(capture: Capture, stream: CapturedStream, coding: Coding) -> st
 
 
 def _repeats_timestamps(stream: CapturedStream, other: CapturedStream) -> bool:
-    """Streams of their own start their clocks at random."""
+    """Its timestamps are those that the other has at about the same time."""
     own, theirs = (each.tallies[each.main_type()] for each in (stream, other))
-    offsets = (
-        ticks_between(theirs.first_timestamp, at) for at in (own.first_timestamp, own.timestamp)
-    )
-    is_sparse = 2 * stream.packets < other.packets
-    return is_sparse and all(0 <= offset <= theirs.ticks for offset in offsets)
+    if 2 * stream.packets >= other.packets or theirs.ticks <= 0:
+        return False
+    tick_s = (theirs.time_s - theirs.first_time_s) / theirs.ticks
+    for timestamp, time_s in ((own.first_timestamp, own.first_time_s), (own.timestamp, own.time_s)):
+        offset = ticks_between(theirs.first_timestamp, timestamp)
+        lag_s = time_s - theirs.first_time_s - offset * tick_s
+        if not 0 <= offset <= theirs.ticks or abs(lag_s) > _LATEST_REPAIR_S:
+            return False
+    return True
 
 
 def streams_named(capture: Capture, name: str | None) -> list[CapturedStream]:

@@ -105,8 +105,7 @@ class DatagramReader:
         if (ip := _outermost_ip(link_type, frame)) is None:
             return None
         is_v4, fragment = isinstance(ip, dpkt.ip.IP), None
-        # dpkt does not say where a layer starts.
-        at = frame.find(ip.src + ip.dst) - (12 if is_v4 else 8)
+        at = frame.find(ip.pack_hdr())  # dpkt does not say where a layer starts
         protocol = getattr(ip, "p", 0)
         if is_v4:
             start, end = at + 4 * ip.hl, at + ip.len
