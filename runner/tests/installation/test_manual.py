@@ -29,7 +29,7 @@ ELSEWHERE = {
     "pip install .": ("runner/tests/installation/test_install.py", '"install", "--no-deps"'),
     "scripts/test": (".ci/run", "exec scripts/test\n"),
 }
-PING = "".join(f"64 bytes from 192.0.2.1: icmp_seq={n} ttl=57 time=2{n}.0 ms\n" for n in (1, 2, 3))
+PING = "".join(f"[{n}.0] 64 bytes from ::1: icmp_seq={n} ttl=57 time=2{n} ms\n" for n in (1, 2, 3))
 
 
 def commands_in(page):

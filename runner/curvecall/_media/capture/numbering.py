@@ -46,6 +46,15 @@ class Numbering:
         self._digests[place % _REMEMBERED] = digest
         return place
 
+    def restarts_with(self, seq: int, timestamp: int, first_s: float, second_s: float) -> bool:
+        """Takes back two duplicates, if they begin the stream again and it has missed its turn."""
+        is_the_first = (self._seq - seq) % 2**16 == self.highest - self._lowest
+        has_stopped = first_s > self._time_s and second_s - self._time_s > 1.5 * self._gap_s
+        if is_the_first and has_stopped:
+            self.duplicates -= 2
+            self._restart(seq, timestamp)
+        return is_the_first and has_stopped
+
     @property
     def _gap_s(self) -> float:
         """The mean time from one packet to the next."""

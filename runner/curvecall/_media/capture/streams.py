@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -78,6 +78,7 @@ class CapturedStream:
         self.snapped = 0  # packets that the capture has only the start of
         self.padded = 0
         self.has_extensions = False
+        self._copy: _Held | None = None  # the latest duplicate
 
     @property
     def packets(self) -> int:
@@ -133,6 +134,20 @@ class CapturedStream:
             tally.sample(Sample(place, timestamp, packet[header : len(packet) - padding]))
         return place
 
+    def reconsider(self, copy: _Held) -> tuple[_Held, ...]:
+        """Silence that restarts repeats its packets exactly. Returns those that were no copies."""
+        earlier, self._copy = self._copy, copy
+        if not earlier or earlier[1][_HEADER_BYTES:] != copy[1][_HEADER_BYTES:]:
+            return ()
+        _, _, seq, timestamp, _ = rtp.HEADER.unpack_from(earlier[1])
+        follows = int.from_bytes(copy[1][2:4]) == (seq + 1) % 2**16
+        if follows and self.numbering.restarts_with(seq, timestamp, earlier[0], copy[0]):
+            return earlier, copy
+        return ()
+
+
+_Placed = tuple[CapturedStream, int, float, bytes]
+
 
 class Capture:
     def __init__(self, path: Path) -> None:
@@ -146,7 +161,7 @@ class Capture:
         self.with_zrtp: set[Flow] = set()
         self._uses: Counter[int] = Counter()  # of each SSRC
 
-    def read(self) -> Iterator[tuple[CapturedStream, int, float, bytes]]:
+    def read(self) -> Iterator[_Placed]:
         """Yields each packet once, with its place and its time."""
         try:
             for flow, time_s, packet, length in self.datagrams.read(records(self.path)):
@@ -160,6 +175,8 @@ class Capture:
                     yield from self._prove(key, (time_s, packet, length))
                 elif (place := stream.add(time_s, packet, length)) is not None:
                     yield stream, place, time_s, packet
+                else:
+                    yield from _added(stream, stream.reconsider((time_s, packet, length)))
         except Unreadable as error:
             self.damage = str(error)
 
@@ -196,7 +213,7 @@ class Capture:
         ends = (flow.destination, flow.destination_port), (flow.source, flow.source_port)
         return self.signalling.section_for(ends)
 
-    def _prove(self, key: Key, newest: _Held) -> Iterator[tuple[CapturedStream, int, float, bytes]]:
+    def _prove(self, key: Key, newest: _Held) -> Iterator[_Placed]:
         """A quarter of all random datagrams look like RTP, but their numbers do not follow on."""
         flow, ssrc = key[0], int.from_bytes(key[1])
         if {flow.source_port, flow.destination_port} & _NAME_SERVICE_PORTS:
@@ -218,9 +235,13 @@ class Capture:
         self._uses[ssrc] += 1
         name = f"0x{ssrc:08X}" + f"-{self._uses[ssrc]}" * (self._uses[ssrc] > 1)
         stream = self.streams[key] = CapturedStream(name, key, held[0], self.section_of(flow))
-        for time_s, packet, length in self._unproven.pop(key):
-            if (place := stream.add(time_s, packet, length)) is not None:
-                yield stream, place, time_s, packet
+        yield from _added(stream, self._unproven.pop(key))
+
+
+def _added(stream: CapturedStream, packets: Iterable[_Held]) -> Iterator[_Placed]:
+    for time_s, packet, length in packets:
+        if (place := stream.add(time_s, packet, length)) is not None:
+            yield stream, place, time_s, packet
 
 
 def survey(path: Path) -> Capture:

@@ -81,7 +81,7 @@ class PacketFileTest {
     "32, 0, packet 1 lies outside",
     "33, 128, packet 1 has an impossible marker or length",
     "37, 200, packet 1 has an impossible type",
-    "38, 8, packet 1 has an impossible type",
+    "38, 10, packet 1 has an impossible type",
     "66, 9, packet 2 lies outside"
   })
   void damageIsNamed(int position, int value, String words) {
