@@ -148,6 +148,7 @@ def read(folder, text, **options):
         (3 * REPLY + "Request timed out.\n", 4, 1),
         (3 * REPLY + "Reply from 192.0.2.9: Destination host unreachable\n", 4, 1),
         (3 * REPLY + "Terminate batch job (Y/N)?\nPress any key to continue . . .\n", 3, 0),
+        (3 * REPLY + "Reply from fe80::1%12: Destination host unreachable.\n", 4, 1),
         (ANSWER(1) + ANSWER(2) + ANSWER(40_001), 40_001, 39_998),
         ("PING6(56=40+8+8 bytes) ::1 --> ::1\n" + ANSWER(0) + ANSWER(1), 2, 0),
         (ANSWER(1) + ANSWER(2) + f"\x1b[32m{TOTALS}\x1b[0m", 3, 1),
@@ -162,6 +163,7 @@ def test_only_a_lost_packet_counts_as_lost(text, sent, lost, tmp_path):
     ("text", "cause"),
     [
         (REPLY + "Moved to the kitchen.\n" + REPLY, "not understood, at line 2"),
+        (REPLY + "Room 2: the kitchen\n" + REPLY, "not understood, at line 2"),
         (ANSWER(1) + ANSWER(2) + TOTALS + "PING a (::1) 56 data bytes\n", "several runs"),
         ("[09:00:00]\n::1 : xmt/rcv/%loss = 5/5/0%, min/avg/max = 0.1/0.2/0.3\n", "no output of"),
     ],

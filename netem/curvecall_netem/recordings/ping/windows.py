@@ -18,7 +18,8 @@ _ANSWER = _compile(
     r"(?P<sign>[=<]) ?(?P<ms>\d{1,9}) ?[^\s\d=<,.()/%]+(?: TTL ?= ?\d+)?"
 )
 # An error names who gave it. A time-out is a sentence with no figure in it.
-_ERROR = _compile(r"[^=<]*\d[^=<]*: [^\d=<]+(?<!:)|PING ?: [^=<]+")
+_ADDRESS = r"(?:\d\.\d+\.\d+\.\d+|:[\da-f]*:[\da-f%]*)"
+_ERROR = _compile(rf"[^=<]*{_ADDRESS}[^\d=<]*: [^\d=<]+(?<!:)|PING ?: [^=<]+")
 _SENTENCE = _compile(r"[^\d=<]+(?<! )[.。]")
 _GARBLED = _compile(r"(?:[^=<]*\d[^=<]*: )?[^\d=<]*\ufffd[^\d=<]*(?<!:)")
 # Where it stands alone and no totals count it, only its words tell a time-out from a remark.
