@@ -258,8 +258,8 @@ def unstalled(stream: StreamResults) -> StreamResults:
     if stream.stalls and stream.stalls.packets < stream.late:
         return stream
     opened, playout_ms = stream.opened, stream.playout_ms
-    is_late = playout.delay_variation_ms(opened) > playout_ms
-    network_ms = opened.network_ms - is_late * playout.delay_variation_ms(opened)
+    variation_ms = playout.delay_variation_ms(opened)
+    network_ms = opened.network_ms - (variation_ms > playout_ms) * variation_ms
     opened = replace(opened, network_ms=network_ms)
     stream_ms = 1000 * stream.sending_seconds
     frames = stream.frames and measure_frames(stream.sent, opened, stream_ms, playout_ms)

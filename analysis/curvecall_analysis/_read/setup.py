@@ -12,6 +12,7 @@ from ..format.manifest import Arm, LinkRecord, MediaRecord
 from ..format.settings import SETTINGS, CallKind, Merge, call_kind, default_of
 
 Route = tuple[str, str]  # a stream's sender and receiver
+DOWNLINK, UPLINK = ("server", "client"), ("client", "server")
 
 _USUAL_FRAME_MS = 40
 
@@ -44,8 +45,7 @@ class ArmSetup:
         """Of the streams that each of its calls should have."""
         if self.call == "conference":
             return list(permutations((f"party {n}" for n in range(1, self.parties + 1)), 2))
-        down, up = ("server", "client"), ("client", "server")
-        return {"setup-only": [], "one-way": [down], "two-way": [down, up]}[self.call]
+        return {"setup-only": [], "one-way": [DOWNLINK], "two-way": [DOWNLINK, UPLINK]}[self.call]
 
     @property
     def hides_jitter(self) -> bool:

@@ -59,6 +59,7 @@ class FrameType(StrEnum):
     REFRESHED = auto()  # it renews the last part, so it depends only on those back to the REFRESH
 
 
+STARTS = (FrameType.KEY, FrameType.REFRESH)  # a decoder can begin, or begin again, at these
 # Later frames depend on these.
 REFERENCES = (
     FrameType.KEY,

@@ -13,7 +13,7 @@ _NAMES = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|no
 MOMENT = re.compile(rf"(?:(?:\d|{_NAMES})[\w ,./-]*[ T_])?\d\d?:\d\d[\w :.,+-]*", re.IGNORECASE)
 _MINUTES = re.compile(r"\d\d?:\d\d[.,]\d+")  # as Excel shows a time that has a fraction
 _ZONE = re.compile(r"(?<=:\d\d) [A-Z]{3,5}(?= \d{4}$|$)")  # as `date` names it
-_DAY_MS = 86_400_000
+DAY_MS = 86_400_000
 _WAY_OUT = "save its dates as in 2026-03-02 09:00:00"
 
 
@@ -33,9 +33,9 @@ def moments_ms(cells: Sequence[str], lines: Ints) -> Floats:
 def _read(cells: Sequence[str], lines: Ints, *, day_first: bool) -> Floats:
     import pandas as pd  # late, as it is slow to load
 
-    period_ms, spelled = _DAY_MS, pd.Series(cells).str.replace(_ZONE, "", regex=True)
+    period_ms, spelled = DAY_MS, pd.Series(cells).str.replace(_ZONE, "", regex=True)
     if _MINUTES.fullmatch(cells[0]):
-        period_ms, spelled = _DAY_MS // 24, "00:" + spelled
+        period_ms, spelled = DAY_MS // 24, "00:" + spelled
     with warnings.catch_warnings(action="ignore"):  # about the order, which the caller checks
         moments = pd.to_datetime(
             spelled, format="mixed", dayfirst=day_first, utc=True, errors="coerce"

@@ -29,7 +29,7 @@ def is_irtt_text(start: str) -> bool:
 
 
 def read_irtt_text(text: str, step_ms: float | None) -> Recording:
-    lines, probes = list(lines_of(text)), Probes()
+    lines, probes = lines_of(text), Probes()
     answers = [(line, found) for line in lines if (found := _ANSWER.fullmatch(line.text))]
     for line, found in answers:
         probes.add(line, int(found["seq"]), _ms(found["rtt"]))

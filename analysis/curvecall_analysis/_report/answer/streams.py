@@ -5,7 +5,7 @@ from statistics import fmean
 
 from ..._metrics.arm import ArmResults
 from ..._metrics.declarations import figure_of, worst_route
-from ..._stats.findings.directions import DOWNLINK, UPLINK
+from ..._read.setup import DOWNLINK, UPLINK
 from ..._stats.findings.record import Finding, Kind
 from ..._stats.groups import Group
 from ..._text import listed

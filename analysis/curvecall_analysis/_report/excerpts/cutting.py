@@ -12,7 +12,7 @@ from ..._metrics.stream import StreamResults
 from ...format import files
 from ...format.manifest import MediaRecord
 from ...format.playing import CannotPlay, Player
-from ...format.records import FrameType
+from ...format.records import STARTS
 from . import film
 from .clip import Clip
 from .fates import Fate, Reception, Timeline, Worst, tally
@@ -115,7 +115,7 @@ class Cutter:
         if file.name == files.RECEIVED_VIDEO:
             pictures = film.jpeg_pictures(file.parent, whole, wanted)
         else:
-            can_start = np.isin(np.asarray(sent.frame_type), [FrameType.KEY, FrameType.REFRESH])
+            can_start = np.isin(np.asarray(sent.frame_type), STARTS)
             keys = whole[np.isin(whole, sent.tick[can_start])]
             first, scratch = int((keys if len(keys) else whole)[0]), Path(mkdtemp(dir=self.scratch))
             pictures = film.decoded_pictures(

@@ -5,12 +5,11 @@ from statistics import fmean
 
 from ..._metrics.declarations import metric_named
 from ..._metrics.metric import Metric
+from ..._read.setup import DOWNLINK, UPLINK
 from ..estimates import Estimate
 from ..groups import Group
 from ..paired import Level, paired_interval
 from .record import Case, Finding, Kind
-
-DOWNLINK, UPLINK = ("server", "client"), ("client", "server")
 
 _COMPARED = {Kind.SLOWER_DIRECTION: "typical_delay_ms", Kind.LOSSIER_DIRECTION: "loss_pct"}
 

@@ -6,11 +6,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..._errors import LinkError
+from ..dates import DAY_MS
 
 HOW_TO_RECORD = (
     "`LC_ALL=C ping -D -i 0.2 -c 600 HOST > FILE` on Linux makes a file that we can read"
 )
-DAY_MS = 86_400_000
 
 _EPOCH = re.compile(r"(?:\[(\d{1,12})([.,]\d{1,9})?\]|(\d{10})([.,]\d{1,9})?\b)[\s:|-]*")
 # The date is skipped, as its form and language vary. An address is no clock, so one that is

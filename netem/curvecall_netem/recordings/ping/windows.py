@@ -88,8 +88,9 @@ def _refuse_remarks(probes: Sequence[Probe], counted: int) -> None:
     counts = Counter(each.line.text for each in probes)
     for line, trip_ms in probes[counted:]:
         text = line.text
-        is_known = _ERROR.fullmatch(text) or _GARBLED.fullmatch(text) or _TIME_OUT.search(text)
-        if math.isnan(trip_ms) and counts[text] == 1 and not is_known:
+        if not math.isnan(trip_ms) or counts[text] > 1:
+            continue
+        if not (_ERROR.fullmatch(text) or _GARBLED.fullmatch(text) or _TIME_OUT.search(text)):
             raise line.refusal("it has a line that is not understood")
 
 

@@ -135,13 +135,8 @@ def choose_streams(
     file = capture.path.name
     if not chosen:
         largest = max(left_out, key=lambda stream: stream.packets)
-        raise BadInput(
-            left_out[largest]
-            if not left_out.keys() - {largest}
-            else (
-                f"no stream of {file} can be replayed. As for {largest.name}, {left_out[largest]}"
-            )
-        )
+        start = f"no stream of {file} can be replayed. As for {largest.name}, "
+        raise BadInput(f"{start if len(left_out) > 1 else ''}{left_out[largest]}")
     if len(chosen) > _MOST_CHOSEN:
         raise BadInput(
             f"capture {file} has {len(chosen):,} streams, and at most {_MOST_CHOSEN} are taken "

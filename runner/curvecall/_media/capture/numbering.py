@@ -4,7 +4,7 @@ from array import array
 
 _MAX_DROPOUT, _MAX_MISORDER = 3000, 100  # RFC 3550, appendix A.1
 _MOST_AWAITED = 2 * _MAX_DROPOUT
-_REMEMBERED = 512  # packets whose content is known. A power of two
+_REMEMBERED = 512  # packets whose content is known
 _MOST_LATE_S = 2  # a network holds a copy back no longer
 
 
@@ -67,15 +67,11 @@ class Numbering:
         if place < self._lowest or place in self._awaited:
             return False
         # Where two captures were joined end to end, the clock goes back with the numbers.
-        if not self._is_recent(place, time_s) and time_s - self._time_s > _MOST_LATE_S / 2:
+        if not self._is_recent(place, time_s) and time_s > self._time_s:
             return False
         if self.highest - place < _REMEMBERED:
-            return self._digests[place % _REMEMBERED] == digest and (
-                self._is_recent(place, time_s) or time_s <= self._time_s
-            )
-        return self._has_passed(timestamp) and (
-            self._is_recent(place, time_s) or time_s <= self._time_s
-        )
+            return self._digests[place % _REMEMBERED] == digest
+        return self._has_passed(timestamp)
 
     def _takes_late(self, place: int, timestamp: int, time_s: float) -> bool:
         if place in self._awaited and (

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from curvecall_analysis.format.files import RECEIVED_FILMS, RECEIVED_PACKETS
-from curvecall_analysis.format.records import FrameType, Replay, Stream
+from curvecall_analysis.format.records import STARTS, FrameType, Replay, Stream
 
 from ..._common.errors import Failure
 from ..._jvm.orders import MediaFormat
@@ -26,8 +26,6 @@ _DYNAMIC_TYPE = 96
 _SMALLEST_PAYLOAD = 100  # a smaller one would be mostly headers
 _IVF_FILE = struct.Struct("<4sHH4s4xII8x")  # its size of picture and count of frames may be 0
 _IVF_FRAME = struct.Struct("<Iq")
-
-STARTS = (FrameType.KEY, FrameType.REFRESH)  # a decoder can begin, or begin again, at these
 
 
 class WholeFrame(NamedTuple):

@@ -50,10 +50,11 @@ class H264(CodedVideo):
         return _annex_b(units)
 
     def frame_type(self, payloads: Sequence[bytes]) -> FrameType:
-        headers = [unit[0] for unit in _units(payloads)]
+        units = _units(payloads)
+        headers = [unit[0] for unit in units]
         if any(header & TYPE == IDR for header in headers):
             return FrameType.KEY
-        if (count := _recovery_count(_units(payloads))) is not None:
+        if (count := _recovery_count(units)) is not None:
             return FrameType.REFRESH if count else FrameType.KEY
         return FrameType.DELTA if any(h & _NRI for h in headers) else FrameType.DISPOSABLE
 

@@ -16,6 +16,7 @@ final class QuantisationTables {
   private static final int ENTRIES = JpegFrame.TABLE_BYTES;
   private static final int SIDE = 8;
   private static final int HIGHEST_QUALITY = 99;
+  private static final List<Integer> ZIGZAG = zigzag();
 
   private QuantisationTables() {}
 
@@ -28,7 +29,7 @@ final class QuantisationTables {
     ByteBuffer out = ByteBuffer.allocate(2 * ENTRIES);
     for (JPEGQTable standard : List.of(JPEGQTable.K1Luminance, JPEGQTable.K2Chrominance)) {
       int[] entries = standard.getTable();
-      for (int at : zigzag()) {
+      for (int at : ZIGZAG) {
         out.put((byte) Math.max(1, Math.min((entries[at] * percent + 50) / 100, 255)));
       }
     }
