@@ -21,6 +21,7 @@ TRIAL_TABLE = "trials.csv"
 STREAM_TABLE = "streams.csv"
 
 # In a trial's folder.
+STREAMS = "streams.json"
 SENT = "sent.csv"
 RECEIVED = "received.csv"
 PROBES = "probes.csv"
