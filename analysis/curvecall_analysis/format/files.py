@@ -44,6 +44,7 @@ RECEIVED_VIDEO = "received.mjpeg"
 FRAMES = "frames.csv"  # those in RECEIVED_VIDEO
 RECEIVED_FILMS = {"h264": "received.mp4", "vp8": "received.webm"}  # by codec
 RECEIVED_PACKETS = "received.packets"
+RECEIVED_STREAM = "stream.json"  # what RECEIVED_PACKETS holds; it goes when they do
 PICTURE = "picture.json"
 
 OF_A_RUN = (
@@ -58,7 +59,7 @@ OF_A_RUN = (
     TRIAL_TABLE,
     STREAM_TABLE,
 )
-_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_AUDIO, RECEIVED_VIDEO, FRAMES, RECEIVED_PACKETS)
+_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_STREAM, RECEIVED_PACKETS)
 OF_THE_SERVER = (SENT, SERVER, FORWARDER, *(f"{UPLINK}/{name}" for name in _OF_A_RECEIVER))
 
 

@@ -8,7 +8,6 @@ import curvecall.io.system.Clock;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.rtp.payload.MediaPacket;
-import curvecall.rtp.payload.Pcm;
 import curvecall.rtp.payload.jpeg.JpegFragment;
 import curvecall.rtp.payload.jpeg.JpegFrame;
 import curvecall.rtp.payload.jpeg.JpegReader;
@@ -18,7 +17,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -32,10 +31,12 @@ public final class LiveSource implements MediaSource {
   private static final long POLL_NS = 20_000_000;
   private static final long PATIENCE_S = 10;
 
+  /** Of the codecs whose payloads are plain samples, and so can be cut where the stream ends. */
+  private static final Map<String, Integer> SAMPLE_BYTES = Map.of("PCMU", 1, "PCMA", 1, "L16", 2);
+
   private final Clock clock;
   private final MediaFormat format;
   private final int maxPayload;
-  private final Optional<Pcm> pcm;
   private final Process capture;
   private final DataInputStream in;
   private final JpegReader frames;
@@ -48,7 +49,6 @@ public final class LiveSource implements MediaSource {
     this.clock = clock;
     this.format = format;
     this.maxPayload = maxPayload;
-    this.pcm = Pcm.of(format);
     this.capture = new ProcessBuilder(command).start();
     this.in = new DataInputStream(capture.getInputStream());
     this.frames = new JpegReader(in);
@@ -117,8 +117,9 @@ public final class LiveSource implements MediaSource {
     if (payload.length > maxPayload) {
       throw new BadInputException("a packet of " + payload.length + " bytes, too long for --mtu");
     }
-    if (pcm.isPresent()) {
-      long bytesLeft = (format.ticks() - tick) * format.channels() * pcm.get().bytesPerSample();
+    Integer sampleBytes = SAMPLE_BYTES.get(format.codec());
+    if (sampleBytes != null) {
+      long bytesLeft = (format.ticks() - tick) * format.channels() * sampleBytes;
       payload = payload.length > bytesLeft ? Arrays.copyOf(payload, (int) bytesLeft) : payload;
     }
     return List.of(new MediaPacket(tick, false, payload));

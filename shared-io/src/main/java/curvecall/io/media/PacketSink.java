@@ -2,6 +2,7 @@ package curvecall.io.media;
 
 import curvecall.rtp.payload.MediaPacket;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,16 +13,15 @@ import java.nio.file.StandardOpenOption;
  * Packets as they came, for the runner to decode: i64 seq, u32 tick, u8 marker, u8 whether it is of
  * another payload type, u16 length, and the payload.
  */
-final class PacketSink implements MediaSink {
+public final class PacketSink implements Closeable {
   private final DataOutputStream out;
 
-  PacketSink(Path path) throws IOException {
+  public PacketSink(Path file) throws IOException {
     out =
         new DataOutputStream(
-            new BufferedOutputStream(Files.newOutputStream(path, StandardOpenOption.CREATE_NEW)));
+            new BufferedOutputStream(Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)));
   }
 
-  @Override
   public void add(long seq, MediaPacket packet) throws IOException {
     out.writeLong(seq);
     out.writeInt((int) packet.tick());

@@ -1,2 +1,2 @@
-/** Where a stream's packets come from, and the files that received ones go to. */
+/** Where a stream's packets come from, and the files that store received ones. */
 package curvecall.io.media;

@@ -3,12 +3,13 @@ package curvecall.io.stream;
 import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Unit;
-import curvecall.io.media.MediaSink;
+import curvecall.io.media.PacketSink;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.system.BoundedQueue;
 import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
+import curvecall.io.system.Json;
 import curvecall.rtp.packet.FrameOpener;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.packet.StreamOpener;
@@ -33,7 +34,7 @@ public final class ReceiveStream {
   private final Clock clock;
   private final DiskWriter disk;
   private final DiskWriter.Log log;
-  private final MediaSink sink;
+  private final PacketSink sink;
   private final Consumer<Outcome> tap;
   private final CallThreads threads;
   private final ReceiveLoop loop;
@@ -63,7 +64,9 @@ public final class ReceiveStream {
     this.clock = threads.clock();
     this.disk = disk;
     this.log = disk.openLog(folder.resolve("received.csv"), COLUMNS);
-    this.sink = MediaSink.create(folder, stream);
+    // First, so that the packets can be played even if this process is killed.
+    Json.write(folder.resolve("stream.json"), StreamSummary.of(stream));
+    this.sink = new PacketSink(folder.resolve("received.packets"));
     this.tap = tap;
     this.threads = threads;
     this.loop = threads.receivers.take();
@@ -167,7 +170,7 @@ public final class ReceiveStream {
   }
 
   /**
-   * Opens what is still queued, when no more can arrive. The media file is whole once the disk
+   * Opens what is still queued, when no more can arrive. The file of packets is whole once the disk
    * writer has closed.
    */
   public void finish() throws IOException {
@@ -204,9 +207,5 @@ public final class ReceiveStream {
   /** Valid after {@link #finish}. */
   public Health healthSince(Health start) throws IOException {
     return start.sinceThen(firstArrivalNs, lastOpenedNs);
-  }
-
-  public Long framesWritten() {
-    return sink.framesWritten();
   }
 }

@@ -12,7 +12,6 @@ interface Target {
         "rtp", new RtpTarget(),
         "frames", new FramesTarget(),
         "jpeg-file", new JpegFileTarget(),
-        "jpeg-packets", new JpegPacketsTarget(),
         "control", new ControlTarget(),
         "suite", new SuiteTarget());
   }

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 /** The tables of ITU-T T.81 annex K.3: 16 counts of codes by length, then the symbols. */
 final class HuffmanTables {
   /** As a DHT segment names them: DC or AC in the high nibble, luma or chroma in the low. */
-  static final List<Integer> IDS = List.of(0x00, 0x10, 0x01, 0x11);
+  private static final List<Integer> IDS = List.of(0x00, 0x10, 0x01, 0x11);
 
   private static final List<byte[]> TABLES =
       Stream.of(

@@ -1,6 +1,5 @@
 package curvecall.rtp.payload.jpeg;
 
-import curvecall.crypto.BadInputException;
 import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -9,16 +8,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One RFC 2435 payload: a piece of a frame's scan at an offset. Our own tables always travel in the
- * first fragment (Q = 255), so none of our frames depends on an earlier one.
+ * Cuts a frame into RFC 2435 payloads. Its tables always travel in the first one (Q = 255), so none
+ * of our frames depends on an earlier one.
  */
-public record JpegFragment(int offset, int q, JpegFrame piece) {
+public final class JpegFragment {
   private static final int MAIN_HEADER_BYTES = 8;
   private static final int RESTART_HEADER_BYTES = 4;
   private static final int TABLES_BYTES = 2 * JpegFrame.TABLE_BYTES;
   private static final int HAS_RESTARTS = 64;
-  private static final int FIRST_IN_BAND_Q = 128;
-  static final int FRESH_TABLES_Q = 255;
+  private static final int FRESH_TABLES_Q = 255;
 
   /** Section 3.1.7: fragments are not cut at restart markers. */
   private static final int WHOLE_FRAME_RESTARTS = 0xffff;
@@ -26,6 +24,8 @@ public record JpegFragment(int offset, int q, JpegFrame piece) {
   /** Room for every header and one byte of the scan. */
   public static final int MIN_PAYLOAD_BYTES =
       MAIN_HEADER_BYTES + RESTART_HEADER_BYTES + 4 + TABLES_BYTES + 1;
+
+  private JpegFragment() {}
 
   public static List<MediaPacket> split(JpegFrame frame, long tick, int maxPayload) {
     List<MediaPacket> packets = new ArrayList<>();
@@ -49,35 +49,5 @@ public record JpegFragment(int offset, int q, JpegFrame piece) {
       packets.add(new MediaPacket(tick, offset == scan.length, ByteBufUtil.getBytes(out)));
     }
     return packets;
-  }
-
-  static JpegFragment parse(byte[] payload) throws BadInputException {
-    try {
-      ByteBuf in = Unpooled.wrappedBuffer(payload).skipBytes(1);
-      int offset = in.readUnsignedMedium();
-      int type = in.readUnsignedByte();
-      int q = in.readUnsignedByte();
-      if ((type & ~HAS_RESTARTS) > 1) {
-        throw new BadInputException("an unknown JPEG type");
-      }
-      int width = in.readUnsignedByte() * JpegFrame.SIDE_UNIT;
-      int height = in.readUnsignedByte() * JpegFrame.SIDE_UNIT;
-      int restartInterval = (type & HAS_RESTARTS) == 0 ? 0 : in.readInt() >>> 16;
-      byte[] tables = null;
-      if (offset == 0) {
-        tables =
-            q < FIRST_IN_BAND_Q ? QuantisationTables.ofQuality(q) : QuantisationTables.read(in);
-      }
-      if (width == 0 || height == 0 || !in.isReadable()) {
-        throw new BadInputException("a JPEG payload with no pixels");
-      }
-      return new JpegFragment(
-          offset,
-          q,
-          new JpegFrame(
-              (type & 1) == 1, width, height, restartInterval, tables, ByteBufUtil.getBytes(in)));
-    } catch (IndexOutOfBoundsException e) {
-      throw new BadInputException("a JPEG payload that is cut short");
-    }
   }
 }

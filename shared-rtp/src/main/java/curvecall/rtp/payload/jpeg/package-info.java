@@ -1,2 +1,2 @@
-/** JPEG frames as RFC 2435 payloads, and back. */
+/** JPEG files as RFC 2435 payloads. */
 package curvecall.rtp.payload.jpeg;

@@ -1,4 +1,4 @@
-package curvecall.io.call;
+package curvecall.io.stream;
 
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
