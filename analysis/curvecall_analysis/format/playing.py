@@ -1,4 +1,4 @@
-"""What the report needs of FFmpeg and Java. The analysis starts no program, so the runner does."""
+"""What the report needs of FFmpeg and the codecs. The analysis has neither, and the runner does."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Every payload format, by its name."""
 
-from pathlib import Path
-
 from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 from curvecall_analysis.format.settings import Settings, default_of, flag_of
@@ -63,11 +61,6 @@ def format_of(stream: Stream | MediaFormat) -> PayloadFormat:
     if not known:
         raise Failure(f"the stream has the unknown codec {name!r}")
     return known
-
-
-def make_playable(folder: Path, stream: Stream) -> None:
-    """Turns what the client stored in a trial's folder into a file that players open."""
-    format_of(stream).make_playable(folder, stream)
 
 
 def record_of(stream: Stream) -> MediaRecord:

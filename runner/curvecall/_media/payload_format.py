@@ -1,10 +1,12 @@
 """What the runner must know of a payload format. formats.py registers them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
+from curvecall_analysis.format.files import RECEIVED_AUDIO
 from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 
@@ -13,6 +15,7 @@ from .._jvm.orders import MediaFormat
 from .conversion import Conversion
 from .ffmpeg import Source, Track
 from .prepared import Prepared, Target
+from .received import PlainPacket
 
 Kind = Literal["audio", "video"]
 
@@ -20,6 +23,8 @@ Kind = Literal["audio", "video"]
 @dataclass(frozen=True)
 class PayloadFormat(ABC):
     """Enough to describe a stream, and to play it."""
+
+    needs_ffmpeg: ClassVar[bool] = True  # to make it playable
 
     name: str  # RTP's name for the encoding, in lower case
     gst_decoder: str  # the GStreamer elements from its packets to raw sound or pictures
@@ -73,9 +78,17 @@ class PayloadFormat(ABC):
             ticks=max(1, round(target.settings.duration * rate)),
         )
 
-    def make_playable(self, folder: Path, stream: Stream) -> None:
-        """Only for a format that the client stores as received.packets."""
-        return
+    @property
+    def is_playable(self) -> bool:
+        return True
+
+    @property
+    def playable_file(self) -> str:
+        return RECEIVED_AUDIO
+
+    @abstractmethod
+    def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
+        """Writes `playable_file` there. The packets are in order, with gaps."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Runs FFmpeg and Java for the excerpts in a report."""
+"""Decodes and encodes the excerpts in a report."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,11 +9,11 @@ from curvecall_analysis.format.records import Stream
 
 from .._common.errors import BadInput, Failure
 from .._common.files import scratch_folder
-from .._jvm.launch import run_jar
-from .._jvm.orders import MediaFormat
 from .audio.opus import decode_without
 from .ffmpeg import LOCAL_FILES_ONLY, each_frame_once, has_encoder, run_ffmpeg
-from .formats import make_playable
+from .formats import format_of
+from .packet_file import read_packet_file
+from .received import as_received
 
 _SLACK_MS = 2  # WebM keeps times to a millisecond
 _BEST_BPS = 1_200_000
@@ -25,11 +25,9 @@ class Player:
 
     def receive(self, packets: Path, stream: Stream, folder: Path) -> None:
         with _explained():
-            fields = stream.model_dump(include=set(MediaFormat.model_fields))
-            wire = MediaFormat(**fields | {"codec": stream.codec.upper()})
-            arguments = str(packets.resolve()), wire.model_dump_json(), str(folder)
-            run_jar("client", *arguments, main_class="curvecall.client.OfflineClient")
-            make_playable(folder, stream)
+            sent = enumerate(read_packet_file(packets))
+            received = (as_received(seq, packet, payload) for seq, (packet, payload) in sent)
+            format_of(stream).make_playable(received, stream, folder)
 
     def conceal(self, opus: Path, stream: Stream, ticks: Sequence[int], wav: Path) -> None:
         with _explained():

@@ -7,14 +7,15 @@ from ..._jvm.orders import MediaFormat
 from ..conversion import Conversion
 from ..ffmpeg import Source, Track, channel_layouts
 
-# RFC 3551, section 4.1, in FFmpeg's names. The client restores WAV's order in received.wav.
-_RFC_3551_ORDERS = {
+# RFC 3551, section 4.1, in FFmpeg's names. received.wav has them in WAV's order again.
+RFC_3551_ORDERS = {
     3: ["FL", "FR", "FC"],
     4: ["FL", "FC", "FR", "BC"],
     5: ["FL", "FR", "FC", "SL", "SR"],
     6: ["FL", "FLC", "FC", "FR", "FRC", "BC"],
 }
-_WAV_ORDER = ["FL", "FR", "FC", "FLC", "FRC", "BC", "SL", "SR"]
+# Their bits in a WAV file's channel mask. The file holds its channels in this order.
+WAV_SPEAKERS = {"FL": 1, "FR": 2, "FC": 4, "FLC": 64, "FRC": 128, "BC": 256, "SL": 512, "SR": 1024}
 _SURROUND = {"BL": "SL", "BR": "SR"}  # FFmpeg's layouts call the surround pair back or side
 _MOST_GUESSED_CHANNELS = 8
 
@@ -67,7 +68,7 @@ def channel_filters(
 def _in_rfc_3551_order(track: Track, conversion: Conversion) -> list[str]:
     channels, speakers = track["channels"], _speakers(track)
     layout = "+".join(speakers) or "not named"
-    order = _RFC_3551_ORDERS.get(channels)
+    order = RFC_3551_ORDERS.get(channels)
     if not order:
         conversion.warn(
             f"RFC 3551 has no order for {channels} channels, so they go in the file's order "
@@ -77,7 +78,7 @@ def _in_rfc_3551_order(track: Track, conversion: Conversion) -> list[str]:
     places = [_SURROUND.get(speaker, speaker) for speaker in speakers]
     if set(places) != set(order):
         # Every channel is kept, and received.wav has them in the file's order.
-        places = sorted(order, key=_WAV_ORDER.index)
+        places = sorted(order, key=WAV_SPEAKERS.__getitem__)
         conversion.warn(
             f"its speakers ({layout}) are not RFC 3551's for {channels} channels, "
             f"so the channels will play as {'+'.join(places)}"

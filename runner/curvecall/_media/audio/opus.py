@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count, islice
 from pathlib import Path
 
-from curvecall_analysis.format.files import RECEIVED_OPUS, RECEIVED_PACKETS
+from curvecall_analysis.format.files import RECEIVED_OPUS
 from curvecall_analysis.format.records import Stream
 
 from ..._jvm.orders import MediaFormat
 from ..ffmpeg import Source, listed_packets, run_ffmpeg, split_into_packets
 from ..packet_file import steady_packets, write_packet_file
 from ..prepared import Target
-from ..received import received_packets
+from ..received import PlainPacket
 from .codec import AudioCodec, loop_to_length
 
 _RATE = 48_000
@@ -58,14 +58,12 @@ class Opus(AudioCodec):
         rtpmap, ptime = super().sdp_attributes(stream.model_copy(update={"channels": 2}))
         return [rtpmap, f"fmtp:{stream.payload_type} sprop-stereo={stream.channels - 1}", ptime]
 
-    def make_playable(self, folder: Path, stream: Stream) -> None:
-        """Writes received.opus and received.wav."""
+    def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
+        """Also writes received.opus."""
         ogg = folder.resolve() / RECEIVED_OPUS
-        with ogg.open("xb") as file:
-            own = (each for each in received_packets(folder) if not each.of_another_type)
-            packets = {each.tick: each.payload for each in own}
-            file.writelines(_ogg_pages(packets, stream))
-        (folder / RECEIVED_PACKETS).unlink()
+        by_tick = {each.tick: each.payload for each in packets if not each.of_another_type}
+        with ogg.open("wb") as file:
+            file.writelines(_ogg_pages(by_tick, stream))
         _decode(ogg)
 
 

@@ -1,16 +1,19 @@
 """G.711 and L16 (RFC 3551), whose payloads are plain samples."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
 
+from curvecall_analysis.format.files import RECEIVED_AUDIO
 from curvecall_analysis.format.records import Stream
 
 from ..._jvm.orders import MediaFormat
 from ..ffmpeg import Source
 from ..packet_file import steady_packets, unit_ticks, write_packet_file
 from ..prepared import Target
+from ..received import PlainPacket
 from .codec import AudioCodec, loop_to_length
 
 _MAX_PTIME_MS = 200  # what RFC 3551 asks a receiver to accept
@@ -18,6 +21,7 @@ _MAX_PTIME_MS = 200  # what RFC 3551 asks a receiver to accept
 
 @dataclass(frozen=True, kw_only=True)
 class Pcm(AudioCodec):
+    needs_ffmpeg = False
     ptimes_ms = (2.5, *range(1, _MAX_PTIME_MS + 1))
     ptimes_in_words = f"2.5, or a whole number from 1 to {_MAX_PTIME_MS}"
 
@@ -44,6 +48,11 @@ class Pcm(AudioCodec):
 
     def gst_caps(self, stream: Stream) -> str:
         return f"{super().gst_caps(stream)},channels={stream.channels}"
+
+    def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
+        from .wav import write_wav  # numpy is slow to load, and a mistyped flag need not wait
+
+        write_wav(folder / RECEIVED_AUDIO, packets, stream, self.name)
 
     def _payload_bytes(self, ticks: float, channels: int) -> int:
         return math.ceil(ticks) * self.sample_bytes * channels

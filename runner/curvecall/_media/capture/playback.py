@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Thread
 
-from curvecall_analysis.format.files import RECEIVED_AUDIO, RECEIVED_PACKETS
+from curvecall_analysis.format.files import RECEIVED_AUDIO
 from curvecall_analysis.format.records import Stream
 
 from ..._common.address import LOOPBACK, Endpoint
-from ..._common.errors import Failure
 from ..ffmpeg import run_ffmpeg
 from ..payload_format import Kind, PayloadFormat
-from ..received import PlainPacket, received_packets
+from ..received import PlainPacket
 from . import rtp
 from .codecs import RED, WITHOUT_MEDIA
 from .payloads import amr, red
@@ -42,23 +41,22 @@ class CapturedFormat(PayloadFormat):
         fmtp = [f"fmtp:{stream.payload_type} {parameters}"] if parameters else []
         return [f"rtpmap:{stream.payload_type} {encoding}{channels}", *fmtp]
 
-    def make_playable(self, folder: Path, stream: Stream) -> None:
-        """Writes received.wav or received.mkv. The packets stay only if it cannot."""
+    @property
+    def is_playable(self) -> bool:
         name = self.name.upper()
-        if name in WITHOUT_MEDIA or re.fullmatch(rf"{UNKNOWN_CODEC}\d+", name):
-            return
-        if name != SRTP:
-            file = folder.resolve() / ("received.mkv" if self.video else RECEIVED_AUDIO)
-            try:
-                packets = received_packets(folder)
-                if name == RED and stream.replay and (own := stream.replay.parameter("primary")):
-                    replace(self, name=own.lower())._decode(file, _primaries(packets), stream)
-                else:
-                    self._decode(file, packets, stream)
-            except Failure:
-                file.unlink(missing_ok=True)
-                raise
-        (folder / RECEIVED_PACKETS).unlink()
+        return name not in WITHOUT_MEDIA and not re.fullmatch(rf"{UNKNOWN_CODEC}\d+", name)
+
+    @property
+    def playable_file(self) -> str:
+        return "received.mkv" if self.video else RECEIVED_AUDIO
+
+    def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
+        """Of SRTP only the sizes were sent, so there is nothing to keep."""
+        name, file = self.name.upper(), folder.resolve() / self.playable_file
+        if name == RED and stream.replay and (own := stream.replay.parameter("primary")):
+            replace(self, name=own.lower())._decode(file, _primaries(packets), stream)
+        elif name != SRTP:
+            self._decode(file, packets, stream)
 
     def obstacle_to_players(self, stream: Stream) -> str | None:
         if self.name.upper() == SRTP:

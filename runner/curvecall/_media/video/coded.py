@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from curvecall_analysis.format.files import RECEIVED_FILMS, RECEIVED_PACKETS
+from curvecall_analysis.format.files import RECEIVED_FILMS
 from curvecall_analysis.format.records import STARTS, FrameType, Replay, Stream
 
 from ..._common.errors import Failure
@@ -17,7 +17,7 @@ from ..ffmpeg import Source, Track, run_ffmpeg
 from ..packet_file import FRAME_TYPES, MAIN_TYPE, Packet, looped, write_packet_file
 from ..payload_format import Kind, Packetizer
 from ..prepared import Prepared, Target
-from ..received import PlainPacket, received_packets
+from ..received import PlainPacket
 from .copying import COPY, Film, copy
 from .encoding import Encoder, encode
 from .timing import CLOCK_RATE
@@ -152,17 +152,21 @@ class CodedVideo(Packetizer):
                 count += 1
         return count
 
-    def make_playable(self, folder: Path, stream: Stream) -> None:
+    @property
+    def playable_file(self) -> str:
+        return RECEIVED_FILMS[self.name]
+
+    def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
         """Writes the frames that can be decoded, so that a player freezes after a loss."""
 
         def decodable() -> Iterator[tuple[int, bytes]]:
             intact = False
-            for frame in self.whole_frames(received_packets(folder), stream.replay):
+            for frame in self.whole_frames(packets, stream.replay):
                 intact = frame.type in STARTS or (intact and not frame.follows_loss)
                 if intact:
                     yield frame.tick, frame.data
 
-        ivf, film = folder.resolve() / "received.ivf", folder.resolve() / RECEIVED_FILMS[self.name]
+        ivf, film = folder.resolve() / "received.ivf", folder.resolve() / self.playable_file
         try:
             if not self.write_ivf(ivf, decodable(), stream.clock_rate):
                 raise Failure("no key frame arrived whole, with its headers")
@@ -170,7 +174,6 @@ class CodedVideo(Packetizer):
             run_ffmpeg(f"write {film.name}", "-i", f"file:{ivf}", *copying, f"file:{film}")
         finally:
             ivf.unlink(missing_ok=True)
-            (folder / RECEIVED_PACKETS).unlink()
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
         return [f"rtpmap:{stream.payload_type} {self.name.upper()}/{stream.clock_rate}"]

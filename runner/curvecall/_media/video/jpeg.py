@@ -1,13 +1,14 @@
 """JPEG (RFC 2435). Frames that it can carry go untouched, and any others are encoded anew."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import repeat
 from os import SEEK_CUR
 from pathlib import Path
 from typing import ClassVar
 
+from curvecall_analysis.format.files import FRAMES, RECEIVED_VIDEO
 from curvecall_analysis.format.records import Stream
 
 from ..._common.errors import BadInput
@@ -19,8 +20,10 @@ from ..ffmpeg import Source, Track
 from ..packet_file import Span, steady_packets, write_packet_file
 from ..payload_format import Kind, Packetizer
 from ..prepared import Prepared, Target
+from ..received import PlainPacket
 from .copying import COPY
 from .display import Display, as_displayed, note_scaling, size_of
+from .jpeg_frames import jpeg_files
 from .still import Still, read_still
 from .timing import CLOCK_RATE, Timing, choose_timing, first_frames
 
@@ -32,6 +35,7 @@ _CUT = struct.Struct(">?H")  # before each payload from cut-jpeg: whether it end
 
 class Jpeg(Packetizer):
     kind: ClassVar[Kind] = "video"
+    needs_ffmpeg = False
 
     def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
         frames = first_frames(source, track)
@@ -93,6 +97,18 @@ class Jpeg(Packetizer):
             f"video/x-raw,format=I420,colorimetry={_FULL_RANGE_BT601},width={width},"
             f"height={height},framerate={fps.numerator}/{fps.denominator} ! jpegenc"
         ), f"{width}x{height}"
+
+    @property
+    def playable_file(self) -> str:
+        return RECEIVED_VIDEO
+
+    def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
+        """Also lists the frames, as JPEG files have no times."""
+        with (folder / RECEIVED_VIDEO).open("wb") as film, (folder / FRAMES).open("w") as listing:
+            listing.write("tick\n")
+            for tick, file in jpeg_files(packets):
+                film.write(file)
+                listing.write(f"{tick}\n")
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
         fps = stream.clock_rate / stream.ticks_per_unit

@@ -6,10 +6,7 @@ from typing import NamedTuple
 from curvecall_analysis.format.records import FrameType
 
 from ...video.coded import CodedVideo, FrameTyper
-
-_JPEG_HEADER_BYTES, _RESTARTS = 8, 64
-_FIRST_IN_BAND_Q, _FRESH_TABLES_Q, _HIGHEST_QUALITY = 128, 255, 99
-_TABLE_ENTRIES = 64
+from ...video.jpeg_frames import joined
 
 
 class CapturedFrame(NamedTuple):
@@ -42,10 +39,10 @@ def jpeg_frame_types(frames: Iterable[CapturedFrame]) -> list[FrameType]:
     types, known = [], set()
     for frame in frames:
         is_whole = frame.is_marked and not frame.lacks_packets
-        found = _tables_of(frame.payloads) if is_whole else None
+        found = joined(frame.payloads) if is_whole else None
         if not found:
             types.append(FrameType.UNDECODABLE)
-        elif found.needs_earlier:
+        elif not found.tables:
             types.append(FrameType.DISPOSABLE if found.q in known else FrameType.UNDECODABLE)
         else:
             known.add(found.q)
@@ -53,34 +50,3 @@ def jpeg_frame_types(frames: Iterable[CapturedFrame]) -> list[FrameType]:
     if FrameType.DISPOSABLE in types:
         return [FrameType.KEY if each == FrameType.INDEPENDENT else each for each in types]
     return types
-
-
-class _Tables(NamedTuple):
-    q: int
-    needs_earlier: bool
-
-
-def _tables_of(payloads: list[bytes]) -> _Tables | None:
-    """None unless the payloads make a picture."""
-    tables, offset = None, 0
-    for payload in payloads:
-        kind, q, width, height = payload[4:_JPEG_HEADER_BYTES].ljust(4, b"\0")
-        start = _JPEG_HEADER_BYTES + 4 * bool(kind & _RESTARTS)
-        if (
-            kind & ~_RESTARTS > 1
-            or not (width and height)
-            or int.from_bytes(payload[1:4]) != offset
-        ):
-            return None
-        if not offset and q >= _FIRST_IN_BAND_Q:
-            precision = int.from_bytes(payload[start + 1 : start + 2])
-            length = int.from_bytes(payload[start + 2 : start + 4])
-            if length < _TABLE_ENTRIES << (precision & 1) and (length or q == _FRESH_TABLES_Q):
-                return None
-            tables, start = _Tables(q, needs_earlier=not length), start + 4 + length
-        elif not offset and 0 < q <= _HIGHEST_QUALITY:
-            tables = _Tables(q, needs_earlier=False)
-        if start >= len(payload):
-            return None
-        offset += len(payload) - start
-    return tables

@@ -2,21 +2,26 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
+from typing import TYPE_CHECKING
 
-from curvecall_analysis.format.records import FrameType
+from curvecall_analysis.format.files import PICTURE
+from curvecall_analysis.format.records import FrameType, PictureRecord
 
-from ..._common.errors import Failure
-from ..._common.files import scratch_folder
-from ..ffmpeg import LOCAL_FILES_ONLY, run_ffmpeg
-from ..packet_file import FRAME_TYPES, MAIN_TYPE, read_packet_file
-from ..prepared import Pictures, Prepared
-from ..received import PlainPacket, received_packets
-from .coded import CodedVideo, WholeFrame
+from .._common.errors import Failure
+from .._common.files import scratch_folder
+from .._media.ffmpeg import LOCAL_FILES_ONLY, run_ffmpeg
+from .._media.packet_file import FRAME_TYPES, MAIN_TYPE, read_packet_file
+from .._media.prepared import Pictures, Prepared
+from .._media.received import PlainPacket, received_packets
+from .._media.video.coded import CodedVideo, WholeFrame
+
+if TYPE_CHECKING:
+    from curvecall_analysis.progress import ShownFrames
 
 
 @dataclass
@@ -26,6 +31,17 @@ class SsimMeter:
     codec: CodedVideo
     medium: Prepared
     _known: dict[bytes, float] = field(default_factory=dict)  # most calls lose nothing
+
+    def score(self, shown_by_folder: Mapping[Path, "ShownFrames"], folder: Path) -> list[str]:
+        if not (shown := shown_by_folder.get(folder)):
+            return []
+        try:
+            ssim = self.measure(folder, shown.ticks)
+        except Failure as error:
+            return [f"there is no SSIM: {error}"]
+        record = PictureRecord(ssim=ssim, shown_sha256=shown.sha256)
+        (folder / PICTURE).write_text(record.model_dump_json(indent=2) + "\n")
+        return []
 
     def measure(self, folder: Path, shown_ticks: Collection[int]) -> float:
         """The last shown frame stands in for any other, and black for those before the first."""

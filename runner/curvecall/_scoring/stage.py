@@ -1,0 +1,34 @@
+"""Chooses the scorers for each trial of a run. They need FFmpeg, which the analysis cannot run."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curvecall_analysis.format.manifest import Arm, Trial
+
+from .._media.formats import format_of
+from .._media.prepared import Prepared
+from .._media.video.coded import CodedVideo
+from .playing import Scorer, play_out
+from .ssim import SsimMeter
+
+if TYPE_CHECKING:
+    from curvecall_analysis.progress import Progress
+
+
+class Scoring:
+    def __init__(self, media: Mapping[str, Prepared], progress: "Progress") -> None:
+        self._progress = progress
+        self._ssim_meters = {
+            key: SsimMeter(codec, medium)
+            for key, medium in media.items()
+            if isinstance(codec := format_of(medium.format), CodedVideo)
+        }
+
+    def score(self, trial: Trial, arm: Arm, folder: Path) -> list[str]:
+        """Decodes and scores the streams of a trial that is marked done. Returns warnings."""
+        scorers: list[Scorer] = []
+        if meter := self._ssim_meters.get(arm.media_key):
+            scorers.append(partial(meter.score, self._progress.shown_frames(trial)))
+        return play_out(folder, scorers)
