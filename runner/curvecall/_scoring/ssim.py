@@ -31,6 +31,7 @@ class SsimMeter:
     codec: CodedVideo
     medium: Prepared
     _known: dict[bytes, float] = field(default_factory=dict)  # most calls lose nothing
+    _size: str = ""
 
     def score(self, shown_by_folder: Mapping[Path, "ShownFrames"], folder: Path) -> list[str]:
         if not (shown := shown_by_folder.get(folder)):
@@ -72,7 +73,8 @@ class SsimMeter:
                     frames = ((numbers[f.tick], f.data) for f in self._sent_frames())
                     self.codec.write_ivf(sent, frames, 1)
                     pictures = Pictures(_input(sent), 0, "null")
-                self._known[digest] = _compare(pictures, seen, decoded, shown)
+                self._size = self._size or _size_of(pictures)
+                self._known[digest] = _compare(pictures, self._size, seen, decoded, shown)
         return self._known[digest]
 
     def _sent_frames(self) -> Iterator[WholeFrame]:
@@ -120,10 +122,12 @@ def _without(hidden: Sequence[int]) -> str:
     return f"select='not({tests})'" if tests else "null"
 
 
-def _compare(pictures: Pictures, seen: Path, decoded: Sequence[int], shown: Sequence[int]) -> float:
+def _compare(
+    pictures: Pictures, size: str, seen: Path, decoded: Sequence[int], shown: Sequence[int]
+) -> float:
     """Both hold frames' numbers. All of `decoded` are in the file `seen`."""
     inputs, first = [*LOCAL_FILES_ONLY, *pictures.input], next(iter(shown), None)
-    alike = f"scale={_size_of(pictures)},format=yuv420p,setsar=1"
+    alike = f"scale={size},format=yuv420p,setsar=1"
     graph = [f"[0:{pictures.track}]{pictures.filters},{alike}"]
     black = "[dark]trim=end_frame=1,drawbox=t=fill"
     if first is not None:

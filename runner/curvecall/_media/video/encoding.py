@@ -69,7 +69,8 @@ def encode(
         return found
 
     conversion.warn_of_errors(write(pictures, encoded, options))
-    if changes_size(frames) or int(describe().get("nb_read_packets", 0)) < len(starts):
+    made = describe()
+    if changes_size(frames) or int(made.get("nb_read_packets", 0)) < len(starts):
         # Looping the encoded frames instead would add a key frame at each lap.
         lossless = target.folder / "pictures.mkv"
         write(pictures, lossless, "-c:v ffv1")
@@ -77,8 +78,8 @@ def encode(
         looping = (*LOCAL_FILES_ONLY, UNTURNED, "-stream_loop", "-1", "-i", str(lossless))
         pictures = Pictures(looping, 0, f"setpts=N/({rate}*TB)")
         write(pictures, encoded, options)
+        made = describe()
 
-    made = describe()
     joined, listing, _ = extract(source, ("-i", str(encoded)), made, target.folder)
     encoded.unlink()
     note_scaling(track, frames, display, size_of(made), conversion)

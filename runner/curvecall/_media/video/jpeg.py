@@ -22,8 +22,8 @@ from ..payload_format import Kind, Packetizer
 from ..prepared import Prepared, Target
 from ..received import PlainPacket
 from .copying import COPY
-from .display import Display, as_displayed, note_scaling, size_of
-from .jpeg_frames import jpeg_files
+from .display import Display, as_displayed, note_scaling
+from .jpeg_frames import jpeg_files, piece_at
 from .still import Still, read_still
 from .timing import CLOCK_RATE, Timing, choose_timing, first_frames
 
@@ -58,8 +58,7 @@ class Jpeg(Packetizer):
                 raise BadInput(f"media file {source.name} cannot be sent, as it gives {obstacle}")
             conversion.note(reencoded)
 
-        probe = ("-show_entries", "stream=width,height", "-f", "mjpeg", "-i", str(mjpeg))
-        size = size_of(source.probe(*probe)["streams"][0])
+        size = _first_size(Path(f"{mjpeg}.{target.max_payloads[0]}"))
         mjpeg.unlink()
         note_scaling(track, frames if reencoded else [], display, size, conversion)
 
@@ -140,6 +139,14 @@ def _cut(mjpeg: Path, target: Target) -> str | None:
     sizes = map(str, set(target.max_payloads))
     obstacle: str | None = ask_tool("cut-jpeg", str(mjpeg), *sizes)["obstacle"]
     return obstacle
+
+
+def _first_size(cut: Path) -> str:
+    with cut.open("rb") as file:
+        _, length = _CUT.unpack(file.read(_CUT.size))
+        frame = piece_at(0, file.read(length))
+    assert frame
+    return f"{frame.width}x{frame.height}"
 
 
 def _looped_frames(cut: Path, repeats: list[int] | None) -> Iterator[list[Span]]:
