@@ -1,5 +1,6 @@
 """What must hold for any capture and any payloads. scripts/fuzz runs it under atheris."""
 
+import io
 import sys
 import tempfile
 from contextlib import nullcontext
@@ -7,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from media import made_captures as made
+from PIL import Image
 
 if __name__ == "__main__":
     import atheris
@@ -27,6 +29,7 @@ with atheris.instrument_imports(["curvecall", "dpkt"]) if __name__ == "__main__"
     from curvecall._media.capture.streams import survey
     from curvecall._media.received import PlainPacket
     from curvecall._media.video.h264 import AVC
+    from curvecall._media.video.jpeg_frames import jpeg_files
     from curvecall._media.video.vp8 import VP8
 
 
@@ -67,6 +70,19 @@ def check_payloads(data):
     return True
 
 
+def check_jpeg_packets(data):
+    """Each payload follows a byte for its tick, and one for its marker."""
+    records = (each for each in made.unframed(data) if len(each) >= 2)
+    packets = [PlainPacket(n, r[0], bool(r[1]), False, r[2:]) for n, r in enumerate(records)]
+    files = [file for _, file in jpeg_files(packets)]
+    for file in files:
+        with Image.open(io.BytesIO(file), formats=["JPEG"]) as picture:
+            assert picture.width * picture.height > 0
+            assert [len(table) for table in picture.quantization.values()] == [64, 64]
+        assert file.endswith(b"\xff\xd9")
+    return bool(files)
+
+
 def capture_seeds():
     sdp = "m=video 6000 RTP/AVP 96\na=rtpmap:96 H264/90000\na=fmtp:96 sprop-parameter-sets=Zw=="
     call = [(9, made.ip(made.udp(made.invite(sdp), (5060, 5060))))]
@@ -96,7 +112,21 @@ def payload_seeds():
     return [b"".join(len(each).to_bytes(2) + each for each in some * 4) for some in lists]
 
 
-TARGETS = {"capture": (check_capture, capture_seeds), "payloads": (check_payloads, payload_seeds)}
+def jpeg_seeds():
+    records = (
+        b"\0\0" + b"\0\0\0\0\1\xc8\2\2" + b"\0\0\0\x80" + bytes(128) + b"ab",  # with its tables
+        b"\0\1" + b"\0\0\0\2\1\xc8\2\2" + b"cd",
+        b"\1\1" + b"\0\0\0\0\1\xc8\2\2" + b"\0\0\0\0" + b"ef",  # with the same tables
+        b"\2\1" + b"\0\0\0\0\x40\x32\xff\1" + b"\0\1\xff\xff" + b"gh",  # with restarts
+    )
+    return [b"".join(len(each).to_bytes(2) + each for each in records)]
+
+
+TARGETS = {
+    "capture": (check_capture, capture_seeds),
+    "payloads": (check_payloads, payload_seeds),
+    "jpeg-packets": (check_jpeg_packets, jpeg_seeds),
+}
 
 if __name__ == "__main__":
     check, seeds = TARGETS[sys.argv.pop(1)]

@@ -1,17 +1,26 @@
 """Prepares media in the test's own process, and reads the packets that a sender would play."""
 
+import io
+import random
 import struct
 import subprocess
 import tempfile
 import wave
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pytest
+from PIL import Image
 from product import ffmpeg, need, samples
 
 from curvecall._jvm.catalogue import Protection
+from curvecall._media import ffmpeg as our_ffmpeg
+from curvecall._media.formats import format_of
 from curvecall._media.prepare import prepare_media
+from curvecall._scoring import play_out
 from curvecall_analysis.format.records import FrameType, Stream
 from curvecall_analysis.format.settings import Settings
 
@@ -64,12 +73,23 @@ def write_wav(path, data, rate=8000):
 def speakers_file(path, layout, count):
     """Channel n is a tone of 100 (n + 1) Hz."""
     tones = "|".join(f"0.5*sin(2*PI*{100 * (n + 1)}*t)" for n in range(count))
-    return lavfi(path, f"aevalsrc={tones}:c={layout}:s=8000:d=0.2")
+    return lavfi(path, f"aevalsrc={tones}:c={layout}:s=8000:d=0.2", "-bitexact")
 
 
 def thumbnail(file):
-    small = ("-frames", 1, "-vf", "format=rgb24,scale=32:32", "-f", "rawvideo", "-")
-    return np.frombuffer(ffmpeg("-i", file, *small), np.uint8).astype(int)
+    """Of its first picture."""
+    if file.suffix in (".avi", ".mp4"):
+        file = io.BytesIO(ffmpeg("-i", file, "-frames", 1, "-c:v", "ppm", "-f", "image2pipe", "-"))
+    return np.asarray(Image.open(file).convert("RGB").resize((32, 32)), int)
+
+
+@contextmanager
+def other_ffmpeg(env):
+    """Under this PATH, and without what the usual FFmpeg has said about itself."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", env["PATH"])
+        patch.setattr(our_ffmpeg, "_ask", cache(our_ffmpeg._ask.__wrapped__))
+        yield
 
 
 def likeness(one, other):
@@ -103,19 +123,42 @@ def types_sent(medium):
     return [(payload_type, list(FrameType)[number]) for payload_type, number in records]
 
 
+def store(folder, stream, packets):
+    """As a receiver does. Returns the file of packets."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "stream.json").write_text(stream.model_dump_json())
+    records = (struct.pack(">qI??H", *head, len(data)) + data for *head, data in packets)
+    (folder / "received.packets").write_bytes(b"".join(records))
+    return folder / "received.packets"
+
+
 def receive(medium, folder, lose=()):
-    """Stores the packets as the client does, but for those at these places."""
+    """Stores the packets in a shuffled order, but for those at these places."""
     wire, types = medium.format, types_sent(medium)
-    folder.mkdir(exist_ok=True)
-    (folder / "received.packets").write_bytes(
-        b"".join(
-            struct.pack(">qI??H", seq, tick % 2**32, marker, types[seq][0] >= 0, len(data)) + data
-            for seq, (_, tick, marker, data) in reversed(list(enumerate(sent(medium))))
-            if seq not in lose
-        )
-    )
+    packets = [
+        (seq, tick % 2**32, marker, types[seq][0] >= 0, data)
+        for seq, (_, tick, marker, data) in enumerate(sent(medium))
+        if seq not in lose
+    ]
+    random.Random(1).shuffle(packets)
     payload_type = wire.replay.payload_type if wire.replay else 96
-    return Stream(**dict(wire) | {"codec": wire.codec.lower(), "payload_type": payload_type})
+    stream = Stream(**dict(wire) | {"codec": wire.codec.lower(), "payload_type": payload_type})
+    store(folder, stream, packets)
+    return stream
+
+
+def played(medium, folder, lose=()):
+    """The playable file that a call would leave."""
+    stream = receive(medium, folder, lose)
+    assert play_out(folder) == []
+    return folder / format_of(stream).playable_file
+
+
+def pixels(mjpeg):
+    """Those of each JPEG frame in the file."""
+    start = b"\xff\xd8\xff"
+    files = mjpeg.read_bytes().split(start)[1:]
+    return [Image.open(io.BytesIO(start + each)).tobytes() for each in files]
 
 
 def gstreamer(pipeline, data=b""):
@@ -142,13 +185,18 @@ def payloads(medium):
 
 def sound(medium):
     """Each channel's 16-bit samples."""
-    data = payloads(medium)
-    if law := {"pcmu": "mulaw", "pcma": "alaw"}.get(medium.record.codec):
-        data = ffmpeg("-f", law, "-ar", 8000, "-i", "-", "-f", "s16be", "-", input=data)
-    return np.frombuffer(data, ">i2").reshape(-1, medium.format.channels).T
+    if medium.record.codec == "l16":
+        return np.frombuffer(payloads(medium), ">i2").reshape(-1, medium.format.channels).T
+    wav = played(medium, medium.packets[NONE].file.with_name("played"))
+    return np.frombuffer(samples(wav), "<i2").reshape(1, -1)
 
 
-def frames(medium, protection=NONE):
+def frames(medium):
+    """A file of the JPEG frames that a receiver would have."""
+    return played(medium, medium.packets[NONE].file.with_name("played"))
+
+
+def gstreamers_frames(medium, protection=NONE):
     """A file of the JPEG frames that GStreamer rebuilds from the packets."""
     file = medium.packets[protection].file.with_suffix(".mjpeg")
     caps = "application/x-rtp-stream,media=video,clock-rate=90000,encoding-name=JPEG"

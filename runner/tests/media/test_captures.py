@@ -16,9 +16,9 @@ from media.prepared_media import (
     ecies,
     gstreamer,
     likeness,
+    played,
     prepare,
     prepare_labelled,
-    receive,
     said,
     sent,
     types_sent,
@@ -29,7 +29,6 @@ from curvecall._common.errors import BadInput
 from curvecall._experiment.loading import load_experiment
 from curvecall._jvm.catalogue import Protection
 from curvecall._media.capture.numbering import Numbering
-from curvecall._media.formats import make_playable
 
 MS = 10**6
 V6 = {"source": "2001:db8::1", "destination": "2001:db8::2"}
@@ -262,7 +261,7 @@ def test_vp9_arrives_as_a_film(tmp_path, replayed):
     encoder = "videotestsrc num-buffers=6 ! vp9enc deadline=1 ! rtpvp9pay mtu=999"
     packets = made.unframed(gstreamer(f"{encoder} ! rtpstreampay ! fdsink"))
     medium = replayed(f"{write(tmp_path, packets)}:codec=vp9", duration=0.19)
-    make_playable(tmp_path / "trial", receive(medium, tmp_path / "trial"))
+    played(medium, tmp_path / "trial")
     assert len(frame_hashes(tmp_path / "trial/received.mkv")) == 6
 
 
@@ -385,7 +384,7 @@ def test_damaged_input_is_refused_in_one_line_or_keeps_every_promise(target):
 
 
 def heard(tmp_path, medium, lose=()):
-    make_playable(tmp_path / "trial", receive(medium, tmp_path / "trial", lose))
+    played(medium, tmp_path / "trial", lose)
     return np.frombuffer(samples(tmp_path / "trial/received.wav"), "<i2").astype(float)
 
 
@@ -429,5 +428,7 @@ def test_a_real_amr_call_plays_as_sound(tmp_path, replayed):
 def test_the_list_of_an_ordinary_file_says_what_would_be_converted():
     (found,) = listed(SPEECH)
     assert (found["codec"], found["seconds"], found["kbps"]) == ("pcm_s16le", 9.517, 256)
-    shown = in_process("media", "list", "video", "--video-codec", "vp8").stdout
+    shown = in_process(
+        "media", "list", "video", "--video-codec", "vp8", env={"DURATION": 0.4}
+    ).stdout
     assert "is sent as vp8, 320x240, 25 frames a second" in shown

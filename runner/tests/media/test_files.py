@@ -12,7 +12,9 @@ from media.prepared_media import (
     NONE,
     ecies,
     frames,
+    gstreamers_frames,
     payloads,
+    pixels,
     prepare,
     prepare_labelled,
     said,
@@ -92,7 +94,7 @@ def test_each_protection_gets_frames_cut_to_fill_its_datagrams(tmp_path):
     for each in protections:
         longest = max(len(packet.payload) for packet in sent(video, each))
         assert longest == video.packets[each].max_payload == audio.packets[each].max_payload
-    assert frames(video, protections[1]).read_bytes() == frames(video).read_bytes()
+    assert pixels(gstreamers_frames(video, protections[1])) == pixels(frames(video))
 
 
 @pytest.mark.slow
@@ -101,7 +103,9 @@ def test_frames_that_rfc_2435_can_carry_keep_their_pixels(tmp_path, name):
     source = shared(f"media/video/{name}")
     (medium,) = prepare(tmp_path, source, duration=0.12)
     assert medium.record.conversion == ()
-    assert mjpeg_hashes(frames(medium)) == (frame_hashes(source) * 3)[:3]
+    theirs = gstreamers_frames(medium)
+    assert mjpeg_hashes(theirs) == (frame_hashes(source) * 3)[:3]
+    assert pixels(frames(medium)) == pixels(theirs)
 
 
 @pytest.mark.slow
@@ -151,7 +155,7 @@ def test_common_formats_under_awkward_names_are_sent_whole(tmp_path, monkeypatch
         assert payloads(media[label]) == decoded[:6400]
     for label in ("café ñ 日本.mp4:video", "it's.avi"):
         shown, source = frames(media[label]), tmp_path / label.partition(":")[0]
-        assert len(set(mjpeg_hashes(shown))) == 5
+        assert len(set(pixels(shown))) == 5
         assert np.abs(thumbnail(source) - thumbnail(shown)).mean() < 3
 
 
@@ -187,7 +191,7 @@ def test_a_film_with_sound_gives_both_at_its_own_frame_rate(tmp_path):
     media = prepare_labelled(tmp_path, source, duration=2)
     assert list(media) == ["film.avi:audio", "film.avi:video"]
     assert media["film.avi:video"].format.ticks_per_unit == 9000
-    shown = mjpeg_hashes(frames(media["film.avi:video"]))
+    shown = pixels(frames(media["film.avi:video"]))
     assert (len(set(shown)), shown) == (10, shown[:10] * 2)
 
 

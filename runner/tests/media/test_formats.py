@@ -3,7 +3,7 @@
 import pytest
 
 from curvecall._common.errors import BadInput, Failure
-from curvecall._media.formats import FORMATS, choose_codec, format_of, make_playable, record_of
+from curvecall._media.formats import FORMATS, choose_codec, format_of, record_of
 from curvecall_analysis.format.records import Stream
 from curvecall_analysis.format.settings import SETTINGS, Settings
 
@@ -47,9 +47,6 @@ def test_the_codec_setting_offers_every_audio_format_and_no_other():
         choose_codec(Settings(codec="jpeg"))
 
 
-def test_what_the_client_decodes_is_left_alone_and_an_unknown_codec_fails(tmp_path):
-    for codec in ("pcmu", "pcma", "l16", "jpeg"):
-        make_playable(tmp_path, stream(codec))
-    assert not list(tmp_path.iterdir())
+def test_an_unknown_codec_fails():
     with pytest.raises(Failure, match="unknown codec 'g729'"):
-        make_playable(tmp_path, stream("g729"))
+        format_of(stream("g729"))

@@ -1,15 +1,14 @@
 """Opus, and the packet time of every audio codec."""
 
 import re
-import struct
 
 import numpy as np
 import pytest
-from media.prepared_media import lavfi, likeness, likeness_after_opus, prepare, sent, sound
+from media.prepared_media import lavfi, likeness, likeness_after_opus, prepare, sent, sound, store
 from product import SPEECH, ffmpeg, samples
 
 from curvecall._common.errors import BadInput
-from curvecall._media.formats import make_playable
+from curvecall._scoring import play_out
 from curvecall_analysis.format.manifest import MediaRecord
 from curvecall_analysis.format.records import Stream
 
@@ -20,10 +19,9 @@ def prepare_one(folder, file=SPEECH, **settings):
 
 def played(folder, medium, packets):
     """The sound that a client which stored these packets would leave."""
-    folder.mkdir()
-    stored = (struct.pack(">qI2xH", p.tick, p.tick, len(p.payload)) + p.payload for p in packets)
-    (folder / "received.packets").write_bytes(b"".join(stored))
-    make_playable(folder, Stream(**medium.format.model_dump() | {"codec": "opus"}))
+    stream = Stream(**medium.format.model_dump() | {"codec": "opus"})
+    store(folder, stream, [(p.tick, p.tick, False, False, p.payload) for p in packets])
+    assert play_out(folder) == []
     return np.frombuffer(samples(folder / "received.wav"), "<i2").astype(float)
 
 

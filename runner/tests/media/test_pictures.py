@@ -12,6 +12,7 @@ from media.prepared_media import (
     NONE,
     frames,
     lavfi,
+    pixels,
     prepare,
     said,
     sent,
@@ -20,7 +21,6 @@ from media.prepared_media import (
 from PIL import Image, ImageCms, ImageOps
 from product import (
     ffmpeg,
-    mjpeg_hashes,
     need,
 )
 
@@ -68,7 +68,7 @@ def looks_like(file, expected):
 
 
 def run_lengths(file):
-    return [len(list(same)) for _, same in groupby(mjpeg_hashes(file))]
+    return [len(list(same)) for _, same in groupby(pixels(file))]
 
 
 @pytest.mark.slow
@@ -169,7 +169,7 @@ def test_a_phones_second_picture_and_colour_profile_are_named(tmp_path):
     second = {"save_all": True, "append_images": [Image.new("RGB", (320, 240))]}
     quarters().save(tmp_path / "phone.jpg", "MPO", icc_profile=profile, **second)
     (medium,) = prepare(tmp_path, tmp_path / "phone.jpg")
-    assert len(set(mjpeg_hashes(frames(medium)))) == 1
+    assert len(set(pixels(frames(medium)))) == 1
     assert looks_like(frames(medium), quarters())
     assert "only the first of its pictures" in said(medium)
     assert "colour profile" in said(medium)
@@ -202,8 +202,8 @@ def test_interlaced_video_loses_its_combs(tmp_path):
     moving = "color=s=64x48:r=50:d=0.4,geq=lum='if(lt(X,3*N),235,16)':cb=128:cr=128"
     fields = ("-vf", "tinterlace=interleave_top,setfield=tff", "-flags", "+ildct+ilme", "-q:v", 1)
     (medium,) = prepare(tmp_path, lavfi(tmp_path / "tv.ts", moving, *fields), duration=0.8)
-    grey = ffmpeg("-f", "mjpeg", "-i", frames(medium), "-pix_fmt", "gray", "-f", "rawvideo", "-")
-    once, again = np.frombuffer(grey, np.uint8).reshape(2, 10, 48, 64).astype(int)
+    rgb = b"".join(pixels(frames(medium)))
+    once, again = np.frombuffer(rgb, np.uint8).reshape(2, 10, 48, 64, 3).astype(int)
     assert np.array_equal(once, again)
     assert np.abs(np.diff(once, axis=1)).mean() < 2
     assert "deinterlaced" in medium.record.conversion

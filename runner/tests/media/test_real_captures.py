@@ -9,15 +9,27 @@ import numpy as np
 import pytest
 from media import made_captures as made
 from media.made_captures import pcap, rtp, timed, voice, write
-from media.prepared_media import framed, frames, gstreamer, prepare, receive, said, sent, types_sent
+from media.prepared_media import (
+    framed,
+    gstreamer,
+    gstreamers_frames,
+    played,
+    prepare,
+    receive,
+    said,
+    sent,
+    types_sent,
+)
 from product import ffmpeg, frame_hashes, in_process, need, refusal, rows, run, samples, shared
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
 from curvecall._media.capture.playback import CapturedFormat
-from curvecall._media.formats import format_of, make_playable
+from curvecall._media.capture.streams import survey
+from curvecall._media.formats import format_of
 from curvecall._media.player import Player
-from curvecall._media.video.ssim import SsimMeter
+from curvecall._media.received import received_packets
+from curvecall._scoring.ssim import SsimMeter
 from curvecall_analysis._metrics.formulas.video import _shown
 
 WIDE = {"mtu": 1600}
@@ -32,18 +44,15 @@ def saved(folder, timed_ip):
     return folder / "call.pcap"
 
 
-def count_by_tshark(file):
-    command = [
-        need("tshark"),
-        "-r",
-        file,
-        "-o",
-        "rtp.heuristic_rtp:TRUE",
-        "-Y",
-        "rtp.ssrc && !icmp",
-    ]
-    command += ["--enable-heuristic", "rtp_stun"]
-    return len(subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines())
+def counts_by_tshark(files, folder):
+    """Of each file's RTP packets. tshark is slow to start, so each is an interface of one file."""
+    merged = folder / "merged.pcapng"
+    subprocess.run([need("mergecap"), "-a", "-I", "none", "-w", merged, *files], check=True)
+    command = [need("tshark"), "-r", merged, "-o", "rtp.heuristic_rtp:TRUE"]
+    command += ["--enable-heuristic", "rtp_stun", "-Y", "rtp.ssrc && !icmp"]
+    command += ["-Tfields", "-eframe.interface_id"]
+    interfaces = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
+    return [interfaces.count(b"%d" % number) for number in range(len(files))]
 
 
 @pytest.mark.parametrize(
@@ -69,13 +78,13 @@ def test_each_packet_of_the_call_is_found(name, codec, packets, seconds, srtp):
 
 
 @pytest.mark.slow
-def test_what_is_replayed_or_named_adds_up_to_tsharks_count():
+def test_what_is_replayed_or_named_adds_up_to_tsharks_count(tmp_path):
     files = [*shared("inputs").glob("*.pcap"), *shared("media/captures").glob("*.pcap")]
     assert len(files) >= 20
-    for file in files:
+    for file, theirs in zip(files, counts_by_tshark(files, tmp_path), strict=True):
         ours = sum(each["packets"] + each["duplicates"] for each in listed(file))
         # tshark takes the marked packets of type 95 for RTCP.
-        assert ours == count_by_tshark(file) + 75 * (file.name == "pt95.pcap"), file.name
+        assert ours == theirs + 75 * (file.name == "pt95.pcap"), file.name
 
 
 def test_a_leap_of_the_timestamps_takes_no_time(tmp_path):
@@ -142,14 +151,15 @@ def test_sound_whose_clock_starts_with_the_videos_is_no_repair(tmp_path):
     assert [each["left_out"] for each in listed(file)] == [None, None]
 
 
-@pytest.mark.parametrize("name", made.TUNNELS)
-def test_a_tunnel_hides_no_stream_from_us_or_from_tshark(name, tmp_path):
-    wrap, mirror = made.TUNNELS[name], made.TUNNELS["vxlan"]
-    file = saved(tmp_path, [(s, mirror(wrap(packet))) for s, packet in timed(voice())])
-    [medium] = prepare(tmp_path, file, duration=0.2)
-    assert [packet.payload for packet in sent(medium)] == [bytes([n]) * 160 for n in range(10)]
-    # tshark knows a channel only from the request that binds it.
-    assert name == "turn channel" or count_by_tshark(file) == 10
+def test_a_tunnel_hides_no_stream_from_us_or_from_tshark(tmp_path):
+    files, mirror = {}, made.TUNNELS["vxlan"]
+    for number, (name, wrap) in enumerate(made.TUNNELS.items()):
+        files[name] = tmp_path / f"{number}.pcap"
+        files[name].write_bytes(pcap((s, mirror(wrap(packet))) for s, packet in timed(voice())))
+        [medium] = prepare(tmp_path, files[name], duration=0.2)
+        assert [p.payload for p in sent(medium)] == [bytes([n]) * 160 for n in range(10)], name
+    del files["turn channel"]  # tshark knows a channel only from the request that binds it
+    assert counts_by_tshark(files.values(), tmp_path) == [10] * len(files)
 
 
 def test_tunnels_are_peeled_to_a_stated_depth(tmp_path):
@@ -164,7 +174,7 @@ def test_tunnels_are_peeled_to_a_stated_depth(tmp_path):
 @pytest.mark.slow
 def test_as_many_interleaved_streams_as_the_limit_are_all_found(tmp_path):
     packets = [rtp(n, 160 * n, b"sound", ssrc=ssrc) for n in range(3) for ssrc in range(20_000)]
-    assert len(listed(write(tmp_path, packets, gap_s=1e-6))) == 20_000
+    assert len(survey(write(tmp_path, packets, gap_s=1e-6)).streams) == 20_000
 
 
 @pytest.mark.parametrize(("profile", "srtp"), [("AVP", False), ("SAVP", True)])
@@ -183,7 +193,7 @@ def test_comfort_noise_on_a_dynamic_type_is_no_second_codec(tmp_path):
 
 def test_video_inside_red_gives_a_film(tmp_path):
     [medium] = prepare(tmp_path, shared("inputs/webrtc-red-vp8-sdp.pcap"), duration=1, **WIDE)
-    make_playable(tmp_path / "trial", receive(medium, tmp_path / "trial"))
+    played(medium, tmp_path / "trial")
     assert {kind for _, kind in types_sent(medium)} == {"key", "delta"}
     ticks = {packet.tick for packet in sent(medium)}
     assert len(frame_hashes(tmp_path / "trial/received.webm")) == len(ticks)
@@ -197,7 +207,7 @@ def test_sound_inside_red_keeps_its_copies_and_plays(tmp_path):
     file = write(tmp_path, packets, sdp="m=audio 6000 RTP/AVP 63 0\na=rtpmap:63 red/8000")
     [medium] = prepare(tmp_path, file, duration=0.2)
     assert {len(packet.payload) for packet in sent(medium)} == {325}
-    make_playable(tmp_path / "trial", receive(medium, tmp_path / "trial"))
+    played(medium, tmp_path / "trial")
     sound = ffmpeg(
         "-f", "mulaw", "-ar", 8000, "-i", "-", "-f", "s16le", "-", input=b"".join(blocks[1:])
     )
@@ -218,7 +228,9 @@ def test_jpeg_gives_the_pictures_that_ffmpeg_takes_from_the_packets(name, tmp_pa
     ours = frame_hashes(by_our_client(medium, tmp_path / "trial"))
     assert len(ours) == len({packet.tick for packet in sent(medium)})
     stream = receive(medium, tmp_path / "other")
-    CapturedFormat("jpeg", "", video=True).make_playable(tmp_path / "other", stream)
+    CapturedFormat("jpeg", "", video=True).make_playable(
+        received_packets(tmp_path / "other"), stream, tmp_path / "other"
+    )
     theirs = frame_hashes(tmp_path / "other/received.mkv")
     assert name != "jpeg-q80.pcap" or ours == theirs
     assert len(set(ours)) > 1
@@ -240,7 +252,8 @@ def test_a_jpeg_frame_counts_as_shown_only_if_its_picture_can_be_made(tmp_path):
     [medium] = prepare(tmp_path, write(tmp_path, packets, 0.04), duration=0.32, mtu=60_000)
     assert "".join(kind[0] for _, kind in types_sent(medium)) == "ukdkuuud"
     assert (
-        frame_hashes(by_our_client(medium, tmp_path / "trial")) == frame_hashes(frames(source)) * 4
+        frame_hashes(by_our_client(medium, tmp_path / "trial"))
+        == frame_hashes(gstreamers_frames(source)) * 4
     )
 
 
@@ -267,32 +280,29 @@ def shown_ticks(medium, lose):
     return np.array(list(by_tick))[_shown(in_time, np.array(list(by_tick.values()), object))]
 
 
-@pytest.mark.parametrize("lose", [[], [0], [1, 20]], ids=str)
-def test_a_picture_whose_size_changes_gets_an_ssim(lose, tmp_path):
+def test_a_picture_whose_size_changes_gets_an_ssim(tmp_path):
     [medium] = prepare(tmp_path, shared("inputs/vp8-size-change.webm"), video_codec="copy")
-    receive(medium, tmp_path / "trial", lose)
     meter = SsimMeter(format_of(medium.format), medium)
-    ssim = meter.measure(tmp_path / "trial", shown_ticks(medium, lose).tolist())
-    assert 0.1 < ssim < 1 if lose else ssim == 1
+    for lose in ([], [0], [1, 20]):
+        receive(medium, tmp_path / "trial", lose)
+        ssim = meter.measure(tmp_path / "trial", shown_ticks(medium, lose).tolist())
+        assert 0.1 < ssim < 1 if lose else ssim == 1, lose
 
 
-@pytest.mark.parametrize("place", [0.1, 0.3, 0.55])
-def test_intra_refresh_shows_frames_again_once_ffmpegs_are_right(place, tmp_path):
+def test_intra_refresh_shows_frames_again_once_ffmpegs_are_right(tmp_path):
     film = shared("inputs/intra-refresh.mp4")
     [medium] = prepare(tmp_path, film, video_codec="copy", duration=3.9)
-    lose, ticks = [round(place * len(sent(medium)))], sorted({p.tick for p in sent(medium)})
-    shown, stream = shown_ticks(medium, lose), receive(medium, tmp_path / "trial", lose)
-    assert shown[-1] == ticks[-1]
-    assert 1 < len(ticks) - len(shown) < len(ticks) / 2
-    assert (
-        0.5
-        < SsimMeter(format_of(medium.format), medium).measure(tmp_path / "trial", shown.tolist())
-        < 1
-    )
-
-    make_playable(tmp_path / "trial", stream)
-    right, decoded = frame_hashes(film), set(frame_hashes(tmp_path / "trial/received.mp4"))
-    assert all(right[ticks.index(tick)] in decoded for tick in shown)
+    meter, right = SsimMeter(format_of(medium.format), medium), frame_hashes(film)
+    ticks = sorted({packet.tick for packet in sent(medium)})
+    for place in (0.1, 0.3, 0.55):
+        lose, folder = [round(place * len(sent(medium)))], tmp_path / str(place)
+        shown = shown_ticks(medium, lose)
+        assert shown[-1] == ticks[-1]
+        assert 1 < len(ticks) - len(shown) < len(ticks) / 2
+        receive(medium, folder, lose)
+        assert 0.5 < meter.measure(folder, shown.tolist()) < 1
+        decoded = set(frame_hashes(played(medium, folder, lose)))
+        assert all(right[ticks.index(tick)] in decoded for tick in shown)
 
 
 @pytest.mark.slow
@@ -314,7 +324,7 @@ def test_a_browsers_capture_runs_with_no_flags_on_a_coarse_recording(tmp_path):
 @pytest.mark.slow
 def test_another_spelling_of_g729_has_its_sound_and_its_score(tmp_path):
     flags = ("--media", shared("inputs/G729a.pcap"), "--link", "ideal", "--suite", "none")
-    results = run(tmp_path, *flags, "--duration", 0.5, "--no-plots")
+    results = run(tmp_path, *flags, "--repeats", 1, "--duration", 0.5, "--no-plots")
     [row] = rows(results.folder / "summary.csv")
     assert 1 <= float(row["mos"]) < 4.2  # G.729 scores below G.711's 4.4
     assert len(samples(next(results.folder.rglob("received.wav")))) == 8000

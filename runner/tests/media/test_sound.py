@@ -1,9 +1,12 @@
 """Sound is sent as a player would play it, or the record says what differs."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 from media.prepared_media import lavfi, prepare, said, sound, speakers_file
 from PIL import Image
+from product import ffmpeg
 
 from curvecall._common.errors import BadInput
 from curvecall._media.prepare import announce_conversions
@@ -54,24 +57,23 @@ def test_l16_is_in_rfc_3551s_order_on_the_wire(tmp_path, layout, wire, warned):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "raw", "rate"),
-    [
-        ("t.ulaw", "mulaw", 8000),
-        ("t.alaw", "alaw", 8000),
-        ("T.AL", "alaw", 8000),
-        ("t.sln", "s16le", 8000),
-        ("t.sln16", "s16le", 16000),
-        ("t.g722", "g722", 16000),
-        ("has-a-header.ulaw", "wav", 22050),
-    ],
-)
-def test_headerless_telephony_files_keep_their_pitch(tmp_path, name, raw, rate):
-    source = lavfi(tmp_path / name, f"aevalsrc={TONE}:s={rate}:d=1", "-f", raw)
-    (medium,) = prepare(tmp_path, source, codec="l16", duration=2)
-    once, again = sound(medium).reshape(2, -1)
-    assert np.array_equal(once, again)
-    assert (medium.format.clock_rate, len(once), pitch(once, rate)) == (rate, rate, 440)
+def test_headerless_telephony_files_keep_their_pitch(tmp_path):
+    files = {
+        "t.ulaw": ("mulaw", 8000),
+        "t.alaw": ("alaw", 8000),
+        "T.AL": ("alaw", 8000),
+        "t.sln": ("s16le", 8000),
+        "t.sln16": ("s16le", 16000),
+        "t.g722": ("g722", 16000),
+        "has-a-header.ulaw": ("wav", 22050),
+    }
+    outputs = [("-ar", rate, "-f", raw, tmp_path / name) for name, (raw, rate) in files.items()]
+    ffmpeg("-f", "lavfi", "-i", f"aevalsrc={TONE}:s=48000:d=1", *chain(*outputs))
+    for name, (_, rate) in files.items():
+        (medium,) = prepare(tmp_path, tmp_path / name, codec="l16", duration=2)
+        once, again = sound(medium).reshape(2, -1)
+        assert np.array_equal(once, again), name
+        assert (medium.format.clock_rate, len(once), pitch(once, rate)) == (rate, rate, 440), name
 
 
 def test_bare_samples_of_an_unknown_rate_are_refused_or_warned_of(tmp_path):
