@@ -82,7 +82,8 @@ def coding_of(
     most = _coding_of_type(capture, stream, given, stream.main_type(aside))
     if most.video:  # its other types are for repair
         return most
-    coding = _coding_of_type(capture, stream, given, stream.main_type(aside, first_s))
+    first = stream.main_type(aside, first_s)
+    coding = most if first == most.payload_type else _coding_of_type(capture, stream, given, first)
     others = frozenset(stream.sound_types(aside)) - {coding.payload_type}
     return coding._replace(other_codecs=others)
 

@@ -61,12 +61,14 @@ class Tally:
 
     def sample(self, sample: Sample) -> None:
         self._samples.append(sample)
+        self._look = None
         if self.packets == SAMPLE_PACKETS:
             self._look, self._samples = self.look, []
 
     @property
     def look(self) -> Look:
-        return self._look or look_at(self._samples)
+        self._look = self._look or look_at(self._samples)
+        return self._look
 
 
 class CapturedStream:
