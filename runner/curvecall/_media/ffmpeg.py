@@ -178,6 +178,12 @@ def listed_packets(listing: Path) -> Iterator[Listed]:
                 offset += length
 
 
+def listed_size(listing: Path) -> str:
+    """Of a listing of video, as WIDTHxHEIGHT."""
+    with listing.open() as rows:
+        return next(row.split()[-1] for row in rows if row.startswith("#dimensions"))
+
+
 def is_cover(track: Track) -> bool:
     return bool(track["disposition"]["attached_pic"])
 

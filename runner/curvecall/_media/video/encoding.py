@@ -8,10 +8,18 @@ from curvecall_analysis.format.settings import bits_in
 
 from ..._common.errors import BadInput
 from ..conversion import Conversion
-from ..ffmpeg import LOCAL_FILES_ONLY, UNTURNED, Source, Track, has_encoder, listed_packets
+from ..ffmpeg import (
+    LOCAL_FILES_ONLY,
+    UNTURNED,
+    Source,
+    Track,
+    has_encoder,
+    listed_packets,
+    listed_size,
+)
 from ..prepared import Pictures, Target
 from .copying import Film, extract
-from .display import as_displayed, changes_size, note_scaling, size_of
+from .display import as_displayed, changes_size, note_scaling
 from .still import read_still
 from .timing import CLOCK_RATE, choose_timing, first_frames
 
@@ -23,6 +31,7 @@ _LONGEST_SIDE = 4096
 
 class Encoder(NamedTuple):
     name: str  # FFmpeg's
+    codec: str  # FFmpeg's name for what it makes
     description: str
     options: str
 
@@ -64,13 +73,13 @@ def encode(
         output = ("-frames:v", str(len(starts)), *options.split(), str(file))
         return source.ffmpeg(*pictures.input, *chosen, *output).stderr
 
-    def describe() -> Track:
-        found: Track = source.probe("-count_packets", "-show_streams", str(encoded))["streams"][0]
-        return found
+    def split() -> tuple[Path, Path]:
+        own = {"index": 0, "codec_name": encoder.codec}
+        return extract(source, ("-i", str(encoded)), own, target.folder)[:2]
 
     conversion.warn_of_errors(write(pictures, encoded, options))
-    made = describe()
-    if changes_size(frames) or int(made.get("nb_read_packets", 0)) < len(starts):
+    joined, listing = split()
+    if changes_size(frames) or sum(1 for _ in listed_packets(listing)) < len(starts):
         # Looping the encoded frames instead would add a key frame at each lap.
         lossless = target.folder / "pictures.mkv"
         write(pictures, lossless, "-c:v ffv1")
@@ -78,11 +87,11 @@ def encode(
         looping = (*LOCAL_FILES_ONLY, UNTURNED, "-stream_loop", "-1", "-i", str(lossless))
         pictures = Pictures(looping, 0, f"setpts=N/({rate}*TB)")
         write(pictures, encoded, options)
-        made = describe()
+        joined, listing = split()
 
-    joined, listing, _ = extract(source, ("-i", str(encoded)), made, target.folder)
+    size = listed_size(listing)
     encoded.unlink()
-    note_scaling(track, frames, display, size_of(made), conversion)
+    note_scaling(track, frames, display, size, conversion)
     conversion.note(f"encoded as {encoder.description}")
     made_bps = 8 * sum(each.length for each in listed_packets(listing)) / (len(starts) / timing.fps)
     if settings.video_bitrate and len(starts) >= interval and not 0.5 < made_bps / bps < 1.5:
@@ -91,7 +100,7 @@ def encode(
             f"{bps / 1000:,g} that were asked for"
         )
     words = (
-        f"{size_of(made)}, {timing.fps:.4g} frames a second, aiming at {bps / 1000:g} kbit/s, "
+        f"{size}, {timing.fps:.4g} frames a second, aiming at {bps / 1000:g} kbit/s, "
         f"a key frame every {interval / timing.fps:.3g} s"
     )
     return Film(joined, listing, starts, ticks, timing.fps, words, pictures)

@@ -100,6 +100,7 @@ AVC = H264(
     fourcc=b"H264",
     encoder=Encoder(
         "libx264",
+        "h264",
         "H.264, constrained baseline",
         "-preset veryfast -tune zerolatency -profile:v baseline -sc_threshold 0 "
         # x264's own name and settings would make the first frame 700 bytes longer.

@@ -42,7 +42,7 @@ VP8 = Vp8(
     fourcc=b"VP80",
     # A positive -cpu-used would adapt to the host's speed, and so make the bytes depend on it.
     encoder=Encoder(
-        "libvpx", "VP8", "-deadline realtime -cpu-used -6 -lag-in-frames 0 -auto-alt-ref 0"
+        "libvpx", "vp8", "VP8", "-deadline realtime -cpu-used -6 -lag-in-frames 0 -auto-alt-ref 0"
     ),
 )
 
