@@ -11,8 +11,9 @@ from .._common.installation import COMMAND
 from .._experiment.loading import Experiment
 from .._live.players import Players
 from .._media.formats import record_of
+from .._scoring import play_out
 from .agents.server import LocalServerAgent
-from .driver import TrialProcesses, make_playable_or_warn, read_client_record
+from .driver import TrialProcesses, read_client_record
 from .folder import claim_folder, release_folder
 from .manifests import manifest_by_hand, protections_by_hand, record_start
 from .requests import call_terms, client_order
@@ -54,12 +55,14 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
         if isinstance(error, BadInput) or not manifest.trials:
             release_folder(folder)
         else:
+            play_out(logs)
             say(f"Interrupted. What had arrived is in {logs}")
         raise
     except Failure as error:
         if manifest.trials:
             trial.state, trial.error = "failed", str(error)
             save_manifest(folder, manifest)
+            play_out(logs)
         else:
             release_folder(folder)  # there was no call, so the same --out may be tried again
         unanswered = error.code == "no_answer" and not manifest.trials
@@ -67,7 +70,7 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
         raise Failure(f"the call to {server} failed: {error}{hint}") from None
     trial.state = "done"
     save_manifest(folder, manifest)
-    trial.warnings = make_playable_or_warn(logs, record)
+    trial.warnings = play_out(logs)
     if record.ended_early:
         trial.warnings.append("the stream ended early; the server says why")
     save_manifest(folder, manifest)

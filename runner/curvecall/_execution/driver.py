@@ -13,16 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from curvecall_analysis.format import files
-from curvecall_analysis.format.records import ClientRecord, ClientsRecord, ReceiverRecord
+from curvecall_analysis.format.records import ClientRecord, ClientsRecord
 
 from .._common.address import Endpoint
-from .._common.errors import Failure
 from .._common.files import scratch_folder
 from .._jvm.events import CallStarted, Done, Forwarded
 from .._jvm.launch import MORE_MEMORY_FLAGS
 from .._jvm.orders import CallsOrder, CallTerms, ClientOrder, NextCall, PlayOrder
 from .._jvm.process import JavaProcess
-from .._media.formats import make_playable
 from .agents.interface import LinkReport, LinkRequest, RunningLink, RunningServer, ServerRequest
 from .agents.server import LocalServer
 from .testbed import Testbed
@@ -208,16 +206,3 @@ def read_client_record(folder: Path) -> ClientRecord:
 
 def read_clients_record(folder: Path) -> ClientsRecord:
     return ClientsRecord.model_validate_json((folder / files.CLIENTS).read_bytes())
-
-
-def make_playable_or_warn(folder: Path, record: ReceiverRecord) -> list[str]:
-    """Only a warning, as the call's timings are whole even if what arrived cannot be played."""
-    try:
-        make_playable(folder, record.stream)
-    except (Failure, OSError) as error:
-        other = (
-            "film" if record.stream.replay and record.stream.replay.video else files.RECEIVED_AUDIO
-        )
-        file = files.RECEIVED_FILMS.get(record.stream.codec, other)
-        return [f"there is no {file}: {error}"]
-    return []

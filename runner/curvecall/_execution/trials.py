@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
-from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Health, ReceiverRecord
+from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Health
 from curvecall_analysis.format.settings import Settings, call_kind
 
 from .._common.console import say
@@ -23,17 +23,16 @@ from .._experiment.sweep import settings_at
 from .._experiment.turns import Phases, batches, contender, seem_apart, turns
 from .._host.load import load_during
 from .._jvm.catalogue import Protection
+from .._scoring import Scoring, play_out
 from .agents.channel import Disconnected
 from .agents.interface import StoredOffer
 from .cut_off import link_explains_silence
 from .driver import (
     Calls,
     TrialProcesses,
-    make_playable_or_warn,
     read_client_record,
     read_clients_record,
 )
-from .pictures import PictureScorer
 from .quiet import QuietHost, Watched
 from .replays import LinkRequests, write_stretch
 from .requests import call_terms, calls_in_a_trial, client_order, server_request, store_offers
@@ -83,7 +82,7 @@ class TrialRunner:
         self.arms = {arm.label: arm for arm in self.plan.arms}
         self._offers: dict[str, dict[Protection, StoredOffer]] = {}
         self._processes: dict[object, tuple[str, TrialProcesses]] = {}  # with their first trial
-        self._pictures = PictureScorer(self.plan.media, self.progress)
+        self._scoring = Scoring(self.plan.media, self.progress)
         kinds: Counter[tuple[object, str]] = Counter()
         for key, point in {arm.media_key: arm.point for arm in self.plan.arms}.items():
             medium, variant = self.plan.media[key], point and point.varies == "packets" and point
@@ -178,6 +177,9 @@ class TrialRunner:
             self._run(batch, turn, running)
         finally:
             self.save()
+            for trial, _ in batch:
+                if trial.state == "failed" or trial.cut_off:
+                    play_out(files.trial_folder(self.folder, trial.id))
         if self.dashboard:
             self.dashboard.calls_ended([trial for trial, _ in batch])
 
@@ -343,14 +345,7 @@ class TrialRunner:
         trial, record = call.trial, self._record(call)
         trial.load = load and load.model_copy(update={"own_ms": ours_ms - call.cpu_ms})
         done = trial.model_copy(update={"state": "done", "call_id": record.call_id})
-        played = _to_be_played(call.folder, record)
-        trial.warnings = call.processes.warnings + self._pictures.score(
-            done, call.arm, list(played)
-        )
-        for logs, receiver in played.items():
-            unplayable = make_playable_or_warn(logs, receiver)
-            if receiver.packets_opened:  # or else the link is the cause, as the loss shows
-                trial.warnings += [why for why in unplayable if why not in trial.warnings]
+        trial.warnings = call.processes.warnings + self._scoring.score(done, call.arm, call.folder)
         trial.state, trial.call_id = "done", record.call_id
         self.manifest.java_options |= call.processes.java_options
 
@@ -361,18 +356,6 @@ def _has_many_calls(settings: Settings) -> bool:
 
 class _WithHealth(BaseModel):
     health: Health
-
-
-def _to_be_played(folder: Path, record: ClientRecord | ClientsRecord) -> dict[Path, ReceiverRecord]:
-    """By the receiver's folder. Of a conference, only party 1's streams: each may need FFmpeg."""
-    played: dict[Path, ReceiverRecord] = (
-        {folder: record} if isinstance(record, ClientRecord) else {}
-    )
-    listeners = range(2, record.calls + 1) if isinstance(record, ClientsRecord) else ()
-    for logs in (folder / files.UPLINK, *(files.heard_folder(folder, 1, n) for n in listeners)):
-        with suppress(FileNotFoundError, ValueError):  # no such stream, or as above
-            played[logs] = ReceiverRecord.model_validate_json((logs / files.RECEIVER).read_bytes())
-    return played
 
 
 def _write_witness(watched: Watched, call: _Call) -> None:

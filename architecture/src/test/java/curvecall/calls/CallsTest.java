@@ -81,15 +81,14 @@ class CallsTest {
         probesSent.stream().map(ns -> ns + 10 * MS).toList(),
         Csv.numbers(probes, "client_receive_ns"));
     assertEquals(
-        List.of("3", "3", "true", "false", "20.0", "null"),
+        List.of("3", "3", "true", "false", "20.0"),
         texts(
             call.summary(),
             "packets_announced",
             "packets_opened",
             "completed",
             "ended_early",
-            "setup_ms",
-            "frames_written"));
+            "setup_ms"));
     assertEquals(List.of("call_answered", "call_ended", "finished"), calls.serverEventNames());
     assertTrue(calls.ended().get("failure_code").isNull());
     assertEquals(
@@ -206,10 +205,7 @@ class CallsTest {
         List.of(0L, 0L, 0L, 40 * MS, 40 * MS, 40 * MS),
         fromFirst(Csv.numbers(calls.sent(call), "seal_start_ns")));
     assertEquals(precompute ? 6 : 0, calls.ended().at("/summary/packets_precomputed").asInt());
-    assertEquals(2, call.summary().get("frames_written").asInt());
-    assertArrayEquals(
-        ByteBufUtil.getBytes(Unpooled.wrappedBuffer(frame.toJpeg(), frame.toJpeg())),
-        Files.readAllBytes(call.folder().resolve("received.mjpeg")));
+    assertArrayEquals(MemoryCalls.payloads(bursts), MemoryCalls.soundIn(call.folder()));
   }
 
   private static Failed refused(String reason) {

@@ -26,7 +26,6 @@ import curvecall.io.system.UdpSocket;
 import curvecall.rtp.handshake.CallKind.Flow;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.payload.MediaFormat;
-import curvecall.rtp.payload.Pcm;
 import curvecall.server.CallDispatcher;
 import curvecall.server.ServerOrder;
 import io.netty.buffer.ByteBuf;
@@ -43,6 +42,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -220,20 +221,32 @@ final class MemoryCalls {
     return JSON.readTree(file.toFile());
   }
 
-  /** The first so many packets of {@link #offerSound}, as the samples in a WAV file. */
-  static byte[] sound(int packets) {
-    ByteBuf samples = Unpooled.buffer();
-    for (Burst burst : PacketFiles.sound(packets)) {
-      for (short sample : Pcm.PCMU.decode(burst.packets().get(0).payload())) {
-        samples.writeShortLE(sample);
-      }
+  /** The payloads of these bursts, end to end. */
+  static byte[] payloads(List<Burst> bursts) {
+    ByteBuf joined = Unpooled.buffer();
+    bursts.forEach(burst -> burst.packets().forEach(each -> joined.writeBytes(each.payload())));
+    return ByteBufUtil.getBytes(joined);
+  }
+
+  /** The payloads in a folder's received.packets, by their numbers. */
+  static SortedMap<Long, byte[]> stored(Path folder) throws IOException {
+    ByteBuf in = Unpooled.wrappedBuffer(Files.readAllBytes(folder.resolve("received.packets")));
+    SortedMap<Long, byte[]> stored = new TreeMap<>();
+    while (in.isReadable()) {
+      long seq = in.readLong();
+      stored.put(seq, ByteBufUtil.getBytes(in.readSlice(in.skipBytes(6).readUnsignedShort())));
     }
-    return ByteBufUtil.getBytes(samples);
+    return stored;
+  }
+
+  /** The first so many packets of {@link #offerSound}. */
+  static byte[] sound(int packets) {
+    return payloads(PacketFiles.sound(packets));
   }
 
   static byte[] soundIn(Path folder) throws IOException {
-    byte[] wav = Files.readAllBytes(folder.resolve("received.wav"));
-    return Arrays.copyOfRange(wav, 44, wav.length);
+    return ByteBufUtil.getBytes(
+        Unpooled.wrappedBuffer(stored(folder).values().toArray(byte[][]::new)));
   }
 
   static boolean isMedia(byte[] datagram) {
@@ -256,14 +269,14 @@ final class MemoryCalls {
     List<Long> seqs = Csv.numbers(receiver.resolve("received.csv"), "seq");
     List<String> statuses = Csv.words(receiver.resolve("received.csv"), "status");
     assertFalse(statuses.contains("rejected"));
-    byte[] heard = soundIn(receiver);
+    SortedMap<Long, byte[]> heard = stored(receiver);
     byte[] spoken = sound(packets);
     Set<Long> opened = new HashSet<>();
     for (int row = 0; row < seqs.size(); row++) {
       if (statuses.get(row).equals("ok")) {
         assertTrue(opened.add(seqs.get(row)));
-        int at = 320 * sent.indexOf(seqs.get(row));
-        assertTrue(Arrays.equals(spoken, at, at + 320, heard, at, at + 320));
+        int at = 160 * sent.indexOf(seqs.get(row));
+        assertTrue(Arrays.equals(spoken, at, at + 160, heard.get(seqs.get(row)), 0, 160));
       }
     }
     return opened.size();

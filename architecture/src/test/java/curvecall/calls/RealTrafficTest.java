@@ -57,9 +57,9 @@ class RealTrafficTest {
     assertEquals(
         List.of("ok", "ok", "ok", "ok", "ok", "ok", "incomplete", "incomplete"),
         lastColumn(call.received()));
-    assertArrayEquals(
-        Arrays.concatenate(frame.toJpeg(), frame.toJpeg()),
-        Files.readAllBytes(call.folder().resolve("received.mjpeg")));
+    byte[] payloads =
+        MemoryCalls.payloads(List.of(new Burst(JpegFragment.split(frame, 0, 1000), 0)));
+    assertArrayEquals(Arrays.concatenate(payloads, payloads), MemoryCalls.soundIn(call.folder()));
     List<Long> arrivals = Csv.numbers(call.received(), "arrival_ns");
     assertEquals(4 * MS, arrivals.get(0) - arrivals.get(1));
     assertEquals(arrivals.get(0), Csv.numbers(call.received(), "open_start_ns").get(1));

@@ -4,8 +4,8 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Opener;
 import curvecall.io.call.KeyLog;
-import curvecall.io.call.StreamSummary;
 import curvecall.io.stream.ReceiveStream;
+import curvecall.io.stream.StreamSummary;
 import curvecall.io.system.Address;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Event;
@@ -59,7 +59,6 @@ public final class ClientCall {
       String curveSeed,
       long strangers,
       long overflowed,
-      Long framesWritten,
       Health health) {}
 
   /** Sent before the stream starts, so that the runner knows the call if this process is killed. */
@@ -180,7 +179,6 @@ public final class ClientCall {
             protection.ephemeral() ? HexFormat.of().formatHex(connection.handshake.seed()) : null,
             connection.input.strangers(),
             overflowed,
-            receiver.framesWritten(),
             receiver.healthSince(atStart)));
     if (speaker != null) {
       speaker.writeSummaries(callId(), atStart);

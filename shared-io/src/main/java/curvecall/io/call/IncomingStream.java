@@ -5,6 +5,7 @@ import curvecall.crypto.suite.Unit;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.Inbox;
 import curvecall.io.stream.ReceiveStream;
+import curvecall.io.stream.StreamSummary;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
 import curvecall.io.system.Json;
