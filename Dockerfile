@@ -28,7 +28,8 @@ RUN mvn --batch-mode --quiet -Dmaven.test.skip package \
     && mkdir /jars \
     && for jar in ./*/target/*-all.jar tools/bench/target/*-all.jar; do \
         mv "$jar" "/jars/$(basename "$jar" -all.jar).jar"; \
-    done
+    done \
+    && java -jar /jars/tools.jar catalogue >/jars/catalogue.json
 COPY scripts/build-native scripts/
 # On a CPU that it does not know, all else still works.
 RUN bash scripts/build-native /jars/native.so \
@@ -62,8 +63,10 @@ COPY analysis/curvecall_analysis analysis/curvecall_analysis
 COPY curves/curvecall_curves curves/curvecall_curves
 COPY runner/curvecall runner/curvecall
 COPY --from=jars /jars build/jars
-# The services run as other users, whatever the umask of the clone was.
-RUN chmod -R a+rX media-samples netem analysis curves runner
+# The services run as other users, who cannot save compiled modules, and must read these
+# whatever the umask of the clone was.
+RUN .venv/bin/python -m compileall -q netem analysis curves runner \
+    && chmod -R a+rX media-samples netem analysis curves runner
 ENV HOME=/tmp PYTHONUNBUFFERED=1
 WORKDIR /project
 ENTRYPOINT ["/opt/curvecall/.venv/bin/python", "-P", "-m", "curvecall._compose"]

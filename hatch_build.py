@@ -10,6 +10,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _DATA = (
     "build/jars/*.jar",
+    "build/jars/catalogue.json",
     "build/jars/native.so",
     "build/jars/native.txt",
     "media-samples/*.wav",

@@ -70,7 +70,7 @@ has_program() {
         python) find_python ;;
         venv) "$(find_python)" -c 'import ensurepip, venv' ;;
         java) command -v "${jdk_bin}java" ;;
-        jdk) without_java_options "${jdk_bin}javac" --release 17 -version ;;
+        jdk) without_java_options "${jdk_bin}javac" -J-XX:TieredStopAtLevel=1 --release 17 -version ;;
         maven) command -v mvn ;;
         browser) find_browser ;;
         ffmpeg) command -v ffmpeg && command -v ffprobe ;;

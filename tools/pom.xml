@@ -18,11 +18,6 @@
       <artifactId>shared-rtp</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
   </dependencies>
 
   <build>

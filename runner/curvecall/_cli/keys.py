@@ -1,6 +1,5 @@
 """The commands `keygen`, `encrypt` and `decrypt`."""
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -81,9 +80,9 @@ def _transform(
         if source
         else read_limited(sys.stdin.buffer, limit, "the input")
     )
-    flags = [f"--suite={suite}", *(["--allow-weak"] if allow_weak else [])]
+    stdin = len(key_file).to_bytes(4) + key_file + data
     try:
-        result = run_jar("tools", action, *flags, stdin=len(key_file).to_bytes(4) + key_file + data)
+        result = run_jar("tools", action, suite, str(bool(allow_weak)), stdin=stdin)
     except BadInput as error:
         raise BadInput(f"cannot {action} with {key}: {error}") from None
     if out:
@@ -98,7 +97,7 @@ def _holds_key(path: Path) -> bool:
             start = file.read(MAX_FILE_BYTES)
     except OSError as error:
         raise BadInput(f"cannot tell whether --out {path} holds a key: {error.strerror}") from None
-    return bool(json.loads(run_jar("tools", "holds-key", stdin=start)))
+    return bool(ask_tool("holds-key", start))
 
 
 def _write(path: Path, data: bytes, if_it_exists: int, mode: int) -> None:

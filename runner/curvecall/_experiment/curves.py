@@ -4,22 +4,28 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from .._common.errors import BadInput, choose
 from .._common.files import MAX_FILE_BYTES, read_bytes
 from .._jvm.catalogue import FILE_KEYS, Curve, admit, catalogue
-from .._jvm.launch import run_jar
+from .._jvm.launch import ask_tool
+
+
+def named_curve(spelled: str) -> Curve | None:
+    """None if it may be a file."""
+    try:
+        return catalogue().curve(spelled)
+    except BadInput:
+        file, _ = _file_and_part(spelled)
+        if not os.path.lexists(file) and "/" not in file and not Path(file).suffix:
+            raise
+        return None
 
 
 def read_curves(spelled: str) -> list[Curve]:
     """Not validated. A file may hold several curves, and FILE#NAME picks one."""
-    try:
-        return [catalogue().curve(spelled)]
-    except BadInput:
-        file, part = _file_and_part(spelled)
-        if not os.path.lexists(file) and "/" not in file and not Path(file).suffix:
-            raise
+    if named := named_curve(spelled):
+        return [named]
+    file, part = _file_and_part(spelled)
     curves = parse_curves(read_bytes(Path(file), "curve file", MAX_FILE_BYTES), file)
     if part is None:
         return curves
@@ -31,11 +37,10 @@ def read_curves(spelled: str) -> list[Curve]:
 
 def parse_curves(content: bytes, name: str) -> list[Curve]:
     try:
-        described = run_jar("tools", "read-curves", "--", name, stdin=content)
+        described = ask_tool("read-curves", name, content)
     except BadInput as error:
         raise BadInput(f"cannot read curve file {name}: {error}") from None
-    curves = TypeAdapter(list[Curve]).validate_json(described)
-    return [curve.model_copy(update={"from_file": True}) for curve in curves]
+    return [Curve(**each, from_file=True) for each in described]
 
 
 def usable_curves(spellings: Iterable[str], *, allow_weak: bool) -> list[Curve]:

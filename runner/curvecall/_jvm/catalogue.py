@@ -1,4 +1,7 @@
-"""The curves, suites and engines. Java defines them, and this module asks Java for them."""
+"""The curves, suites and engines. Java defines them, and the build writes them beside the jars.
+
+Java itself is asked only about a suite's options, and about what it can do on this host.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -10,6 +13,7 @@ from curvecall_analysis.format.manifest import Algorithms, Arm
 
 from .._common.console import say
 from .._common.errors import BadInput, choose
+from .._common.installation import JARS
 from .launch import ask_tool
 
 BEST = "best"
@@ -86,12 +90,25 @@ def admit(choices: Iterable[Curve | Suite | Arm], *, allow_weak: bool) -> None:
         say(f"warning: {warning}")
 
 
+class JavaHere(BaseModel, frozen=True):
+    obstacles: dict[str, str]  # why this host cannot run an engine
+    paths: dict[str, str]  # which copy of the C code an engine runs here
+    versions: dict[str, str]
+
+
 class Engine(BaseModel, frozen=True):
     name: str
     constant_time: bool
     use: Literal["default", "best", "named", "forced_path"]  # see Engine.Use in Java
-    path: str | None  # which copy of the C code it runs here
-    obstacle: str | None  # why this host cannot run it
+
+    @property
+    def path(self) -> str | None:
+        return java_here().paths.get(self.name)
+
+    @property
+    def obstacle(self) -> str | None:
+        is_plain_java = self.use == "default"
+        return None if is_plain_java else java_here().obstacles.get(self.name)
 
 
 class Protection(BaseModel, frozen=True, extra="forbid"):
@@ -116,7 +133,6 @@ class Catalogue(BaseModel, frozen=True):
     jpeg_side_unit: int
     jpeg_max_side: int
     jpeg_min_payload: int
-    versions: dict[str, str]
 
     def curve(self, spelled: str) -> Curve:
         curves = {curve.name: curve for curve in self.curves}
@@ -154,11 +170,12 @@ class Catalogue(BaseModel, frozen=True):
         return list(pairs.values())
 
     def _engine_for(self, curve: Curve, asked: str) -> str:
-        usable = self.usable_engines(curve)
         if asked == BEST:
+            usable = self.usable_engines(curve)
             return next(name for name in usable if self.engine(name).use != "named")
         if asked not in curve.engines:
-            raise BadInput(f"{curve.name} has no {asked} engine; it has: {', '.join(usable)}")
+            others = ", ".join(self.usable_engines(curve))
+            raise BadInput(f"{curve.name} has no {asked} engine; it has: {others}")
         if obstacle := self.engine(asked).obstacle:
             raise BadInput(f"the {asked} engine cannot run here: {obstacle}")
         return asked
@@ -174,5 +191,12 @@ def _suite_with_options(name: str) -> Suite:
 
 
 @cache
+def java_here() -> JavaHere:
+    return JavaHere(**ask_tool("host"))
+
+
+@cache
 def catalogue() -> Catalogue:
-    return Catalogue(**ask_tool("catalogue"))
+    if not (file := JARS / "catalogue.json").exists():
+        raise BadInput("the jars are not built: start with ./curvecall, which builds them")
+    return Catalogue.model_validate_json(file.read_bytes())

@@ -1,10 +1,11 @@
-"""The command line of each of our jars, and one-off questions to the tools' jar."""
+"""The command line of each of our jars, and questions to the tools' jar."""
 
-import json
+import atexit
 import os
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from .._common.console import say
 from .._common.errors import BadInput, Failure
 from .._common.installation import JARS
+from .conversation import Conversation
 from .endings import death_by_signal
 from .options import OLDEST_JAVA, refuse_old_java, refuse_unusable_options, without_echo
 
@@ -42,8 +44,13 @@ _QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 # The JVM's own warnings would otherwise go to stdout, among our JSON.
 _COMMON_FLAGS = ("-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr")
 
+_conversation: Conversation | None = None
+_one_at_a_time = threading.RLock()
+
 
 def java_command(jar: str, flags: Sequence[str], main_class: str | None = None) -> list[str]:
+    if jar != "tools":  # it may be timed, and then no other JVM of ours should be running
+        end_conversation()
     home = os.environ.get("JAVA_HOME")
     java = shutil.which(Path(home, "bin", "java") if home else "java")
     if not java:
@@ -56,7 +63,7 @@ def java_command(jar: str, flags: Sequence[str], main_class: str | None = None) 
         raise BadInput(f"{jar}.jar is not built: start with ./curvecall, which builds it")
     command = (java, *_COMMON_FLAGS, *flags)
     refuse_unusable_options(command)
-    if (shared_classes := path.with_suffix(".jsa")).exists():  # made by scripts/share-classes
+    if (shared_classes := path.with_suffix(".jsa")).exists():  # Java ignores one that is stale
         command += (f"-XX:SharedArchiveFile={shared_classes}",)
     return [*command, *(["-cp", str(path), main_class] if main_class else ["-jar", str(path)])]
 
@@ -102,5 +109,31 @@ def check_ending(java: str, status: int, stdout: bytes, stderr: bytes) -> None:
             say(line)
 
 
-def ask_tool(*arguments: str) -> Any:
-    return json.loads(run_jar("tools", *arguments))
+def ask_tool(*question: object) -> Any:
+    """One JVM answers all the questions, until we start another jar."""
+    global _conversation
+    with _one_at_a_time:
+        if not _conversation:
+            command = [*java_command("tools", _QUICK_START_FLAGS), "answer"]
+            _conversation = Conversation(command, java_environment())
+        try:
+            reply = _conversation.reply_to(question)
+        except BaseException:
+            end_conversation()  # or its answer would be taken for the next question's
+            raise
+        if reply is None:
+            ended, _conversation = _conversation.end(), None
+            check_ending(ended.args[0], ended.returncode, ended.stdout, ended.stderr)
+            raise Failure("Java ended without an answer")
+    if "refusal" in reply:
+        raise BadInput(reply["refusal"])
+    return reply["answer"]
+
+
+@atexit.register
+def end_conversation() -> None:
+    global _conversation
+    with _one_at_a_time:
+        if _conversation:
+            _conversation.end()
+        _conversation = None

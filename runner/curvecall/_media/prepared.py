@@ -79,12 +79,15 @@ class Target:
         raise MtuTooSmall(cause, mtu, needed, is_captured=bool(self.replayed))
 
     def _fit(self, payload: int = 1) -> "_Fit":
-        options = [f"--media={self.name}", f"--mtu={max(self.settings.mtu, 0)}"]
-        if not self.settings.is_one_way:
-            options.append("--one-way=false")
-        if (wire := self.replayed) and wire.replay:
-            options += [f"--codec={wire.codec}", f"--replay-parameters={wire.replay.parameters}"]
-        return _ask_fit((*options, f"--payload={payload}"), self.protections)
+        wire = self.replayed
+        return _ask_fit(
+            self.protections,
+            payload=payload,
+            mtu=max(self.settings.mtu, 0),
+            media=self.name,
+            codec=wire.codec if wire else "PCMU",
+            replay_parameters=wire.replay.parameters if wire and wire.replay else None,
+        )
 
 
 class _Fit(NamedTuple):
@@ -95,9 +98,9 @@ class _Fit(NamedTuple):
 
 
 @cache
-def _ask_fit(options: tuple[str, ...], protections: tuple[Protection, ...]) -> _Fit:
-    names = [name for each in protections for name in (each.suite, each.curve, each.engine)]
-    return _Fit(**ask_tool("fit", *options, *names))
+def _ask_fit(protections: tuple[Protection, ...], **call: object) -> _Fit:
+    call["protections"] = [each.model_dump() for each in protections]
+    return _Fit(**ask_tool("fit", call))
 
 
 class MtuTooSmall(BadInput):

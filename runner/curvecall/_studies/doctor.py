@@ -17,7 +17,7 @@ from .._common.files import scratch_folder
 from .._execution.testbed import local_testbed
 from .._host.cores import usable_cores
 from .._host.load import load_during
-from .._jvm.catalogue import Engine, Protection, catalogue
+from .._jvm.catalogue import JavaHere, Protection, catalogue, java_here
 from .._jvm.launch import ask_tool, check_java
 from .._media.ffmpeg import ffmpeg_version
 from .._media.prepare import prepare_media
@@ -94,17 +94,20 @@ def _advice(check: str, fine: bool, found: str, cost: str) -> Finding:
 def _java() -> Finding:
     try:
         check_java()
-        return Finding("Java", "ok", catalogue().versions["java"])
+        return Finding("Java", "ok", java_here().versions["java"])
     except (BadInput, Failure) as error:
         return Finding("Java", "missing", f"{' '.join(str(error).split())}; no call can run")
 
 
 def _engines() -> Iterator[Finding]:
-    for engine in (Engine(**entry) for entry in ask_tool("engines")):
+    here = JavaHere(**ask_tool("host-with-engines-loaded"))
+    for engine in catalogue().engines:
         if engine.use in ("best", "named"):
-            found = f"its {engine.path} path" if engine.path else "loads"
-            cost = f"{engine.obstacle}; no --engine {engine.name}"
-            yield _advice(f"{engine.name} engine", not engine.obstacle, found, cost)
+            path = here.paths.get(engine.name)
+            obstacle = here.obstacles.get(engine.name)
+            found = f"its {path} path" if path else "loads"
+            cost = f"{obstacle}; no --engine {engine.name}"
+            yield _advice(f"{engine.name} engine", not obstacle, found, cost)
 
 
 def _ffmpeg(*, has_java: bool) -> Iterator[Finding]:

@@ -47,28 +47,31 @@ def installed(tmp_path_factory):
     return command, home
 
 
-@pytest.mark.slow
-def test_the_wheel_runs_the_default_experiment_from_any_folder(installed):
+@pytest.fixture(scope="module")
+def results(installed):
     command, home = installed
-    done = command("run", "--repeats", 1, "--duration", 0.4, "--no-warmup", "--no-plots")
+    brief = ("--repeats", 1, "--duration", 0.2, "--no-warmup", "--no-plots", "--no-rerun")
+    done = command("run", "--engine", "native", *brief)
     assert done.returncode == 0, done.stderr
     (folder,) = (home / "results").iterdir()
-    assert "./curvecall" not in (folder / "report.html").read_text()
-    assert [(row["curve"], row["media"], row["link"]) for row in Results(folder).summary] == [
+    return Results(folder)
+
+
+@pytest.mark.slow
+def test_the_wheel_runs_the_default_experiment_from_any_folder(results):
+    assert "./curvecall" not in (results.folder / "report.html").read_text()
+    assert [(row["curve"], row["media"], row["link"]) for row in results.summary] == [
         (curve, media, "wifi") for media in ("audio", "video") for curve in ("EW256357", "P-256")
     ]
 
 
 @pytest.mark.slow
-def test_the_wheel_carries_the_native_engine_under_a_platform_tag(installed):
-    command, home = installed
-    (wheel,) = home.glob("*.whl")
+def test_the_wheel_carries_the_native_engine_under_a_platform_tag(installed, results):
+    (wheel,) = installed[1].glob("*.whl")
     assert wheel.stem.endswith(platform.machine())
-    flags = ("--engine", "native", "--media", "audio", "--repeats", 1, "--duration", 0.2)
-    done = command("run", *flags, "--link", "ideal", "--no-warmup", "--no-plots", "--out", "native")
-    assert done.returncode == 0, done.stderr
-    rows = Results(home / "native").summary
-    assert [(row["engine"], row["packets_received"]) for row in rows] == [("native", "10")] * 2
+    for audio in results.summary[:2]:
+        assert (audio["engine"], audio["packets_sent"], audio["rejected"]) == ("native", "10", "0")
+        assert int(audio["packets_received"]) >= 8  # the link loses one in 500
 
 
 @pytest.mark.slow
@@ -129,6 +132,8 @@ class Clone:
         shutil.copy(ROOT / "curvecall", folder)
         for module in ("tools", "tools/bench"):
             (folder / module / "src" / "main").mkdir(parents=True)
+        (folder / "shared-crypto/src/main/c").mkdir(parents=True)
+        (folder / "pyproject.toml").touch()
         for module in (".", "tools", "tools/bench"):
             (folder / module / "pom.xml").touch()
         self._calls.touch()
@@ -221,9 +226,10 @@ def test_a_bad_java_option_is_not_taken_for_a_missing_java(clone, name):
     ],
 )
 def test_the_set_up_goes_on_without_the_native_engine_and_leaves_the_reason(clone, body, reason):
-    (clone.folder / "shared-crypto/src/main/c").mkdir(parents=True)
     jars = "tools/target/tools-all.jar tools/bench/target/bench-all.jar"
     script(clone.programs / "mvn", f"mkdir tools/target tools/bench/target && touch {jars}")
+    script(clone.programs / "java", "")  # which writes the catalogue
+    script(clone.programs / "javac", "")
     stale = script(clone.folder / "build/jars/native.so", "")
     if body:
         script(clone.programs / "our-cc", body)

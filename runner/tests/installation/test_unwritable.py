@@ -69,7 +69,7 @@ def test_a_built_clone_runs_for_a_user_who_cannot_write_to_it(tmp_path):
 def test_a_clone_that_such_a_user_would_have_to_build_says_who_can(tmp_path):
     for name in ("scripts", "tools/bench/src/main", "shared-crypto/src/main"):
         shutil.copytree(ROOT / name, tmp_path / name)
-    for name in ("curvecall", "pom.xml", "tools/pom.xml", "tools/bench/pom.xml"):
+    for name in ("curvecall", "pyproject.toml", "pom.xml", "tools/pom.xml", "tools/bench/pom.xml"):
         shutil.copy(ROOT / name, tmp_path / name)
     command = [*read_only(tmp_path), tmp_path / "curvecall", "--version"]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -8,8 +8,6 @@ from statistics import median
 import pytest
 from product import ROOT, in_process, need, refusal
 
-from curvecall._jvm.launch import ask_tool
-
 TABLE = ROOT / "shared-crypto/src/main/resources/curvecall/crypto/curve/ephemeral/discriminants.txt"
 NUMBERS = ["p", "a", "b", "n", "h", "gx", "gy"]
 
@@ -26,13 +24,8 @@ def gp(script):
 
 @pytest.fixture(scope="module")
 def curves():
-    """Seeds 0 to 19, the odd ones twist-secure. Most share a JVM, as starting one is slow."""
-    seeds = [f"{i:064x}" for i in range(20)]
-    found = {seed: derive(seed, twist) for twist, seed in enumerate(seeds[:2])}
-    for flags, batch in (([], seeds[2::2]), (["--twist"], seeds[3::2])):
-        for seed, answer in zip(batch, ask_tool("ephemeral", *flags, *batch), strict=True):
-            found[seed] = answer["curve"] | {"discriminant": answer["discriminant"], "seed": seed}
-    return [found[seed] for seed in seeds]
+    """Seeds 0 to 19, the odd ones twist-secure."""
+    return [derive(f"{seed:064x}", twist=seed % 2) for seed in range(20)]
 
 
 @pytest.mark.slow

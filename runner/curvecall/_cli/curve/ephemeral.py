@@ -24,10 +24,10 @@ def ephemeral(
     json: o.Json = False,
 ) -> None:
     """Derive the ephemeral curve of a seed."""
-    seed_hex = secrets.token_hex(_RANDOM_SEED_BYTES) if seed is None else _parse(seed).hex()
-    (answer,) = ask_tool("ephemeral", *(["--twist"] if twist else []), seed_hex)
+    seed_bytes = secrets.token_bytes(_RANDOM_SEED_BYTES) if seed is None else _parse(seed)
+    answer = ask_tool("ephemeral", seed_bytes, twist)
     curve = {key: answer["curve"][key] for key in ("name", *NUMBERS)}
-    curve |= {"discriminant": answer["discriminant"], "seed": seed_hex}
+    curve |= {"discriminant": answer["discriminant"], "seed": seed_bytes.hex()}
     if json:
         print_json(curve)
     else:

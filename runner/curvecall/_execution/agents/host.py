@@ -12,7 +12,7 @@ from curvecall_analysis.format.manifest import Host
 
 from ..._host import kernel
 from ..._host.cores import usable_cores
-from ..._jvm.catalogue import NATIVE, catalogue
+from ..._jvm.catalogue import NATIVE, java_here
 from ..._jvm.launch import check_java
 from ..._jvm.options import options_from_environment
 
@@ -31,11 +31,11 @@ def this_host() -> Host:
         versions={
             "curvecall": version("curvecall"),
             "python": platform.python_version(),
-            **catalogue().versions,
+            **java_here().versions,
         },
         clock_id=hashlib.sha256(f"{boot}{offsets}".encode()).hexdigest()[:16],
         java_options=options_from_environment(),
-        native_path=catalogue().engine(NATIVE).path,
+        native_path=java_here().paths.get(NATIVE),
     )
 
 

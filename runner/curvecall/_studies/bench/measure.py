@@ -17,6 +17,7 @@ from scipy import stats
 from ..._common.console import progress, say
 from ..._host.load import load_during
 from ..._jvm.catalogue import catalogue
+from ..._jvm.launch import end_conversation
 from . import openssl
 from .cases import Case
 from .fork import start_fork
@@ -61,6 +62,7 @@ def measure(cases: Sequence[Case], references: Mapping[str, str], effort: Effort
     """`references` maps a curve's name to its `Curve.reference`."""
     samples = {case: _Samples() for case in cases}
     heats = heats_of(cases)
+    end_conversation()  # or its CPU time would count as the first heat's
     with progress(effort.forks * len(heats)) as begin:
         for heat in heats * effort.forks:
             begin(", ".join(dict.fromkeys(case.operation for case in heat)))

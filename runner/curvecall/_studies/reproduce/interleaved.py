@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._common.console import progress, say
+from ..._jvm.launch import end_conversation
 from ..bench.jar import ask_bench
 from .claims import Estimate, mean_ratio
 from .sampling import Sampling
@@ -58,6 +59,7 @@ def time_cases(
 ) -> Timings:
     warmup_ms = max(sampling.warmup_ms, _LEAST_WARMUP_MS // len(cases))
     arguments = ("interleave", warmup_ms, sampling.rounds, _TURN_MS)
+    end_conversation()  # or its CPU time would count as that of these JVMs
     by_jvm, before = [], os.times()
     with progress(sampling.jvms) as begin:
         for _ in range(sampling.jvms):

@@ -3,7 +3,6 @@ package curvecall.tools;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.CurveChecks;
-import curvecall.crypto.curve.Curves;
 import curvecall.crypto.curve.Scalar;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.keys.KeyFiles;
@@ -15,45 +14,25 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** The commands that make and use key files. */
 final class KeyCommands {
   private KeyCommands() {}
 
-  /** Prints a new key pair, for the runner to store. */
-  @Command
-  static void keygen(@Parameters String reference) throws IOException, BadInputException {
-    Curve curve = Curves.resolve(reference);
+  /** A new key pair, for the runner to store. */
+  static Map<String, String> keygen(Curve curve) throws IOException {
     var key = new KeyFiles.Private(curve, Scalar.source(curve, new SecureRandom()).get());
-    Main.printJson(
-        Map.of("private", KeyFiles.write(key), "public", KeyFiles.write(key.publicKey())));
+    return Map.of("private", KeyFiles.write(key), "public", KeyFiles.write(key.publicKey()));
   }
 
-  /** Says whether the file on standard input holds a key. */
-  @Command(name = "holds-key")
-  static void holdsKey() throws IOException {
-    Main.printJson(KeyFiles.holdsKey(System.in.readAllBytes()));
-  }
-
-  @Command
-  static void encrypt(
-      @Option(names = "--suite", required = true) String suite,
-      @Option(names = "--allow-weak") boolean allowWeak)
-      throws IOException, BadInputException {
+  static void encrypt(String suite, boolean allowWeak) throws IOException, BadInputException {
     Input input = Input.read();
     KeyFiles.Public key = KeyFiles.readPublic(input.keyFile());
     Ecies ecies = eciesOn(key.curve(), suite, allowWeak);
     System.out.write(ecies.encrypt(key.point(), input.data(), new SecureRandom()));
   }
 
-  @Command
-  static void decrypt(
-      @Option(names = "--suite", required = true) String suite,
-      @Option(names = "--allow-weak") boolean allowWeak)
-      throws IOException, BadInputException {
+  static void decrypt(String suite, boolean allowWeak) throws IOException, BadInputException {
     Input input = Input.read();
     KeyFiles.Private key = KeyFiles.readPrivate(input.keyFile());
     System.out.write(eciesOn(key.curve(), suite, allowWeak).decrypt(key.scalar(), input.data()));

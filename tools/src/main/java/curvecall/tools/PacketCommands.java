@@ -18,18 +18,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** The commands that help the runner to prepare a call's packets. */
 final class PacketCommands {
   /** What a plain RTP packet holds over IPv4, as the client may pass it on. */
   private static final int LONGEST_PAYLOAD = 65_507 - RtpPacket.HEADER_BYTES;
 
+  record Names(String suite, String curve, String engine) {}
+
+  /** The parameters are null unless a capture is replayed. */
+  record Call(
+      int payload,
+      int mtu,
+      String media,
+      String codec,
+      String replayParameters,
+      List<Names> protections) {}
+
   /**
-   * The longest datagram of any handshake, the longest that carries --payload, and for each
-   * protection the longest payload that fits --mtu. Sealed frames are cut, so any payload fits
+   * The longest datagram of any handshake, the longest that carries the payload, and for each
+   * protection the longest payload that fits the MTU. Sealed frames are cut, so any payload fits
    * them; theirs is the longest piece. {@code longest} is the longest payload that all can send.
    */
   record Lengths(int handshake, int datagram, List<Integer> maxPayloads, int longest) {}
@@ -39,57 +47,44 @@ final class PacketCommands {
 
   private PacketCommands() {}
 
-  /** Takes three names for each protection: its suite, curve and engine. */
-  @Command
-  static void fit(
-      @Option(names = "--payload", required = true) int payload,
-      @Option(names = "--mtu", required = true) int mtu,
-      @Option(names = "--media", required = true) String media,
-      @Option(names = "--codec", defaultValue = "PCMU") String codec,
-      @Option(names = "--replay-parameters") String parameters,
-      @Option(names = "--one-way", arity = "1", defaultValue = "true") boolean oneWay,
-      @Parameters(arity = "3..*") List<String> names)
-      throws IOException, BadInputException {
+  static Lengths fit(Call call) throws BadInputException {
     List<Integer> maxPayloads = new ArrayList<>();
     int sealed = 0;
     int handshake = 0;
     int longest = LONGEST_PAYLOAD;
+    String parameters = call.replayParameters();
     var replay = parameters == null ? null : new MediaFormat.Replay(0, false, parameters);
-    MediaFormat format = new MediaFormat(codec, 1, 1, 1, 1, replay);
-    // All the other kinds lengthen the hello alike.
-    CallKind kind = oneWay ? CallKind.ONE_WAY : CallKind.of(CallKind.Flow.TWO_WAY, false);
-    for (int i = 0; i < names.size(); i += 3) {
-      Protection protection = Protection.named(names.get(i), names.get(i + 1), names.get(i + 2));
-      handshake = Math.max(handshake, Messages.longestHandshake(protection, media, format, kind));
-      int room = mtu - RtpPacket.HEADER_BYTES;
+    MediaFormat format = new MediaFormat(call.codec(), 1, 1, 1, 1, replay);
+    CallKind any = CallKind.of(CallKind.Flow.TWO_WAY, false);
+    int room = call.mtu() - RtpPacket.HEADER_BYTES;
+    for (Names names : call.protections()) {
+      Protection protection = Protection.named(names.suite(), names.curve(), names.engine());
+      int longestMessage = Messages.longestHandshake(protection, call.media(), format, any);
+      handshake = Math.max(handshake, longestMessage);
       if (protection.sealsFrames()) {
         maxPayloads.add(Math.max(room - FrameSealer.PIECE_HEADER_BYTES, 0));
-        sealed = Math.max(sealed, payload);
+        sealed = Math.max(sealed, call.payload());
       } else {
         maxPayloads.add(protection.longestPayload(room));
         longest = Math.min(longest, protection.longestPayload(room));
-        sealed = Math.max(sealed, protection.sealedLength(payload));
+        sealed = Math.max(sealed, protection.sealedLength(call.payload()));
       }
     }
-    Main.printJson(new Lengths(handshake, RtpPacket.HEADER_BYTES + sealed, maxPayloads, longest));
+    return new Lengths(handshake, RtpPacket.HEADER_BYTES + sealed, maxPayloads, longest);
   }
 
   /**
    * Cuts a file's frames into RFC 2435 payloads. For each size, FILE.SIZE gets every payload after
    * its marker (1 byte) and its length (2 bytes).
    */
-  @Command(name = "cut-jpeg")
-  static void cutJpeg(
-      @Parameters(index = "0") Path file,
-      @Parameters(index = "1..*", arity = "1..*") List<Integer> sizes)
-      throws IOException {
+  static CutResult cutJpeg(Path file, List<Integer> sizes) throws IOException {
     try {
       for (int size : sizes) {
         cut(file, size);
       }
-      Main.printJson(new CutResult(null));
+      return new CutResult(null);
     } catch (BadInputException e) {
-      Main.printJson(new CutResult(e.getMessage()));
+      return new CutResult(e.getMessage());
     }
   }
 

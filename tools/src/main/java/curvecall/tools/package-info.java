@@ -1,2 +1,2 @@
-/** Commands that each give the runner one answer, such as the catalogue or a new key. */
+/** Answers to the runner's questions, such as the catalogue or a new key. */
 package curvecall.tools;
