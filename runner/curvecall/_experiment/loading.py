@@ -19,7 +19,7 @@ REAL_PATH = "real-path"  # the link to another host, with nothing added
 
 
 class Experiment(Settings, frozen=True):
-    """The settings, with the checks that need Java or the link profiles."""
+    """The settings, with the checks that need the catalogue or the link profiles."""
 
     links: dict[str, Profile] = Field(default={})
 
@@ -55,10 +55,7 @@ class Experiment(Settings, frozen=True):
 
 def load_experiment(file: Path | None, flags: Mapping[str, object]) -> Experiment:
     """For a whole run, which has every setting."""
-    experiment = load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file))
-    if (experiment.has_conference or experiment.setup_only) and not experiment.if_given("media"):
-        return experiment.model_copy(update={"media": ["audio"]})
-    return experiment
+    return load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file))
 
 
 def setting(name: str, flag: object = None) -> Any:

@@ -2,15 +2,15 @@
 
 import random
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from pathlib import Path
-from tempfile import mkdtemp
 
 from curvecall_analysis.format.manifest import Arm, Readers, Trial
 from curvecall_analysis.format.settings import FIXED_REPEATS, HANDSHAKES_PER_S, default_of, flag_of
 from curvecall_analysis.format.sweep import SweepPoint, key_at
+from curvecall_analysis.format.topology import topology_of
 from curvecall_netem import Link
 
 from .._common.console import say
@@ -18,7 +18,7 @@ from .._common.errors import BadInput
 from .._jvm.catalogue import Protection, catalogue
 from .._jvm.orders import MOST_HANDSHAKES
 from .._media.entries import refuse_oversize
-from .._media.prepare import prepare_each
+from .._media.prepare import Opened, open_media, prepare_opened
 from .._media.prepared import MtuTooSmall, Prepared
 from .links import resolve_links
 from .loading import Experiment
@@ -57,18 +57,18 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     refuse_oversize(experiment.media)
     names = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
     chosen = list(arms_asked_for(experiment).items())
-    _refuse_impossible_calls(experiment, [protection for _, protection in chosen])
-    if experiment.has_conference:
+    asked = [protection for _, protection in chosen]
+    points = _points_of(experiment, asked)
+    topologies = [topology_of(dict(settings_at(experiment, point))) for point in points]
+    is_forwarded = any(topology.has_forwarder for topology in topologies)
+    _refuse_contradictions(experiment, is_forwarded=is_forwarded)
+    if is_forwarded:
+        _refuse_curves_of_their_own(asked)
         chosen = [(arm.model_copy(update={"readers": _readers(p)}), p) for arm, p in chosen]
+    if (is_forwarded or not topologies[0].plays) and not experiment.if_given("media"):
+        experiment = experiment.model_copy(update={"media": ["audio"]})
     if experiment.control:
         chosen.append((chosen[0][0].model_copy(update={"control": True}), chosen[0][1]))
-    points: Sequence[SweepPoint | None] = [None]
-    if experiment.sweep is not None:
-        suites = (catalogue().suite(protection.suite) for _, protection in chosen)
-        points = swept = sweep_points(experiment.sweep, suites, MAX_ARMS)
-        for name in swept[0].settings:
-            if getattr(experiment, name) != default_of(name):
-                raise BadInput(f"the sweep sets {name}, so leave out {flag_of(name)}")
     arms_of_a_medium = len(chosen) * len(names) * len(points)
     _refuse_too_many(arms_of_a_medium * len(experiment.media), experiment)
     links = links_at(names, points)
@@ -77,8 +77,9 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
         for point, (arm, protection) in product(points, chosen)
     }
     protections = admitted(swept_arms, allow_weak=experiment.allow_weak)
+    opened = _open_media(experiment, points, scratch)
     try:
-        labels, media = media_at(experiment, protections.values(), points, scratch)
+        labels, media = _prepare_at(opened, experiment, protections.values(), points, scratch)
     except MtuTooSmall as refusal:
         is_set = "mtu" in experiment.model_fields_set or any(p and p.name == "mtu" for p in points)
         if is_set or not refusal.is_captured:
@@ -87,9 +88,7 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
             f"The MTU is {refusal.needed}, so that the capture's payloads fit once they are sealed."
         )
         experiment = experiment.model_copy(update={"mtu": refusal.needed})
-        labels, media = media_at(
-            experiment, protections.values(), points, Path(mkdtemp(dir=scratch))
-        )
+        labels, media = _prepare_at(opened, experiment, protections.values(), points, scratch)
     _refuse_too_many(arms_of_a_medium * len(labels), experiment)  # a file may give several
     arms = {
         arm_on(arm, medium, link): protection
@@ -104,7 +103,20 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     return plan
 
 
-def _refuse_impossible_calls(experiment: Experiment, protections: Iterable[Protection]) -> None:
+def _points_of(
+    experiment: Experiment, protections: Iterable[Protection]
+) -> Sequence[SweepPoint | None]:
+    if experiment.sweep is None:
+        return [None]
+    suites = (catalogue().suite(protection.suite) for protection in protections)
+    points = sweep_points(experiment.sweep, suites, MAX_ARMS)
+    for name in points[0].settings:
+        if getattr(experiment, name) != default_of(name):
+            raise BadInput(f"the sweep sets {name}, so leave out {flag_of(name)}")
+    return points
+
+
+def _refuse_contradictions(experiment: Experiment, *, is_forwarded: bool) -> None:
     if experiment.tamper and experiment.server:
         raise BadInput(
             "--tamper alters packets only inside the testbed, and not on a real path, "
@@ -113,7 +125,7 @@ def _refuse_impossible_calls(experiment: Experiment, protections: Iterable[Prote
     if experiment.setup_only:
         if experiment.tamper:
             raise BadInput("--setup-only sends no media for --tamper to alter")
-        if experiment.has_conference:
+        if is_forwarded:
             raise BadInput("--setup-only measures calls between two ends, so leave out the parties")
         if experiment.keylog:
             raise BadInput("--setup-only sends no media for --keylog to open; --pcap captures it")
@@ -122,7 +134,10 @@ def _refuse_impossible_calls(experiment: Experiment, protections: Iterable[Prote
                 f"a trial of --setup-only makes at most {MOST_HANDSHAKES} handshakes, which is "
                 f"--duration {most_s:g}; add repeats for more"
             )
-    for each in protections if experiment.has_conference else ():
+
+
+def _refuse_curves_of_their_own(protections: Iterable[Protection]) -> None:
+    for each in protections:
         is_end_to_end = catalogue().suite(each.suite).forwarding != "HOP_BY_HOP"
         if is_end_to_end and each.curve in catalogue().ephemeral_curves:
             raise BadInput(
@@ -155,14 +170,40 @@ def links_at(links: Mapping[str, Link], points: Iterable[SweepPoint | None]) -> 
 def media_at(
     experiment: Experiment,
     protections: Iterable[Protection],
-    points: Iterable[SweepPoint | None],
+    points: Collection[SweepPoint | None],
     scratch: Path,
 ) -> tuple[list[str], dict[str, Prepared]]:
     """The media's labels, and each medium by its key. Only a sweep of packets needs several."""
-    settings = {point: settings_at(experiment, point) for point in points}
-    variants = {p: each for p, each in settings.items() if p and p.varies == "packets"}
+    opened = _open_media(experiment, points, scratch)
+    return _prepare_at(opened, experiment, protections, points, scratch)
+
+
+def _packet_variants(
+    experiment: Experiment, points: Iterable[SweepPoint | None]
+) -> dict[SweepPoint, Experiment]:
+    return {p: settings_at(experiment, p) for p in points if p and p.varies == "packets"}
+
+
+def _open_media(
+    experiment: Experiment, points: Iterable[SweepPoint | None], scratch: Path
+) -> dict[str, Opened]:
+    first, *others = list(_packet_variants(experiment, points).values()) or [experiment]
+    return open_media(first, scratch, keep_conversions=bool(others))
+
+
+def _prepare_at(
+    opened: Mapping[str, Opened],
+    experiment: Experiment,
+    protections: Iterable[Protection],
+    points: Iterable[SweepPoint | None],
+    scratch: Path,
+) -> tuple[list[str], dict[str, Prepared]]:
+    variants = _packet_variants(experiment, points)
     distinct = list(dict.fromkeys(protections))
-    found = prepare_each(list(variants.values()) or [experiment], distinct, scratch)
+    found = [
+        prepare_opened(opened, settings, distinct, scratch)
+        for settings in list(variants.values()) or [experiment]
+    ]
     kinds = {medium.record.kind for medium in found[0].values() if not medium.record.capture}
     for name in {point.name for point in variants} - {"mtu"}:
         if (kind := "audio" if name == "ptime" else "video") not in kinds:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
+from tempfile import mkdtemp
+from typing import NamedTuple
 
 from curvecall_analysis.format.settings import Settings
 
@@ -21,68 +23,81 @@ from .prepared import Prepared, Target, under_one_mtu
 _CAPTURE_SUFFIXES = {".pcap", ".pcapng", ".cap", ".snoop"}
 
 
+class Opened(NamedTuple):
+    """A medium whose file has been read, and that can be cut into packets in several ways."""
+
+    asked_as: str  # in the hello of a caller that names it by its label
+    prepare: Callable[[Target], Prepared]
+
+
 def prepare_media(
     settings: Settings, protections: Sequence[Protection], scratch: Path, *, by_label: bool = False
 ) -> dict[str, Prepared]:
+    """A caller's hello names each medium by its kind, or by its label if `by_label` is set."""
+    media = open_media(settings, scratch)
+    return prepare_opened(media, settings, protections, scratch, by_label=by_label)
+
+
+def open_media(
+    settings: Settings, scratch: Path, *, keep_conversions: bool = False
+) -> dict[str, Opened]:
     """Each medium under its label. A file with both sound and picture gives two, and a capture
     one for each stream.
-
-    A caller's hello names the medium by its kind, or by that label if `by_label` is set.
     """
-    return prepare_each([settings], protections, scratch, by_label=by_label)[0]
-
-
-def prepare_each(
-    variants: Sequence[Settings],
-    protections: Sequence[Protection],
-    scratch: Path,
-    *,
-    by_label: bool = False,
-) -> list[dict[str, Prepared]]:
-    """For settings that differ only in how media is cut. Each file is read and converted once."""
-    variants = [s.model_copy(update={"video_codec": choose_video_codec(s)}) for s in variants]
-    codecs = [choose_codec(settings) for settings in variants]
-    entries = [parse_entry(text) for text in dict.fromkeys(variants[0].media)]
+    video_codec = choose_video_codec(settings)
+    codec = choose_codec(settings)
+    entries = [parse_entry(text) for text in dict.fromkeys(settings.media)]
     names = [Path(entry.file).name for entry in entries]
     files = {(name, entry.file) for name, entry in zip(names, entries, strict=True)}
-    preparations: list[dict[str, Callable[[], Prepared]]] = [{} for _ in variants]
+    media: dict[str, Opened] = {}
     read_capture = cache(survey)
 
-    def add(place: int, label: str, asked_as: str, prepare: Callable[[Target], Prepared]) -> None:
-        if label in preparations[place]:
+    def add(label: str, asked_as: str, prepare: Callable[[Target], Prepared]) -> None:
+        if label in media:
             raise BadInput(f"--media names {label} twice")
-        folder = scratch / f"medium-{place}-{len(preparations[place])}"
-        folder.mkdir()
-        name = asked_as if by_label else "audio"
-        target = Target(name, folder, variants[place], tuple(protections))
-        preparations[place][label] = partial(prepare, target)
+        media[label] = Opened(asked_as, prepare)
 
     for index, (entry, name) in enumerate(zip(entries, names, strict=True)):
         folder = scratch / f"media-{index}"
         folder.mkdir()
         label = name if sum(name == other for other, _ in files) == 1 else entry.file
-        sha256, duration_s = entry.digest(), variants[0].duration
+        sha256 = entry.digest()
         if is_capture(entry.path):
             capture = read_capture(entry.path)
-            choice = choose_streams(capture, entry.stream, entry.given, duration_s)
-            for stream in load_streams(capture, choice, sha256, duration_s, folder):
+            choice = choose_streams(capture, entry.stream, entry.given, settings.duration)
+            for stream in load_streams(capture, choice, sha256, settings.duration, folder):
                 alone = len(capture.streams) == 1 and not entry.stream
                 own = label if alone else f"{label}:{stream.name}"
-                for place in range(len(variants)):
-                    add(place, own, own, stream.prepare)
+                add(own, own, stream.prepare)
             continue
-        source = open_source(entry, sha256, folder, duration_s)
-        source.keeps_conversions = len(variants) > 1
-        for place, (settings, codec) in enumerate(zip(variants, codecs, strict=True)):
-            for track in filter(None, (source.audio, source.video)):
-                each = (
-                    codec
-                    if track is source.audio
-                    else video_format(settings.video_codec, source, track)
-                )
-                own = f"{label}:{each.kind}" if source.audio and source.video else label
-                add(place, own, f"{label}:audio", partial(each.prepare, source, track))
-    return [dict(zip(own, under_one_mtu(own.values()), strict=True)) for own in preparations]
+        source = open_source(entry, sha256, folder, settings.duration)
+        source.keeps_conversions = keep_conversions
+        for track in filter(None, (source.audio, source.video)):
+            each = codec if track is source.audio else video_format(video_codec, source, track)
+            own = f"{label}:{each.kind}" if source.audio and source.video else label
+            add(own, f"{label}:audio", partial(each.prepare, source, track))
+    return media
+
+
+def prepare_opened(
+    media: Mapping[str, Opened],
+    settings: Settings,
+    protections: Sequence[Protection],
+    scratch: Path,
+    *,
+    by_label: bool = False,
+) -> dict[str, Prepared]:
+    """The settings may differ from those that opened the media only in how packets are cut."""
+    settings = settings.model_copy(update={"video_codec": choose_video_codec(settings)})
+    choose_codec(settings)  # refuses a ptime that the codec lacks
+
+    def prepare(medium: Opened) -> Prepared:
+        name = medium.asked_as if by_label else "audio"
+        folder = Path(mkdtemp(prefix="medium-", dir=scratch))
+        return medium.prepare(Target(name, folder, settings, tuple(protections)))
+
+    prepared = under_one_mtu(partial(prepare, medium) for medium in media.values())
+    return dict(zip(media, prepared, strict=True))
 
 
 def open_source(entry: Entry, sha256: str, folder: Path, duration_s: float) -> Source:
