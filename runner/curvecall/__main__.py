@@ -1,5 +1,7 @@
 """The entry point: turns every way of ending into one line and an exit status."""
 
+import gc
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -9,11 +11,7 @@ from typing import NoReturn
 
 import typer
 
-from curvecall_analysis import ResultsError
-from curvecall_curves import LabFailure, LabInputError
-from curvecall_netem import LinkError
-
-from ._cli import app
+from ._cli import command_line
 from ._common.console import announce_environment, say
 from ._common.disk import explained
 from ._common.environment import last_word
@@ -21,6 +19,7 @@ from ._common.errors import BadInput, Failure
 from ._common.scratch import gather_temporary_files
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def exit_status(command: Callable[[], int | None]) -> int:
@@ -33,14 +32,28 @@ def exit_status(command: Callable[[], int | None]) -> int:
         status = command() or 0
     except typer.TyperException as error:
         return _complain(getattr(error, "format_message", error.__str__)(), 2)
-    except (BadInput, LabInputError, LinkError, ResultsError) as error:
+    except BadInput as error:
         return _complain(explained(error), 2)
-    except (Failure, LabFailure, OSError) as error:
-        return _complain(explained(error), 1)
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED
+    except Exception as error:
+        return _complain(explained(error), _status_of(error))
     announce_environment()
     return status
+
+
+def _status_of(error: Exception) -> int:
+    """Raises it again if it is a bug."""
+    # Imported late, as they bring their whole packages.
+    from curvecall_analysis import ResultsError
+    from curvecall_curves import LabFailure, LabInputError
+    from curvecall_netem import LinkError
+
+    if isinstance(error, LabInputError | LinkError | ResultsError):
+        return 2
+    if isinstance(error, Failure | LabFailure | OSError):
+        return 1
+    raise error
 
 
 def _complain(message: str, status: int) -> int:
@@ -57,7 +70,7 @@ def run_command(arguments: list[str]) -> int:
 
 def _run(arguments: list[str]) -> int | None:
     _refuse_empty(arguments)
-    status: int | None = app(arguments, prog_name="curvecall", standalone_mode=False)
+    status: int | None = command_line()(arguments, prog_name="curvecall", standalone_mode=False)
     return status
 
 
@@ -71,10 +84,17 @@ def _refuse_empty(arguments: list[str]) -> None:
 
 
 def main() -> NoReturn:
+    # Imports make many objects and free few, so at Python's own pace collecting them is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Our matrices are small, and the threads of NumPy's library would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would search every package for them
     gather_temporary_files()
     if isinstance(sys.stdout, TextIOWrapper):  # a label may have letters that the locale lacks
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run_command(sys.argv[1:]))
+    status = run_command(sys.argv[1:])
+    gc.freeze()  # or Python would search all objects once more, as it ends
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -1,60 +1,68 @@
 """The command line."""
 
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
-from . import (
-    bench,
-    capacity,
-    compare,
-    demo,
-    doctor,
-    keys,
-    links,
-    lists,
-    reproduce,
-    run,
+from .lazy import LazyCommand
+
+
+def _group(name: str, help: str, *commands: LazyCommand) -> TyperGroup:
+    return TyperGroup(name=name, help=help, commands=commands, rich_markup_mode=None)
+
+
+_COMMANDS = (
+    LazyCommand("demo", "demo"),
+    LazyCommand("run", "run"),
+    LazyCommand("analyze", "run"),
+    LazyCommand("compare", "compare"),
+    LazyCommand("agent", "ends.agent"),
+    LazyCommand("serve", "ends.serve"),
+    LazyCommand("call", "ends.call"),
+    LazyCommand("bench", "bench"),
+    LazyCommand("capacity", "capacity"),
+    LazyCommand("doctor", "doctor"),
+    LazyCommand("reproduce", "reproduce"),
+    LazyCommand("keygen", "keys"),
+    LazyCommand("encrypt", "keys"),
+    LazyCommand("decrypt", "keys"),
+    _group(
+        "curve",
+        "The curves.",
+        LazyCommand("list", "lists", function="list_curves"),
+        LazyCommand("show", "lists"),
+        LazyCommand("ephemeral", "curve.ephemeral"),
+        LazyCommand("audit", "curve.audit"),
+        LazyCommand("derive", "curve.derive"),
+    ),
+    _group(
+        "suite",
+        "The ways to protect a packet.",
+        LazyCommand("list", "lists", function="list_suites"),
+    ),
+    _group(
+        "media",
+        "Your own sound, video and captures.",
+        LazyCommand("list", "media", function="list_media"),
+    ),
+    _group(
+        "link",
+        "The link profiles.",
+        LazyCommand("list", "links", function="list_links"),
+        LazyCommand("calibrate", "links"),
+    ),
 )
-from .curve import audit, derive, ephemeral
-from .ends import agent, call, serve
-
-app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
-
-for command in (
-    demo.demo,
-    run.run,
-    run.analyze,
-    compare.compare,
-    agent.agent,
-    serve.serve,
-    call.call,
-    bench.bench,
-    capacity.capacity,
-    doctor.doctor,
-    reproduce.reproduce,
-    keys.keygen,
-    keys.encrypt,
-    keys.decrypt,
-):
-    app.command()(command)
-lists.curve.command()(ephemeral.ephemeral)
-lists.curve.command()(audit.audit)
-lists.curve.command()(derive.derive)
-app.add_typer(lists.curve, name="curve")
-app.add_typer(lists.suite, name="suite")
-app.add_typer(lists.media, name="media")
-app.add_typer(links.link, name="link")
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version  # late, as no other flag needs it
+
         print(f"curvecall {version('curvecall')}")
         raise typer.Exit
 
 
-@app.callback()
 def _top(
     _: Annotated[
         bool,
@@ -64,3 +72,12 @@ def _top(
     ] = False,
 ) -> None:
     """What does this way of encrypting media cost a call, on this link?"""
+
+
+def command_line() -> TyperGroup:
+    app = typer.Typer(callback=_top, rich_markup_mode=None)
+    top = typer.main.get_command(app)
+    assert isinstance(top, TyperGroup)
+    for command in _COMMANDS:
+        top.add_command(command)
+    return top

@@ -16,15 +16,12 @@ from .._experiment.links import all_profiles, resolve_links, warn_about
 from .._experiment.loading import experiment_file, load_settings, setting
 from . import options as o
 
-link = typer.Typer(help="The link profiles.")
-
 OwnProfiles = Annotated[
     Path | None,
     typer.Option("--experiment", metavar="FILE", help="Also take this file's profiles."),
 ]
 
 
-@link.command("list")
 def list_links(file: OwnProfiles = None, json: o.Json = False) -> None:
     """List the link profiles."""
     own = load_settings({}, experiment_file(file)).links
@@ -52,7 +49,6 @@ def _entry(name: str, profile: Profile) -> dict[str, Any]:
     } | ({"recording": profile.recording} if profile.recording else {})
 
 
-@link.command()
 def calibrate(
     names: Annotated[
         list[str] | None,

@@ -1,29 +1,18 @@
-"""The commands `curve list`, `curve show`, `suite list` and `media list`."""
+"""The commands `curve list`, `curve show` and `suite list`."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from .._common.console import print_json, print_table, print_wrapped, say
+from .._common.console import print_json, print_table, say
 from .._common.errors import BadInput
-from .._common.files import scratch_folder
 from .._experiment.curves import flat, the_only, usable_curves
-from .._experiment.loading import load_settings
-from .._jvm.catalogue import Protection, catalogue
+from .._jvm.catalogue import catalogue
 from .._jvm.launch import ask_tool
-from .._media.listing import ListedStream, list_streams
 from .._studies.curve_lab import NUMBERS
 from . import options as o
 
-curve = typer.Typer(help="The curves.")
-suite = typer.Typer(help="The ways to protect a packet.")
-media = typer.Typer(help="Your own sound, video and captures.")
 
-_MOST_ROWS = 200
-
-
-@curve.command("list")
 def list_curves(json: o.Json = False) -> None:
     """List the curves."""
     curves = [
@@ -48,7 +37,6 @@ def list_curves(json: o.Json = False) -> None:
     say(f"A new curve for each call: {', '.join(catalogue().ephemeral_curves)}. Or give a file.")
 
 
-@curve.command()
 def show(
     name: Annotated[str, typer.Argument(metavar="NAME|FILE")],
     pem: Annotated[bool, typer.Option("--pem", help="Print OpenSSL's EC PARAMETERS.")] = False,
@@ -74,7 +62,6 @@ def _described(engine: str) -> str:
     return f"{engine} (constant-time)" if catalogue().constant_time(engine) else engine
 
 
-@suite.command("list")
 def list_suites(
     spelled: Annotated[list[str] | None, typer.Argument(metavar="[SUITE:OPTIONS...]")] = None,
     json: o.Json = False,
@@ -94,53 +81,3 @@ def list_suites(
         print("\nOptions follow the name, as in ecies:hash=sha256:point=compressed.\n")
         rows = ([s.name, opt.name, opt.standard, opt.values] for s in suites for opt in s.options)
         print_table(["suite", "option", "default", "values"], rows)
-
-
-@media.command("list")
-@o.takes_settings
-def list_media(
-    context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="FILE")],
-    json: o.Json = False,
-) -> None:
-    """List the streams of a capture or a media file, and say how each would be sent."""
-    settings = load_settings(context.params | {"media": [file]})
-    if len(settings.media) > 1:
-        raise BadInput("media list takes one file")
-    unused = catalogue().unused
-    with scratch_folder() as scratch:
-        found = list_streams(
-            settings, Protection(suite="none", curve=unused, engine=unused), scratch
-        )
-    if json:
-        print_json(list(map(asdict, found)))
-        return
-    shown = found[:_MOST_ROWS]
-    headings = ["stream", "kind", "codec", "packets", "seconds", "kbit/s"]
-    if found[0].payload_type is not None:
-        headings += ["clock", "missing", "reordered", "duplicates"]
-    print_table(headings, (_stream_row(each)[: len(headings)] for each in shown), text_columns=3)
-    if len(found) > len(shown):
-        print(f"These are the first {len(shown)} of {len(found):,} streams. --json lists all.")
-    print()
-    for each in shown:
-        if each.left_out:
-            print_wrapped(f"{each.stream} is left out unless you name it, as {each.left_out}.")
-        elif each.obstacle:
-            print_wrapped(f"{each.stream} cannot be sent: {each.obstacle}.")
-        else:
-            steps = f": {'; '.join(each.conversion)}" if each.conversion else ""
-            print_wrapped(f"{each.stream} is sent as {each.sent_as or 'captured'}{steps}.")
-
-
-def _stream_row(found: ListedStream) -> list[str]:
-    codec = found.codec or ("?" if found.payload_type is None else f"type {found.payload_type}")
-    numbers = (
-        *((found.packets, ","), (found.seconds, ",.2f"), (found.kbps, ",.1f")),
-        *((found.clock_rate, ""), (found.missing, ","), (found.reordered, ",")),
-        (found.duplicates, ","),
-    )
-    return [
-        *(found.stream, found.kind or "?", codec + " in SRTP" * bool(found.srtp)),
-        *("?" if number is None else format(number, form) for number, form in numbers),
-    ]

@@ -1,5 +1,9 @@
-"""The commands `run` and `analyze`."""
+"""The commands `run` and `analyze`.
 
+They import most of what they need late, so that a mistyped flag or name is refused at once.
+"""
+
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +14,9 @@ from curvecall_analysis.format import files
 from curvecall_analysis.format.settings import flag_of
 
 from .._common.disk import refuse_if_read_only
+from .._common.environment import variable
 from .._common.errors import BadInput
-from .._execution.folder import folder_for_plots
-from .._execution.resume import folder_in_resume_variable
-from .._execution.run import SETTINGS_OF_RESUMING, resume, run_experiment
-from .._experiment.loading import load_experiment, load_settings, setting
-from .._media.player import Player
 from .options import Json, takes_settings
-from .summary import conclude, finish
 
 
 @takes_settings
@@ -36,23 +35,43 @@ def run(
 
     Lists multiply into arms. A flag beats the environment (CURVE, LINK, ...), which beats the file.
     """
-    time_limit = setting("time_limit", context.params["time_limit"])
+    if unfinished or variable("resume"):
+        folder, failure = _resume(unfinished, context.params)
+    else:
+        folder, failure = _run_anew(file, context.params)
+    from .summary import conclude
+
+    conclude(folder, failure, json=json)
+
+
+def _run_anew(file: Path | None, flags: Mapping[str, object]) -> tuple[Path, str | None]:
+    from .._experiment.loading import load_experiment
+    from .._experiment.protections import refuse_unknown_names
+
+    experiment = load_experiment(file, flags)
+    refuse_unknown_names(experiment)
+    from .._execution.run import run_experiment
+
+    return run_experiment(experiment)
+
+
+def _resume(unfinished: str | None, flags: Mapping[str, object]) -> tuple[Path, str | None]:
+    from .._execution.resume import folder_in_resume_variable
+    from .._execution.run import SETTINGS_OF_RESUMING, resume
+    from .._experiment.loading import setting
+
+    time_limit = setting("time_limit", flags["time_limit"])
     folder = Path(unfinished) if unfinished else folder_in_resume_variable(time_limit)
-    if not folder:
-        conclude(*run_experiment(load_experiment(file, context.params)), json=json)
-        return
+    assert folder
     origin = "--resume" if unfinished else "RESUME in the environment"
-    for name, value in context.params.items():
-        if name not in ("unfinished", "json", *SETTINGS_OF_RESUMING) and value not in (
-            None,
-            [],
-            (),
-        ):
+    allowed = ("unfinished", "json", *SETTINGS_OF_RESUMING)
+    for name, value in flags.items():
+        if name not in allowed and value not in (None, [], ()):
             given = (
                 "an experiment file" if name == "file" else flag_of(name, negated=value is False)
             )
             raise BadInput(f"{origin} takes its settings from {folder}, so leave out {given}")
-    conclude(*resume(folder, context.params), json=json)
+    return resume(folder, flags)
 
 
 @takes_settings
@@ -82,6 +101,8 @@ def analyze(
     The margin, the playout buffer and the budgets stay the run's own unless you give them.
     --only, --label and --width change the plots, and no figure in a table.
     """
+    from .._experiment.loading import load_settings
+
     given = load_settings(context.params)
     margin, playout = given.if_given("margin"), given.if_given("playout")
     out, plots = given.out, given.plots
@@ -92,12 +113,16 @@ def analyze(
             inside = sorted(str(each.parent) for each in folder.glob(f"*/{files.MANIFEST}"))[-3:]
             hint = f". Analyze one of these inside it: {', '.join(inside)}" if inside else ""
             raise BadInput(f"{folder} is not a results folder: it has no manifest.json{hint}")
-    from curvecall_analysis.analyze import PlotOptions, analyze  # late, as it takes a second
-
-    options = PlotOptions(only or (), label or (), width) if plots else None
     in_place = len(folders) == 1 and (out is None or Path(out).resolve() == folders[0].resolve())
     if in_place:
         refuse_if_read_only(folders[0], "give --out a folder for the report")
+    from curvecall_analysis.analyze import PlotOptions, analyze
+
+    from .._execution.folder import folder_for_plots
+    from .._media.player import Player
+    from .summary import finish
+
+    options = PlotOptions(only or (), label or (), width) if plots else None
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
         analysis = analyze(folders, target, margin, playout, options, given.budget, Player())
     is_empty = not analysis.summary["trials"].sum()

@@ -1,30 +1,32 @@
-"""What the user sees: results on stdout, all else on stderr. Text is never read as markup."""
+"""What the user sees: results on stdout, all else on stderr. Text is never read as markup.
+
+Rich is imported late, as a refusal needs none of it.
+"""
 
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Table
+from typing import TYPE_CHECKING, Any
 
 from .environment import announcement
 
-_STDERR = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_MOVES_THE_CURSOR = str.maketrans("", "", "\a\b\v\f\r")  # a message may quote the user's input
 _UNWRAPPED = 1000
 
 
 def announce_environment() -> None:
     """Comes before all other output. It waits for that, so that a refusal stays one line."""
     if words := announcement():
-        _STDERR.print(words)
+        print(words, file=sys.stderr)
 
 
 def say(message: str) -> None:
     announce_environment()
-    _STDERR.print(message)
+    print(message.translate(_MOVES_THE_CURSOR), file=sys.stderr)
 
 
 def print_wrapped(*paragraphs: str) -> None:
@@ -32,7 +34,7 @@ def print_wrapped(*paragraphs: str) -> None:
     announce_environment()
     for text in paragraphs:
         whole = not sys.stdout.isatty() or "resume" in text.lower()
-        Console(markup=False, highlight=False, emoji=False, soft_wrap=whole).print(text)
+        _console(soft_wrap=whole).print(text)
 
 
 def print_json(value: object) -> None:
@@ -44,6 +46,9 @@ def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 99
 ) -> None:
     """Columns past the first `text_columns` hold numbers, and are never cut or wrapped."""
+    from rich import box
+    from rich.table import Table
+
     announce_environment()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
@@ -54,23 +59,26 @@ def print_table(
     for row in rows:
         table.add_row(*row)
     width = None if sys.stdout.isatty() else _UNWRAPPED
-    Console(markup=False, highlight=False, emoji=False, width=width).print(table)
+    _console(width=width).print(table)
 
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[str], None]]:
     """Yields a function to call as each step begins. A log gets a line for each, not a bar."""
+    from rich import progress as bars
+
     announce_environment()
-    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(
+    stderr = _console(stderr=True, soft_wrap=True)
+    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    with bars.Progress(
         *columns,
-        TextColumn("{task.description}", markup=False),
-        console=_STDERR,
+        bars.TextColumn("{task.description}", markup=False),
+        console=stderr,
         transient=True,
         # Redrawn between steps only, as drawing would take a core from the call being timed.
         auto_refresh=False,
         speed_estimate_period=float("inf"),
-        disable=not _STDERR.is_terminal,
+        disable=not stderr.is_terminal,
     ) as bar:
         task = bar.add_task("", total=total)
         begun = 0
@@ -83,3 +91,9 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
                 say(f"[{'#' * (20 * (begun - 1) // total):-<20}] {begun}/{total} {description}")
 
         yield begin
+
+
+def _console(**options: Any) -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, **options)

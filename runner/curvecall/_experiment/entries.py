@@ -10,7 +10,6 @@ from curvecall_netem import built_in_profiles
 
 from .._common.errors import BadInput
 from .._common.installation import SAMPLES
-from .._media.entries import file_of
 from .named_arms import parse_arm, split_arms
 from .recorded_links import from_folder
 
@@ -59,7 +58,11 @@ def _split(name: str, text: str, folder: Path) -> list[str]:
 
 
 def _is_one_file(name: str, path: str) -> bool:
-    file = file_of(path) if name == "media" else path
+    file = path
+    if name == "media":
+        from .._media.entries import file_of  # late, as it brings the readers of captures
+
+        file = file_of(path)
     is_file = name in ("media", "curve", "link") and os.path.isfile(file)  # noqa: PTH113
     return is_file and "," not in path.removeprefix(file)
 

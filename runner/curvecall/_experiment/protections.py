@@ -8,7 +8,7 @@ from curvecall_analysis.format.settings import Settings
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
-from .curves import flat, the_only, valid_curves
+from .curves import flat, named_curve, the_only, valid_curves
 
 
 class _Choice(NamedTuple):
@@ -17,6 +17,18 @@ class _Choice(NamedTuple):
     curve: Curve | None
     engine: str
     title: str | None = None
+
+
+def refuse_unknown_names(settings: Settings) -> None:
+    """A quick check, ahead of the full one. It reads no file, as that may be a pipe."""
+    for arm in settings.arm:
+        if catalogue().suite(arm.suite).uses_curve and arm.curve:
+            named_curve(arm.curve)
+    if not settings.arm:
+        for spelled in settings.suite:
+            catalogue().suite(spelled)
+        for spelled in settings.curve:
+            named_curve(spelled)
 
 
 def choose_protections(settings: Settings, *, as_spelled: bool = True) -> dict[Protection, Arm]:

@@ -3,14 +3,13 @@
 import re
 
 import pytest
-import typer.main
 from product import ROOT
 
-from curvecall._cli import app
+from curvecall._cli import command_line
 from curvecall._experiment.loading import Experiment, load_experiment
 from curvecall_analysis.format.settings import SETTINGS, default_of, flag_of, settings_of
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = command_line().commands
 COMMANDS["list_media"] = COMMANDS["media"].commands["list"]
 # A switch or a number is changed by rule. A new setting of another kind needs an example here.
 EXAMPLES = {"shaper": "relay", "shard": "1/2", "ptime": 10, "seed": 7, "parties": 4}
@@ -54,7 +53,7 @@ def test_a_setting_comes_from_its_flag_its_variable_and_its_key(name, tmp_path, 
 
 @pytest.mark.parametrize("command", sorted({c for s in SETTINGS.values() for c in s.commands}))
 def test_a_command_has_the_flags_that_are_declared_for_it(command):
-    flags = {flag for each in COMMANDS[command].params for flag in each.opts}
+    flags = {flag for each in COMMANDS[command].load().params for flag in each.opts}
     assert flags >= {flag_of(name) for name in settings_of(command)}
 
 
