@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from curvecall.__main__ import run_command
+from curvecall_analysis.format.settings import SETTINGS
 
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = str(ROOT / "curvecall")
@@ -25,6 +26,7 @@ CORRECTED += ("stalled_ms", "stall_max_ms", "packets_stalled")
 SPEECH = ROOT / "media-samples" / "speech.wav"
 CLIP = ROOT / "media-samples" / "clip.mjpeg"
 PLAIN = ("--suite", "none", "--link", "ideal", "--repeats", "1")
+_OUR_VARIABLES = {name.upper() for name in (*SETTINGS, "experiment", "resume", "call_key")}
 
 
 def unavailable(reason):
@@ -68,7 +70,7 @@ def curvecall(*arguments, status=0, env=None, enter=(), **options):
 
 
 def in_process(*arguments, status=0, env=None, cwd=None):
-    """Like `curvecall`, but in this process, which saves starting Python and Java's catalogue."""
+    """Like `curvecall`, but in this process, which saves starting Python and its imports."""
     stdout, stderr = io.StringIO(), io.StringIO()
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(stdout), redirect_stderr(stderr):
         patch.setattr(signal, "signal", lambda *_: None)
@@ -82,7 +84,9 @@ def in_process(*arguments, status=0, env=None, cwd=None):
 
 def quickest(*arguments, **options):
     """Variables such as JAVA_TOOL_OPTIONS are read once, so they need a process of their own."""
-    return (in_process if options.keys() <= {"status", "cwd"} else curvecall)(*arguments, **options)
+    only_ours = (options.get("env") or {}).keys() <= _OUR_VARIABLES
+    is_simple = only_ours and options.keys() <= {"status", "cwd", "env"}
+    return (in_process if is_simple else curvecall)(*arguments, **options)
 
 
 def start(*arguments, env=None, enter=()):

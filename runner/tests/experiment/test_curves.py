@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import subprocess
 
 import pytest
@@ -76,8 +77,8 @@ def test_two_ends_agree_on_a_curves_numbers_and_not_on_its_name(tmp_path):
             address = next(line for line in server.stderr if "Serving" in line).split()[3][:-1]
             saved(mine, CLASSROOM | {"gx": 6, "gy": 3})
             call = ("call", address, "--allow-weak", "--out", tmp_path / "c", "--curve")
-            assert "refused" in curvecall(*call, mine, status=1).stderr
-            curvecall(*call, theirs)
+            assert "refused" in quickest(*call, mine, status=1).stderr
+            quickest(*call, theirs)
             assert server.wait(60) == 0
         finally:
             server.kill()
@@ -138,7 +139,7 @@ def test_a_file_of_several_curves_needs_a_choice_where_one_is_wanted(tmp_path):
 def test_keys_on_a_curve_file(tmp_path):
     toy, key = saved(tmp_path / "toy.json", CLASSROOM), tmp_path / "key"
     quickest("keygen", "--curve", toy, "--out", key, "--allow-weak")
-    assert "--allow-weak" in refusal("encrypt", "--to", f"{key}.pub", input="")
+    assert "--allow-weak" in refusal("encrypt", "--to", f"{key}.pub", "--in", os.devnull)
     done = curvecall("encrypt", "--to", f"{key}.pub", "--allow-weak", input=b"x", text=False)
     assert b"warning" in done.stderr
     opened = curvecall("decrypt", "--key", key, "--allow-weak", input=done.stdout, text=False)

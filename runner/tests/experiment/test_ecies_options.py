@@ -1,12 +1,14 @@
 import hashlib
 import hmac
 import json
+import os
 import subprocess
 
 import pytest
 from product import curvecall, need, quickest, refusal, run
 
 SHORT = ("--media", "audio", "--link", "ideal", "--repeats", "1", "--duration", "0.2")
+NO_INPUT = ("--in", os.devnull)
 WEAK = "ecies:cipher=xor"
 
 
@@ -64,9 +66,9 @@ def test_encrypt_and_decrypt_take_the_same_spelling_as_run(tmp_path):
     assert len(sealed) == 33 + 16 + 32
     opened = curvecall("decrypt", "--key", key, "--suite", suite.upper(), input=sealed, text=False)
     assert opened.stdout == b"hello"
-    assert "--allow-weak" in refusal(*to, WEAK, input="")
-    assert "Valid: ecies" in refusal(*to, "ecise", input="")
-    assert "only ecies" in refusal(*to, "none", input="")
+    assert "--allow-weak" in refusal(*to, WEAK, *NO_INPUT)
+    assert "Valid: ecies" in refusal(*to, "ecise", *NO_INPUT)
+    assert "only ecies" in refusal(*to, "none", *NO_INPUT)
 
 
 def test_run_refuses_a_weak_suite_or_a_wrong_option():

@@ -1,6 +1,6 @@
 """The user's variables, Java and processor."""
 
-import json
+import platform
 import shutil
 import subprocess
 import sys
@@ -11,8 +11,6 @@ from product import (
     PLAIN,
     ROOT,
     Results,
-    curvecall,
-    private_mounts,
     quickest,
     refusal,
     rows,
@@ -20,6 +18,9 @@ from product import (
     serving,
     stand_in,
 )
+
+from curvecall._execution.agents.host import this_host
+from curvecall._host import kernel
 
 BRIEF = (*PLAIN, "--media", "audio", "--duration", 0.1)
 NONSENSE = dict.fromkeys(("REPEATS", "LINK", "SHARD", "SEED", "SHAPER", "CONTROL"), "x")
@@ -63,15 +64,16 @@ def test_the_other_commands_do_so_too(tmp_path, command, own, said):
 
 @pytest.mark.slow
 def test_a_command_without_settings_reads_none():
-    assert "satellite" in curvecall("link", "list", env=NONSENSE).stdout
+    assert "satellite" in quickest("link", "list", env=NONSENSE).stdout
 
 
 @pytest.mark.slow
-def test_the_manifest_has_the_options_that_each_jvm_ran_with(tmp_path):
+def test_the_manifest_has_the_processor_and_the_options_that_each_jvm_ran_with(tmp_path):
     options = "-Xint -Dhttps.proxyPassword='hunter 2' -Ddb.pwd=hunter -Dvia=http://u:hunter@h"
     shaped = ("--suite", "none", "--media", "audio", "--link", "delay 1ms", "--shaper", "relay")
     flags = (*shaped, "--repeats", 1, "--duration", 0.1)
     results = run(tmp_path, *flags, env={"JAVA_TOOL_OPTIONS": options})
+    assert results.manifest["cpu"] == this_host().cpu
     ran_with = results.manifest["java_options"]
     assert ran_with.keys() == {"client", "server", "relay"}
     assert all({"-Xint", "-Xmx64m"} <= set(each) for each in ran_with.values())
@@ -116,16 +118,14 @@ def test_a_java_home_without_java_is_named(tmp_path):
     assert (done.returncode, f"JAVA_HOME is {tmp_path / 'absent'}" in done.stderr) == (2, True)
 
 
-@pytest.mark.slow
-def test_two_kinds_of_arm_processor_are_told_apart(tmp_path):
-    private = private_mounts()
+def test_two_kinds_of_arm_processor_are_told_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernel, "PROC", tmp_path)
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
     names = []
     for part in ("0xd0c", "0xd40"):
-        cpuinfo = tmp_path / part
-        cpuinfo.write_text(f"processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: {part}\n\n" * 2)
-        enter = [*private, "sh", "-c", 'mount --bind "$0" /proc/cpuinfo && exec "$@"', cpuinfo]
-        curvecall("run", *BRIEF, "--out", tmp_path / f"on-{part}", enter=enter)
-        names.append(json.loads((tmp_path / f"on-{part}" / "manifest.json").read_text())["cpu"])
+        core = f"processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: {part}\n\n"
+        (tmp_path / "cpuinfo").write_text(core * 2)
+        names.append(this_host.__wrapped__().cpu)
     assert [name.partition(", ")[2] for name in names] == [
         "implementer 0x41, part 0xd0c",
         "implementer 0x41, part 0xd40",

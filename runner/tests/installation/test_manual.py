@@ -64,7 +64,10 @@ def run_shortened(home, *words):
     if words[0] == "analyze":
         return in_process(*words, cwd=home, env={"PLOTS": "true"})
     words = [re.sub(r"^(rate=\d+)\.\.(\d+):\d+", r"\1,\2", word) for word in words]
-    return in_process(*words, "--duration", 0.2, "--repeats", 1, cwd=home, env={"MEDIA": "audio"})
+    # Each arm takes two JVMs, and the plain `run` shows that the two default curves work.
+    is_plain = words[1:2] == ["--out"]
+    env = {"MEDIA": "audio"} | ({} if is_plain else {"CURVE": "EW256357"})
+    return in_process(*words, "--duration", 0.2, "--repeats", 1, cwd=home, env=env)
 
 
 def as_in_the_tutorial(home, command):

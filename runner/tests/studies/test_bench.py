@@ -8,8 +8,15 @@ import pytest
 from product import ROOT, in_process, need, refusal, run
 
 from curvecall._jvm.catalogue import catalogue
+from curvecall._studies.bench import measure
 from curvecall._studies.bench.cases import select_cases
 from curvecall._studies.bench.measure import error_of
+
+
+@pytest.fixture
+def few_turns(monkeypatch):
+    monkeypatch.setattr(measure, "_WARMUP_TURNS", 6)
+    monkeypatch.setattr(measure, "QUICK", measure.QUICK._replace(turns=6))
 
 
 def curves(*names):
@@ -110,6 +117,7 @@ def test_what_ran_by_allow_weak_is_marked():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("few_turns")
 def test_the_table_and_the_file_mark_what_ran_by_allow_weak(tmp_path):
     flags = ("--suite", "sframe:cipher=aes-128-ctr-hmac-sha256-32", "--op", "seal", "--quick")
     table = in_process("bench", *flags, "--allow-weak", "--out", tmp_path).stdout
@@ -122,6 +130,7 @@ def test_the_error_is_a_t_interval_over_forks():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("few_turns")
 def test_bench_prints_json_and_draws_a_plot(tmp_path):
     need("openssl")
     flags = ("--curve", "P-256", "--engine", "tuned,openssl", "--op", "multiply", "--quick")

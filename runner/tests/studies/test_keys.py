@@ -64,6 +64,8 @@ def test_keys_from_openssl_work_as_people_save_them(tmp_path):
 
 def tool(folder, command):
     program, *arguments = shlex.split(command)
+    if program == "keytool":  # it ends before the optimising compiler is of use
+        arguments += ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
     subprocess.run([need(program), *arguments], cwd=folder, capture_output=True, check=True)
 
 

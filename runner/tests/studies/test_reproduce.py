@@ -10,7 +10,9 @@ from browser import chromium
 from product import in_process, need, refusal
 from scipy import stats
 
+from curvecall._cli import reproduce
 from curvecall._common.errors import Failure
+from curvecall._studies.reproduce import interleaved
 from curvecall._studies.reproduce.claims import (
     LESS,
     MORE,
@@ -177,7 +179,10 @@ def test_an_unknown_part_and_the_help_name_the_valid_ones(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_part_runs_from_end_to_end(tmp_path):
+def test_a_part_runs_from_end_to_end(tmp_path, monkeypatch):
+    """It checks no time, so a few rounds will do."""
+    monkeypatch.setattr(reproduce, "QUICK", replace(QUICK, jvms=2, rounds=3, warmup_ms=5))
+    monkeypatch.setattr(interleaved, "_LEAST_WARMUP_MS", 0)
     done = in_process("reproduce", "CM1318", "--quick", "--json", "--out", tmp_path)
     rows = json.loads(done.stdout)
     assert rows == json.loads((tmp_path / "claims.json").read_text())
