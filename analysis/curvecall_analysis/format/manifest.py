@@ -182,6 +182,19 @@ class LinkRecord(BaseModel, frozen=True):
     rate_bps: int | None = None  # from server to client
     shaper: ShaperUsed
     recording: RecordingRecord | None = None  # which packets meet before `down` and `up`
+    down_jitters: bool = False  # each packet draws a delay of its own
+    up_jitters: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _jitter_of_an_older_folder(cls, fields: object) -> object:
+        """Releases up to 0.3.0 have it only in netem's words, as a second time after the delay."""
+        if not isinstance(fields, dict):
+            return fields
+        return {
+            f"{way}_jitters": bool(re.search(r"delay \S+ [\d.]", str(fields.get(way))))
+            for way in ("down", "up")
+        } | fields
 
     @property
     def up_rate_bps(self) -> int | None:

@@ -53,6 +53,8 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
                 rate_bps=link.down.rate_bps,
                 shaper=shaper if link.shapes or experiment.tamper else "none",
                 recording=_recording_record(link),
+                down_jitters=bool(link.down.jitter_ms),
+                up_jitters=bool(link.up.jitter_ms),
             )
             for name, link in plan.links.items()
         },
