@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.int64]
+Rows = NDArray[np.void]  # of a log, with a field for each column
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,15 @@ def mean_or_none(values: Floats | Ints) -> float | None:
     return float(np.mean(values)) if len(values) else None
 
 
-def column(table: pd.DataFrame, name: str) -> Ints:
-    return table[name].to_numpy(dtype=np.int64)
+def median(values: Floats) -> float:
+    """As np.median, which takes several times as long for a call's few hundred values."""
+    ordered, count = np.sort(values), len(values)
+    return float(ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+
+
+def column(table: Rows, name: str) -> Ints:
+    """A copy, so that it does not keep the whole log in memory."""
+    return np.array(table[name], np.int64)
 
 
 def elapsed_ms(start_ns: Ints | int, end_ns: Ints) -> Floats:

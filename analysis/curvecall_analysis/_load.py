@@ -4,12 +4,17 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from ._metrics.data_frames import packet_frame, stream_frame, summary_frame, trial_frame
+from ._metrics.arm import ArmResults
 from ._metrics.experiment import measure_experiment
-from ._stats.comparisons import compare, comparison_frame
+from ._metrics.sheets import stream_sheet, summary_sheet, trial_sheet
+from ._read.packets import PARTS
+from ._stats.comparisons import compare, comparison_sheet
 from ._stats.groups import group_arms
+
+_PACKET_TIMES = ("media_ms", "delay_ms", "added_delay_ms", *(f"{part}_ms" for part in PARTS))
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,33 @@ def load(
     """
     results = measure_experiment([Path(folder) for folder in folders], margin_ms, playout_ms)
     return Frames(
-        summary=summary_frame(results.arms),
-        comparisons=comparison_frame(compare(group_arms(results.arms), results)),
-        trials=trial_frame(results.arms),
-        packets=packet_frame(results.arms),
+        summary=summary_sheet(results.arms).frame(),
+        comparisons=comparison_sheet(compare(group_arms(results.arms), results)).frame(),
+        trials=trial_sheet(results.arms).frame(),
+        packets=_packet_frame(results.arms),
         notes=results.all_notes,
-        streams=stream_frame(results.arms),
+        streams=stream_sheet(results.arms).frame(),
+    )
+
+
+def _packet_frame(arms: list[ArmResults]) -> pd.DataFrame:
+    streams = [(a.label, t.source.name, s) for a in arms for t in a.trials for s in t.streams]
+    counts = [len(stream.opened.seq) for *_, stream in streams]
+
+    def joined(name: str, dtype: type) -> np.ndarray:
+        return np.concatenate([np.empty(0, dtype), *(getattr(s.opened, name) for *_, s in streams)])
+
+    def repeated(names: list[str]) -> "pd.Categorical[str]":
+        return pd.Categorical(names).repeat(counts)
+
+    return pd.DataFrame(
+        {
+            "arm": repeated([label for label, _, _ in streams]),
+            "trial": repeated([trial for _, trial, _ in streams]),
+            "seq": joined("seq", np.int64),
+            **{name: joined(name, np.float64) for name in _PACKET_TIMES},
+            "plain_bytes": joined("plain_bytes", np.int64),
+            "sender": repeated([stream.source.sender for *_, stream in streams]),
+            "receiver": repeated([stream.source.receiver for *_, stream in streams]),
+        }
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from pydantic import ValidationError
@@ -43,6 +44,12 @@ def slug(name: str) -> str:
     """Lower case, since some file systems ignore case. Of a long path, it keeps the end."""
     words = re.sub(r"[^a-z0-9]+", "-", name.lower())
     return words[-_MAX_SLUG_LENGTH:].strip("-") or "unnamed"
+
+
+def numbered(name: str, taken: Counter[str]) -> str:
+    """Counts it as taken. From its second use, it has a number."""
+    taken[name] += 1
+    return name if taken[name] == 1 else f"{name}_{taken[name]}"
 
 
 def format_bound(bound_ms: float) -> str:

@@ -9,6 +9,7 @@ from ._errors import ResultsError
 from ._metrics.arm import ArmResults
 from ._metrics.declarations import metric_named
 from ._metrics.experiment import measure_experiment
+from ._metrics.focus import focus_of
 from ._metrics.metric import Compared, Metric
 from ._metrics.outcome import GAPS, OVERLOADS, RUINS, Outcome
 from ._read.likeness import Difference, like_arms, run_differences
@@ -18,18 +19,6 @@ from ._stats.unpaired import Change, change
 from ._text import counted, listed, one_line
 from .format import files
 
-_LEADING = ("typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms")
-_OTHERS = (
-    "delay_mean_ms",
-    "tail_delay_ms",
-    "loss_pct",
-    "played_pct",
-    "mos",
-    "overhead_bytes",
-    "wire_kbps",
-)
-_SETUP_LEADING = ("handshake_ms", "handshake_failed_pct")
-_SETUP_OTHERS = ("handshake_p50_ms", "handshake_p95_ms", "handshake_datagrams", "handshake_bytes")
 _TROUBLES = {"ruined": RUINS, "overloaded": OVERLOADS, "missing": GAPS}
 _PLAYED = Compared(0, "the share played in time", "percentage points")
 
@@ -68,20 +57,24 @@ class ArmChanges:
         ]
         return " ".join([*troubles, self._on_figures()])
 
+    def _rules(self, metric: Metric) -> Compared:
+        roles = (metric.role(arm.setup) for arm in (self.before, self.after))
+        return next((role.compared for role in roles if role.compared), _PLAYED)
+
     def _on_figures(self) -> str:
         if not self.changes:
             return "The two runs have no figure in common."
         if all(found.half is None for found in self.changes.values()):
             return "A verdict needs at least two usable trials in each run, and no overload."
-        moved = []
+        moved, focus = [], focus_of(self.before.setup, self.after.setup)
         words: dict[str, list[str]] = {"equivalent": [], "inconclusive": []}
         for metric, found in self.changes.items():
-            rules = metric.compared or _PLAYED
+            rules = self._rules(metric)
             name, unit = rules.name, rules.unit or metric.unit.symbol
             if found.verdict in ("lower", "higher"):
                 size = amount(abs(found.difference), found.half or abs(found.difference))
                 moved.append(f"{name} is {size} {unit} {found.verdict}")
-            elif found.verdict and metric.key in (*_LEADING, *_SETUP_LEADING):
+            elif found.verdict and metric.key in focus.leading:
                 words[found.verdict].append(name)
         parts = [f"In the second run, {listed(moved)}." if moved else "No change is shown."]
         if any(arm.outcome.count(*OVERLOADS) for arm in (self.before, self.after)):
@@ -134,11 +127,11 @@ def compare_folders(
     sequential, arms = old.sequential or new.sequential, []
     for pair in usable:
         changes = {}
-        has_media = all(arm.setup.routes for arm in pair)
-        leading, others = (_LEADING, _OTHERS) if has_media else (_SETUP_LEADING, _SETUP_OTHERS)
-        for key in (*leading, *others):
+        focus = focus_of(*(arm.setup for arm in pair))
+        for key in (*focus.leading, *focus.lesser):
             # The lesser metrics share one 5%, or like runs would often differ in one of them.
-            level = Level(len(usable) * (1 if key in leading else len(others)), sequential)
+            sharing = 1 if key in focus.leading else len(focus.lesser)
+            level = Level(len(usable) * sharing, sequential)
             if found := change(metric := metric_named(key), pair, level, old.margin_ms):
                 changes[metric] = found
         arms.append(ArmChanges(*pair, changes))

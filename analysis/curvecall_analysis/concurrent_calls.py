@@ -9,9 +9,11 @@ import numpy as np
 
 from ._arrays import Floats, Ints, column, elapsed_ms, union
 from ._errors import ResultsError, UnusableTrialError
-from ._read.logs import StreamSource, read_logs, read_record
+from ._read.index import read_index
+from ._read.logs import Callers, read_logs, read_record
 from .format import files
-from .format.records import ClientRecord, Stall
+from .format.records import Stall
+from .format.topology import ONE_WAY
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,9 @@ def stalled_ms(stalls: Sequence[Stall]) -> float:
 def _read(client_folder: Path, served: Path) -> tuple[Ints, Floats, float]:
     """When each packet was due; its delay, which is infinite if it was lost; and the CPU time."""
     try:
-        call_id = read_record(client_folder / files.CLIENT, ClientRecord).call_id
-        logs = read_logs(
-            StreamSource("server", "client", served / call_id, client_folder), notes=[]
-        )
+        call_id = read_record(client_folder / files.CLIENT, Callers).call_id
+        [stream] = read_index(ONE_WAY, served / call_id, client_folder).streams
+        logs = read_logs(stream, notes=[])
     except UnusableTrialError as error:
         raise ResultsError(f"cannot measure the call in {client_folder}: {error}") from error
     rows = np.searchsorted(column(logs.sent, "seq"), logs.of_opened("seq"))

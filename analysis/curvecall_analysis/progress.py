@@ -129,5 +129,8 @@ class Progress:
 
 
 def _leading(results: ExperimentResults) -> list[Comparison]:
-    metrics = [metric for metric in METRICS if metric.compared and metric.compared.leads]
-    return [c for c in compare(group_arms(results.arms), results, metrics) if c.rules.leads]
+    roles = ((metric, metric.role(arm.setup)) for metric in METRICS for arm in results.arms)
+    metrics = dict.fromkeys(
+        metric for metric, role in roles if role.compared and role.compared.leads
+    )
+    return [c for c in compare(group_arms(results.arms), results, list(metrics)) if c.rules.leads]

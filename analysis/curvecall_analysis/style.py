@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from fontTools.subset import Options
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from ._look.arms import PALETTE, look
 from ._look.drawings import PHONE_IN, WIDTH_IN, Drawing, Drawings
-from ._look.tables import fit_tables
+from ._look.pages import page_environment
 
 __all__ = [
     "INK",
@@ -29,9 +30,9 @@ __all__ = [
     "Drawing",
     "Drawings",
     "drawing_of",
-    "fit_tables",
     "label_log_axis",
     "look",
+    "page_environment",
     "save",
     "styled",
 ]
@@ -66,6 +67,10 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, to search and edit
     "svg.hashsalt": "curvecall",  # the same data gives the same file
 }
+
+# A PDF places each glyph itself. Cutting down its fonts' tables for that took a third of a plot's
+# time, and matplotlib passes on no option.
+getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
 
 
 def styled(width_in: float = WIDTH_IN) -> AbstractContextManager[None]:

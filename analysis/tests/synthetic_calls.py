@@ -32,13 +32,13 @@ class SyntheticCall:
 
     def write_server(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.sent.to_csv(folder / "sent.csv", index=False)
+        write_log(self.sent, folder / "sent.csv")
         (folder / "server.json").write_text(json.dumps(self.server))
 
     def write_client(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.received.to_csv(folder / "received.csv", index=False)
-        self.probes.to_csv(folder / "probes.csv", index=False)
+        write_log(self.received, folder / "received.csv")
+        write_log(self.probes, folder / "probes.csv")
         (folder / "client.json").write_text(json.dumps(self.client))
         if self.link:
             (folder / "link.json").write_text(json.dumps(self.link))
@@ -51,6 +51,12 @@ class SyntheticCall:
         )
         both = pd.concat([self.received, extra])
         self.received = both.sort_values("arrival_ns", kind="stable", ignore_index=True)
+
+
+def write_log(log: pd.DataFrame, file: Path) -> None:
+    """As to_csv does, in a fraction of its time."""
+    rows = [log.columns, *log.to_numpy(object).tolist()]
+    file.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
 
 
 def shaper_counts(dropped=0, queue_dropped=0, shaper="relay") -> dict:

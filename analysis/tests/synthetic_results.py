@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 from synthetic_calls import SyntheticCall
 
-from curvecall_analysis._metrics.data_frames import summary_row
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._metrics.sheets import summary_row
 from curvecall_analysis.format.manifest import Arm, Host, LinkRecord, Manifest, MediaRecord, Trial
 
 AUDIO = MediaRecord(

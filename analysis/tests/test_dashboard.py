@@ -10,6 +10,7 @@ from curvecall_analysis._dashboard.traces import MOST_POINTS
 from curvecall_analysis._dashboard.under_way import TAIL_BYTES
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis.format.records import Stream
+from curvecall_analysis.format.topology import ONE_WAY, TWO_WAY, conference
 from curvecall_analysis.progress import CallUnderWay, Progress
 
 
@@ -18,12 +19,12 @@ def noisy_call(frames, seed=1, video_packets=None, **options):
     return make_call(frames, network_ms=network_ms, video_packets=video_packets, **options)
 
 
-def under_way(path, call, kind="one-way", server="server/id", client="trial"):
+def under_way(path, call, topology=ONE_WAY, server="server/id", client="trial"):
     """Lays the two logs out as a call does, without the records that come at its end."""
     for folder, name, log in ((server, "sent", call.sent), (client, "received", call.received)):
         (path / folder).mkdir(parents=True, exist_ok=True)
         log.to_csv(path / folder / f"{name}.csv", index=False)
-    return CallUnderWay(kind, Stream(**call.client["stream"]), path / "trial", path / "server")
+    return CallUnderWay(topology, Stream(**call.client["stream"]), path / "trial", path / "server")
 
 
 def ended(path, call, **arm):
@@ -105,11 +106,11 @@ def test_both_directions_are_drawn_and_one_stream_of_a_conference(tmp_path):
         return {each["direction"]: each["lines"]["delay"]["y"][0] for each in call.traces()}
 
     under_way(tmp_path, make_call(5))
-    both = under_way(tmp_path, make_call(5, network_ms=30), "two-way", "trial/up", "server/id/up")
+    both = under_way(tmp_path, make_call(5, network_ms=30), TWO_WAY, "trial/up", "server/id/up")
     assert delays(both) == {"server to client": 11.5, "client to server": 31.5}
     logs = "trial/party-1/to-all", "trial/party-2/from-1"
-    conference = under_way(tmp_path, make_call(5, network_ms=50), "conference", *logs)
-    assert delays(conference) == {"party 1 to party 2": 51.5}
+    parties = under_way(tmp_path, make_call(5, network_ms=50), conference(3), *logs)
+    assert delays(parties) == {"party 1 to party 2": 51.5}
 
 
 def test_the_table_and_the_intervals_are_those_of_the_report(tmp_path):

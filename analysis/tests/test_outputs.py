@@ -8,6 +8,7 @@ import sys
 import pandas as pd
 import pytest
 from browser import chromium
+from drawing import left_empty
 from matplotlib.figure import Figure
 from reading import Page, svg_text
 from synthetic_calls import make_call, shaper_counts
@@ -21,6 +22,7 @@ from curvecall_analysis._plots.selection import PlotOptions
 from curvecall_analysis._report.caveats import caveats
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze
+from curvecall_analysis.style import save, styled
 
 PROMISED_HEADER = (
     "arm,curve,suite,engine,media,link,trials,packets_sent,packets_received,loss_pct,rejected,"
@@ -83,7 +85,8 @@ def analysed(results):
 
 @pytest.fixture(scope="module")
 def drawn(results):
-    return analyze([results], results / "drawn"), results / "drawn"
+    with left_empty(r"(?!delay_(cdf|parts)_audio).*\.(png|pdf)"):
+        return analyze([results], results / "drawn"), results / "drawn"
 
 
 def test_the_trials_and_comparisons_keep_their_promised_order(analysed):
@@ -186,12 +189,11 @@ def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(drawn
             layout = tab.layout()
             assert (layout["hidden"], len(layout["plots"])) == ([], 25)
             assert min(layout["plots"]) >= 0.8 * layout["body"]
-        requests = [each["request"]["url"] for each in tab.seen("Network.requestWillBeSent")]
-        assert tab.seen("Log.entryAdded") + tab.seen("Runtime.exceptionThrown") == []
+    assert tab.complaints == []
     assert seconds == [1]
     assert sorted(widths) == [288] * 25 + [672] * 25
     own = ("data:", (report.parent / "excerpts").as_uri())
-    assert [url for url in requests if not url.startswith(own)] == [report.as_uri()]
+    assert [url for url in tab.requests if not url.startswith(own)] == [report.as_uri()]
 
 
 @pytest.mark.slow
@@ -248,6 +250,7 @@ def test_a_server_that_nobody_called(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("svg_only")
 def test_a_call_of_one_packet_has_no_plot_that_needs_two(tmp_path):
     ResultsFolder(tmp_path).arm(make_call(1))
     analyze([tmp_path], tmp_path)
@@ -257,13 +260,8 @@ def test_a_call_of_one_packet_has_no_plot_that_needs_two(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
-def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path, monkeypatch):
-    def save_one_pdf(figure, file, savefig=Figure.savefig, **options):
-        # A PDF with glyphs that the font lacks takes a second to write.
-        if not str(file).endswith(".pdf") or "delay_cdf" in file:
-            savefig(figure, file, **options)
-
-    monkeypatch.setattr(Figure, "savefig", save_one_pdf)
+@pytest.mark.usefixtures("svg_only")
+def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path):
     name = r"_<script>$\x$日本"
     folder = ResultsFolder(tmp_path).arm(make_call(), curve=name, media=f"{name}\x07")
     folder.trial(None, "failed", "<iframe>")
@@ -272,6 +270,10 @@ def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path, monkeypatch):
     assert name in page.text
     for file in [tmp_path / "plots" / f"{kind}_script-x_ideal.svg" for kind in PLOT_KINDS]:
         assert svg_text(file).count(name) == 2
+    with styled():  # the other formats take a glyph that the font lacks too
+        figure = Figure()
+        figure.add_subplot(title=name, xticks=[], yticks=[])
+        save(figure, tmp_path / "name")
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@a", "\tx", "\rx", '=a,"b"\nc'])
@@ -331,13 +333,16 @@ def test_the_runner_can_import_the_format_and_errors_without_the_heavy_libraries
     assert not {"numpy", "pandas", "matplotlib", "scipy"} & loaded
 
 
-def test_an_analysis_without_plots_does_not_load_matplotlib(tmp_path):
-    ResultsFolder(tmp_path).arm(make_call())
-    assert "matplotlib" not in modules_loaded_by(
-        "import pathlib; from curvecall_analysis.analyze import analyze\n"
+def test_an_analysis_without_plots_loads_no_slow_library(tmp_path):
+    folder = ResultsFolder(tmp_path).arm(make_call(), make_call(seal_ms=2), curve="A")
+    folder.arm(make_call(), make_call(), curve="B")
+    loaded = modules_loaded_by(
+        "import pathlib, curvecall_analysis.progress\n"
+        "from curvecall_analysis.analyze import analyze\n"
         f"folder = pathlib.Path({str(tmp_path)!r}); analyze([folder], folder, plots=None)"
     )
-    assert (tmp_path / "report.html").exists()
+    assert not {"matplotlib", "pandas", "scipy.optimize", "scipy.stats"} & loaded
+    assert "inconclusive" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.slow

@@ -15,7 +15,8 @@ from product import ROOT, rows, start, wait_for
 
 sys.path.append(str(ROOT / "analysis" / "tests"))  # for browser.py
 
-from live_page import loopback_browser, url_of, visit
+from browser import chromium
+from live_page import url_of
 
 METRICS = {
     "typical_delay_ms": "typical delay",
@@ -24,7 +25,7 @@ METRICS = {
     "tail_delay_ms": "tail delay",
     "jitter_ms": "jitter",
 }
-SCREEN = {"width": 1366, "height": 768, "deviceScaleFactor": 1, "mobile": False}
+SCREEN = {"width": 1366, "height": 768}
 HAS_DRAWN = "document.querySelectorAll('#calls path.line').length"
 
 
@@ -33,12 +34,12 @@ def figures(out, flags, watch):
     with ExitStack() as stack:
         if watch:
             profile = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-            tab = stack.enter_context(loopback_browser(profile))
-            tab.call("Emulation.setDeviceMetricsOverride", **SCREEN)
+            tab = stack.enter_context(chromium(profile))
+            tab.page.set_viewport_size(SCREEN)
         switch = ("--watch", "--watch-port", 0) if watch else ("--no-watch",)
         run = stack.enter_context(start("run", *flags, *switch, "--out", out))
         if watch:
-            visit(tab, url_of(run))
+            tab.open(url_of(run))
         _, messages = run.communicate()
         if run.returncode:
             sys.exit(messages)

@@ -1,27 +1,7 @@
-"""Opens the live page of `run --watch`, in a browser or as plain HTTP."""
+"""Finds the live page of `run --watch`, and reads its feed."""
 
 import json
 import re
-from contextlib import contextmanager
-from types import SimpleNamespace
-from unittest.mock import patch
-
-import browser
-
-_ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-
-
-@contextmanager
-def loopback_browser(profile):
-    with (
-        patch.object(browser, "_FLAGS", (*browser._FLAGS, _ONLY_LOOPBACK)),
-        browser.chromium(profile) as tab,
-    ):
-        yield tab
-
-
-def visit(tab, url):
-    tab.open(SimpleNamespace(as_uri=lambda: url))
 
 
 def line_with(words, run):

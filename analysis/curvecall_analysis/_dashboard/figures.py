@@ -2,25 +2,25 @@
 
 from typing import TypedDict
 
+from .._look.arms import look
+from .._look.titles import title_of
 from .._metrics.arm import ArmResults
-from .._metrics.declarations import metric_named
+from .._metrics.declarations import figure_of, metric_named
+from .._metrics.focus import focus_of
 from .._metrics.metric import Metric
 from .._report.sentences import sentence
 from .._stats.comparisons import Comparison
 from .._stats.estimates import estimate
 from .._stats.groups import Group
 from .._text import format_bound
-from ..format.settings import CallKind
-from .traces import HANDSHAKE_CHARTS, STREAM_CHARTS, Chart
+from .traces import CHARTS, Chart
 
-_STREAM_COLUMNS = {
+_HEADINGS = {
     "typical_delay_ms": "Typical delay",
     "typical_added_delay_ms": "Typical added delay",
     "delay_mean_ms": "Mean delay",
     "jitter_ms": "Jitter",
     "loss_pct": "Loss",
-}
-_HANDSHAKE_COLUMNS = {
     "handshake_ms": "Mean handshake",
     "handshake_p50_ms": "Median handshake",
     "handshake_failed_pct": "Failed",
@@ -35,7 +35,7 @@ class ShownArm(TypedDict):
 
 class ShownGroup(TypedDict):
     title: str
-    call: CallKind
+    call: str  # as in summary.csv
     charts: list[Chart]
     arms: list[ShownArm]
 
@@ -64,30 +64,31 @@ class Difference(TypedDict):
 
 def shown_group(group: Group) -> ShownGroup:
     return ShownGroup(
-        title=group.title,
-        call=group.call,
-        charts=HANDSHAKE_CHARTS if group.call == "setup-only" else STREAM_CHARTS,
+        title=title_of(group),
+        call=str(figure_of(group.members[0].results, "call")),
+        charts=[CHARTS[key] for key in focus_of(group.setup).live if key in CHARTS],
         arms=[
-            ShownArm(label=member.results.label, name=member.name, color=member.look.color)
+            ShownArm(label=member.results.label, name=member.name, color=look(member.number).color)
             for member in group.members
         ],
     )
 
 
 def arm_figures(arm: ArmResults, sequential: bool) -> ArmFigures:
-    columns = _HANDSHAKE_COLUMNS if arm.setup.call == "setup-only" else _STREAM_COLUMNS
-    figures = [_figure(metric_named(key), name, arm, sequential) for key, name in columns.items()]
+    figures = [_figure(metric_named(key), arm, sequential) for key in focus_of(arm.setup).live]
     return ArmFigures(trials=arm.outcome.counted, marks=arm.marks, figures=figures)
 
 
-def _figure(metric: Metric, heading: str, arm: ArmResults, sequential: bool) -> Figure:
+def _figure(metric: Metric, arm: ArmResults, sequential: bool) -> Figure:
+    heading = _HEADINGS[metric.key]
     if not (found := estimate(metric, arm, sequential)):
         return Figure(heading=heading, value="\N{EN DASH}", doubts=[])
     unit = metric.unit
     ends = dict.fromkeys(f"{end:.{unit.decimals}f}" for end in found.ends or ())
     # Trials that all lost nothing have no scatter, which does not make the figure certain.
     doubts = [" to ".join(ends)] if len(ends) > 1 else []
-    if (unit.one_way or arm.setup.call == "setup-only") and unit.per_ms and arm.clock_bound_ms:
+    spans_clocks = unit.one_way or not metric.value.needs_media  # a handshake ends at either end
+    if spans_clocks and unit.per_ms and arm.clock_bound_ms:
         doubts.append(f"clocks {format_bound(arm.clock_bound_ms)}")
     value = f"{found.value:.{unit.decimals}f} {unit.symbol}".replace(" %", "%")
     return Figure(heading=heading, value=value, doubts=doubts)

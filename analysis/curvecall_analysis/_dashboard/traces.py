@@ -1,16 +1,15 @@
 """A call's lines in the live page's charts."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
 from .._arrays import Floats, Ints, mean_or_none
 from .._metrics.formulas.jitter import running_jitter, transit_changes
-from .._metrics.stream import StreamResults
 from .._metrics.trial import TrialResults
 from .._read.handshakes import Handshakes
-from .._read.logs import read_logs
-from .._read.packets import Opened, Sent, incomplete_seq
+from .._read.packets import Opened, Sent
+from ..format.topology import SERVER, Route, Topology
 
 MOST_POINTS = 300  # of a line; a longer call's points are means
 
@@ -30,51 +29,54 @@ class Line(TypedDict):
 
 
 class Trace(TypedDict):
-    direction: str  # empty in a one-way call
+    direction: str  # empty for a call's only stream
     x: list[float | None]
     lines: dict[str, Line]  # by the chart's key
 
 
-class Packets(NamedTuple):
-    """A stream, or its part that is logged so far."""
-
-    route: tuple[str, str]
-    sent: Sent
-    opened: Opened
-    incomplete: Ints  # these arrived, so they are not lost
-
-
-STREAM_CHARTS = [
-    Chart(
+# By the metric that each goes with.
+CHARTS = {
+    "typical_delay_ms": Chart(
         key="delay", title="Delay", unit="ms", help="From when a packet is due until it is open."
     ),
-    Chart(key="added", title="Added delay", unit="ms", help="The delay without the network."),
-    Chart(key="jitter", title="Jitter", unit="ms", help="How much the delay varies, by RFC 3550."),
-    Chart(key="lost", title="Loss", unit="packets", help="Packets lost so far."),
-]
-HANDSHAKE_CHARTS = [
-    Chart(key="handshake", title="Handshake", unit="ms", help="Until both ends have their keys."),
-]
+    "typical_added_delay_ms": Chart(
+        key="added", title="Added delay", unit="ms", help="The delay without the network."
+    ),
+    "jitter_ms": Chart(
+        key="jitter", title="Jitter", unit="ms", help="How much the delay varies, by RFC 3550."
+    ),
+    "loss_pct": Chart(key="lost", title="Loss", unit="packets", help="Packets lost so far."),
+    "handshake_ms": Chart(
+        key="handshake", title="Handshake", unit="ms", help="Until both ends have their keys."
+    ),
+}
+
+
+def drawn_of(routes: list[Route]) -> list[Route]:
+    """The server's own. Of those between parties only the first, as there may be a thousand."""
+    return [route for route in routes if SERVER in route] or routes[:1]
+
+
+def direction_of(route: Route, topology: Topology) -> str:
+    return " to ".join(map(topology.name_of, route)) if topology.streams[1:] else ""
 
 
 def traces_of(trial: TrialResults) -> list[Trace]:
-    """Of a conference only the first stream, as there may be a thousand."""
-    if trial.setup.call == "setup-only":
-        return [_handshake_trace(trial.handshakes)] if trial.handshakes else []
-    streams = trial.streams[:1] if trial.setup.call == "conference" else trial.streams
-    return [stream_trace(_packets(each), named=trial.setup.call != "one-way") for each in streams]
+    drawn, topology = drawn_of([each.route for each in trial.streams]), trial.setup.topology
+    traces = [
+        stream_trace(
+            direction_of(each.route, topology), each.sent, each.opened, each.incomplete_seq
+        )
+        for each in trial.streams
+        if each.route in drawn
+    ]
+    return traces or ([_handshake_trace(trial.handshakes)] if trial.handshakes else [])
 
 
-def _packets(stream: StreamResults) -> Packets:
-    sent, opened, incomplete = stream.sent, stream.opened, np.empty(0, np.int64)
-    if stream.incomplete:  # the results keep only their count
-        incomplete = incomplete_seq(read_logs(stream.source, []), sent, opened)
-    return Packets(stream.route, sent, opened, incomplete)
-
-
-def stream_trace(packets: Packets, *, named: bool, first_seq: int = 0) -> Trace:
+def stream_trace(
+    direction: str, sent: Sent, opened: Opened, incomplete_seq: Ints, first_seq: int = 0
+) -> Trace:
     """Packets that share a time, as those of a frame do, share a point."""
-    sent, opened = packets.sent, packets.opened
     drawn, arrived = sent.seq >= first_seq, opened.seq >= first_seq
     times_ms, places = np.unique(sent.media_ms[drawn], return_inverse=True)
     count = min(len(times_ms), MOST_POINTS)
@@ -82,9 +84,9 @@ def stream_trace(packets: Packets, *, named: bool, first_seq: int = 0) -> Trace:
     opened_at = sent_at[np.searchsorted(sent.seq[drawn], opened.seq[arrived])]
     changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
     jitter_ms = running_jitter(changes_ms)[arrived[1:]]
-    is_lost = ~np.isin(sent.seq[drawn], np.append(opened.seq, packets.incomplete))
+    is_lost = ~np.isin(sent.seq[drawn], np.append(opened.seq, incomplete_seq))
     return Trace(
-        direction=" to ".join(packets.route) if named else "",
+        direction=direction,
         x=_means(sent_at, sent.media_ms[drawn] / 1000, count),
         lines={
             "delay": _line(opened_at, opened.delay_ms[arrived], count),

@@ -1,19 +1,21 @@
 """Reads the logs of a call that is still writing them."""
 
-import io
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
-from .._arrays import column
+from .._arrays import Rows, column
+from .._errors import UnusableTrialError
 from .._read.clock import SHARED_CLOCK
-from .._read.logs import Logs, StreamSource
-from .._read.packets import incomplete_seq, opened_packets, sent_packets
+from .._read.index import read_index
+from .._read.logs import RECEIVED_COLUMNS, SENT_COLUMNS, Logs, StreamSource, parse_table
+from .._read.packets import opened_packets, sent_packets
 from ..format import files
 from ..format.records import ReceiverRecord, SenderRecord, Stream
-from ..format.settings import CallKind
-from .traces import Packets, Trace, stream_trace
+from ..format.topology import SERVER, Topology
+from .traces import Trace, direction_of, drawn_of, stream_trace
 
 TAIL_BYTES = 1 << 18  # of each log: about 3,000 packets, so that a long call costs no more
 
@@ -22,45 +24,43 @@ _SETTLING_PACKETS = 256  # after so many, jitter keeps under a millionth of its 
 
 @dataclass(frozen=True)
 class CallUnderWay:
-    kind: CallKind
+    topology: Topology
     stream: Stream
     folder: Path  # the trial's
     server_calls: Path | None  # where the server logs its calls, if that is on this host
 
     @property
     def can_be_read(self) -> bool:
-        """A conference's parties log both ends of every stream."""
-        return self.kind == "conference" or (self.kind != "setup-only" and bool(self.server_calls))
+        drawn = drawn_of(self.topology.streams)
+        return any(self.server_calls or SERVER not in route for route in drawn)
 
     def traces(self) -> list[Trace]:
         """Empty before the first packet, and once the logs have been collected."""
         try:
             found = [self._trace(source) for source in self._sources()]
-        except (FileNotFoundError, pd.errors.EmptyDataError):
+        except (FileNotFoundError, UnusableTrialError):
             return []
         return [trace for trace in found if trace]
 
     def _sources(self) -> list[StreamSource]:
-        if self.kind == "conference":
-            ends = files.spoken_folder(self.folder, 1, 2), files.heard_folder(self.folder, 1, 2)
-            return [StreamSource("party 1", "party 2", *ends)]
         # The logs of the server's earlier calls have been moved to their trials.
-        if not (log := self.server_calls and next(self.server_calls.glob(f"*/{files.SENT}"), None)):
-            return []
-        down = StreamSource("server", "client", log.parent, self.folder)
-        up = StreamSource("client", "server", self.folder / files.UPLINK, log.parent / files.UPLINK)
-        return [down, up] if self.kind == "two-way" else [down]
+        log = self.server_calls and next(self.server_calls.glob(f"*/{files.SENT}"), None)
+        drawn = [route for route in drawn_of(self.topology.streams) if log or SERVER not in route]
+        index = read_index(self.topology, log.parent if log else self.folder, self.folder)
+        return [stream for stream in index.streams if stream.route in drawn]
 
     def _trace(self, source: StreamSource) -> Trace | None:
-        received, received_is_cut = _read_tail(source.receiver_logs / files.RECEIVED)
-        sent, sent_is_cut = _read_tail(source.sender_logs / files.SENT)
-        if received.empty or sent.empty:
+        received, received_is_cut = _read_tail(
+            source.receiver_logs / files.RECEIVED, RECEIVED_COLUMNS
+        )
+        sent, sent_is_cut = _read_tail(source.sender_logs / files.SENT, SENT_COLUMNS)
+        if not len(received) or not len(sent):
             return None
         # The ends write their records last. Only these two fields bear on a packet's times.
         receiver = ReceiverRecord.model_construct(stream=self.stream, unit="frame")  # type: ignore[call-arg]
         sender = SenderRecord.model_construct()  # type: ignore[call-arg]
         # The ends flush at different moments, so either log may be ahead of the other.
-        logs = Logs(sent, received[received["seq"].isin(sent["seq"])], sender, receiver)
+        logs = Logs(sent, received[np.isin(received["seq"], sent["seq"])], sender, receiver)
         seq = logs.of_opened("seq")
         unsettled = seq[: _SETTLING_PACKETS * (received_is_cut or sent_is_cut)]
         if (first_seq := int(unsettled.max(initial=-1)) + 1) > seq.max(initial=-1):
@@ -69,15 +69,11 @@ class CallUnderWay:
         logs = replace(logs, sent=sent[column(sent, "seq") <= seq.max()])
         packets = sent_packets(logs)
         opened = opened_packets(logs, packets, SHARED_CLOCK)
-        route, incomplete = (source.sender, source.receiver), incomplete_seq(logs, packets, opened)
-        return stream_trace(
-            Packets(route, packets, opened, incomplete),
-            named=self.kind != "one-way",
-            first_seq=first_seq,
-        )
+        direction = direction_of(source.route, self.topology)
+        return stream_trace(direction, packets, opened, logs.incomplete_seq, first_seq)
 
 
-def _read_tail(file: Path) -> tuple[pd.DataFrame, bool]:
+def _read_tail(file: Path, columns: Sequence[str]) -> tuple[Rows, bool]:
     """Whole rows only, and whether some are left out. The first stays, as times count from it."""
     with file.open("rb") as log:
         size = file.stat().st_size
@@ -86,4 +82,4 @@ def _read_tail(file: Path) -> tuple[pd.DataFrame, bool]:
             log.seek(size - TAIL_BYTES)
             log.readline()
         content = head + log.read(TAIL_BYTES)
-    return pd.read_csv(io.BytesIO(content[: content.rfind(b"\n") + 1]), index_col=False), is_cut
+    return parse_table(file.name, content, columns), is_cut

@@ -1,1 +1,1 @@
-"""The part of the style that a report without plots needs too. No matplotlib here."""
+"""Titles, colours and markup, which plots and pages share. No matplotlib here."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from .._arrays import Ints
 from .._read.merge import LeftOut
-from .._read.setup import ArmSetup, Route
+from .._read.setup import ArmSetup
+from ..format.topology import Route
 from .formulas.stalls import DISTURBING_MS
 from .outcome import Outcome, Trouble
 from .stream import StreamResults
@@ -49,7 +50,7 @@ class ArmResults:
     @cached_property
     def by_route(self) -> dict[Route, "ArmResults"]:
         """The arm as if each trial had only the stream from that sender to that receiver."""
-        routes = self.setup.routes if self.counted else []
+        routes = self.setup.topology.streams if self.counted else []
         alone = {route: replace(self, trials=[], cut_off=[]) for route in routes}
         for trial in self.trials:
             for stream in trial.streams:
@@ -60,6 +61,19 @@ class ArmResults:
             for route in call.routes:
                 alone[route].cut_off.append(replace(call, routes=[route]))
         return alone
+
+    @property
+    def by_direction(self) -> dict[str, "ArmResults"]:
+        directions = self.setup.directions if self.counted else {}
+        return {name: self.by_route[route] for name, route in directions.items()}
+
+    @property
+    def has_round_trip(self) -> bool:
+        return any(Route(receiver, sender) in self.by_route for sender, receiver in self.by_route)
+
+    @property
+    def is_forwarded(self) -> bool:
+        return any(trial.forwarder for trial in self.trials)
 
     @property
     def packets_sent(self) -> int:

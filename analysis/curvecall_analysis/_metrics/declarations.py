@@ -7,16 +7,16 @@ In the lambdas, `s` is a stream's results, `t` is a trial's and `a` is an arm's.
 
 import math
 from collections.abc import Callable
-from typing import get_args
+from functools import cache
 
 import numpy as np
 
 from .._arrays import Floats, Ints, mean_or_none
-from .._read.setup import ArmSetup, Route
+from .._read.setup import ArmSetup
 from ..format.files import RECEIVED_FILMS
-from ..format.records import ClientsRecord
-from ..format.settings import CallKind
+from ..format.topology import Route
 from .arm import ArmResults
+from .focus import focus_of
 from .formulas.jitter import mean_jitter
 from .formulas.playout import is_speech
 from .metric import (
@@ -28,6 +28,7 @@ from .metric import (
     Compared,
     Metric,
     OfStream,
+    Role,
     TableName,
     Terminal,
     Unit,
@@ -40,6 +41,7 @@ from .metric import (
     mean,
     of_handshakes,
     of_setup,
+    over_streams,
     packet_mean,
     percentile,
     share_of_sent,
@@ -51,20 +53,13 @@ from .outcome import Trouble
 from .stream import StreamResults
 from .trial import TrialResults
 
-PERCENT = Unit("%", 2)
+PERCENT = Unit("%", 2, scale=(0, 100))
 MS = Unit("ms", 3, per_ms=1)
 COARSE_MS = Unit("ms", 1, per_ms=1)
 ONE_WAY_MS = Unit("ms", 3, per_ms=1, one_way=True)
 US = Unit("µs", 1, per_ms=1000)
 KBPS = Unit("kbit/s", 1)
 OF_A_CORE = Unit("% of a core", 1)
-
-
-_SETUP_ONLY: tuple[CallKind, ...] = ("setup-only",)
-
-
-def _has_media(setup: ArmSetup) -> bool:
-    return bool(setup.routes)
 
 
 def _is_video(setup: ArmSetup) -> bool:
@@ -76,15 +71,11 @@ def _has_key_frames(setup: ArmSetup) -> bool:
 
 
 def _is_speech(setup: ArmSetup) -> bool:
-    return _has_media(setup) and is_speech(setup.media)
+    return is_speech(setup.media)
 
 
 def _is_shaped(setup: ArmSetup) -> bool:
     return setup.link.shaper != "none"
-
-
-def _is_conference(setup: ArmSetup) -> bool:
-    return setup.call == "conference"
 
 
 def _is_tampered(setup: ArmSetup) -> bool:
@@ -131,6 +122,10 @@ def worst_route(arm: ArmResults) -> Route | None:
     return max(arm.by_route, key=delay_ms, default=None)
 
 
+def _worst_stream(arm: ArmResults) -> str | None:
+    return arm.setup.name_of(route) if (route := worst_route(arm)) else None
+
+
 def _worst_delay_ms(arm: ArmResults) -> Cell:
     return (
         figure_of(arm.by_route[route], "typical_delay_ms") if (route := worst_route(arm)) else None
@@ -142,9 +137,8 @@ def _one_handshake_pct(trial: TrialResults) -> float:
 
 
 def _misrouted(trial: TrialResults) -> int | None:
-    if not trial.forwarder or not isinstance(trial.client, ClientsRecord):
-        return None
-    return trial.forwarder.packets_rejected + trial.client.misrouted
+    forwarder = trial.forwarder
+    return forwarder.packets_rejected + trial.client.misrouted if forwarder else None
 
 
 METRICS = [
@@ -156,7 +150,7 @@ METRICS = [
     Metric("link", of_setup("str", lambda a: a.setup.arm.link)),
     Metric("trials", of_setup("Int64", lambda a: a.outcome.counted),
         {"summary": (1, "Trials"), "handshakes": (0, "Trials")},
-        terminal=Terminal(1, "trials", 0, calls=get_args(CallKind))),
+        terminal=Terminal(1, "trials", 0)),
     Metric("packets_sent", total(lambda s: len(s.sent.seq)), {"packets": (1, "Sent")},
         spoiled_by=OF_COSTS),
     Metric("packets_received", total(lambda s: len(s.opened.seq)), {"packets": (5, "Opened")}),
@@ -193,9 +187,9 @@ METRICS = [
         spoiled_by=OF_COSTS),
     Metric("overhead_bytes", mean(lambda s: s.overhead_bytes),
         {"cost": (3, "Overhead")}, Unit("bytes", 1), Compared(11, "overhead"), spoiled_by=OF_COSTS),
-    Metric("packets_per_s", mean(lambda s: s.packets_per_s),
+    Metric("packets_per_s", mean(lambda s: s.rates.packets_per_s),
         {"cost": (4, "Packets")}, Unit("per s", 1), spoiled_by=OF_COSTS),
-    Metric("wire_kbps", mean(lambda s: s.wire_kbps),
+    Metric("wire_kbps", mean(lambda s: s.rates.wire_kbps),
         {"cost": (6, "On the wire")}, KBPS, Compared(12, "bit rate"), spoiled_by=OF_COSTS),
     Metric("arrival_jitter_ms", mean(lambda s: s.arrival_jitter_ms),
         {"jitter": (2, "Arrival jitter")}, MS, has_link_jitter=True),
@@ -230,7 +224,7 @@ METRICS = [
         call_total(lambda t: whole_sum(c.queue_dropped for c in t.link_counts)),
         {"loss": (5, "Of those, queue full")}, only_for=_is_shaped),
     Metric("clock_bound_ms", highest(lambda t: t.clock_bound_ms)._replace(in_streams=True),
-        unit=Unit("± ms"), terminal=Terminal(7, "clock", unless_all_zero=True),
+        unit=Unit("± ms"), terminal=Terminal(7, "clock", only_if=lambda a: a.clock_bound_ms),
         spoiled_by=OF_COSTS),
     Metric("overflowed", total(lambda s: s.overflowed),
         {"loss": (6, "Testbed overflow"), "health": (6, "Socket and queue drops")}),
@@ -258,9 +252,10 @@ METRICS = [
     Metric("loss_burst_max", Value("Int64", _longest_burst, in_streams=True),
         {"loss": (3, "Longest")}, Unit("packets")),
     Metric("r_factor", at_worst(0, mean(lambda s: s.speech and s.speech.r_factor)),
-        {"speech": (3, "Estimated R")}, Unit("0 to 100", 1), only_for=_is_speech),
+        {"speech": (3, "Estimated R")}, Unit("0 to 100", 1, scale=(0, 100)), only_for=_is_speech),
     Metric("mos", at_worst(1, mean(lambda s: s.speech and s.speech.mos)),
-        {"speech": (4, "Estimated MOS"), "streams": (6, "Estimated MOS")}, Unit("1 to 4.5", 2),
+        {"speech": (4, "Estimated MOS"), "streams": (6, "Estimated MOS")},
+        Unit("1 to 4.5", 2, scale=(1, 4.5)),
         Compared(13, "estimated MOS", "points", link_noise=True, from_e_model=True),
         only_for=_is_speech),
     Metric("frames_shown", total(lambda s: s.frames and s.frames.shown), {"frames": (3, "Shown")},
@@ -269,25 +264,23 @@ METRICS = [
         {"frames": (4, "Freezes")}, only_for=_is_video),
     Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()))),
         {"frames": (5, "Frozen in a call")}, Unit("ms"), only_for=_is_video),
-    Metric("payload_kbps", mean(lambda s: s.payload_kbps), {"cost": (5, "Payload")}, KBPS,
-        spoiled_by=OF_COSTS),
+    Metric("payload_kbps", mean(lambda s: s.rates.payload_kbps),
+        {"cost": (5, "Payload")}, KBPS, spoiled_by=OF_COSTS),
     Metric("timer_error_p99_ms", percentile(99, lambda s: s.timer_error_ms),
         {"health": (1, "Timer error, 99th percentile")}, MS),
     Metric("gc_ms", call_mean(_gc_ms),
         {"health": (3, "Collector pauses in a call")}, COARSE_MS, spoiled_by=OF_COSTS),
-    Metric("server_cpu_us", call_mean(lambda t: t.server_cpu_us),
-        {"health": (4, "Server CPU for a packet")}, Unit("µs"), only_for=_has_media,
-        spoiled_by=OF_COSTS),
-    Metric("client_cpu_us", call_mean(lambda t: t.client_cpu_us),
-        {"health": (5, "Client CPU for a packet")}, Unit("µs"), only_for=_has_media,
-        spoiled_by=OF_COSTS),
+    Metric("server_cpu_us", over_streams(call_mean(lambda t: t.server_cpu_us)),
+        {"health": (4, "Server CPU for a packet")}, Unit("µs"), spoiled_by=OF_COSTS),
+    Metric("client_cpu_us", over_streams(call_mean(lambda t: t.client_cpu_us)),
+        {"health": (5, "Client CPU for a packet")}, Unit("µs"), spoiled_by=OF_COSTS),
     Metric("others_cores", call_mean(lambda t: t.others_cores),
         {"health": (7, "Other work on the host")}, Unit("cores", 2), spoiled_by=OF_COSTS),
     Metric("stalled", Value("boolean", lambda a: a.stalled, lambda t: bool(t.stalled))),
     Metric("stall_max_ms", highest(lambda t: t.stall_max_ms, in_trials=True),
         {"health": (2, "Longest stall")}, COARSE_MS, spoiled_by=OF_COSTS),
     Metric("outside_model", Value("boolean", None, _is_outside_model)),
-    Metric("trials_outside_model", call_total(_is_outside_model),
+    Metric("trials_outside_model", over_streams(call_total(_is_outside_model)),
         {"speech": (5, "Outside the model")}, Unit("trials"), only_for=_is_speech),
     Metric("trials_rerun", of_setup("Int64", lambda a: len(a.rerun))),
     Metric("typical_delay_ms", typical(lambda s: s.unit_delay),
@@ -317,7 +310,8 @@ METRICS = [
     Metric("client_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("client"))),
     Metric("server_slowdown", of_setup("Float64", lambda a: a.setup.slowdown("server"))),
     Metric("played_pct", at_worst(0, mean(lambda s: s.played_pct)), unit=PERCENT),
-    Metric("incomplete", total(lambda s: s.incomplete), {"packets": (4.5, "+ Incomplete")}),
+    Metric("incomplete", total(lambda s: len(s.incomplete_seq)),
+        {"packets": (4.5, "+ Incomplete")}),
     Metric("frames_frozen", total(_frames_frozen, in_trials=True),
         {"pictures": (3, "Frozen frames")}, only_for=_is_video),
     Metric("key_frame_delay_ms", packet_mean(lambda s: s.frames and s.frames.delay_of(key=True)),
@@ -329,72 +323,68 @@ METRICS = [
         Compared(19, "delay of other frames", adds_to_delay=True, link_noise=True),
         only_for=_has_key_frames),
     Metric("ssim", at_worst(0, mean(lambda s: s.ssim)),
-        {"pictures": (4, "SSIM")}, Unit("0 to 1", 4),
+        {"pictures": (4, "SSIM")}, Unit("0 to 1", 4, scale=(0, 1)),
         Compared(20, "SSIM", "points", link_noise=True), only_for=_has_key_frames),
-    Metric("call", of_setup("str", lambda a: a.setup.call)),
+    Metric("call", of_setup("str", lambda a: focus_of(a.setup).call or a.setup.topology.name)),
     Metric("parties", of_setup("Int64", lambda a: a.setup.parties)),
-    Metric("worst_stream", Value("str", lambda a: " to ".join(worst_route(a) or ()) or None)),
-    Metric("worst_delay_ms", Value("Float64", _worst_delay_ms),
-        {"conference": (5, "Typical delay of the worst stream")}, ONE_WAY_MS,
-        terminal=Terminal(1.6, "worst", calls=("two-way", "conference")), only_for=_has_media),
-    Metric("uplink_kbps", call_mean(lambda t: t.uplink_kbps), {"conference": (1, "Uplink")}, KBPS,
-        terminal=Terminal(6.1, "up", 0, calls=("conference",)), only_for=_has_media,
-        spoiled_by=OF_COSTS),
-    Metric("downlink_kbps", call_mean(lambda t: t.downlink_kbps),
-        {"conference": (2, "Downlink")}, KBPS,
-        terminal=Terminal(6.2, "down", 0, calls=("conference",)), only_for=_has_media,
-        spoiled_by=OF_COSTS),
-    Metric("party_cpu_pct", call_mean(lambda t: t.party_cpu_pct),
-        {"conference": (3, "CPU time of a party")}, OF_A_CORE, only_for=_has_media,
-        spoiled_by=OF_COSTS),
-    Metric("server_cpu_pct", call_mean(lambda t: t.server_cpu_pct),
-        {"conference": (4, "CPU time of the server")}, OF_A_CORE, only_for=_has_media,
-        spoiled_by=OF_COSTS),
+    Metric("worst_stream", Value("str", _worst_stream)),
+    Metric("worst_delay_ms", over_streams(Value("Float64", _worst_delay_ms)),
+        {"parties": (5, "Typical delay of the worst stream")}, ONE_WAY_MS,
+        terminal=Terminal(1.6, "worst", only_if=lambda a: len(a.by_route) > 1)),
+    Metric("uplink_kbps", over_streams(call_mean(lambda t: t.uplink_kbps)),
+        {"parties": (1, "Uplink")}, KBPS,
+        terminal=Terminal(6.1, "up", 0, only_if=lambda a: a.is_forwarded), spoiled_by=OF_COSTS),
+    Metric("downlink_kbps", over_streams(call_mean(lambda t: t.downlink_kbps)),
+        {"parties": (2, "Downlink")}, KBPS,
+        terminal=Terminal(6.2, "down", 0, only_if=lambda a: a.is_forwarded), spoiled_by=OF_COSTS),
+    Metric("party_cpu_pct", over_streams(call_mean(lambda t: t.party_cpu_pct)),
+        {"parties": (3, "CPU time of a party")}, OF_A_CORE, spoiled_by=OF_COSTS),
+    Metric("server_cpu_pct", over_streams(call_mean(lambda t: t.server_cpu_pct)),
+        {"parties": (4, "CPU time of the server")}, OF_A_CORE, spoiled_by=OF_COSTS),
     Metric("readable_by", of_setup("str", lambda a: a.setup.arm.readers),
-        {"conference": (6, "Who can read the media")}),
+        {"parties": (6, "Who can read the media")}),
     Metric("host_overloaded",
         Value("boolean", lambda a: a.is_host_bound, lambda t: t.is_host_bound)),
     Metric("parties_vanished", call_total(lambda t: t.vanished, in_trials=True),
-        {"conference": (7, "Parties that vanished")}),
-    Metric("misrouted", call_total(_misrouted), only_for=_is_conference, spoiled_by=OF_ARRIVALS),
+        {"parties": (7, "Parties that vanished")}),
+    Metric("misrouted", call_total(_misrouted),
+        only_for=lambda setup: setup.topology.has_forwarder, spoiled_by=OF_ARRIVALS),
     Metric("handshakes", call_total(lambda t: t.handshakes and t.handshakes.count),
         {"exchange": (1, "Handshakes")}, spoiled_by=OF_COSTS),
     Metric("handshake_ms", of_handshakes(lambda h: mean_or_none(h.handshake_ms)),
         {"summary": (8, "Handshake"), "setup": (2, "Handshake"), "handshakes": (1, "Mean")},
-        COARSE_MS,
-        Compared(0.1, "mean handshake time", headline=True, leads=True),
-        Terminal(6.3, "mean", 1, calls=_SETUP_ONLY),
-        compared_with_media=Compared(21, "handshake time"), spoiled_by=OF_HANDSHAKES),
+        COARSE_MS, Compared(21, "handshake time"), spoiled_by=OF_HANDSHAKES,
+        without_media=Role(Compared(0.1, "mean handshake time", headline=True, leads=True),
+            Terminal(6.3, "mean", 1))),
     Metric("handshake_p50_ms", handshake_percentile(50),
-        {"handshakes": (2, "Median")}, COARSE_MS,
-        Compared(0.2, "median handshake time", headline=True, setup_only=True),
-        Terminal(6.4, "median", 1, calls=_SETUP_ONLY), spoiled_by=OF_COSTS),
+        {"handshakes": (2, "Median")}, COARSE_MS, spoiled_by=OF_COSTS,
+        without_media=Role(Compared(0.2, "median handshake time", headline=True),
+            Terminal(6.4, "median", 1))),
     Metric("handshake_p95_ms", handshake_percentile(95),
-        {"handshakes": (3, "95th percentile")}, COARSE_MS,
-        Compared(0.3, "tail handshake time", headline=True, setup_only=True),
-        Terminal(6.5, "p95", 1, calls=_SETUP_ONLY), spoiled_by=OF_COSTS),
+        {"handshakes": (3, "95th percentile")}, COARSE_MS, spoiled_by=OF_COSTS,
+        without_media=Role(Compared(0.3, "tail handshake time", headline=True),
+            Terminal(6.5, "p95", 1))),
     Metric("handshake_failed_pct",
-        of_handshakes(lambda h: 100 * h.failed / h.count)._replace(
+        of_handshakes(lambda h: h.failed_pct)._replace(
             step=_one_handshake_pct, of_cut_off=lambda call: call.handshake_failed_pct),
-        {"handshakes": (4, "Failed")}, PERCENT,
-        Compared(0.4, "failure rate", "percentage points", headline=True, setup_only=True),
-        Terminal(6.6, "failed", calls=_SETUP_ONLY), spoiled_by=OF_COSTS),
+        {"handshakes": (4, "Failed")}, PERCENT, spoiled_by=OF_COSTS,
+        without_media=Role(Compared(0.4, "failure rate", "percentage points", headline=True),
+            Terminal(6.6, "failed"))),
     Metric("handshake_round_trips", of_handshakes(lambda h: min(h.round_trips, default=None)),
         {"setup": (3, "Round trips"), "exchange": (2, "Round trips")}, Unit("", 1),
-        Compared(0.5, "number of round trips", "round trips", setup_only=True),
-        spoiled_by=OF_HANDSHAKES),
+        spoiled_by=OF_HANDSHAKES,
+        without_media=Role(Compared(0.5, "number of round trips", "round trips"))),
     Metric("handshake_datagrams", of_handshakes(lambda h: mean_or_none(h.datagrams)),
-        {"exchange": (3, "Datagrams")}, Unit("", 1),
-        Compared(0.6, "number of handshake datagrams", "datagrams", setup_only=True),
-        spoiled_by=OF_HANDSHAKES),
+        {"exchange": (3, "Datagrams")}, Unit("", 1), spoiled_by=OF_HANDSHAKES,
+        without_media=Role(Compared(0.6, "number of handshake datagrams", "datagrams"))),
     Metric("handshake_bytes", of_handshakes(lambda h: mean_or_none(h.sent_bytes)),
-        {"exchange": (4, "UDP payload")}, Unit("bytes"),
-        Compared(0.7, "handshake size", setup_only=True), spoiled_by=OF_HANDSHAKES),
+        {"exchange": (4, "UDP payload")}, Unit("bytes"), spoiled_by=OF_HANDSHAKES,
+        without_media=Role(Compared(0.7, "handshake size"))),
     Metric("cookie_ms", of_handshakes(lambda h: mean_or_none(h.cookie_ms)),
         {"setup": (1, "Cookie"), "exchange": (5, "Cookie, before it")}, COARSE_MS,
         spoiled_by=OF_HANDSHAKES),
-    Metric("clock_sync_ms", of_handshakes(lambda h: mean_or_none(h.sync_ms)),
-        {"setup": (4, "Clock probes")}, COARSE_MS, only_for=_has_media, spoiled_by=OF_HANDSHAKES),
+    Metric("clock_sync_ms", over_streams(of_handshakes(lambda h: mean_or_none(h.sync_ms))),
+        {"setup": (4, "Clock probes")}, COARSE_MS, spoiled_by=OF_HANDSHAKES),
     Metric("tampered", total(lambda s: _count(s.tampered_seq), in_trials=True),
         {"tampering": (1, "Tampered")}, only_for=_is_tampered, spoiled_by=OF_ARRIVALS),
     Metric("tampered_opened", total(lambda s: _count(s.got_through_seq), in_trials=True),
@@ -405,6 +395,7 @@ METRICS = [
 ]  # fmt: skip
 
 
+@cache
 def metric_named(key: str) -> Metric:
     return next(metric for metric in METRICS if metric.key == key)
 
@@ -414,8 +405,9 @@ def figure_of(arm: ArmResults, key: str) -> Cell:
 
 
 def _wire_to_payload(arm: ArmResults) -> float | None:
-    payload_kbps = sum(stream.payload_kbps for stream in arm.streams)
-    return sum(stream.wire_kbps for stream in arm.streams) / payload_kbps if payload_kbps else None
+    rates = [stream.rates for stream in arm.streams]
+    payload_kbps = sum(each.payload_kbps for each in rates)
+    return sum(each.wire_kbps for each in rates) / payload_kbps if payload_kbps else None
 
 
 def _process_health(end: TableName, place: int, key: str, heading: str, unit: str) -> Metric:

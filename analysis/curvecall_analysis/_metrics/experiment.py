@@ -11,6 +11,7 @@ from .._read.setup import ArmSetup
 from .._read.shards import check_shards, differences_between, keep_processors_apart
 from .._text import one_line
 from ..format.folder import Folder, open_folder
+from ..format.manifest import Arm, MediaRecord
 from ..format.settings import default_of, flag_of
 from .arm import ArmResults
 from .measuring import measure_trial
@@ -38,6 +39,12 @@ class ExperimentResults:
     def sequential(self) -> bool:
         """Whether a run looked at its figures to decide when to stop."""
         return any(folder.manifest.stopping for folder in self.folders)
+
+    @property
+    def media(self) -> dict[tuple[str, MediaRecord], Arm]:
+        """Those that were played, by their keys and records, each with an arm that played it."""
+        setups = (arm.setup for arm in self.arms if arm.setup.has_media)
+        return {(setup.arm.media_key, setup.media): setup.arm for setup in setups}
 
     @property
     def left_out(self) -> list[LeftOut]:

@@ -1,227 +1,219 @@
-"""Finds the logs of a trial, whatever its kind of call, and measures each of its streams."""
+"""Reads a trial's logs, whatever its topology, and measures each of its streams."""
 
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from itertools import permutations
 from pathlib import Path
+from typing import TypeVar
 
 from .._arrays import column
 from .._errors import UnusableTrialError
 from .._read.clock import SHARED_CLOCK, ClockMap, fit_clock
 from .._read.handshakes import Handshakes, read_handshakes
-from .._read.logs import Logs, StreamSource, read_logs, read_probes, read_record
+from .._read.index import TrialIndex, read_index
+from .._read.logs import Callers, Logs, StreamSource, read_logs, read_probes, read_record
 from .._read.merge import TrialSource
-from .._read.setup import ArmSetup, Route
+from .._read.setup import ArmSetup
 from .._text import counted, listed
 from ..format import files
-from ..format.records import (
-    ClientRecord,
-    ClientsRecord,
-    ForwarderRecord,
-    Health,
-    ShaperRecord,
-    WitnessRecord,
-)
+from ..format.records import ForwarderRecord, ShaperRecord, WitnessRecord
+from ..format.topology import SERVER, Route
 from .formulas.stalls import without_own_cost
 from .overflows import overflows_by_stream
-from .stream import Surroundings, measure_stream, with_speech
+from .stream import StreamResults, Surroundings, measure_stream, with_speech
 from .trial import CutOff, TrialResults
+
+_Aside = TypeVar("_Aside", ShaperRecord, WitnessRecord)
+_Logs = dict[StreamSource, Logs]
 
 
 def measure_trial(source: TrialSource, setup: ArmSetup, playout_ms: float) -> TrialResults | CutOff:
     """Raises UnusableTrialError if its logs would give a wrong figure, by the testbed's fault."""
-    reader = _Reader(source, setup, playout_ms)
     try:
-        if setup.call == "setup-only":
-            return reader.handshakes_alone()
-        return reader.conference() if setup.call == "conference" else reader.between_two_ends()
+        if results := _Reader(source, setup, playout_ms).measure():
+            return results
     except UnusableTrialError:
         if not source.record.cut_off:
             raise
-    return reader.cut_off()
+    failed_pct = None
+    if folders := [file.parent for file in source.client_logs.rglob(files.SETUPS)]:
+        with suppress(UnusableTrialError):
+            failed_pct = read_handshakes(folders, lambda *_: SHARED_CLOCK, []).failed_pct
+    return CutOff(source, setup, setup.topology.streams, failed_pct)
 
 
 class _Reader:
     def __init__(self, source: TrialSource, setup: ArmSetup, playout_ms: float) -> None:
         self._source, self._setup, self._playout_ms = source, setup, playout_ms
-        self._folder, self._notes = source.client_logs, list(source.record.warnings)
+        self._notes = list(source.record.warnings)
 
-    def between_two_ends(self) -> TrialResults:
-        down = StreamSource("server", "client", self._source.server_logs, self._folder)
-        logs = {down: read_logs(down, self._notes)}
-        client = read_record(self._folder / files.CLIENT, ClientRecord)
-        if self._setup.call == "two-way":
-            uplink = self._folder / files.UPLINK
-            up = StreamSource("client", "server", uplink, uplink)
-            logs[up] = self._named_logs(up)
-        sent = logs[down].sent
-        ends_ns = int(column(sent, "due_ns")[0]), int(column(sent, "seal_end_ns")[-1])
-        clock = self._clock(self._folder, *ends_ns)
-        handshakes = None
-        if (self._folder / files.SETUPS).exists():
-            handshakes = self._handshakes([self._folder])
-        return self._with_streams(logs, clock, handshakes, client, logs[down].sender.health)
-
-    def conference(self) -> TrialResults | CutOff:
-        clients = read_record(self._folder / files.CLIENTS, ClientsRecord)
-        self._refuse_unless_silenced(clients)
-        if clients.calls - len(clients.failures) < 2 and not self._has_spoken():
-            return self.cut_off()
-        forwarder = read_record(self._source.server_logs / files.FORWARDER, ForwarderRecord)
-        if forwarder.call_id != clients.call_id:
-            raise UnusableTrialError(
-                f"{files.FORWARDER} and {files.CLIENTS} describe different calls"
+    def measure(self) -> TrialResults | None:
+        """None if every stream was cut off."""
+        source, setup = self._source, self._setup
+        index = read_index(setup.topology, source.server_logs, source.client_logs)
+        callers = read_record(index.callers, Callers)
+        gone = self._silenced_parties(index, callers)
+        if gone and _none_could_speak(index, gone):
+            return None
+        forwarder = _read_forwarder(index, callers)
+        gone |= set(forwarder.vanished if forwarder else ())
+        logs, cut_routes = self._read_streams(index, gone)
+        if cut_routes and not logs:
+            return None
+        self._note_absences(gone, callers, forwarder)
+        clock = self._clock_of_streams(logs)
+        handshakes = self._read_handshakes(index, callers)
+        shaper = self._read_shaper(logs)
+        streams = self._measure_streams(logs, clock, shaper)
+        self._notes += (note for each in streams for note in each.notes)
+        if shaper and shaper.refused:
+            self._notes.append(
+                f"the relay's host refused to send {counted(shaper.refused, 'datagram')}, "
+                "so up to that much of the loss is not the link's"
             )
-        gone, parties = {*clients.failures, *forwarder.vanished}, range(1, clients.calls + 1)
-        logs, cut_routes = self._parties_logs(parties, gone)
-        if not logs:
-            return self.cut_off()
-        if gone:
-            who = listed(f"party {party}" for party in sorted(gone))
-            why = "".join(f" ({each})" for each in dict.fromkeys(clients.failures.values()))
-            self._notes.append(f"{who} vanished{why}")
-        if lost := forwarder.overflowed + forwarder.socket_overflowed:
-            self._notes.append(f"the server's own buffers dropped {counted(lost, 'datagram')}")
-        folders = [files.party_folder(self._folder, each) for each in parties]
-        handshakes = self._handshakes([each for each in folders if (each / files.SETUPS).exists()])
-        # All the parties read one clock, wherever the server is.
-        trial = self._with_streams(logs, SHARED_CLOCK, handshakes, clients, forwarder.health)
-        return replace(trial, forwarder=forwarder, vanished=len(gone), cut_routes=tuple(cut_routes))
+        notes = list(dict.fromkeys(self._notes))
+        servers = (each.sender for each in streams if each.route.sender == SERVER)
+        server = forwarder or next(servers, None)
+        return TrialResults(
+            source,
+            setup,
+            streams,
+            handshakes,
+            callers,
+            shaper,
+            notes,
+            forwarder,
+            vanished=len(gone),
+            cut_routes=tuple(cut_routes),
+            server_health=server.health if server else None,
+        )
 
-    def _refuse_unless_silenced(self, clients: ClientsRecord) -> None:
-        """A party that failed is a result only if the link can have been the cause."""
+    def _silenced_parties(self, index: TrialIndex, callers: Callers) -> set[int]:
+        """A stream's end that failed is a result only if the link can have been the cause."""
+        ends = {end for stream in index.streams for end in stream.route}
+        failed = {party: why for party, why in callers.failures.items() if party in ends}
         has_link = self._setup.link.shaper != "none" or self._setup.real_path
-        for party, why in clients.failures.items():
-            if not has_link or (clients.silent is not None and party not in clients.silent):
-                raise UnusableTrialError(f"party {party} failed: {why}")
+        for party, why in failed.items():
+            if not has_link or (callers.silent is not None and party not in callers.silent):
+                raise UnusableTrialError(f"{self._setup.topology.name_of(party)} failed: {why}")
+        return set(failed)
 
-    def _has_spoken(self) -> bool:
-        return any(self._folder.rglob(files.SENDER))
-
-    def _parties_logs(
-        self, parties: range, gone: set[int]
-    ) -> tuple[dict[StreamSource, Logs], list[Route]]:
-        """Also gives the routes whose logs are not whole, as one of their parties is `gone`."""
+    def _read_streams(self, index: TrialIndex, gone: set[int]) -> tuple[_Logs, list[Route]]:
+        """Also gives the routes whose logs are not whole, as one of their ends is `gone`."""
         logs, cut_routes = {}, []
-        for speaker, listener in permutations(parties, 2):
-            stream = StreamSource(
-                f"party {speaker}",
-                f"party {listener}",
-                files.spoken_folder(self._folder, speaker, listener),
-                files.heard_folder(self._folder, speaker, listener),
-                listener,
-            )
+        for stream in index.streams:
             try:
-                logs[stream] = self._named_logs(stream)
-            except UnusableTrialError:
-                if gone.isdisjoint({speaker, listener}):
-                    raise
-                cut_routes.append((stream.sender, stream.receiver))
+                logs[stream] = read_logs(stream, self._notes)
+            except UnusableTrialError as error:
+                if gone.isdisjoint(stream.route):
+                    which = f"in the stream from {self._setup.name_of(stream.route)}, "
+                    raise UnusableTrialError(f"{which * (len(index.streams) > 1)}{error}") from None
+                cut_routes.append(stream.route)
         return logs, cut_routes
 
-    def cut_off(self) -> CutOff:
-        failed_pct = None
-        if folders := [file.parent for file in self._folder.rglob(files.SETUPS)]:
-            with suppress(UnusableTrialError):
-                handshakes = read_handshakes(folders, lambda *_: SHARED_CLOCK, [])
-                failed_pct = 100 * handshakes.failed / handshakes.count
-        return CutOff(self._source, self._setup, self._setup.routes, failed_pct)
-
-    def handshakes_alone(self) -> TrialResults:
-        clients = read_record(self._folder / files.CLIENTS, ClientsRecord)
-        handshakes = self._handshakes([self._folder])
-        if handshakes.count != clients.calls:
-            raise UnusableTrialError(
-                f"{files.SETUPS} is cut off or damaged: it has {handshakes.count} whole rows, "
-                f"but the client made {clients.calls} calls"
-            )
-        if len(clients.failures) == clients.calls:
-            [(why, _)] = Counter(clients.failures.values()).most_common(1)
+    def _note_absences(
+        self, gone: set[int], callers: Callers, forwarder: ForwarderRecord | None
+    ) -> None:
+        if gone:
+            who = listed(map(self._setup.topology.name_of, sorted(gone)))
+            why = "".join(f" ({each})" for each in dict.fromkeys(callers.failures.values()))
+            self._notes.append(f"{who} vanished{why}")
+        elif len(callers.failures) == callers.calls:
+            [(why, _)] = Counter(callers.failures.values()).most_common(1)
             self._notes.append(f"every handshake failed ({why})")
-        return self._with_streams({}, SHARED_CLOCK, handshakes, clients, None)
+        if forwarder and (lost := forwarder.overflowed + forwarder.socket_overflowed):
+            self._notes.append(f"the server's own buffers dropped {counted(lost, 'datagram')}")
 
-    def _named_logs(self, stream: StreamSource) -> Logs:
-        try:
-            return read_logs(stream, self._notes)
-        except UnusableTrialError as error:
-            where = f"from {stream.sender} to {stream.receiver}"
-            raise UnusableTrialError(f"in the stream {where}, {error}") from None
+    def _read_handshakes(self, index: TrialIndex, callers: Callers) -> Handshakes | None:
+        """Streams have figures without them. Otherwise, each call must have its row."""
+        if index.streams and not index.handshakes:
+            return None
+        folders = index.handshakes or [self._source.client_logs]
+        found = read_handshakes(folders, lambda *ns: self._clock(folders[0], *ns), self._notes)
+        if not index.streams and found.count != callers.calls:
+            raise UnusableTrialError(
+                f"{files.SETUPS} is cut off or damaged: it has {found.count} whole rows, "
+                f"but the client made {callers.calls} calls"
+            )
+        return found
 
-    def _clock(self, folder: Path, start_ns: int, end_ns: int) -> ClockMap:
+    def _clock(self, probed: Path, start_ns: int, end_ns: int) -> ClockMap:
         if self._source.shared_clock:
             return SHARED_CLOCK
-        return fit_clock(read_probes(folder, self._notes), start_ns, end_ns)
+        return fit_clock(read_probes(probed, self._notes), start_ns, end_ns)
 
-    def _handshakes(self, folders: list[Path]) -> Handshakes:
-        return read_handshakes(folders, lambda *ns: self._clock(folders[0], *ns), self._notes)
+    def _clock_of_streams(self, logs: _Logs) -> ClockMap:
+        """From the server's to the parties'. They all read one, wherever the server is."""
+        for stream, own in logs.items():
+            if stream.route.sender == SERVER:
+                start_ns = int(column(own.sent, "due_ns")[0])
+                end_ns = int(column(own.sent, "seal_end_ns")[-1])
+                return self._clock(self._source.client_logs, start_ns, end_ns)
+        assert all(SERVER not in stream.route for stream in logs)
+        return SHARED_CLOCK
 
-    def _with_streams(
-        self,
-        logs: dict[StreamSource, Logs],
-        clock: ClockMap,
-        handshakes: Handshakes | None,
-        client: ClientRecord | ClientsRecord,
-        server_health: Health | None,
-    ) -> TrialResults:
-        shaper = None if self._setup.link.shaper == "none" else self._read_shaper()
-        shaper = shaper and without_own_cost(shaper, self._source, logs)
-        witness, overflows = self._read_witness(), overflows_by_stream(logs, shaper)
+    def _measure_streams(
+        self, logs: _Logs, clock: ClockMap, shaper: ShaperRecord | None
+    ) -> list[StreamResults]:
+        witness = None
+        if self._source.record.quiet:  # not in a call by hand, or in an older folder
+            witness = self._read_aside(files.WITNESS, WitnessRecord, "the host's stalls")
+        overflows = overflows_by_stream(logs, shaper)
         streams = []
         for stream, own in logs.items():
-            around = self._around(stream, clock, witness, shaper, overflows[stream])
+            around = self._around(stream.route, clock, witness, shaper, overflows[stream])
             streams.append(measure_stream(stream, own, around, self._setup, self._playout_ms))
-        streams = with_speech(streams, self._setup)
-        own_notes = (note for each in streams for note in each.notes)
-        notes = list(dict.fromkeys([*self._notes, *own_notes, *_relay_notes(shaper)]))
-        return TrialResults(
-            self._source, self._setup, streams, handshakes, client, server_health, shaper, notes
-        )
+        return with_speech(streams, self._setup)
 
     def _around(
         self,
-        stream: StreamSource,
+        route: Route,
         clock: ClockMap,
         witness: WitnessRecord | None,
         shaper: ShaperRecord | None,
         overflowed: int,
     ) -> Surroundings:
-        """The relay runs on the client's host."""
-        relay = (shaper and shaper.stalls) or []
-        server, client = (witness.server, witness.client) if witness else ([], [])
+        relay = (shaper and shaper.stalls) or []  # it runs on the parties' host
+        server, parties = (witness.server, witness.client) if witness else ([], [])
         tampered = None
         if shaper and self._setup.tamper:
-            tampered = {each.ssrc: each for each in shaper.tampered if each.client == stream.client}
-        if stream.sender == "server":
-            stalls = (server, client) if witness else None
-            return Surroundings(clock, stalls, ([], relay), overflowed, tampered)
-        if stream.receiver == "server":
-            stalls = (client, server) if witness else None
+            last_link = route.sender if route.receiver == SERVER else route.receiver
+            tampered = {each.ssrc: each for each in shaper.tampered if each.client == last_link}
+        if route.receiver == SERVER:
+            stalls = (parties, server) if witness else None
             return Surroundings(clock.reversed(), stalls, (relay, []), overflowed, tampered)
-        stalls = (server * self._source.shared_clock, client) if witness else None
+        if route.sender != SERVER:
+            clock = SHARED_CLOCK
+            server = server if self._source.shared_clock else []
+        stalls = (server, parties) if witness else None
         return Surroundings(clock, stalls, ([], relay), overflowed, tampered)
 
-    def _read_shaper(self) -> ShaperRecord | None:
+    def _read_shaper(self, logs: _Logs) -> ShaperRecord | None:
+        if self._setup.link.shaper == "none":
+            return None
+        shaper = self._read_aside(files.LINK, ShaperRecord, "the shaper's drop counts")
+        return shaper and without_own_cost(shaper, self._source, logs)
+
+    def _read_aside(self, name: str, model: type[_Aside], contents: str) -> _Aside | None:
+        """A record without which the trial still counts."""
         try:
-            return read_record(self._folder / files.LINK, ShaperRecord)
+            return read_record(self._source.client_logs / name, model)
         except UnusableTrialError as error:
-            self._notes.append(f"{error}, so the shaper's drop counts are unknown")
-            return None
-
-    def _read_witness(self) -> WitnessRecord | None:
-        if not self._source.record.quiet:  # a call by hand, or an older folder
-            return None
-        try:
-            return read_record(self._folder / files.WITNESS, WitnessRecord)
-        except UnusableTrialError as error:
-            self._notes.append(f"{error}, so the host's stalls are unknown")
+            self._notes.append(f"{error}, so {contents} are unknown")
             return None
 
 
-def _relay_notes(shaper: ShaperRecord | None) -> Iterator[str]:
-    if shaper and shaper.refused:
-        yield (
-            f"the relay's host refused to send {counted(shaper.refused, 'datagram')}, "
-            "so up to that much of the loss is not the link's"
-        )
+def _none_could_speak(index: TrialIndex, gone: set[int]) -> bool:
+    """Then the call never began, and the server has no summary of it."""
+    return not any(
+        gone.isdisjoint(stream.route) or stream.sender_summary.exists() for stream in index.streams
+    )
+
+
+def _read_forwarder(index: TrialIndex, callers: Callers) -> ForwarderRecord | None:
+    if not index.forwarder:
+        return None
+    forwarder = read_record(index.forwarder, ForwarderRecord)
+    if forwarder.call_id != callers.call_id:
+        names = f"{index.forwarder.name} and {index.callers.name}"
+        raise UnusableTrialError(f"{names} describe different calls")
+    return forwarder

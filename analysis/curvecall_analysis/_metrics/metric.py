@@ -1,5 +1,6 @@
 """The parts of a metric's declaration."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -7,10 +8,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._arrays import Floats, Series, mean_or_none
+from .._arrays import Floats, Series, mean_or_none, median
 from .._read.handshakes import Handshakes
 from .._read.setup import ArmSetup
-from ..format.settings import CallKind
 from .arm import ArmResults
 from .outcome import GAPS, OVERLOADS, RUINS, Trouble
 from .stream import StreamResults
@@ -22,7 +22,7 @@ OfStream = Callable[[StreamResults], float | None]
 TableName = Literal[
     "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "pictures",
     "cost", "health", "server", "client",
-    "streams", "conference", "setup", "handshakes", "exchange", "tampering",
+    "streams", "parties", "setup", "handshakes", "exchange", "tampering",
 ]  # fmt: skip
 
 # The troubles that keep a figure from describing its arm, by what it is a figure of.
@@ -44,7 +44,12 @@ class Value(NamedTuple):
     by_unit: Callable[[StreamResults], Series] | None = None  # if it is the median of these
     is_mean: bool = False  # of its trials' values, so their scatter gives it an interval
     in_streams: bool = False  # gives it a column in streams.csv
+    over_streams: bool = False
     of_cut_off: Callable[[CutOff], float | None] | None = None  # if such a call has a figure too
+
+    @property
+    def needs_media(self) -> bool:
+        return self.in_streams or self.over_streams
 
 
 class Unit(NamedTuple):
@@ -52,6 +57,14 @@ class Unit(NamedTuple):
     decimals: int = 0  # in the report's tables and the LaTeX
     per_ms: float | None = None  # how many make a millisecond; --margin applies only to such times
     one_way: bool = False  # it depends on both hosts' clocks, so it is shown with the clock bound
+    scale: tuple[float, float] | None = None  # its ends, which no estimate can pass
+
+    @property
+    def largest_difference(self) -> float:
+        return self.scale[1] - self.scale[0] if self.scale else math.inf
+
+    def margin(self, margin_ms: float) -> float | None:
+        return margin_ms * self.per_ms if self.per_ms else None
 
 
 class Terminal(NamedTuple):
@@ -60,8 +73,7 @@ class Terminal(NamedTuple):
     place: float
     heading: str
     decimals: int = 2
-    unless_all_zero: bool = False
-    calls: tuple[CallKind, ...] = ("one-way", "two-way", "conference")  # for which it is shown
+    only_if: Callable[[ArmResults], object] | None = None  # this holds for some arm
 
 
 class Compared(NamedTuple):
@@ -75,7 +87,13 @@ class Compared(NamedTuple):
     adds_to_delay: bool = False  # so a difference is set beside ITU-T G.114's limit
     link_noise: bool = False  # the link's random draws make it scatter
     from_e_model: bool = False
-    setup_only: bool = False  # is compared only in such runs, as it needs many handshakes
+
+
+class Role(NamedTuple):
+    """How much is made of a metric."""
+
+    compared: Compared | None
+    terminal: Terminal | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,17 +106,22 @@ class Metric:
     terminal: Terminal | None = None
     only_for: Callable[[ArmSetup], object] | None = None  # the arms that can have it
     spoiled_by: frozenset[Trouble] = OF_THE_CALL
-    compared_with_media: Compared | None = None  # if that differs from a run of handshakes alone
+    without_media: Role | None = None  # in place of `compared` and `terminal`
     stands_in_for: str | None = None  # the report shows it only in a folder that lacks that metric
     has_link_jitter: bool = False  # so it is blank where the link's record cannot show that
     blank_means: float | None = None  # to a budget, if a sound call may lack it
 
     def __post_init__(self) -> None:
-        if self.compared and not self.value.of_trial:
+        if (self.compared or self.without_media) and not self.value.of_trial:
             raise ValueError(f"{self.key} cannot be compared, as it has no value for each trial")
 
+    def role(self, setup: ArmSetup) -> Role:
+        if setup.has_media or not (self.without_media or self.value.needs_media):
+            return Role(self.compared, self.terminal)
+        return self.without_media or Role(None)
+
     def applies_to(self, setup: ArmSetup) -> bool:
-        if self._is_hidden(setup) or (self.value.in_streams and not setup.routes):
+        if self._is_hidden(setup) or (self.value.needs_media and not setup.has_media):
             return False
         return not self.only_for or bool(self.only_for(setup))
 
@@ -157,6 +180,11 @@ def call_mean(figure: OfTrial) -> Value:
     return Value("Float64", lambda arm: _mean(map(figure, arm.trials)), figure, is_mean=True)
 
 
+def over_streams(value: Value) -> Value:
+    """For a figure of the call as a whole, which a call without media lacks."""
+    return value._replace(over_streams=True)
+
+
 def mean(figure: OfStream) -> Value:
     """The mean over each trial's streams, and then over the trials."""
     return call_mean(lambda trial: _mean(map(figure, trial.streams)))._replace(in_streams=True)
@@ -190,8 +218,10 @@ def share_of_sent(count: Callable[[StreamResults], int]) -> Value:
 
 
 def highest(figure: OfTrial, in_trials: bool = False) -> Value:
-    of_trial = figure if in_trials else None
-    return Value("Float64", lambda arm: max(_known(figure, arm), default=None), of_trial)
+    def of_arm(arm: ArmResults) -> float | None:
+        return max((each for each in map(figure, arm.trials) if each is not None), default=None)
+
+    return Value("Float64", of_arm, figure if in_trials else None)
 
 
 def call_total(count: OfTrial, in_trials: bool = False) -> Value:
@@ -237,13 +267,9 @@ def whole_sum(counts: Iterable[float | None]) -> float | None:
     return None if not every or None in every else sum(filter(None, every))
 
 
-def _known(figure: OfTrial, arm: ArmResults) -> list[float]:
-    return [value for trial in arm.trials if (value := figure(trial)) is not None]
-
-
 def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if (known := [each for each in values if each is not None]) else None
 
 
 def _median(values: Floats) -> float | None:
-    return float(np.median(values)) if len(values) else None
+    return median(values) if len(values) else None

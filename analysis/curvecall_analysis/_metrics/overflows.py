@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from .._read.logs import Logs, StreamSource
 from ..format.records import ShaperRecord
+from ..format.topology import SERVER
 
 
 def overflows_by_stream(
@@ -11,7 +12,10 @@ def overflows_by_stream(
 ) -> dict[StreamSource, int]:
     """A socket counts control packets too, so no stream is given more than it lacks."""
     given = dict.fromkeys(logs, 0)
-    lacking = {stream: len(own.sent) - len(own.arrived_seq) for stream, own in logs.items()}
+    lacking = {
+        stream: len(own.sent) - own.receiver.packets_opened - len(own.incomplete_seq)
+        for stream, own in logs.items()
+    }
 
     def share_out(dropped: int, streams: Sequence[StreamSource]) -> None:
         for stream in streams:
@@ -27,6 +31,6 @@ def overflows_by_stream(
             share_out(logs[stream].receiver.overflowed - at_socket, [stream])
         share_out(at_socket, heard)
     if shaper:
-        share_out(shaper.overflowed, [each for each in logs if each.receiver != "server"])
-        share_out(shaper.overflowed_up, [each for each in logs if each.sender != "server"])
+        share_out(shaper.overflowed, [each for each in logs if each.route.receiver != SERVER])
+        share_out(shaper.overflowed_up, [each for each in logs if each.route.sender != SERVER])
     return given

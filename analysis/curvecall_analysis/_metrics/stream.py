@@ -14,17 +14,27 @@ from .._read.packets import (
     Opened,
     Sent,
     captured,
-    incomplete_seq,
     opened_packets,
     sent_packets,
     tampered_seq,
 )
-from .._read.setup import ArmSetup, Route
+from .._read.setup import ArmSetup
 from .._text import counted
 from ..format import files
 from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall, TamperedStream
-from .formulas import playout, rates
+from ..format.topology import Route
 from .formulas.jitter import running_jitter, transit_changes, wireshark_jitter
+from .formulas.playout import (
+    Playout,
+    Speech,
+    delay_variation_ms,
+    inter_packet_variation,
+    is_speech,
+    missing_runs,
+    play_out,
+    speech_quality,
+)
+from .formulas.rates import Rates, rates_of
 from .formulas.saturation import ends_with_backlog, falls_behind, keeps_growing
 from .formulas.stalls import Stalls, measure_stalls
 from .formulas.video import FrameFigures, measure_frames
@@ -45,22 +55,22 @@ class StreamResults:
 
     sent: Sent
     opened: Opened
+    playout: Playout
+    rates: Rates
     transit_changes_ms: Floats
-    jitter: Series
     frames: FrameFigures | None
-    speech: playout.Speech | None
+    speech: Speech | None
     stalls: Stalls | None  # None without a witness
     loss_bursts: Ints  # each one's length in packets
     timer_error_ms: Floats  # how late the sender woke, whenever it had been idle
 
     ssim: float | None
+    incomplete_seq: Ints  # arrived, but another piece of their sealed frame did not
     rejected_seq: Ints
     tampered_seq: Ints | None  # that the relay altered and delivered; None without --tamper
 
-    incomplete: int  # arrived, but another piece of their sealed frame did not
     duplicates: int
     overflowed: int
-    playout_ms: float
     arrival_jitter_ms: float | None
     clock_bound_ms: float
     sender_saturated: bool
@@ -68,15 +78,15 @@ class StreamResults:
 
     @property
     def route(self) -> Route:
-        return self.source.sender, self.source.receiver
+        return self.source.route
 
     @property
     def lost(self) -> int:
-        return len(self.sent.seq) - len(self.opened.seq) - self.incomplete
+        return len(self.sent.seq) - len(self.opened.seq) - len(self.incomplete_seq)
 
     @property
     def late(self) -> int:
-        return int((playout.delay_variation_ms(self.opened) > self.playout_ms).sum())
+        return int(self.playout.is_late.sum())
 
     @property
     def ruin(self) -> Trouble | None:
@@ -110,28 +120,16 @@ class StreamResults:
         return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - RTP_HEADER_BYTES
 
     @property
-    def sending_seconds(self) -> float:
-        return rates.sending_seconds(self.sent, self.receiver.stream)
-
-    @property
-    def packets_per_s(self) -> float:
-        return self.sender.packets_sent / self.sending_seconds
-
-    @property
-    def wire_kbps(self) -> float:
-        return rates.wire_kbps(self.sent, self.receiver.stream)
-
-    @property
-    def payload_kbps(self) -> float:
-        return rates.payload_kbps(self.sent, self.receiver.stream)
+    def jitter(self) -> Series:
+        return Series(self.opened.media_ms[1:], running_jitter(self.transit_changes_ms))
 
     @property
     def pdv(self) -> Series:
-        return Series(self.opened.media_ms, playout.delay_variation_ms(self.opened))
+        return Series(self.opened.media_ms, delay_variation_ms(self.opened))
 
     @property
     def ipdv(self) -> Series:
-        return playout.inter_packet_variation(self.opened)
+        return inter_packet_variation(self.opened)
 
     @property
     def unit_delay(self) -> Series:
@@ -157,10 +155,6 @@ class StreamResults:
             return None if frames.shown is None else 100 * frames.shown / frames.pictures
         return 100 * (len(self.opened.seq) - self.late) / len(self.sent.seq)
 
-    @property
-    def outside_model(self) -> tuple[str, ...]:
-        return self.speech.outside_model if self.speech else ()
-
 
 class Surroundings(NamedTuple):
     """What a stream met outside its own logs. `stalls` is None without a witness."""
@@ -181,14 +175,16 @@ def measure_stream(
     clock = around.clock
     sent = sent_packets(logs)
     opened = opened_packets(logs, sent, clock)
+    playout = play_out(opened, playout_ms)
     stalls = around.stalls and measure_stalls(
         around.stalls, around.relay_stalls, clock, int(due[0]), (sent, opened)
     )
-    incomplete = incomplete_seq(logs, sent, opened)
+    incomplete = logs.incomplete_seq
     arrived = np.append(opened.seq, incomplete)
-    stream_ms, frames = 1000 * rates.sending_seconds(sent, receiver.stream), None
+    rates = rates_of(sent, receiver.stream)
+    stream_ms, frames = 1000 * rates.seconds, None
     if setup.media.kind == "video":
-        frames = measure_frames(sent, opened, stream_ms, playout_ms)
+        frames = measure_frames(sent, opened, stream_ms, playout)
     frame_ms = float(np.diff(sent.media_ms).max(initial=0)) or stream_ms
     changes_ms = transit_changes(opened.media_ms, opened.open_end_ms)
     tampered = None
@@ -212,18 +208,18 @@ def measure_stream(
         notes=list(_notes(source, sender, clock, opened)),
         sent=sent,
         opened=opened,
+        playout=playout,
+        rates=rates,
         transit_changes_ms=changes_ms,
-        jitter=Series(opened.media_ms[1:], running_jitter(changes_ms)),
         frames=frames,
         speech=None,
         stalls=stalls,
-        loss_bursts=playout.missing_runs(sent.seq, arrived),
+        loss_bursts=missing_runs(sent.seq, arrived),
         timer_error_ms=sent.lateness_ms[np.append(True, seal_end[:-1] <= due[1:])],
-        playout_ms=playout_ms,
         ssim=frames and _read_ssim(source, frames),
         rejected_seq=logs.of_status("rejected", "seq"),
         tampered_seq=tampered,
-        incomplete=len(incomplete),
+        incomplete_seq=incomplete,
         duplicates=int((status == "duplicate").sum()),
         overflowed=around.overflowed,
         arrival_jitter_ms=wireshark_jitter(*captured(logs, sent)),
@@ -240,14 +236,15 @@ def with_speech(streams: Sequence[StreamResults], setup: ArmSetup) -> list[Strea
     media, by_route = setup.media, {stream.route: stream for stream in streams}
 
     def scored(stream: StreamResults) -> StreamResults:
-        seq, back = stream.sent.seq, by_route.get((stream.route[1], stream.route[0]))
-        packet_ms = media.ptime_ms or 1000 * stream.sending_seconds / len(seq)
-        speech = playout.speech_quality(
-            seq, stream.opened, media.codec, packet_ms, stream.playout_ms, back and back.opened
+        seq = stream.sent.seq
+        back = by_route.get(Route(stream.route.receiver, stream.route.sender))
+        packet_ms = media.ptime_ms or 1000 * stream.rates.seconds / len(seq)
+        speech = speech_quality(
+            seq, stream.opened, media.codec, packet_ms, stream.playout, back and back.opened
         )
         return replace(stream, speech=speech)
 
-    return list(map(scored, streams) if playout.is_speech(media) else streams)
+    return list(map(scored, streams) if is_speech(media) else streams)
 
 
 def unstalled(stream: StreamResults) -> StreamResults:
@@ -257,13 +254,13 @@ def unstalled(stream: StreamResults) -> StreamResults:
     """
     if stream.stalls and stream.stalls.packets < stream.late:
         return stream
-    opened, playout_ms = stream.opened, stream.playout_ms
-    variation_ms = playout.delay_variation_ms(opened)
-    network_ms = opened.network_ms - (variation_ms > playout_ms) * variation_ms
+    opened = stream.opened
+    network_ms = opened.network_ms - stream.playout.is_late * delay_variation_ms(opened)
     opened = replace(opened, network_ms=network_ms)
-    stream_ms = 1000 * stream.sending_seconds
-    frames = stream.frames and measure_frames(stream.sent, opened, stream_ms, playout_ms)
-    return replace(stream, opened=opened, frames=frames)
+    playout = play_out(opened, stream.playout.buffer_ms)
+    stream_ms = 1000 * stream.rates.seconds
+    frames = stream.frames and measure_frames(stream.sent, opened, stream_ms, playout)
+    return replace(stream, opened=opened, playout=playout, frames=frames)
 
 
 def _read_ssim(source: StreamSource, frames: FrameFigures) -> float | None:

@@ -8,16 +8,11 @@ import numpy as np
 
 from .._arrays import mean_or_none
 from .._read.handshakes import Handshakes
+from .._read.logs import Callers
 from .._read.merge import TrialSource
-from .._read.setup import ArmSetup, Route
-from ..format.records import (
-    ClientRecord,
-    ClientsRecord,
-    DirectionCounts,
-    ForwarderRecord,
-    Health,
-    ShaperRecord,
-)
+from .._read.setup import ArmSetup
+from ..format.records import DirectionCounts, ForwarderRecord, Health, ShaperRecord
+from ..format.topology import SERVER, Route
 from .formulas.saturation import outgrows_its_jitter
 from .formulas.stalls import NOTABLE_MS, OWN_SHARE
 from .outcome import Trouble
@@ -43,48 +38,69 @@ class TrialResults:
     setup: ArmSetup
     streams: list[StreamResults]  # none with --setup-only
     handshakes: Handshakes | None  # None in an older folder
-    client: ClientRecord | ClientsRecord
-    server_health: Health | None  # None with --setup-only
+    client: Callers
     shaper: ShaperRecord | None
     notes: list[str]
-    forwarder: ForwarderRecord | None = None
-    vanished: int = 0  # parties
-    cut_routes: tuple[Route, ...] = ()  # of those of their streams that have no whole logs
+    forwarder: ForwarderRecord | None
+    vanished: int  # parties
+    cut_routes: tuple[Route, ...]  # of those of their streams that have no whole logs
+    server_health: Health | None  # None with --setup-only
 
     @property
     def setup_ms(self) -> float | None:
         """As released, it includes our cookie. DTLS is a standard, so it is timed without."""
-        if isinstance(self.client, ClientRecord) and not self.handshakes:
-            return self.client.setup_ms
         if not (found := self.handshakes):
-            return None
+            return self.client.setup_ms
         return mean_or_none(found.handshake_ms + found.cookie_ms * (not self.setup.arm.in_band))
 
     @property
-    def sent_by_clients(self) -> list[StreamResults]:
+    def reads_two_clocks(self) -> bool:
+        """A forwarded stream has both its ends on the parties' host."""
+        return not self.source.shared_clock and not self.forwarder
+
+    @property
+    def sent_by_parties(self) -> list[StreamResults]:
         """A stream that was sealed once for many listeners counts once."""
-        own = {each.source.sender_logs: each for each in self.streams if each.route[0] != "server"}
-        return list(own.values())
+        own = (each for each in self.streams if each.route.sender != SERVER)
+        return list({each.source.sender_summary: each for each in own}.values())
 
     @property
-    def heard_by_clients(self) -> list[StreamResults]:
-        return [each for each in self.streams if each.route[1] != "server"]
+    def heard_by_parties(self) -> list[StreamResults]:
+        return [each for each in self.streams if each.route.receiver != SERVER]
+
+    @cached_property
+    def _listeners(self) -> set[int]:
+        return {each.route.receiver for each in self.heard_by_parties}
+
+    @cached_property
+    def _parties(self) -> set[int]:
+        """Without the listeners that have no whole logs."""
+        topology = self.setup.topology
+        return self._listeners | (topology.speaking_parties - set(topology.listeners))
 
     @property
-    def clients(self) -> int:
-        return len({each.route[1] for each in self.heard_by_clients})
+    def uplinks(self) -> int:
+        """The parties' links over which their streams are shared out. There is at least one."""
+        return len(self._parties.intersection(self.setup.topology.speakers)) or 1
+
+    @property
+    def downlinks(self) -> int:
+        return len(self._listeners) or 1
 
     @property
     def uplink_kbps(self) -> float | None:
-        return self._for_a_client(sum(each.wire_kbps for each in self.sent_by_clients))
+        total = sum(each.rates.wire_kbps for each in self.sent_by_parties)
+        return total / self.uplinks if self._parties else None
 
     @property
     def downlink_kbps(self) -> float | None:
-        return self._for_a_client(sum(each.wire_kbps for each in self.heard_by_clients))
+        total = sum(each.rates.wire_kbps for each in self.heard_by_parties)
+        return total / self.downlinks if self._parties else None
 
     @property
     def party_cpu_pct(self) -> float | None:
-        return self._for_a_client(self._share_of_a_core(self.client.health.work_ms) or 0)
+        total = self._share_of_a_core(self.client.health.work_ms) or 0
+        return total / len(self._parties) if self._parties else None
 
     @property
     def server_cpu_pct(self) -> float | None:
@@ -93,39 +109,35 @@ class TrialResults:
     @property
     def server_cpu_us(self) -> float | None:
         """For each packet that it sent, opened or forwarded."""
-        own = (s for s in self.streams if "server" in s.route)
-        packets = sum(len((s.sent if s.route[0] == "server" else s.opened).seq) for s in own)
+        packets = sum(len(s.sent.seq) for s in self.streams if s.route.sender == SERVER)
+        packets += sum(len(s.opened.seq) for s in self.streams if s.route.receiver == SERVER)
         packets += self.forwarder.packets_forwarded if self.forwarder else 0
         return 1000 * self.server_health.cpu_ms / packets if self.server_health else None
 
     @property
     def client_cpu_us(self) -> float | None:
-        packets = sum(len(each.sent.seq) for each in self.sent_by_clients)
-        packets += sum(len(each.opened.seq) for each in self.heard_by_clients)
+        packets = sum(len(each.sent.seq) for each in self.sent_by_parties)
+        packets += sum(len(each.opened.seq) for each in self.heard_by_parties)
         return 1000 * self.client.health.cpu_ms / packets if packets else None
-
-    def _for_a_client(self, total: float) -> float | None:
-        return total / self.clients if self.clients else None
 
     def _share_of_a_core(self, cpu_ms: float) -> float | None:
         """In percent, over the media's length. A wait for a vanished party is in the time too."""
         if self.vanished or not self.streams:
             return None
-        return cpu_ms / 10 / self.streams[0].sending_seconds
+        return cpu_ms / 10 / self.streams[0].rates.seconds
 
     @property
     def link_counts(self) -> list[DirectionCounts]:
         """Of the directions that media took."""
         if not self.shaper:
             return []
-        up = self.shaper.up if self.setup.call != "one-way" else None
+        up = None if self.setup.is_downlink_only else self.shaper.up
         return [self.shaper.down, *filter(None, [up])]
 
     @property
     def clock_bound_ms(self) -> float:
-        if not self.streams and self.handshakes:
-            return self.handshakes.clock_bound_ms
-        return max(each.clock_bound_ms for each in self.streams)
+        of_handshakes = self.handshakes.clock_bound_ms if self.handshakes else 0
+        return max((each.clock_bound_ms for each in self.streams), default=of_handshakes)
 
     def shares_fates_with(self, other: "TrialResults") -> bool:
         """Whether the shaper gave the same packets of both the same delay, or lost both.
@@ -141,16 +153,17 @@ class TrialResults:
         )
 
     def offered_bps(self, *, up: bool) -> float:
-        """To one client's link, with the headers that its rate counts."""
+        """To one party's link, with the headers that its rate counts."""
         header_bytes = (self.shaper and self.shaper.header_bytes) or _UNRECORDED_HEADER_BYTES
-        streams = self.sent_by_clients if up else self.heard_by_clients
-        total = sum(1000 * s.wire_kbps + 8 * header_bytes * s.packets_per_s for s in streams)
-        return total / max(self.clients, 1)
+        streams = self.sent_by_parties if up else self.heard_by_parties
+        rates = (each.rates for each in streams)
+        total = sum(1000 * each.wire_kbps + 8 * header_bytes * each.packets_per_s for each in rates)
+        return total / (self.uplinks if up else self.downlinks)
 
     def overfilled_links(self) -> Iterator[tuple[str, float, int]]:
         """Each direction's name, what it was offered and its rate, in bit/s."""
         link = self.setup.link
-        down = "link" if self.setup.call == "one-way" else "downlink"
+        down = "link" if self.setup.is_downlink_only else "downlink"
         for name, rate in ((down, link.rate_bps), ("uplink", link.up_rate_bps)):
             if rate and (offered := self.offered_bps(up=name == "uplink")) > rate:
                 yield name, offered, rate
@@ -185,12 +198,12 @@ class TrialResults:
         return [self.client.health, *filter(None, [server])]
 
     @property
-    def _conference_relay_ms(self) -> float:
+    def _parties_relay_ms(self) -> float:
         return self.shaper.cpu_ms if self.shaper and self.forwarder else 0
 
     @property
     def _own_cpu_ms(self) -> float:
-        return sum(each.cpu_ms for each in self._beside_the_client) + self._conference_relay_ms
+        return sum(each.cpu_ms for each in self._beside_the_client) + self._parties_relay_ms
 
     @property
     def others_cores(self) -> float | None:
@@ -214,10 +227,10 @@ class TrialResults:
     @property
     def is_host_bound(self) -> bool:
         """Whether the parties of a conference, which share a host, together needed all of it."""
-        if not self.forwarder or not (cores := self.setup.client_cores):
+        if not self.forwarder or not (host := self.setup.client):
             return False
-        ours_ms = sum(each.work_ms for each in self._beside_the_client) + self._conference_relay_ms
-        return (self._share_of_a_core(ours_ms) or 0) >= 100 * _FULL_SHARE * cores
+        ours_ms = sum(each.work_ms for each in self._beside_the_client) + self._parties_relay_ms
+        return (self._share_of_a_core(ours_ms) or 0) >= 100 * _FULL_SHARE * host.cores
 
     @property
     def forwarder_saturated(self) -> bool:
@@ -230,7 +243,7 @@ class TrialResults:
     def saturated(self) -> bool:
         return self.forwarder_saturated or any(each.saturated for each in self.streams)
 
-    @property
+    @cached_property
     def stalls_ms(self) -> dict[str, float]:
         """The longest that the host and each of the testbed's processes stood still."""
         server, server_ms = self.server_health, 0.0
@@ -239,7 +252,7 @@ class TrialResults:
             server_ms = max(float(self.streams[0].timer_error_ms.max()) - server.gc_ms, 0)
         elif server:
             server_ms = server.stall_ms
-        clients = (each.receiver.health for each in self.heard_by_clients)
+        clients = (each.receiver.health for each in self.heard_by_parties)
         longest = {
             "host": max((s.stalls.host_max_ms for s in self.streams if s.stalls), default=0),
             "server": server_ms,
@@ -284,7 +297,8 @@ class TrialResults:
 
     @property
     def outside_model(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(why for each in self.streams for why in each.outside_model))
+        scores = (each.speech for each in self.streams if each.speech)
+        return tuple(dict.fromkeys(why for each in scores for why in each.outside_model))
 
     @property
     def has_speech(self) -> bool:

@@ -11,6 +11,8 @@ import numpy as np
 
 from .._arrays import Floats, Series
 from .._errors import UnusableTrialError
+from .._look.arms import look
+from .._look.titles import pooled_in_words, title_of
 from .._metrics.formulas.video import FrameFigures
 from .._metrics.stream import StreamResults
 from .._read.logs import read_record
@@ -20,6 +22,7 @@ from .._stats.groups import Group, Member
 from .._text import format_bound
 from ..format import files
 from ..format.records import Stretch
+from ..format.topology import SERVER
 from . import sweep_plots
 from .layout import Chart, Trace
 from .line_charts import burst_chart, cdf_chart, cost_chart, frame_chart, late_chart, time_chart
@@ -38,6 +41,11 @@ class _Subject:
     baseline: str
     playout_ms: float
 
+    @property
+    def opened(self) -> list[list[StreamResults]]:
+        """Each member's streams of which something was opened."""
+        return [[s for s in each.results.streams if len(s.opened.seq)] for each in self.members]
+
 
 _Draw = Callable[[_Subject, str], Chart | None]
 
@@ -49,6 +57,7 @@ class _Kind:
     heading: str
     draw: _Draw
     caption: str
+    pools_streams: bool = True
 
 
 def _trace(member: Member, one_way: bool = False) -> Trace:
@@ -58,7 +67,7 @@ def _trace(member: Member, one_way: bool = False) -> Trace:
         flags.append("keys made in advance")
     if one_way and arm.clock_bound_ms:
         flags.append(f"clock {format_bound(arm.clock_bound_ms)} ms")
-    return Trace(arm.label, member.name, tuple(flags), member.look)
+    return Trace(arm.label, member.name, tuple(flags), look(member.number))
 
 
 def _traces(subject: _Subject, series: _OfStream, one_way: bool = False) -> list[Trace]:
@@ -119,8 +128,9 @@ def _differences(subject: _Subject, title: str) -> Chart | None:
     return interval_chart([_trace(shown[label]) for label in labels], comparisons, title)
 
 
-def _parts(subject: _Subject, title: str) -> Chart:
-    arms = [[s for s in member.results.streams if len(s.opened.seq)] for member in subject.members]
+def _parts(subject: _Subject, title: str) -> Chart | None:
+    if not all(arms := subject.opened):
+        return None
     means_ms = {
         part: np.array([fmean(getattr(s.opened, f"{part}_ms").mean() for s in arm) for arm in arms])
         for part in PARTS
@@ -142,25 +152,28 @@ def _recording(subject: _Subject, title: str) -> Chart | None:
         for trial in member.results.trials
         for stream in trial.streams
         if trial.source.block == first.block
-        and stream.source.sender == "server"
+        and stream.route.sender == SERVER
         and len(stream.unit_delay.values_ms)
     ]
     return recording_chart(traces, stretch, title) if traces else None
 
 
 def _handshakes(subject: _Subject, title: str) -> Chart | None:
-    traces = [
-        replace(_trace(member, one_way=True), trials=[Series(ms, ms) for ms in times])
-        for member in subject.members
-        if (times := [t.handshakes.handshake_ms for t in member.results.trials if t.handshakes])
-        and any(map(len, times))
-    ]
+    """Of trials that had nothing else."""
+    traces = []
+    for member in subject.members:
+        trials = (trial for trial in member.results.trials if not trial.streams)
+        times = [trial.handshakes.handshake_ms for trial in trials if trial.handshakes]
+        if any(map(len, times)):
+            series = [Series(ms, ms) for ms in times]
+            traces.append(replace(_trace(member, one_way=True), trials=series))
     return cdf_chart(traces, title, "Handshake time") if traces else None
 
 
-def _late(subject: _Subject, title: str) -> Chart:
+def _late(subject: _Subject, title: str) -> Chart | None:
+    traces = _traces(subject, lambda stream: stream.pdv)
     sent = [member.results.packets_sent for member in subject.members]
-    return late_chart(_traces(subject, lambda stream: stream.pdv), sent, title, subject.playout_ms)
+    return late_chart(traces, sent, title, subject.playout_ms) if traces else None
 
 
 def _bursts(subject: _Subject, title: str) -> Chart | None:
@@ -171,9 +184,8 @@ def _bursts(subject: _Subject, title: str) -> Chart | None:
 
 
 def _cost(subject: _Subject, title: str) -> Chart | None:
-    if len(subject.members) < 2:
+    if len(arms := subject.opened) < 2 or not all(arms):
         return None
-    arms = [[s for s in member.results.streams if len(s.opened.seq)] for member in subject.members]
     points = [
         (
             fmean(s.overhead_bytes for s in arm),
@@ -193,6 +205,7 @@ _KINDS = (
         _differences,
         "Left of the dashed line is lower than the baseline. An interval that crosses the line "
         "names no winner; if it also stays within the grey margin, the arms are equivalent.",
+        pools_streams=False,
     ),
     _Kind(
         "delay_recording",
@@ -201,6 +214,7 @@ _KINDS = (
         _recording,
         "The first repeat, above the stretch of the recording that it met. A gap or a grey band is "
         "loss.",
+        pools_streams=False,
     ),
     _Kind(
         "delay_parts",
@@ -309,9 +323,6 @@ _KINDS = (
         _of_series(box_chart, "RFC 5481 PDV", lambda stream: stream.pdv),
         "Packet delay variation: a packet's delay above the least in its call.",
     ),
-)
-_SETUP_KINDS = (
-    _KINDS[0],
     _Kind(
         "handshake_cdf",
         "setup",
@@ -320,8 +331,7 @@ _SETUP_KINDS = (
         "Of the handshakes that ended. Each step to the right is a wait for a retransmission.",
     ),
 )
-_NAMES = (*(kind.name for kind in (*_KINDS, *_SETUP_KINDS)), *sweep_plots.NAMES)
-_POOLED = {"two-way": " Both directions together.", "conference": " All streams together."}
+_NAMES = (*(kind.name for kind in _KINDS), *sweep_plots.NAMES)
 _OUR_FILE = re.compile(rf"({'|'.join(_NAMES)})(_[a-z0-9-]+){{2}}(_\d+)?\.(png|svg|pdf|csv)")
 
 
@@ -335,16 +345,14 @@ def draw_plots(
     """`remove_plots` must have run."""
     members = [member for member in selection.shown(group) if not member.results.opened_nothing]
     subject = _Subject(members, comparisons, selection.name(group.baseline), playout_ms)
-    kinds = (_SETUP_KINDS if group.call == "setup-only" else _KINDS) if subject.members else ()
+    kinds, pooled = _KINDS if members else (), pooled_in_words(group.setup).capitalize()
     plots = [
         Plot(
             folder / f"{kind.name}_{group.slug}.png",
             kind.topic,
             rank,
-            f"{kind.heading.format(baseline=subject.baseline)}: {group.title}",
-            kind.caption
-            + _POOLED.get(group.call, "")
-            * (kind.topic != "verdict" and kind.draw is not _recording),
+            f"{kind.heading.format(baseline=subject.baseline)}: {title_of(group)}",
+            f"{kind.caption} {pooled} together." if pooled and kind.pools_streams else kind.caption,
         )
         for rank, kind in enumerate(kinds)
     ]

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .._arrays import Floats
 from .._read.packets import PARTS
-from .._stats.comparisons import Comparison, comparison_frame
+from .._stats.comparisons import Comparison, comparison_sheet
 from ..style import INK
 from . import layout
 from .layout import Chart, Trace
@@ -120,7 +120,7 @@ def interval_chart(traces: Sequence[Trace], comparisons: Sequence[Comparison], t
             axes.tick_params(axis="x", labelrotation=90)
             unit += f", log beyond ± {linear_ms:g}"
         axes.set_xlabel(layout.axis_label(name, unit, share=0.6 if layout.is_narrow() else 0.19))
-    return Chart(figure, comparison_frame(comparisons))
+    return Chart(figure, comparison_sheet(comparisons).frame())
 
 
 def _rows(

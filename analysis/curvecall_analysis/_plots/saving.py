@@ -31,7 +31,8 @@ def save_plots(charts: Mapping[Plot, _Draw], width_in: float, *, has_wide: bool)
                 if not (chart := chart_of()):
                     return
                 save(chart.figure, plot.png.with_suffix(""))
-                write_csv(chart.data, plot.png.with_suffix(".csv"))
+                cells = chart.data.astype(object).where(chart.data.notna(), None)
+                write_csv(cells.columns, cells.to_numpy(), plot.png.with_suffix(".csv"))
             for page_in in set(page_widths) - {width_in}:
                 with styled(page_in):
                     if chart := chart_of():

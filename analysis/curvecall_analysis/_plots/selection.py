@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .._errors import ResultsError
 from .._look.drawings import WIDTH_IN, Drawings
+from .._look.titles import title_of
 from .._stats.groups import Group, Member
 from .._text import one_line
 
@@ -74,7 +75,7 @@ def select_plots(groups: Sequence[Group], options: PlotOptions) -> PlotSelection
     for group in groups:
         shown = [member.name for member in selection.shown(group)]
         if twice := [name for name in renamed.values() if shown.count(name) > 1]:
-            raise ResultsError(f"--label would call two arms of {group.title} {twice[0]!r}")
+            raise ResultsError(f"--label would call two arms of {title_of(group)} {twice[0]!r}")
     return selection
 
 

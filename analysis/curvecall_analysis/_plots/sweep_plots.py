@@ -12,7 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from .._arrays import Floats
+from .._look.arms import look
+from .._look.titles import place_in_words
 from .._metrics.declarations import metric_named
+from .._metrics.focus import focus_of
 from .._stats.estimates import Estimate, Limit
 from .._stats.sweeps import Series, Sweep
 from ..format.sweep import SweepPoint
@@ -44,36 +47,33 @@ _KINDS = (
     _Kind("sweep_jitter", "typical_jitter_ms", "Typical jitter", "ms", may_be_log=True),
     _Kind("sweep_loss", "loss_pct", "Loss", "%"),
     _Kind("sweep_bit_rate", "wire_kbps", "Rate of UDP payload", "kbit/s"),
-)
-_OF_A_CONFERENCE = (
-    _Kind("sweep_uplink", "uplink_kbps", "Uplink of a party", "kbit/s"),
-    _Kind("sweep_downlink", "downlink_kbps", "Downlink of a party", "kbit/s"),
-    _Kind("sweep_party_cpu", "party_cpu_pct", "A party's CPU", "% of a core"),
-    _Kind("sweep_server_cpu", "server_cpu_pct", "Server's CPU", "% of a core"),
-)
-_OF_HANDSHAKES = (
     _Kind("sweep_handshake", "handshake_ms", "Mean handshake time", "ms", may_be_log=True),
     _Kind("sweep_handshake_p95", "handshake_p95_ms", "95th percentile", "ms", may_be_log=True),
     _Kind("sweep_handshake_failed", "handshake_failed_pct", "Failed handshakes", "%"),
     _Kind("sweep_handshake_datagrams", "handshake_datagrams", "Datagrams", "mean"),
 )
-_BY_CALL = {"conference": (*_OF_A_CONFERENCE, *_KINDS), "setup-only": _OF_HANDSHAKES}
-NAMES = tuple(kind.name for kind in (*_KINDS, *_OF_A_CONFERENCE, *_OF_HANDSHAKES))
+_OF_PARTIES = (
+    _Kind("sweep_uplink", "uplink_kbps", "Uplink of a party", "kbit/s"),
+    _Kind("sweep_downlink", "downlink_kbps", "Downlink of a party", "kbit/s"),
+    _Kind("sweep_party_cpu", "party_cpu_pct", "A party's CPU", "% of a core"),
+    _Kind("sweep_server_cpu", "server_cpu_pct", "Server's CPU", "% of a core"),
+)
+NAMES = tuple(kind.name for kind in (*_KINDS, *_OF_PARTIES))
 
 _Line = tuple[Trace, Series, dict[SweepPoint, Estimate]]
 
 
 def draw_sweep(sweep: Sweep, selection: PlotSelection, folder: Path) -> list[Plot]:
     first = sweep.groups[0]
-    kinds = [
-        kind for kind in _BY_CALL.get(first.call, _KINDS) if kind.media in (None, first.media.kind)
-    ]
+    swept = focus_of(first.setup).swept
+    kinds = list(_OF_PARTIES) if any(group.is_forwarded for group in sweep.groups) else []
+    kinds += (k for k in _KINDS if k.key in swept and k.media in (None, first.media.kind))
     plots = [
         Plot(
             folder / f"{kind.name}_{sweep.slug}.png",
             "sweep",
             rank - len(kinds),
-            f"{kind.quantity}: {first.place}",
+            f"{kind.quantity}: {place_in_words(first)}",
             "Each point is the mean of an arm's trials, and its band is a 95% interval.",
         )
         for rank, kind in enumerate(kinds)
@@ -102,7 +102,8 @@ def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:
                 if mark != "modelled slowdown" or sweep.points[0].varies != "device"
             )
             member = series.first
-            trace = Trace(member.results.label, selection.name(member), tuple(flags), member.look)
+            name = selection.name(member)
+            trace = Trace(member.results.label, name, tuple(flags), look(member.number))
             lines.append((trace, series, found))
     return lines
 

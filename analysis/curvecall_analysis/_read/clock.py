@@ -3,10 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
-import scipy
 
-from .._arrays import Floats, Ints, column, elapsed_ms
+from .._arrays import Floats, Ints, Rows, column, elapsed_ms
 from .._errors import UnusableTrialError
 from ..format.files import PROBES
 
@@ -50,9 +48,9 @@ class ClockMap:
 SHARED_CLOCK = ClockMap()
 
 
-def fit_clock(probes: pd.DataFrame, start_ns: int, end_ns: int) -> ClockMap:
+def fit_clock(probes: Rows, start_ns: int, end_ns: int) -> ClockMap:
     """Fits the call that lasts from `start_ns` to `end_ns` on the server's clock."""
-    if probes.empty:
+    if not len(probes):
         raise UnusableTrialError(f"the hosts have different clocks, and {PROBES} has no probe")
     client_send_ns = column(probes, "client_send_ns")
     server_receive_ns = column(probes, "server_receive_ns")
@@ -100,7 +98,9 @@ class _Constraints:
         return (lowest + highest) / 2, (highest - lowest) / 2
 
     def minimum(self, objective: tuple[float, float, float], max_slack_ms: float | None) -> float:
-        result = scipy.optimize.linprog(
+        from scipy.optimize import linprog  # late, as only two hosts need it
+
+        result = linprog(
             objective,
             A_ub=self.coefficients,
             b_ub=self.limits,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import final
 
 import numpy as np
-import pandas as pd
 
 from .._arrays import Floats, Ints, column, elapsed_ms
 from .._errors import UnusableTrialError
@@ -14,9 +13,9 @@ from ..format.files import SETUPS
 from .clock import ClockMap
 from .logs import read_table
 
-_NUMBERS = (
+_COLUMNS = (
     *("hello_ns", "handshake_ns", "client_keys_ns", "server_keys_ns"),
-    *("flights", "datagrams", "bytes", "sync_ns"),
+    *("flights", "datagrams", "bytes", "sync_ns", "status"),
 )
 _UNKNOWN = -1
 
@@ -39,6 +38,10 @@ class Handshakes:
     def count(self) -> int:
         return len(self.handshake_ms) + self.failed
 
+    @property
+    def failed_pct(self) -> float:
+        return 100 * self.failed / self.count
+
     def percentile_ms(self, rank: float) -> float | None:
         """Those that failed count as the slowest, so it is None if it falls among them."""
         every = np.append(self.handshake_ms, np.full(self.failed, np.inf))
@@ -50,9 +53,8 @@ def read_handshakes(
     folders: Sequence[Path], clock_for: Callable[[int, int], ClockMap], notes: list[str]
 ) -> Handshakes:
     """`clock_for` takes the first and the last of the server's times that it must cover."""
-    types = {**dict.fromkeys(_NUMBERS, "int64"), "status": "str"}
-    every = pd.concat([read_table(folder / SETUPS, types, notes) for folder in folders])
-    if every.empty or not set(every["status"]) <= {"ok", "failed"}:
+    every = np.concatenate([read_table(folder / SETUPS, _COLUMNS, notes) for folder in folders])
+    if not len(every) or not set(every["status"]) <= {"ok", "failed"}:
         raise UnusableTrialError(f"{SETUPS} is empty, or a row has an unknown status")
     ended = every[every["status"] == "ok"]
 

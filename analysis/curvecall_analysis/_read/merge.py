@@ -156,9 +156,10 @@ def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
 def _why_unfinished(trial: Trial | Attempt) -> str | None:
     if trial.state == "done":
         return None
-    if trial.state in ("stalled", "overlapped") and trial.error:
-        return trial.error
-    what = "it failed" if trial.state == "failed" else f"it was {trial.state}"
+    if trial.state in ("stalled", "overlapped"):
+        return trial.error or f"it was {trial.state}"
+    # A run that is killed leaves its trial as running.
+    what = "it failed" if trial.state == "failed" else "it was interrupted"
     return f"{what}: {trial.error}" if trial.error else what
 
 

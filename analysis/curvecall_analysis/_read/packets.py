@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from .._arrays import Floats, Ints, column, elapsed_ms
 from ..format.records import FrameType, TamperedStream
@@ -20,7 +20,7 @@ class Sent:
     seq: Ints
     media_ms: Floats  # its place in the stream: by its RTP timestamp, or when a replay had it due
     tick: Ints  # its RTP timestamp, from the stream's start
-    frame_type: pd.Categorical
+    frame_type: NDArray[np.str_]
     plain_bytes: Ints
     wire_bytes: Ints
     lateness_ms: Floats
@@ -80,17 +80,17 @@ def sent_packets(logs: Logs) -> Sent:
     stream, due = logs.receiver.stream, read("due_ns")
     # B-frames and telephone events are not sent at their timestamps, and that is no jitter.
     by_timestamp = np.cumsum(steps) * 1000 / stream.clock_rate
-    independent = pd.Categorical([FrameType.INDEPENDENT]).repeat(len(due))
+    types = logs.sent["frame_type"] if logs.has("frame_type") else FrameType.INDEPENDENT
     return Sent(
         seq=read("seq"),
         media_ms=elapsed_ms(due[0], due) if stream.replay else by_timestamp,
         tick=(timestamps - stream.first_timestamp) % 2**32,
-        frame_type=pd.Categorical(logs.sent.get("frame_type", independent)),
+        frame_type=np.full(len(due), types, np.dtypes.StringDType()),
         plain_bytes=read("plain_bytes"),
         wire_bytes=read("wire_bytes"),
         lateness_ms=elapsed_ms(due, read("seal_start_ns")),
         seal_ms=seal_ms,
-        work_ms=read("seal_work_ns") / 1e6 if "seal_work_ns" in logs.sent else seal_ms,
+        work_ms=read("seal_work_ns") / 1e6 if logs.has("seal_work_ns") else seal_ms,
     )
 
 
@@ -123,12 +123,6 @@ def _work_ms(start: Ints, end: Ints) -> Floats:
     return elapsed_ms(np.where(follows, np.roll(end, 1), start), end)
 
 
-def incomplete_seq(logs: Logs, sent: Sent, opened: Opened) -> Ints:
-    """The packets that arrived, but whose sealed frame never became whole."""
-    arrived = np.intersect1d(logs.of_status("incomplete", "seq"), sent.seq)
-    return np.setdiff1d(arrived, opened.seq) if len(arrived) else arrived
-
-
 def tampered_seq(record: TamperedStream, sent: Sent) -> Ints:
     places = np.flatnonzero(
         np.unpackbits(np.frombuffer(record.packets, np.uint8), bitorder="little")
@@ -141,8 +135,8 @@ def tampered_seq(record: TamperedStream, sent: Sent) -> Ints:
 def captured(logs: Logs, sent: Sent) -> tuple[Floats, Floats]:
     """Media and arrival times with the duplicates left in, as a packet capture has them."""
     received = logs.received
-    received = received[(received["status"] != "rejected") & received["seq"].isin(sent.seq)]
-    received = received.iloc[logs.in_arrival_order(column(received, "arrival_ns"))]
+    received = received[(received["status"] != "rejected") & np.isin(received["seq"], sent.seq)]
+    received = received[logs.in_arrival_order(column(received, "arrival_ns"))]
     rows = np.searchsorted(sent.seq, column(received, "seq"))
     arrival = column(received, "arrival_ns")
     return sent.media_ms[rows], elapsed_ms(arrival[:1], arrival)

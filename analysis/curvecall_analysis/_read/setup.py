@@ -1,18 +1,17 @@
 """What must be the same for trials of several folders to count as one arm."""
 
 from dataclasses import dataclass, replace
-from itertools import permutations
+from functools import cached_property
 from typing import Literal
 
 from pydantic import JsonValue
 
 from .._errors import ResultsError
+from ..format import topology as topologies
 from ..format.folder import Folder
-from ..format.manifest import Arm, LinkRecord, MediaRecord
-from ..format.settings import SETTINGS, CallKind, Merge, call_kind, default_of
-
-Route = tuple[str, str]  # a stream's sender and receiver
-DOWNLINK, UPLINK = ("server", "client"), ("client", "server")
+from ..format.manifest import Arm, Host, LinkRecord, MediaRecord
+from ..format.settings import SETTINGS, Merge, default_of
+from ..format.topology import SERVER, Route, Topology
 
 _USUAL_FRAME_MS = 40
 
@@ -25,27 +24,37 @@ class ArmSetup:
     client_engine: str  # differs from arm.engine only between `serve` and `call`
     settings: dict[str, JsonValue]  # those whose rule is REFUSE; one end alone knows only its own
     real_path: bool
-    server_cpu: str | None
-    client_cpu: str | None
+    server: Host | None
+    client: Host | None
     processor: str | None  # as in Folder
-    server_native_path: str | None = None
-    client_native_path: str | None = None
-    client_cores: int | None = None
 
-    @property
-    def call(self) -> CallKind:
-        return call_kind(self.settings)
+    @cached_property
+    def topology(self) -> Topology:
+        return topologies.topology_of(self.settings)
+
+    @cached_property
+    def has_media(self) -> bool:
+        return bool(self.topology.streams)
 
     @property
     def parties(self) -> int:
-        return count if isinstance(count := self.settings.get("parties"), int) else 2
+        """As released, it counts a server that speaks or listens."""
+        return len({*self.topology.speakers, *self.topology.listeners})
 
-    @property
-    def routes(self) -> list[Route]:
-        """Of the streams that each of its calls should have."""
-        if self.call == "conference":
-            return list(permutations((f"party {n}" for n in range(1, self.parties + 1)), 2))
-        return {"setup-only": [], "one-way": [DOWNLINK], "two-way": [DOWNLINK, UPLINK]}[self.call]
+    @cached_property
+    def directions(self) -> dict[str, Route]:
+        """Empty unless a stream runs each way between the server and a party."""
+        downlink, uplink = Route(SERVER, 1), Route(1, SERVER)
+        has_both = {downlink, uplink} <= set(self.topology.streams)
+        return {"downlink": downlink, "uplink": uplink} if has_both else {}
+
+    @cached_property
+    def is_downlink_only(self) -> bool:
+        """Whether nothing that is measured crosses the way to the server."""
+        return {route.sender for route in self.topology.streams} == {SERVER}
+
+    def name_of(self, route: Route) -> str:
+        return " to ".join(map(self.topology.name_of, route))
 
     @property
     def hides_jitter(self) -> bool:
@@ -77,12 +86,9 @@ def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
         arm.engine,
         {name: recorded[name] for name in _must_agree() if name in recorded},
         manifest.real_path,
-        manifest.server_host.cpu if manifest.server_host else None,
-        manifest.client_host.cpu if manifest.client_host else None,
+        manifest.server_host,
+        manifest.client_host,
         folder.processor,
-        manifest.server_host.native_path if manifest.server_host else None,
-        manifest.client_host.native_path if manifest.client_host else None,
-        manifest.client_host.cores if manifest.client_host else None,
     )
 
 
@@ -99,14 +105,7 @@ def joint_setup(server: ArmSetup, client: ArmSetup) -> ArmSetup:
     arm = client.arm.model_copy(
         update={"engine": server.arm.engine, "constant_time": constant_time}
     )
-    return replace(
-        client,
-        arm=arm,
-        media=server.media,
-        settings=settings,
-        server_cpu=server.server_cpu,
-        server_native_path=server.server_native_path,
-    )
+    return replace(client, arm=arm, media=server.media, settings=settings, server=server.server)
 
 
 def check_same(known: ArmSetup, setup: ArmSetup, folder: Folder) -> None:
@@ -132,6 +131,6 @@ def _by_name(setup: ArmSetup) -> dict[str, object]:
         "client engine": setup.client_engine,
         **setup.settings,
         "real_path": setup.real_path,
-        "server CPU": setup.server_cpu,
-        "client CPU": setup.client_cpu,
+        "server CPU": setup.server and setup.server.cpu,
+        "client CPU": setup.client and setup.client.cpu,
     }

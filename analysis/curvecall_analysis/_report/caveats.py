@@ -1,9 +1,42 @@
 """The conditions that limit a group's verdicts: security, link, engines and clocks."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
+from .._look.titles import place_in_words, title_of
+from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import is_speech
 from .._stats.groups import Group
+from .._text import listed, one_line
+from ..format.manifest import Host
+
+MOST_NOTES = 300  # in a page
+
+# A paper's reader has neither the results folder nor the host.
+_FOR_THE_USER = re.compile(r"(?<=\.) (?:[\w ]+\.csv says which|On Linux, .* helps with bursts)\.")
+
+
+def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]:
+    """Every note and caveat of a run, for the method's last paragraph."""
+    for note in results.notes[:MOST_NOTES]:
+        for path in (folder.path for folder in results.folders if folder.path.is_absolute()):
+            note = note.replace(str(path), path.name)
+        yield _FOR_THE_USER.sub("", one_line(note))
+    if more := results.notes[MOST_NOTES:]:
+        yield f"The analysis made {len(more):,} more such notes."
+    measured = [group for group in groups if group.measured]
+    holds_for: dict[str, list[Group]] = {}
+    for group in measured:
+        for caveat in caveats(group):
+            holds_for.setdefault(caveat, []).append(group)
+    for caveat, own in holds_for.items():
+        yield caveat if len(own) == len(measured) else f"For {_places(own, measured)}: {caveat}"
+
+
+def _places(some: Sequence[Group], every: Sequence[Group]) -> str:
+    """A sweep's points are named only if some of them are left out."""
+    partial = {group.place for group in every if group not in some}
+    return listed(title_of(g) if g.place in partial else place_in_words(g) for g in some)
 
 
 def caveats(group: Group) -> list[str]:
@@ -21,27 +54,23 @@ def _caveats(group: Group) -> Iterator[str]:
         )
     if recording := group.link.recording:
         yield f"The relay replayed {recording.in_words}"
-    if group.call != "setup-only":
-        yield from _media_sentences(group)
-    yield from _call_sentences(group)
+    yield from _media_sentences(group) if group.streams else _handshake_sentences(group)
+    if group.is_forwarded:
+        yield (
+            "All parties share one process and its host's cores. A stream crosses the speaker's "
+            "uplink, the server and the listener's downlink, and all of that counts as network."
+        )
     yield _shaper_sentence(group)
     yield from _engine_sentences(group)
-    trials = (trial for member in group.measured for trial in member.results.trials)
-    if group.call != "conference" and not all(trial.source.shared_clock for trial in trials):
+    if any(trial.reads_two_clocks for trial in group.trials):
         yield (
             "The two ends read different clocks. Each ± is the most by which the estimate of their "
             "offset can be wrong, not a confidence interval. Added delay and jitter do not use it."
         )
 
 
-def _call_sentences(group: Group) -> Iterator[str]:
-    if group.call == "conference":
-        yield (
-            "All parties share one process and its host's cores. A stream crosses the speaker's "
-            "uplink, the server and the listener's downlink, and all of that counts as network."
-        )
-    in_band = {member.results.setup.arm.in_band for member in group.measured}
-    if group.call == "setup-only" and in_band == {True, False}:
+def _handshake_sentences(group: Group) -> Iterator[str]:
+    if {member.results.setup.arm.in_band for member in group.measured} == {True, False}:
         yield (
             "DTLS doubles its wait each time that it sends a datagram again, and the testbed's own "
             "handshake does not. So under heavy loss, these arms compare timers as well as sizes."
@@ -64,7 +93,7 @@ def _media_sentences(group: Group) -> Iterator[str]:
             yield "There is no MOS, as the stream changes its codec during the call."
     if media.kind == "audio" and not is_speech(media) and not (capture and capture.changes_codec):
         yield f"There is no MOS, as we have no published values of the E-model for {media.codec}."
-    frames = [stream.frames for member in group.measured for stream in member.results.streams]
+    frames = [stream.frames for stream in group.streams]
     if any(each and each.is_key is not None for each in frames):
         yield (
             "Nothing is retransmitted, and no key frame is asked for. So one lost packet freezes "
@@ -79,11 +108,7 @@ def _media_sentences(group: Group) -> Iterator[str]:
         )
     elif first and first.shown is None:
         yield "It is not known what these frames depend on, so shown frames and freezes are blank."
-    if (
-        first
-        and first.key_frames == 1
-        and group.measured[0].results.streams[0].receiver.stream.replay
-    ):
+    if first and first.key_frames == 1 and group.streams[0].receiver.stream.replay:
         yield (
             "A call has only one key frame, so a loss freezes all the rest. If the stream heals "
             "itself by intra refresh, a real viewer would be better off."
@@ -112,8 +137,8 @@ def _shaper_sentence(group: Group) -> str:
             f"{ran}. The arms did not get the same trace: here netem drew each call's delays and "
             "losses afresh, so some of any difference between them is chance."
         )
-    if group.call in ("conference", "setup-only"):
-        each = "party" if group.call == "conference" else "handshake"
+    if group.trials[0].client.calls > 1:
+        each = "party" if group.is_forwarded else "handshake"
         return f"{ran}, and gave each {each} a link of its own, with the same draws in every arm."
     if _share_seeds(group) and group.link.recording:
         return "Within a block, every arm met the same stretch of the recording."
@@ -141,11 +166,15 @@ def _share_seeds(group: Group) -> bool:
     return seeded and len(seeds) == 1
 
 
+def _native_path(host: Host | None) -> str:
+    return (host and host.native_path) or "unknown"
+
+
 def _native_sentences(group: Group) -> Iterator[str]:
     arms = [member.results for member in group.measured]
     setups = [arm.setup for arm in arms]
-    sealed = {s.server_native_path or "unknown" for s in setups if s.arm.engine == "native"}
-    opened = {s.client_native_path or "unknown" for s in setups if s.client_engine == "native"}
+    sealed = {_native_path(s.server) for s in setups if s.arm.engine == "native"}
+    opened = {_native_path(s.client) for s in setups if s.client_engine == "native"}
     ends = {"server": " or ".join(sorted(sealed)), "client": " or ".join(sorted(opened))}
     paths = [f"its {path} path at the {end}" for end, path in ends.items() if path]
     if paths:
@@ -174,10 +203,10 @@ def _engine_sentences(group: Group) -> Iterator[str]:
     yield from _native_sentences(group)
     for suite, what in own_code.items():
         yield f"{suite} ran {what}, whichever curve and engine were chosen."
-    if timing and group.call != "setup-only" and any(s.settings["precompute"] for s in setups):
+    sending = [member.results for member in group.measured if member.results.packets_sent]
+    if timing and any(arm.setup.settings["precompute"] for arm in sending):
         shares = ", ".join(
-            f"{arm.label} {arm.precomputed / arm.packets_sent:.0%}"
-            for arm in (member.results for member in group.measured)
+            f"{arm.label} {arm.precomputed / arm.packets_sent:.0%}" for arm in sending
         )
         yield (
             "Seal times and delays leave out the work of a key that was "

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from .._look.titles import call_words
 from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import impairment_of, is_speech
 from .._metrics.formulas.stalls import DISTURBANCE_IN_WORDS
 from .._metrics.notes import slowdown_in_words
-from .._read.setup import ArmSetup
 from .._stats.groups import Group
 from .._stats.sequential import CITATION
 from .._text import counted, format_bound, listed
 from ..format.files import RECEIVED_FILMS
 from ..format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
+from ..format.topology import Topology
 from .algorithms import algorithms
-from .limits import limits
+from .caveats import limits
+from .subject import subject_of
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
 _UNITS = {"audio": "packet of audio", "video": "frame of video"}
@@ -24,7 +26,7 @@ def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) ->
     if not any(arm.trials for arm in results.arms):
         return []
     manifests = [folder.manifest for folder in results.folders]
-    parts = _design(manifests, groups), algorithms(manifests), _calls(results, manifests)
+    parts = _design(results, groups), algorithms(manifests), _calls(results, manifests)
     paragraphs = [" ".join(sentences) for sentences in (*parts, _analysis(results, tested))]
     said = " ".join(paragraphs)
     paragraphs.append(" ".join(each for each in limits(results, groups) if each not in said))
@@ -33,24 +35,25 @@ def method(results: ExperimentResults, groups: Sequence[Group], tested: bool) ->
 
 def units_of(results: ExperimentResults) -> list[str]:
     """What the typical figures are medians over."""
-    kinds = {arm.setup.media.kind for arm in results.arms}
+    kinds = {media.kind for _, media in results.media}
     return [unit for kind, unit in _UNITS.items() if kind in kinds]
 
 
-def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]:
+def _design(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]:
+    manifests = [folder.manifest for folder in results.folders]
     version = listed(f"curvecall {m.versions.get('curvecall', '')}".strip() for m in manifests)
     arms = [member.results.setup.arm for group in groups for member in group.members]
-    media = (f"{g.media_name} as {g.media.codec.upper()} ({g.media.format})" for g in groups)
-    setups = [member.results.setup for group in groups for member in group.members]
-    yield f"We measured {listed(map(_calls_in_words, setups))} over UDP with {version}."
-    if all(group.call == "setup-only" for group in groups):
-        yield f"Keys were agreed for {listed(map(protection_in_words, arms))}."
-    else:
-        yield f"Packets were sent with {listed(map(protection_in_words, arms))}."
+    calls = listed(call_words(group.place).plural for group in groups)
+    yield f"We measured {calls} over UDP with {version}."
+    yield f"{subject_of(results).protected} {listed(map(protection_in_words, arms))}."
+    if media := [
+        f"{arm.media} as {record.codec.upper()} ({record.format})"
+        for (_, record), arm in results.media.items()
+    ]:
         yield f"The calls carried {listed(media)}."
-    if any(group.call == "conference" for group in groups):
+    for who in dict.fromkeys(_speakers(g.setup.topology) for g in groups if g.is_forwarded):
         yield (
-            "Every party spoke, through a forwarding server and over a link of its own; all "
+            f"{who} spoke, through a forwarding server and over a link of its own; all "
             "parties ran in one process."
         )
     if any(group.media.capture for group in groups):
@@ -73,13 +76,10 @@ def _design(manifests: list[Manifest], groups: Sequence[Group]) -> Iterator[str]
         yield "The calls crossed a real network, which we did not control."
 
 
-def _calls_in_words(setup: ArmSetup) -> str:
-    if setup.call == "setup-only":
-        return f"the handshakes of {'two' if setup.settings['two_way'] else 'one'}-way calls"
-    if setup.call != "conference":
-        return f"{setup.call} RTP calls"
-    is_swept = setup.arm.point and setup.arm.point.varies == "parties"
-    return "RTP conferences" if is_swept else f"RTP conferences of {setup.parties} parties"
+def _speakers(topology: Topology) -> str:
+    if len(topology.speakers) == topology.parties:
+        return "Every party"
+    return f"Only {listed(map(topology.name_of, topology.speakers))}"
 
 
 def protection_in_words(arm: Arm, with_engine: bool = True) -> str:
@@ -155,7 +155,7 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if any(each.get("precompute") for each in settings):
         yield "Ephemeral keys were prepared while the sender was idle."
     yield from dict.fromkeys(sentence for m in manifests for sentence in _hosts(m))
-    if all(trial.source.shared_clock or trial.forwarder for trial in trials):
+    if not any(trial.reads_two_clocks for trial in trials):
         yield "Both ends read the same monotonic clock."
     else:
         bound = format_bound(max(trial.clock_bound_ms for trial in trials))
@@ -233,11 +233,10 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         f"A packet was late if its delay was over {results.playout_ms:g} ms above the least in "
         "its call."
     )
-    if any(arm.setup.call != "one-way" for arm in results.arms):
-        yield (
-            "A call's figure is the mean of its streams' figures, and the E-model was given half "
-            "the measured round trip as its delay."
-        )
+    if any(len(arm.by_route) > 1 for arm in results.arms):
+        halved = ", and the E-model was given half the measured round trip as its delay"
+        has_round_trip = any(arm.has_round_trip for arm in results.arms)
+        yield f"A call's figure is the mean of its streams' figures{halved * has_round_trip}."
     media = [arm.setup.media for arm in results.arms]
     if scored := [impairment_of(each.codec).name for each in media if is_speech(each)]:
         yield (
@@ -263,18 +262,16 @@ def _statistics(results: ExperimentResults) -> Iterator[str]:
             "typical delay and jitter from their packet-by-packet differences, widened it by how "
             "unevenly the cost fell, and report the narrower interval."
         )
-    has_media = any(arm.streams for arm in results.arms)
-    unit = "The call, not the packet," if has_media else "The trial, not the handshake,"
+    subject = subject_of(results)
     interval = "Student's t interval"
     if results.sequential:
         interval = f"confidence sequence ({CITATION}), which is valid whenever a run stops,"
         yield (
-            f"We added repeats until the {'typical figures' if has_media else 'mean times'} had "
-            "verdicts with narrow intervals, or "
+            f"We added repeats until the {subject.awaited} had verdicts with narrow intervals, or "
             "until a time limit was reached."
         )
     yield (
-        f"{unit} was the unit of replication: each configuration was compared "
+        f"{subject.replicated} was the unit of replication: each configuration was compared "
         f"with the first usable one on the same medium and link by a 95% {interval} on "
         "differences paired within blocks, Bonferroni-corrected for the number of comparisons on "
         "that metric, and not across metrics. "

@@ -1,40 +1,33 @@
 """report.html: a page that needs no network, within a budget of bytes."""
 
-import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from itertools import accumulate, chain
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import JsonValue
 
-from .._look.tables import fit_tables
+from .._look.pages import page_environment
 from .._metrics.experiment import ExperimentResults
 from .._plots.selection import Plot, PlotSelection
-from .._stats.comparisons import Comparison
-from .._stats.groups import Group
-from .._text import counted, listed
 from ..format.playing import Player
 from ..format.settings import SETTINGS, default_of
 from .answer.whole import Answer
-from .caveats import caveats
+from .caveats import MOST_NOTES
 from .excerpts import Excerpt, excerpts_of, link_own_media, remove_linked_clips
-from .limits import MOST_NOTES
 from .method import method
 from .ranking import rankings
 from .repeat_command import repeat_command
-from .sentences import sentence
-from .tables import GroupTables, tables_for
-from .terms import link_terms
-from .title import title_of
-from .verdicts import VerdictSection, shown_difference, verdict_section
+from .sections import Section, SweepSection, bytes_of
+from .subject import report_title, subject_of
+from .terms import Glossary
 
 BUDGET_BYTES = 9_500_000
 
-_TEXT_SHARE = 0.6  # of the budget
-_EXCERPT_SHARE = 0.35  # of what the text leaves
+_TEXT_SHARE = 0.7  # of the budget
+_EXCERPT_SHARE = 0.36  # of what the text leaves
 _MARKUP_BYTES = 1500  # around a plot, at the most, besides its names
+_FRAME_BYTES = 20_000  # the style sheets, the terms and the templates' other text
+_LONGEST_REASON = 4000  # characters
 _MOST_SENTENCES = 42  # with more headline verdicts, a table is shown and they are folded away
 _TOPICS = {
     "streams": "Streams",
@@ -45,28 +38,6 @@ _TOPICS = {
     "cost": "Cost",
     "setup": "Call set-up",
 }
-
-
-@dataclass(frozen=True)
-class Section:
-    group: Group
-    verdicts: VerdictSection
-    tables: GroupTables
-    caveats: list[str]
-    plots: Sequence[Plot]
-
-
-@dataclass(frozen=True)
-class SweepSection:
-    title: str
-    plots: Sequence[Plot]
-
-
-def section_for(
-    group: Group, comparisons: Sequence[Comparison], playout_ms: float, plots: Sequence[Plot]
-) -> Section:
-    verdicts = verdict_section(group, comparisons)
-    return Section(group, verdicts, tables_for(group, playout_ms), caveats(group), plots)
 
 
 def write_report(
@@ -80,54 +51,36 @@ def write_report(
     player: Player | None = None,
 ) -> None:
     """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
-    render = partial(_render, results, answer, budget_lines, sweeps, sections, selection)
-    shown = sections
-    while len(page := render(shown, {}, set())) > _TEXT_SHARE * BUDGET_BYTES and shown:
-        shown = shown[: len(shown) * 3 // 4]
+    tested = any(section.verdicts.resolutions for section in sections)
+    paragraphs = method(results, [section.group for section in sections], tested)
+    commands = dict.fromkeys(
+        command
+        for folder in results.folders
+        if (command := repeat_command(folder.manifest, results.margin_ms, results.playout_ms))
+    )
+    common_bytes = _common_bytes(results, answer, [*budget_lines, *paragraphs, *commands])
+    sizes = list(accumulate((each.text_bytes for each in sections), initial=common_bytes))
+    shown = sections[: sum(size <= _TEXT_SHARE * BUDGET_BYTES for size in sizes[1:])]
+    groups, room = [section.group for section in shown], BUDGET_BYTES - sizes[len(shown)]
+    excerpts: dict[str, Excerpt] = {}
     remove_linked_clips(file)
     if selection:
-        room = int(_EXCERPT_SHARE * (BUDGET_BYTES - len(page)))
-        groups = [each.group for each in shown]
-        excerpts = excerpts_of(groups, results.playout_ms, room, player)
+        excerpts = excerpts_of(groups, int(_EXCERPT_SHARE * room), player)
         excerpts = link_own_media(excerpts, groups, file)
-        room = BUDGET_BYTES - len(render(shown, excerpts, set()))
-        page = render(shown, excerpts, _plots_that_fit([*sweeps, *shown], room))
-    file.write_bytes(page)
-
-
-def _plots_that_fit(sections: Sequence[Section | SweepSection], room: int) -> set[Plot]:
-    fitting = set()
-    for plot in sorted((p for s in sections for p in s.plots), key=lambda plot: plot.rank):
-        assert plot.drawings
-        # Escaping makes at most five bytes of a character, and each drawing has the title.
-        size = plot.drawings.page_bytes + _MARKUP_BYTES + 10 * len(plot.title)
-        if size <= room:
-            room -= size
-            fitting.add(plot)
-    return fitting
-
-
-def _render(
-    results: ExperimentResults,
-    answer: Answer | None,
-    budget_lines: Sequence[str],
-    sweeps: Sequence[SweepSection],
-    sections: Sequence[Section],
-    selection: PlotSelection | None,
-    shown: Sequence[Section],
-    excerpts: dict[str, Excerpt],
-    embedded: set[Plot],
-) -> bytes:
-    groups = [section.group for section in shown]
+        room -= sum(excerpt.page_bytes for excerpt in excerpts.values())
+    parts: list[Section | SweepSection] = [*sweeps, *sections]
+    embedded = _plots_that_fit([*sweeps, *shown], room)
     measured = [section for section in shown if section.group.measured]
-    tested = any(section.verdicts.resolutions for section in sections)
     headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
-    page = ENVIRONMENT.get_template("report.html").render(
+    page = _TEMPLATES.get_template("report.html").render(
         results=results,
-        title=title_of(results, [section.group for section in sections]),
+        title=report_title(results, [section.group for section in sections]),
+        subject=subject_of(results),
         answer=answer,
+        glossary=Glossary() if any(arm.counted for arm in results.arms) else None,
         rankings=list(rankings(groups, results.sequential)),
         most_listed=MOST_NOTES,
+        longest_reason=_LONGEST_REASON,
         budget_lines=budget_lines,
         sweeps=sweeps,
         trials_counted=sum(arm.outcome.counted for arm in results.arms),
@@ -145,33 +98,39 @@ def _render(
         selection=selection,
         excerpts=excerpts,
         embedded=embedded,
-        plots_left_out=sum(len(s.plots) for s in sections)
-        + sum(len(s.plots) for s in sweeps)
-        - len(embedded),
-        method=method(results, [section.group for section in sections], tested),
-        commands=dict.fromkeys(
-            command
-            for folder in results.folders
-            if (command := repeat_command(folder.manifest, results.margin_ms, results.playout_ms))
-        ),
-        media=dict.fromkeys((g.members[0].results.setup.arm.media_key, g.media) for g in groups),
-        links=dict.fromkeys((g.members[0].results.setup.arm.link_key, g.link) for g in groups),
+        plots_left_out=sum(len(each.plots) for each in parts) - len(embedded),
+        method=paragraphs,
+        commands=commands,
+        links=dict.fromkeys((group.setup.arm.link_key, group.link) for group in groups),
     )
-    if any(arm.counted for arm in results.arms):
-        page = _with_terms(page)
-    # A folder's name need not be valid Unicode.
-    return fit_tables(page).encode(errors="replace")
+    file.write_bytes(page.encode(errors="replace"))  # a folder's name need not be valid Unicode
 
 
-def _with_terms(page: str) -> str:
-    head, end_of_head, body = page.partition("</head>")
-    body, terms = link_terms(body)
-    listing = ENVIRONMENT.get_template("terms.html").render(terms=terms)
-    return head + end_of_head + body.replace("<!-- terms -->", listing)
+def _common_bytes(results: ExperimentResults, answer: Answer | None, texts: list[str]) -> int:
+    """The most that the text outside the groups' sections can take."""
+    texts += results.notes[:MOST_NOTES]
+    for trial in results.left_out[:MOST_NOTES]:
+        texts += [trial.name + trial.arm, trial.reason[:_LONGEST_REASON]]
+    texts += (
+        folder.manifest.model_dump_json(exclude={"arms", "trials"}) for folder in results.folders
+    )
+    if answer:
+        texts += [answer.subject, *answer.lines]
+    if answer and answer.table:
+        texts += chain(answer.table.headings, *answer.table.rows)
+    return _FRAME_BYTES + bytes_of(texts)
 
 
-def _data_uri(content: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+def _plots_that_fit(sections: Sequence[Section | SweepSection], room: int) -> set[Plot]:
+    fitting = set()
+    for plot in sorted((p for s in sections for p in s.plots), key=lambda plot: plot.rank):
+        assert plot.drawings
+        # Escaping makes at most five bytes of a character, and each drawing has the title.
+        size = plot.drawings.page_bytes + _MARKUP_BYTES + 10 * len(plot.title)
+        if size <= room:
+            room -= size
+            fitting.add(plot)
+    return fitting
 
 
 def _in_use(settings: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -198,13 +157,5 @@ def _in_words(value: JsonValue) -> str:
             return str(value)
 
 
-ENVIRONMENT = Environment(
-    loader=PackageLoader("curvecall_analysis"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-ENVIRONMENT.filters |= {"counted": counted, "data_uri": _data_uri, "in_words": _in_words}
-ENVIRONMENT.filters |= {"in_use": _in_use, "listed": listed}
-ENVIRONMENT.filters |= {"sentence": sentence, "shown_difference": shown_difference}
+_TEMPLATES = page_environment()
+_TEMPLATES.filters |= {"in_use": _in_use, "in_words": _in_words}

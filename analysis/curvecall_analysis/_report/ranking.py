@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from .._look.titles import media_in_words, place_in_words
 from .._metrics.declarations import US, metric_named
 from .._metrics.metric import Metric, mean
 from .._stats.groups import Group, Member
@@ -29,18 +30,17 @@ def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
     """A sweep has none, as its points may differ in what a packet costs."""
     by_medium: dict[tuple[object, ...], list[Group]] = {}
     for group in groups:
-        if not group.point and group.call != "setup-only":
-            setup = group.members[0].results.setup
-            key = group.media_name, group.media, group.call, setup.parties, setup.processor
+        if not group.point:
+            key = group.place._replace(link=""), group.media
             by_medium.setdefault(key, []).append(group)
     for own in by_medium.values():
         members = sorted(_pooled(own), key=lambda member: _figure(_TIME, member))
         sealing = [member for member in members if member.results.setup.arm.encrypts]
         if len(members) >= _FEWEST_ARMS and len(sealing) > 1:
             columns = [Column("Seal and open", _TIME), Column("Overhead", _BYTES)]
-            title = listed(group.place for group in own)
+            title = listed(map(place_in_words, own))
             yield Ranking(
-                own[0].media_in_words,
+                media_in_words(own[0]),
                 _cheapest(sealing, sequential),
                 table_of(title, columns, members),
             )
@@ -49,7 +49,8 @@ def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
 def _pooled(groups: Sequence[Group]) -> list[Member]:
     pooled: dict[str, Member] = {}
     for member in (member for group in groups for member in group.measured):
-        if member.results.setup.arm.control or member.results.opened_nothing:
+        has_opened = any(len(stream.opened.seq) for stream in member.results.streams)
+        if member.results.setup.arm.control or not has_opened:
             continue
         if known := pooled.get(member.name):
             trials = [*known.results.trials, *member.results.trials]

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from itertools import compress
 
+from .._look.tables import Heading
+from .._look.titles import title_of
 from .._metrics.arm import ArmResults
-from .._metrics.declarations import METRICS, REPORT_ONLY
+from .._metrics.declarations import METRICS, REPORT_ONLY, figure_of
 from .._metrics.formulas.playout import impairment_of, is_speech
 from .._metrics.metric import Metric, TableName
 from .._stats.groups import Group, Member
@@ -38,7 +40,7 @@ _SPEECH_NOTE = (
     "outside the model if its delay, loss or bursts are beyond what G.107 permits. Its score is "
     "then a rough guide, and R stops at 0."
 )
-_CONFERENCE_NOTE = (
+_PARTIES_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "
     "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
 )
@@ -63,6 +65,11 @@ class Table:
     rows: list[tuple[Member, list[Reading]]]
     note: str
 
+    @property
+    def headings(self) -> list[Heading]:
+        own = (Heading(column.heading, column.metric.unit.symbol) for column in self.columns)
+        return [Heading("Arm"), *own]
+
 
 @dataclass(frozen=True)
 class GroupTables:
@@ -72,11 +79,27 @@ class GroupTables:
     health: Table
     processes: list[Table]
 
+    @property
+    def every(self) -> list[Table]:
+        by_topic = (table for tables in self.by_topic.values() for table in tables)
+        return [self.typical, self.summary, *by_topic, self.health, *self.processes]
+
 
 def columns_of(table: TableName) -> list[Column]:
     metrics = [metric for metric in (*METRICS, *REPORT_ONLY) if table in metric.tables]
     metrics.sort(key=lambda metric: metric.tables[table])
     return [Column(metric.tables[table][1], metric) for metric in metrics]
+
+
+def is_shown(metric: Metric, group: Group) -> bool:
+    """Of a metric and its stand-in, the report has only one."""
+
+    def has(key: str) -> bool:
+        return any(figure_of(member.results, key) is not None for member in group.members)
+
+    if metric.stands_in_for:
+        return has(metric.key) and not has(metric.stands_in_for)
+    return not any(is_shown(each, group) for each in METRICS if each.stands_in_for == metric.key)
 
 
 def table_of(title: str, columns: list[Column], members: list[Member], note: str = "") -> Table:
@@ -90,25 +113,25 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
 
     def table(title: str, name: TableName, note: str = "") -> Table:
         columns = [c for c in columns_of(name) if seals_frames or c.metric.key != "incomplete"]
-        return table_of(title, [c for c in columns if group.shows(c.metric)], group.members, note)
+        return table_of(
+            title, [c for c in columns if is_shown(c.metric, group)], group.members, note
+        )
 
-    health, processes = (
-        table(group.title, "health"),
-        [table("Server", "server"), table("Client", "client")],
-    )
-    if group.call == "setup-only":
+    health, client = table(title_of(group), "health"), table("Client", "client")
+    if not group.setup.has_media:
         times = table("Handshake time", "handshakes", _HANDSHAKES_NOTE)
         exchange = table("What a handshake takes", "exchange", _EXCHANGE_NOTE + dtls)
-        return GroupTables(times, exchange, {"setup": []}, _filled(health), processes[1:])
-    by_call = {}
-    if group.call == "two-way":
-        by_call["streams"] = [_directions(group)]
-    elif group.call == "conference":
-        by_call["streams"] = [table("A party and the server", "conference", _CONFERENCE_NOTE)]
-    if any(trial.handshakes for member in group.members for trial in member.results.trials):
-        by_call["setup"] = [table("Before the first packet", "setup", _SETUP_NOTE + dtls)]
+        return GroupTables(times, exchange, {"setup": []}, _filled(health), [client])
+    by_topic = {}
+    if (directions := _directions(group)).rows:
+        by_topic["streams"] = [directions]
+    if group.is_forwarded:
+        by_topic["streams"] = [table("A party and the server", "parties", _PARTIES_NOTE)]
+    if any(trial.handshakes for trial in group.trials):
+        by_topic["setup"] = [table("Before the first packet", "setup", _SETUP_NOTE + dtls)]
     buffer = f"a playout buffer of {playout_ms:g} ms"
-    least = "the call's least delay" if group.call == "one-way" else "half the least round trip"
+    has_round_trip = any(member.results.has_round_trip for member in group.members)
+    least = "half the least round trip" if has_round_trip else "the call's least delay"
     frames = table(
         "Frames",
         "frames",
@@ -123,8 +146,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         "A frame is frozen if it, or a frame that it depends on, was lost or late. SSIM is 1 if a "
         "viewer would have seen exactly the source's pictures."
         + " It is measured during a run, so it is blank for a call by hand, and if another playout "
-        "buffer shows other frames."
-        * any(stream.ssim is None for member in group.members for stream in member.results.streams),
+        "buffer shows other frames." * any(stream.ssim is None for stream in group.streams),
     )
     if group.media.kind == "video":
         playout = [frames, pictures] if group.media.codec in RECEIVED_FILMS else [frames]
@@ -144,7 +166,7 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
     )
     loss_note = "A burst is a run of consecutive lost packets." + (group.link.shaper != "none") * (
         " Shaper drops are "
-        f"{'from server to client' if group.call == 'one-way' else 'of both directions'} and "
+        f"{'from server to client' if group.setup.is_downlink_only else 'of both directions'} and "
         "include control packets, so they can exceed the lost."
     )
     parts_note = "Means over the opened packets. Paper delay is seal, network and open alone."
@@ -165,10 +187,10 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
             "packets": [packets, _filled(table("Loss", "loss", loss_note)), *tampering],
             "playout": playout,
             "cost": [table("Cost of a packet, and bit rate", "cost", cost_note)],
-            **by_call,
+            **by_topic,
         },
         health=health,
-        processes=processes,
+        processes=[table("Server", "server"), client],
     )
 
 
@@ -176,11 +198,12 @@ def _directions(group: Group) -> Table:
     columns = columns_of("streams")
     rows = [
         (
-            replace(member, results=alone, name=f"{member.name}, {' to '.join(route)}"),
+            replace(member, results=alone, name=f"{member.name}, {group.setup.name_of(route)}"),
             [_reading(column.metric, alone) for column in columns],
         )
         for member in group.members
-        for route, alone in member.results.by_route.items()
+        for route in group.setup.directions.values()
+        if (alone := member.results.by_route.get(route))
     ]
     note = "The other tables and the verdicts cover both directions together."
     return _filled(Table("Each direction", columns, rows, note))

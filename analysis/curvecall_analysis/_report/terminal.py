@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
+from .._csv import Sheet
 from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS
 from .._stats.comparisons import Comparison
@@ -16,19 +15,20 @@ _MOST_STANDINGS = 2
 _VAGUE_MS = 1
 
 
-def terminal_columns(arms: list[ArmResults], summary: pd.DataFrame) -> dict[str, list[str]]:
+def terminal_columns(arms: list[ArmResults], summary: Sheet) -> dict[str, list[str]]:
     """Each column's cells, by its heading. A heading has its unit on a second line."""
     columns = {"arm": [arm.marked(arm.label) for arm in arms]}
-    shown = [
-        (metric.terminal, metric)
+    shown = {
+        metric: column
         for metric in METRICS
-        if metric.terminal and any(arm.setup.call in metric.terminal.calls for arm in arms)
-    ]
-    for column, metric in sorted(shown, key=lambda pair: pair[0].place):
-        values = summary[metric.key]
-        if values.any() or not column.unless_all_zero:
-            heading = f"{column.heading}\n{metric.unit.symbol}".strip()
-            columns[heading] = ["-" if pd.isna(v) else f"{v:.{column.decimals}f}" for v in values]
+        for arm in arms
+        if (column := metric.role(arm.setup).terminal)
+        and (not column.only_if or column.only_if(arm))
+    }
+    for metric, column in sorted(shown.items(), key=lambda pair: pair[1].place):
+        heading = f"{column.heading}\n{metric.unit.symbol}".strip()
+        values = summary.column(metric.key)
+        columns[heading] = ["-" if v is None else f"{v:.{column.decimals}f}" for v in values]
     return columns
 
 
@@ -40,7 +40,7 @@ def standings(awaited: Sequence[Comparison]) -> list[str]:
             shown.setdefault(each.candidate.results.label, each)
     if not shown:
         return []
-    groups = list({each.group.slug: each.group for each in awaited}.values())
+    groups = list(dict.fromkeys(each.group for each in awaited))
 
     def standing(c: Comparison) -> str:
         assert c.interval

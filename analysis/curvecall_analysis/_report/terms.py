@@ -1,6 +1,7 @@
 """The report's terms. Each is linked where it is first used, and listed only if it is used."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._text import slug
@@ -10,7 +11,7 @@ class Term(NamedTuple):
     name: str
     pattern: str  # its spellings in the page
     meaning: str
-    asides: tuple[tuple[str, str], ...] = ()  # a sentence more, if the page has that word
+    aside: tuple[str, str] | None = None  # a sentence more, if the page has those words
 
     @property
     def anchor(self) -> str:
@@ -22,7 +23,7 @@ _TERMS = (
     Term("Arm", "arms?", "One choice of curve, suite, engine, media and link."),
     Term("Trial", "trials?", "One call of an arm. Means are means of the trials' means; "
         "percentiles pool the packets.",
-        (("many handshakes", "When only handshakes are timed, a trial is many handshakes."),)),
+        ("many handshakes", "When only handshakes are timed, a trial is many handshakes.")),
     Term("Block", "blocks?", "The trials of one repeat that share media and link."),
     Term("Baseline", "baseline",
         "The first usable arm on a medium and link. The others are compared with it."),
@@ -35,9 +36,7 @@ _TERMS = (
     Term("Typical", "typical",
         "A call's median, averaged over the calls. Typical jitter is the median change of delay "
         "from one packet to the next.",
-        (("frame delay", "For video, frames take the place of packets."),
-         ("subtracted packet by packet", "On the relay, two arms are subtracted packet by packet "
-          "first, so their difference need not equal that of their two medians."))),
+        ("frame delay", "For video, frames take the place of packets.")),
     Term("Tail delay", "tail delay", "A call's 99th percentile of delay, averaged over the calls."),
     Term("Lateness", "lateness", "The wait before sealing, for the timer or for earlier packets."),
     Term("Queue", "(?-i:Queue)", "As a part of the delay, the wait between arrival and opening."),
@@ -57,7 +56,7 @@ _TERMS = (
     Term("Call set-up", "call set-up|handshakes?",
         "From the caller's first hello until both ends have their keys. The handshake is that "
         "time without the testbed's cookie, which proves the caller's address.",
-        (("dtls-srtp", "For dtls-srtp, both start at the first DTLS datagram."),)),
+        ("dtls-srtp", "For dtls-srtp, both start at the first DTLS datagram.")),
     Term("Frame delay, frame jitter", "frame (?:delay|jitter)",
         "A video frame counts once all its packets are open. Jitter by packet mostly shows how "
         "long a frame's burst takes."),
@@ -88,39 +87,31 @@ _TERMS = (
 _ANY_TERM = re.compile(
     rf"(?<![\w/-])(?:{'|'.join(f'({term.pattern})' for term in _TERMS)})(?![\w/-])", re.I
 )
-# Where a link would be out of sight, inside another control, or in a user's own words.
-_NO_LINKS = re.compile(
-    r'<(?:a|code|pre|nav|h\d|label|details|th scope="row"|\w+ class="(?:error|on-paper)")[ >]'
-)
-_TAG = re.compile(r"(<[^>]*>)")
 
 
-def link_terms(body: str) -> tuple[str, list[Term]]:
-    """Takes our own markup, in which users' text is escaped. Returns the terms that it uses."""
-    used: set[Term] = set()
+class Glossary:
+    """The macro `prose` shows it the page's text, in reading order."""
 
-    def linked(found: re.Match[str]) -> str:
-        if (term := _TERMS[(found.lastindex or 0) - 1]) in used:
-            return found[0]
-        used.add(term)
-        return f'<a class="term" href="#{term.anchor}">{found[0]}</a>'
+    def __init__(self) -> None:
+        self._read: set[str] = set()
+        self._used: set[Term] = set()
 
-    parts, skipped, depth = _TAG.split(body), "", 0
-    for place, part in enumerate(parts):
-        if place % 2 == 0:
-            parts[place] = part if depth else _ANY_TERM.sub(linked, part)
-        elif depth:
-            depth += {skipped: 1, f"/{skipped}": -1}.get(_name(part), 0)
-        elif _NO_LINKS.match(part):
-            skipped, depth = _name(part), 1
-    text = "".join(_TAG.split(body)[::2])
-    return "".join(parts), [_with_asides(term, text) for term in _TERMS if term in used]
+    def split(self, text: str) -> Iterator[tuple[str, Term | None]]:
+        """The text in pieces. The first use of a term is a piece, and comes with that term."""
+        start = 0
+        for found in () if text in self._read else _ANY_TERM.finditer(text):
+            if (term := _TERMS[(found.lastindex or 0) - 1]) not in self._used:
+                self._used.add(term)
+                yield text[start : found.start()], None
+                yield found[0], term
+                start = found.end()
+        self._read.add(text)
+        yield text[start:], None
 
-
-def _name(tag: str) -> str:
-    return tag[1:-1].partition(" ")[0]
-
-
-def _with_asides(term: Term, text: str) -> Term:
-    asides = (sentence for word, sentence in term.asides if word in text)
-    return term._replace(meaning=" ".join([term.meaning, *asides]))
+    def meanings(self) -> Iterator[tuple[Term, str]]:
+        """Of the terms that have been used."""
+        for term in filter(self._used.__contains__, _TERMS):
+            if term.aside and any(term.aside[0] in text for text in self._read):
+                yield term, f"{term.meaning} {term.aside[1]}"
+            else:
+                yield term, term.meaning

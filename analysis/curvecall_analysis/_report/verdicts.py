@@ -5,19 +5,39 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from .._look.tables import Heading
 from .._metrics.outcome import GAPS, Trouble
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
-from .sentences import amount
-from .tables import NO_FIGURE
+from .sentences import amount, sentence
+from .tables import NO_FIGURE, is_shown
+
+
+@dataclass(frozen=True)
+class Verdict:
+    comparison: Comparison
+    sentence: str
+
+    @property
+    def word(self) -> str:
+        """Empty without an interval."""
+        return found.verdict if (found := self.comparison.interval) else ""
+
+    @property
+    def difference(self) -> str:
+        if (difference := self.comparison.difference) is None:
+            return NO_FIGURE
+        noise = found.half if (found := self.comparison.interval) else 0
+        scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
+        return amount(difference, scale, signed=True)
 
 
 @dataclass(frozen=True)
 class Candidate:
     member: Member
-    headline: list[Comparison]
-    definite: list[Comparison]  # on other metrics, with a winner
-    others: list[Comparison]
+    headline: list[Verdict]
+    definite: list[Verdict]  # on other metrics, with a winner
+    others: list[Verdict]
 
 
 @dataclass(frozen=True)
@@ -37,24 +57,30 @@ class VerdictSection:
     has_control: bool
     control_differs: list[str]  # the metrics on which the baseline beat or lost to itself
 
+    @property
+    def headings(self) -> list[Heading]:
+        """Of a table of the headline verdicts."""
+        first = (verdict.comparison for verdict in self.candidates[0].headline)
+        return [Heading("Arm"), *(Heading(c.rules.name.capitalize(), c.unit) for c in first)]
+
 
 def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
-    own = sorted((c for c in own if group.shows(c.metric)), key=lambda each: not each.rules.leads)
-    candidates = [
-        Candidate(
-            member,
-            [each for each in found if each.rules.headline],
-            [each for each in found if not each.rules.headline and _has_winner(each)],
-            [each for each in found if not each.rules.headline and not _has_winner(each)],
+    own = [each for each in own if is_shown(each.metric, group)]
+    own.sort(key=lambda each: not each.rules.leads)
+    candidates = {
+        member.results.label: Candidate(member, [], [], []) for member in group.candidates
+    }
+    for each in own:
+        candidate = candidates[each.candidate.results.label]
+        lesser = candidate.definite if _has_winner(each) else candidate.others
+        (candidate.headline if each.rules.headline else lesser).append(
+            Verdict(each, sentence(each))
         )
-        for member in group.candidates
-        if (found := [each for each in own if each.candidate is member])
-    ]
     tested = [each for each in own if each.rules.headline and each.interval]
     controls = [each for each in tested if each.is_control]
     return VerdictSection(
         why_none(group, own),
-        candidates,
+        list(candidates.values()) if own else [],
         [
             _resolution([each for each in tested if each.metric is metric])
             for metric in dict.fromkeys(each.metric for each in tested)
@@ -97,14 +123,6 @@ def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
     return (
         "No two arms share a block, so there is no verdict. Only trials of the same run are paired."
     )
-
-
-def shown_difference(comparison: Comparison) -> str:
-    if (difference := comparison.difference) is None:
-        return NO_FIGURE
-    noise = found.half if (found := comparison.interval) else 0
-    scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
-    return amount(difference, scale, signed=True)
 
 
 def _resolution(comparisons: Sequence[Comparison]) -> Resolution:

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-import pandas as pd
-
+from .._csv import Sheet
 from .._metrics.declarations import METRICS
 from .._metrics.experiment import ExperimentResults
 from .._metrics.metric import Compared, Metric
 from .._metrics.outcome import OVERLOADS
 from .groups import Group, Member, protection_of
 from .paired import Interval, Level, narrowed, paired_interval
-from .scales import largest_difference
 from .unit_pairs import by_unit
 
 # Users' scripts rely on these names and places: add at the end, and never rename.
@@ -52,12 +50,8 @@ class Comparison:
     @property
     def detectable(self) -> float | None:
         """None if the run could have shown no difference that the metric's scale has room for."""
-        found = self.interval
-        return (
-            found.detectable
-            if found and found.detectable <= largest_difference(self.metric)
-            else None
-        )
+        found, largest = self.interval, self.metric.unit.largest_difference
+        return found.detectable if found and found.detectable <= largest else None
 
     @cached_property
     def network_is_noisy(self) -> bool:
@@ -86,11 +80,11 @@ def compare(
     tested = Counter(metric for metric, *_, differences in paired if len(differences) > 1)
     comparisons = []
     for metric, rules, group, candidate, differences in paired:
-        margin = results.margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
+        margin = metric.unit.margin(results.margin_ms)
         level, interval = Level(tested[metric], results.sequential), None
         if len(differences) > 1:
-            step = metric.step(candidate.results)
-            interval = paired_interval(differences, level, margin, step, largest_difference(metric))
+            step, largest = metric.step(candidate.results), metric.unit.largest_difference
+            interval = paired_interval(differences, level, margin, step, largest)
             blocks = group.blocks_with(candidate)
             if rules.link_noise and len(blocks) == len(differences):
                 proxy = by_unit(metric, blocks)
@@ -138,7 +132,7 @@ def leading(comparisons: Sequence[Comparison]) -> list[Comparison]:
     ]
 
 
-def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+def comparison_sheet(comparisons: Sequence[Comparison]) -> Sheet:
     rows = [
         (
             each.metric.key,
@@ -156,16 +150,14 @@ def comparison_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
         )
         for each in comparisons
     ]
-    return pd.DataFrame(rows, columns=list(_COLUMNS), dtype=object).astype(_COLUMNS)
+    return Sheet.of(_COLUMNS, rows)
 
 
 def _compared_in(group: Group, metrics: Sequence[Metric]) -> list[tuple[Metric, Compared]]:
-    has_media = group.call != "setup-only"
     found = [
-        (metric, (has_media and metric.compared_with_media) or metric.compared)
+        (metric, rules)
         for metric in metrics
-        if metric.compared
-        and not (has_media and metric.compared.setup_only)
+        if (rules := metric.role(group.setup).compared)
         and any(metric.of_trials(member.results) for member in group.members)
     ]
     return sorted(found, key=lambda pair: pair[1].place)

@@ -10,7 +10,6 @@ from .._metrics.arm import ArmResults
 from .._metrics.metric import Metric
 from .._metrics.outcome import Trouble
 from .paired import Level, half_width
-from .scales import scale_of
 
 RELATIONS: dict[str, Callable[[float, float], bool]] = {
     "<=": operator.le,
@@ -104,7 +103,7 @@ def estimate(metric: Metric, arm: ArmResults, sequential: bool) -> Estimate | No
     if not metric.value.is_mean or len(values := metric.of_trials(arm)) < 2:
         return Estimate(value, None)
     half = half_width(len(values), Level(1, sequential)) * scatter(metric, arm)
-    least, most = scale_of(metric) or (min(0, *values), math.inf)
+    least, most = metric.unit.scale or (min(0, *values), math.inf)
     least, most = min(least, value), max(most, value)
     return Estimate(value, (max(value - half, least), min(value + half, most)))
 
@@ -112,14 +111,14 @@ def estimate(metric: Metric, arm: ArmResults, sequential: bool) -> Estimate | No
 def deciding_estimate(limit: Limit, arm: ArmResults, sequential: bool) -> Estimate | None:
     """The same, but of a two-way call's worse direction: it keeps a limit only if both do."""
     value = limit.metric.value
-    if arm.setup.call != "two-way" or not value.in_streams or value.dtype != "Float64":
+    if not arm.by_direction or not value.in_streams or value.dtype != "Float64":
         return estimate(limit.metric, arm, sequential)
     both = []
-    for (sender, _), alone in arm.by_route.items():
+    for direction, alone in arm.by_direction.items():
         if not (found := estimate(limit.metric, alone, sequential)):
             return None
-        both.append(replace(found, direction="downlink" if sender == "server" else "uplink"))
-    return min(both, key=limit.slack, default=None)
+        both.append(replace(found, direction=direction))
+    return min(both, key=limit.slack)
 
 
 def scatter(metric: Metric, arm: ArmResults) -> float:

@@ -1,24 +1,21 @@
-"""Groups the arms that share media and link, and gives each arm a short name and a look."""
+"""Groups the arms that share media and link, and finds what sets each apart."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from .._look.arms import Look, look
 from .._metrics.arm import ArmResults
-from .._metrics.declarations import METRICS, figure_of
-from .._metrics.metric import Metric
 from .._metrics.outcome import OVERLOADS
+from .._metrics.stream import StreamResults
 from .._metrics.trial import TrialResults
-from .._text import slug
+from .._read.setup import ArmSetup
+from .._text import numbered, slug
 from ..format.manifest import Arm, LinkRecord, MediaRecord
-from ..format.settings import CallKind
 from ..format.sweep import SweepPoint
 
 _PROTECTION_FIELDS = ("curve", "suite", "engine")
-_NETEM_JITTER = re.compile(r"delay \S+ [\d.]")
 
 
 @dataclass(frozen=True)
@@ -27,56 +24,74 @@ class Member:
 
     results: ArmResults
     name: str  # what sets the arm apart within its group
-    look: Look
+    number: int  # from 0, and the same in every group for the same protection
 
 
-@dataclass(frozen=True)
+class Place(NamedTuple):
+    """What the groups of one sweep share."""
+
+    media: str
+    codec: str
+    link: str
+    call: str  # the topology's name
+    parties: int | None  # None if they are swept
+    processor: str | None
+
+
+@dataclass(frozen=True, eq=False)
 class Group:
-    media_name: str
-    media: MediaRecord
-    link_name: str
-    link: LinkRecord
     slug: str  # unique, and safe in a file name
     members: list[Member]
 
     @property
+    def setup(self) -> ArmSetup:
+        """The first arm's. The others have the same medium, link and topology."""
+        return self.members[0].results.setup
+
+    @property
+    def media_name(self) -> str:
+        return self.setup.arm.media
+
+    @property
+    def media(self) -> MediaRecord:
+        return self.setup.media
+
+    @property
+    def link_name(self) -> str:
+        return self.setup.arm.link
+
+    @property
+    def link(self) -> LinkRecord:
+        return self.setup.link
+
+    @property
     def point(self) -> SweepPoint | None:
-        return self.members[0].results.setup.arm.point
+        return self.setup.arm.point
 
-    @property
-    def call(self) -> CallKind:
-        return self.members[0].results.setup.call
-
-    @property
-    def title(self) -> str:
-        return f"{self.place}, at {self.point.key}" if self.point else self.place
-
-    @property
-    def place(self) -> str:
-        """The title, without the point of a sweep."""
-        setup = self.members[0].results.setup
-        what = f"{self.media_name} ({self.media.codec})"
-        if self.call == "setup-only":
-            what = "handshakes"
-        elif self.call == "two-way":
-            what = f"two-way {what}"
-        elif self.call == "conference" and not (self.point and self.point.varies == "parties"):
-            what += f" among {setup.parties} parties"
-        title = f"{what} on {self.link_name}"
-        return f"{title}, {setup.processor}" if setup.processor else title
-
-    @property
-    def media_in_words(self) -> str:
-        """To begin a sentence with. A file's name keeps its case."""
-        if self.call == "setup-only":
-            return "Handshakes"
-        return (
-            self.media_name.capitalize() if self.media_name == self.media.kind else self.media_name
+    @cached_property
+    def place(self) -> Place:
+        setup = self.setup
+        parties = None if self.point and self.point.varies == "parties" else setup.parties
+        call = setup.topology.name
+        return Place(
+            self.media_name, self.media.codec, self.link_name, call, parties, setup.processor
         )
 
     @property
+    def trials(self) -> list[TrialResults]:
+        return [trial for member in self.members for trial in member.results.trials]
+
+    @property
+    def streams(self) -> list[StreamResults]:
+        return [stream for trial in self.trials for stream in trial.streams]
+
+    @property
+    def is_forwarded(self) -> bool:
+        return any(member.results.is_forwarded for member in self.members)
+
+    @property
     def seals_frames(self) -> bool:
-        return any(s.receiver.unit == "frame" for m in self.members for s in m.results.streams)
+        return any(stream.receiver.unit == "frame" for stream in self.streams)
 
     @property
     def measured(self) -> list[Member]:
@@ -87,16 +102,6 @@ class Group:
     def sends_by_the_millisecond(self) -> bool:
         """Then a packet that is a little later leaves either no later, or a whole step later."""
         return bool(self.link.recording and self.link.recording.format == "mahimahi")
-
-    def shows(self, metric: Metric) -> bool:
-        """Of a metric and its stand-in, the report has only one."""
-
-        def has(key: str) -> bool:
-            return any(figure_of(member.results, key) is not None for member in self.members)
-
-        if metric.stands_in_for:
-            return has(metric.key) and not has(metric.stands_in_for)
-        return not any(self.shows(each) for each in METRICS if each.stands_in_for == metric.key)
 
     def blocks_with(self, member: Member) -> list[tuple[TrialResults, TrialResults]]:
         """Its trial and the baseline's, for each block in which both have logs."""
@@ -109,13 +114,14 @@ class Group:
 
     def network_is_noisy(self, member: Member) -> bool:
         """Whether its calls met random delays of their own, which no pairing can take out."""
-        trials = (trial for each in self.members for trial in each.results.trials)
-        shapes = self.link.down if self.call == "one-way" else f"{self.link.down} {self.link.up}"
+        jitters = self.link.down_jitters or (
+            self.link.up_jitters and not self.setup.is_downlink_only
+        )
         return (
             member.results.setup.real_path
-            or not all(trial.source.shared_clock for trial in trials)
+            or not all(trial.source.shared_clock for trial in self.trials)
             or self.sends_by_the_millisecond
-            or (bool(_NETEM_JITTER.search(shapes)) and not self.met_the_same_fates(member))
+            or (jitters and not self.met_the_same_fates(member))
         )
 
     @cached_property
@@ -144,27 +150,18 @@ def group_arms(arms: Sequence[ArmResults]) -> list[Group]:
     by_conditions: dict[tuple[object, ...], list[ArmResults]] = {}
     for arm in arms:
         setup = arm.setup
-        conditions = (
-            setup.arm.conditions,
-            setup.media,
-            setup.link,
-            setup.processor,
-            setup.call,
-            setup.parties,
-        )
+        call = setup.topology.name, setup.parties
+        conditions = setup.arm.conditions, setup.media, setup.link, setup.processor, call
         by_conditions.setdefault(conditions, []).append(arm)
 
     groups = []
-    looks: dict[tuple[object, ...], Look] = {}
+    numbers: dict[object, int] = {}
     slugs: Counter[str] = Counter()
     for peers in by_conditions.values():
-        setup, first = peers[0].setup, peers[0].setup.arm
+        first = peers[0].setup.arm
         where = f"{first.link} {first.point.key}" if first.point else first.link
-        stem = f"{slug(first.media)}_{slug(where)}"
-        slugs[stem] += 1
-        unique_stem = stem if slugs[stem] == 1 else f"{stem}_{slugs[stem]}"
-        members = _members(peers, looks)
-        groups.append(Group(first.media, setup.media, first.link, setup.link, unique_stem, members))
+        stem = numbered(f"{slug(first.media)}_{slug(where)}", slugs)
+        groups.append(Group(stem, _members(peers, numbers)))
     return groups
 
 
@@ -172,15 +169,15 @@ def protection_of(arm: Arm) -> tuple[str, ...]:
     return tuple(getattr(arm, field) for field in _PROTECTION_FIELDS)
 
 
-def _members(peers: Sequence[ArmResults], looks: dict[tuple[object, ...], Look]) -> list[Member]:
+def _members(peers: Sequence[ArmResults], numbers: dict[object, int]) -> list[Member]:
     members = []
     protections: Counter[tuple[str, ...]] = Counter()
     for peer, name in zip(peers, _short_names([peer.setup.arm for peer in peers]), strict=True):
         protection = protection_of(peer.setup.arm)
-        # The same protection twice in one plot needs a second look.
+        # The same protection twice in one group gets a second number.
         protections[protection] += 1
-        own_look = looks.setdefault((protection, protections[protection]), look(len(looks)))
-        members.append(Member(peer, name, own_look))
+        number = numbers.setdefault((protection, protections[protection]), len(numbers))
+        members.append(Member(peer, name, number))
     return members
 
 

@@ -5,14 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from statistics import fmean
 from typing import Literal
 
-import numpy as np
-import scipy  # not `from scipy import stats`, which would take a second even when unused
-
 from ..format.settings import MOST_REPEATS
-from .scales import ends_within
-from .sequential import sequential_radius
+from .sequential import sequential_radius, students_radius
 
 Verdict = Literal["lower", "higher", "equivalent", "inconclusive"]
 
@@ -20,6 +17,7 @@ ALPHA = 0.05
 POWER = 0.8
 
 _ROUNDING = 1e-9  # far under a nanosecond in milliseconds, and far over a float's error
+_PRECISION = 1e-13
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,8 @@ def paired_interval(
     ± `largest`, the length of the metric's scale.
     """
     count = len(differences)
-    mean, deviation = float(np.mean(differences)), float(np.std(differences, ddof=1))
+    mean = fmean(differences)
+    deviation = math.dist(differences, [mean] * count) / math.sqrt(count - 1)
     if any(differences):
         deviation = max(deviation, step / math.sqrt(6))
     if deviation < _ROUNDING:
@@ -96,6 +95,12 @@ def paired_interval(
         gap = max(abs(mean), (margin or 0) - abs(mean))
         needed = first_count(count, lambda repeats: _detectable(repeats, level) <= gap / sigma)
     return Interval(mean, low, high, verdict, False, sigma * _detectable(count, level), needed)
+
+
+def ends_within(difference: float, half: float, largest: float) -> tuple[float, float]:
+    """Cutting off what cannot be true leaves an interval as sure as it was."""
+    largest = max(largest, abs(difference))
+    return max(difference - half, -largest), min(difference + half, largest)
 
 
 def narrowed(found: Interval, proxy: Proxy, level: Level, margin: float | None) -> Interval:
@@ -128,7 +133,7 @@ def half_width(count: int, level: Level) -> float:
     alpha = ALPHA / level.comparisons
     if level.sequential:
         return sequential_radius(count, alpha) / math.sqrt(count)
-    return float(scipy.stats.t.isf(alpha / 2, count - 1)) / math.sqrt(count)
+    return students_radius(count - 1, alpha) / math.sqrt(count)
 
 
 def first_count(above: int, is_enough: Callable[[int], bool]) -> int | None:
@@ -140,15 +145,20 @@ def first_count(above: int, is_enough: Callable[[int], bool]) -> int | None:
 
 def _bias_of_deviation(count: int) -> float:
     """A sample's standard deviation reads low: by 6% for five values."""
-    return math.sqrt(2 / (count - 1)) * float(scipy.special.poch((count - 1) / 2, 0.5))
+    return math.sqrt(2 / (count - 1)) * math.exp(
+        math.lgamma(count / 2) - math.lgamma((count - 1) / 2)
+    )
 
 
 @cache
 def _detectable(count: int, level: Level) -> float:
     """In standard deviations of one pair's difference, by the noncentral t distribution."""
+    from scipy.special import nctdtr
+
     critical = half_width(count, level) * math.sqrt(count)
-
-    def shortfall(shift: float) -> float:
-        return POWER - float(scipy.stats.nct.sf(critical, count - 1, shift))
-
-    return float(scipy.optimize.brentq(shortfall, 0, 2 * critical + 2)) / math.sqrt(count)
+    low, high = 0.0, 2 * critical + 2
+    while high - low > _PRECISION * high:
+        shift = (low + high) / 2
+        is_too_small = nctdtr(count - 1, shift, critical) > 1 - POWER
+        low, high = (shift, high) if is_too_small else (low, shift)
+    return high / math.sqrt(count)

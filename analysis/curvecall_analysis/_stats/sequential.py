@@ -6,13 +6,18 @@ Linear Models with Applications to Regression-Adjusted Causal Inference" (arXiv:
 
 import math
 
-import scipy
-
 CITATION = "Lindon, Ham, Tingley and Bojinov, arXiv:2210.08589"
 
 _G = 0.5  # their g: the interval is at its narrowest at about 5 to 20 repeats
 _EARLY_SHARE = 0.1  # of alpha
 _LAST_EARLY_COUNT = 10  # the sequence is the narrower one well before this
+
+
+def students_radius(freedom: float, alpha: float) -> float:
+    """In standard errors, for a count that was fixed in advance."""
+    from scipy.special import stdtrit  # late, as one repeat needs none; scipy.stats is slower still
+
+    return -float(stdtrit(freedom, alpha / 2))
 
 
 def sequence_radius(count: int, freedom: int, alpha: float, g: float) -> float:
@@ -33,4 +38,4 @@ def sequential_radius(count: int, alpha: float) -> float:
     if count > _LAST_EARLY_COUNT:
         return radius
     early_alpha = _EARLY_SHARE * alpha * 0.5 ** (count - 1)
-    return min(radius, float(scipy.stats.t.isf(early_alpha / 2, count - 1)))
+    return min(radius, students_radius(count - 1, early_alpha))

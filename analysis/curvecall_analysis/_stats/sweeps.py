@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from .._metrics.arm import ArmResults
 from .._metrics.metric import Metric
 from .._metrics.outcome import GAPS, OVERLOADS, RUINS, Trouble
 from .._metrics.stream import unstalled, with_speech
-from .._text import slug
+from .._text import numbered, slug
 from ..format.sweep import SweepPoint
 from .estimates import Estimate, Limit, check, deciding_estimate, estimate
 from .good_call import limits_of
-from .groups import Group, Member, protection_of
+from .groups import Group, Member, Place, protection_of
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,10 @@ class Series:
     def first(self) -> Member:
         return next(iter(self.members.values()))
 
-    def estimates(self, metric: Metric) -> dict[SweepPoint, Estimate]:
-        found = {p: estimate(metric, m.results, self.sequential) for p, m in self.members.items()}
-        return {point: each for point, each in found.items() if each}
-
-    def deciding(self, limit: Limit) -> dict[SweepPoint, Estimate]:
-        found = {
-            p: deciding_estimate(limit, m.results, self.sequential) for p, m in self.members.items()
-        }
+    def estimates(self, of: Metric | Limit) -> dict[SweepPoint, Estimate]:
+        """For a limit, they are those that decide it."""
+        how = partial(deciding_estimate, of) if isinstance(of, Limit) else partial(estimate, of)
+        found = {point: how(each.results, self.sequential) for point, each in self.members.items()}
         return {point: each for point, each in found.items() if each}
 
     def ratings(self, limits: Sequence[Limit]) -> dict[SweepPoint, "Rating"]:
@@ -79,7 +75,7 @@ class Sweep:
 
 
 def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:
-    alike: dict[tuple[str, str], dict[SweepPoint, Group]] = {}
+    alike: dict[tuple[Place, str], dict[SweepPoint, Group]] = {}
     for group in groups:
         if point := group.point:
             alike.setdefault((group.place, point.name), {}).setdefault(point, group)
@@ -92,11 +88,9 @@ def sweeps_of(groups: Sequence[Group], sequential: bool) -> list[Sweep]:
             for member in group.members:
                 arm = member.results.setup.arm
                 members.setdefault((protection_of(arm), arm.control), {})[point] = member
-        stem = f"{slug(group.media_name)}_{slug(group.link_name)}"
-        slugs[stem] += 1
+        stem = numbered(f"{slug(group.media_name)}_{slug(group.link_name)}", slugs)
         series = [Series(each, sequential) for each in members.values()]
-        unique = stem if slugs[stem] == 1 else f"{stem}_{slugs[stem]}"
-        sweeps.append(Sweep(list(ordered.values()), series, unique))
+        sweeps.append(Sweep(list(ordered.values()), series, stem))
     return sweeps
 
 

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
-import scipy
 
-from .._arrays import Floats, Series
+from .._arrays import Floats, Series, median
 from .._metrics.metric import Metric
 from .._metrics.stream import StreamResults
 from .._metrics.trial import TrialResults
@@ -31,7 +30,7 @@ def by_unit(metric: Metric, blocks: Sequence[tuple[TrialResults, TrialResults]])
     differences = [[_differences(units(a), units(b)) for a, b in call] for call in calls]
     if not all(len(each) for call in differences for each in call):
         return None
-    medians = [fmean(float(np.median(each)) for each in call) for call in differences]
+    medians = [fmean(map(median, call)) for call in differences]
     return Proxy(medians, _unevenness_ms([pair for call in calls for pair in call]))
 
 
@@ -53,8 +52,16 @@ def _unevenness_ms(pairs: Sequence[_Streams]) -> float:
     ours: list[Floats] = []
     theirs: list[Floats] = []
     for pair in pairs:
-        reach_ms = _REACH * scipy.stats.iqr(pair[1].unit_delay.values_ms)
+        low_ms, high_ms = np.percentile(pair[1].unit_delay.values_ms, [25, 75])
+        reach_ms = _REACH * (high_ms - low_ms)
         for shapes, stream in zip((ours, theirs), pair, strict=True):
             added_ms = stream.unit_added_delay.values_ms
-            shapes.append(np.clip(added_ms - np.median(added_ms), -reach_ms, reach_ms))
-    return float(scipy.stats.wasserstein_distance(np.concatenate(ours), np.concatenate(theirs)))
+            shapes.append(np.clip(added_ms - median(added_ms), -reach_ms, reach_ms))
+    return _wasserstein(np.sort(np.concatenate(ours)), np.sort(np.concatenate(theirs)))
+
+
+def _wasserstein(ours: Floats, theirs: Floats) -> float:
+    """The area between two sorted samples' distributions. SciPy's takes a second to import."""
+    steps = np.sort(np.append(ours, theirs))
+    below = [np.searchsorted(each, steps[:-1], "right") / len(each) for each in (ours, theirs)]
+    return float(np.abs(below[0] - below[1]) @ np.diff(steps))

@@ -4,16 +4,13 @@ import math
 from dataclasses import dataclass
 from statistics import fmean
 
-import scipy
-
 from .._metrics.arm import ArmResults
 from .._metrics.formulas.playout import NOTABLE_MOS
 from .._metrics.metric import Metric
 from .._metrics.outcome import OVERLOADS
 from .estimates import scatter
-from .paired import ALPHA, Level, Verdict
-from .scales import ends_within, largest_difference
-from .sequential import sequential_radius
+from .paired import ALPHA, Level, Verdict, ends_within
+from .sequential import sequential_radius, students_radius
 
 _ROUNDING = 1e-9
 
@@ -58,10 +55,10 @@ def change(
     if min(counts) > 1 and not any(metric.spoiler(arm, among=OVERLOADS) for arm in arms):
         variances = [scatter(metric, arm) ** 2 / n for arm, n in zip(arms, counts, strict=True)]
         half = welch_half_width(variances, counts, level)
-    margin = margin_ms * metric.unit.per_ms if metric.unit.per_ms else None
+    margin = metric.unit.margin(margin_ms)
     if metric.compared and metric.compared.from_e_model:
         margin = NOTABLE_MOS  # it follows delay, and so drifts with it
-    return Change(fmean(before), fmean(after), counts, half, margin, largest_difference(metric))
+    return Change(fmean(before), fmean(after), counts, half, margin, metric.unit.largest_difference)
 
 
 def welch_half_width(variances: list[float], counts: tuple[int, int], level: Level) -> float:
@@ -72,4 +69,4 @@ def welch_half_width(variances: list[float], counts: tuple[int, int], level: Lev
     alpha = ALPHA / level.comparisons
     if level.sequential:
         return error * sequential_radius(math.floor(freedom + _ROUNDING) + 1, alpha)
-    return error * float(scipy.stats.t.isf(alpha / 2, freedom))
+    return error * students_radius(freedom, alpha)

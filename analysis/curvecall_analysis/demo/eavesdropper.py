@@ -61,10 +61,7 @@ def heard(member: Member, eavesdropper: Eavesdropper, original: Path) -> Heard:
 
 def seen(member: Member, eavesdropper: Eavesdropper, player: Player, most_bytes: int) -> Seen:
     """If no frame can be decoded, each frame's bytes are drawn as grey pixels."""
-    timeline, seconds = (
-        timeline_of(member.results.streams[0], math.inf).unharmed(),
-        _seconds(member),
-    )
+    timeline, seconds = timeline_of(member.results.streams[0]).unharmed(), _seconds(member)
     folder, captured = eavesdropper.decode(trial_of(member)), eavesdropper.packets(trial_of(member))
     pictures: film.Pictures = {}
     if (folder / files.RECEIVED_VIDEO).stat().st_size:

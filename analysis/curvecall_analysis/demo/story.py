@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .._errors import ResultsError
+from .._look.pages import page_environment
 from .._metrics.declarations import figure_of
 from .._metrics.experiment import ExperimentResults, measure_experiment
 from .._report.answer.tampering import tampering_sentences
 from .._report.excerpts import Excerpt, excerpts_of
-from .._report.page import ENVIRONMENT
 from .._report.sentences import G114_MS
 from .._stats.groups import Group, Member, group_arms
 from .._text import listed
@@ -75,30 +75,32 @@ def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: P
         _notes(runs[SPEECH]),
     )
 
-    def excerpts(run: str, groups: Sequence[Group]) -> list[Excerpt]:
+    def excerpts(groups: Sequence[Group]) -> list[Excerpt]:
         room = _CLIP_BYTES * sum(1 + len(group.members) for group in groups)
-        return list(
-            excerpts_of(groups, runs[run].playout_ms, room, player, stream.seconds).values()
-        )
+        return list(excerpts_of(groups, room, player, stream.seconds).values())
 
-    page = ENVIRONMENT.get_template("demo.html").render(
-        story=story,
-        manifest=manifest,
-        srtp_overhead=sizes.srtp_overhead,
-        calls=sum(len(run.arms) for run in runs.values()),
-        sounds=sounds,
-        films=films,
-        share=tampered[0].members[0].results.setup.tamper,
-        tampered=excerpts(TAMPERED, tampered),
-        layouts=layouts,
-        delays=delays,
-        clean_link=speech.link_name,
-        narrow=narrow,
-        squeezed=squeezed,
-        spoiled=_spoiled(squeezed),
-        narrow_excerpt=excerpts(SPEECH, [narrow])[0],
-        runs=list(runs),
-        g114_ms=G114_MS,
+    page = (
+        page_environment()
+        .get_template("demo.html")
+        .render(
+            story=story,
+            manifest=manifest,
+            srtp_overhead=sizes.srtp_overhead,
+            calls=sum(len(run.arms) for run in runs.values()),
+            sounds=sounds,
+            films=films,
+            share=tampered[0].members[0].results.setup.tamper,
+            tampered=excerpts(tampered),
+            layouts=layouts,
+            delays=delays,
+            clean_link=speech.link_name,
+            narrow=narrow,
+            squeezed=squeezed,
+            spoiled=_spoiled(squeezed),
+            narrow_excerpt=excerpts([narrow])[0],
+            runs=list(runs),
+            g114_ms=G114_MS,
+        )
     )
     story.report.write_bytes(page.encode(errors="replace"))
     return story

@@ -64,8 +64,9 @@ def test_no_two_metrics_share_a_key_or_a_place():
     metrics = [*METRICS, *REPORT_ONLY]
     taken = [metric.key for metric in metrics]
     taken += [(table, place) for metric in metrics for table, (place, _) in metric.tables.items()]
-    taken += [("compared", metric.compared.place) for metric in metrics if metric.compared]
-    taken += [("terminal", metric.terminal.place) for metric in metrics if metric.terminal]
+    roles = [*metrics, *(metric.without_media for metric in metrics if metric.without_media)]
+    taken += [("compared", role.compared.place) for role in roles if role.compared]
+    taken += [("terminal", role.terminal.place) for role in roles if role.terminal]
     assert [each for each in taken if taken.count(each) > 1] == []
 
 

@@ -44,7 +44,7 @@ def test_a_batch_is_in_each_packets_delay_but_is_work_only_once(tmp_path):
     for log, start in ((call.sent, "seal_start_ns"), (call.received, "open_start_ns")):
         log[start] = log[start].groupby(log.index // 8).transform("min")
     ResultsFolder(tmp_path).arm(call, media_record=VIDEO)
-    analyze([tmp_path], tmp_path)
+    analyze([tmp_path], tmp_path, plots=None)
     frames = load(tmp_path)
     (row,) = frames.summary.to_dict("records")
     assert (row["seal_mean_us"], row["open_mean_us"], row["saturated"]) == (1500, 3000, False)

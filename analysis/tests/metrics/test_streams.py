@@ -7,8 +7,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic_calls import HEALTH, make_call, shaper_counts
 from synthetic_results import RELAY, ResultsFolder, rows_of
+from synthetic_topologies import MS, add_conference, conference, handshakes, two_way, write_setups
 
 from curvecall_analysis import load
 from curvecall_analysis._metrics.formulas.emodel import mos, rating
@@ -16,72 +16,6 @@ from curvecall_analysis._read.clock import ClockMap
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.before_after import compare_folders
 from curvecall_analysis.format.sweep import SweepPoint
-
-MS = 1_000_000
-
-
-def write_stream(call, sender_logs, receiver_logs, call_id):
-    for folder in (sender_logs, receiver_logs):
-        folder.mkdir(parents=True, exist_ok=True)
-    call.sent.to_csv(sender_logs / "sent.csv", index=False)
-    call.received.to_csv(receiver_logs / "received.csv", index=False)
-    (sender_logs / "sender.json").write_text(json.dumps(call.server | {"call_id": call_id}))
-    (receiver_logs / "receiver.json").write_text(json.dumps(call.client | {"call_id": call_id}))
-
-
-def write_setups(folder, *rows):
-    """Each row has the client's and the server's milliseconds to keys, or is None if it failed."""
-    lines = [
-        "hello_ns,handshake_ns,client_keys_ns,server_keys_ns,flights,datagrams,bytes,sync_ns,status"
-    ]
-    for row in rows:
-        client, server = (50 * MS + each * MS for each in row or (0, 0))
-        lines.append(f"0,{50 * MS},{client},{server},3,4,900,-1,{'ok' if row else 'failed'}")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "setups.csv").write_text("\n".join(lines) + "\n")
-
-
-def write_clients(trial, calls, failures=None, cpu_ms=400):
-    record = {"call_id": "c", "calls": calls, "failures": failures or {}, "misrouted": 0}
-    record |= {"strangers": 0, "health": HEALTH | {"cpu_ms": cpu_ms + 70, "jit_cpu_ms": 70}}
-    (trial / "clients.json").write_text(json.dumps(record))
-
-
-def two_way(path, ahead_ns=0, lost=((),)):
-    """A repeat for each entry of `lost`, which is of the uplink."""
-    folder = ResultsFolder(path, two_clocks=bool(ahead_ns), two_way=True).arm()
-    for own in lost:
-        down = make_call(network_ms=20, client_ahead_ns=ahead_ns, probe_ms=(40, 40))
-        up = make_call(network_ms=60, start_ns=ahead_ns, client_ahead_ns=-ahead_ns, lost=own)
-        logs = path / "trials" / folder.trial(down).manifest.trials[-1].id / "up"
-        write_stream(up, logs, logs, down.client["call_id"])
-    return folder
-
-
-def conference(path, parties, **settings):
-    return add_conference(ResultsFolder(path, parties=parties), **settings)
-
-
-def add_conference(folder, *, once=False, lost=None, vanished=(), cpu_ms=400, wider=1, **arm):
-    link = RELAY.model_copy(update={"up": "delay 10ms rate 1mbit"})
-    folder.arm(link_record=link, readers="the parties", **arm).trial(None)
-    trial = folder.path / "trials" / folder.manifest.trials[-1].id
-    parties = folder.manifest.experiment["parties"]
-    for speaker, listener in permutations(range(1, parties + 1), 2):
-        call = make_call(network_ms=10 * listener, lost=(lost or {}).get((speaker, listener), ()))
-        call.sent[["plain_bytes", "wire_bytes"]] *= wider
-        sent = trial / f"party-{speaker}" / ("to-all" if once else f"to-{listener}")
-        write_stream(call, sent, trial / f"party-{listener}/from-{speaker}", "c")
-        write_setups(sent.parent, (30, 10))
-    write_clients(trial, parties, cpu_ms=cpu_ms)
-    counts = dict.fromkeys(
-        ("packets_opened", "packets_rejected", "overflowed", "socket_overflowed"), 0
-    )
-    counts |= {"packets_received": 100, "packets_forwarded": 100, "busy_ms": 5, "span_ms": 1000}
-    server = {"call_id": "c", "vanished": vanished, "health": HEALTH | {"cpu_ms": 50}}
-    (trial / "forwarder.json").write_text(json.dumps(counts | server))
-    (trial / "link.json").write_text(json.dumps(shaper_counts(dropped=3)))
-    return folder
 
 
 def update(file, **fields):
@@ -160,6 +94,7 @@ def test_the_answer_names_the_size_that_overfills_the_uplink(tmp_path):
     assert any("overfills the uplink of 1,000 kbit/s from 8 parties" in line for line in lines)
 
 
+@pytest.mark.usefixtures("svg_only")
 def test_a_stream_of_which_nothing_arrived_counts_as_lost(tmp_path):
     conference(tmp_path, 3, lost={(2, 1): range(50)})
     [row] = analyze([tmp_path], tmp_path).summary.itertuples()
@@ -215,17 +150,6 @@ def test_a_host_that_the_parties_fill_is_marked(tmp_path):
     assert any("overloads the host" in note for note in frames.notes)
 
 
-def handshakes(path, *arms):
-    folder = ResultsFolder(path, setup_only=True)
-    for in_band, *trials in arms:
-        folder.arm(curve=f"C{len(folder.manifest.arms)}", in_band=in_band)
-        for rows in trials:
-            trial = path / "trials" / folder.trial(None).manifest.trials[-1].id
-            write_setups(trial, *rows)
-            write_clients(trial, len(rows))
-    return folder
-
-
 def test_a_handshake_ends_when_both_ends_have_keys_and_a_failure_is_the_slowest(tmp_path):
     rows = [(200, 300), (400, 300), (1200, 1300), None]
     dtls, ours = rows_of(handshakes(tmp_path, (True, rows), (False, rows)))
@@ -240,13 +164,15 @@ def test_a_handshake_ends_when_both_ends_have_keys_and_a_failure_is_the_slowest(
     assert dtls["delay_mean_ms"] is dtls["packets_sent"] is None
 
 
+@pytest.mark.usefixtures("svg_only")
 def test_handshakes_get_verdicts(tmp_path):
     quick, slow = ([[(ms + step, 0)] * 5 for step in (0, 1, 3)] for ms in (200, 400))
     slow[0] = [(401, 0)] * 5
     handshakes(tmp_path, (True, *quick), (True, *slow))
     [line] = analyze([tmp_path], tmp_path).verdicts
     assert line.startswith("C1: Its mean handshake is 200 ms slower than C0's")
-    assert (tmp_path / "plots/handshake_cdf_audio_ideal.png").exists()
+    drawn = {file.name for file in tmp_path.glob("plots/*.png")}
+    assert drawn == {"differences_audio_ideal.png", "handshake_cdf_audio_ideal.png"}
 
 
 def test_a_cut_log_of_handshakes_is_not_taken_for_a_smaller_trial(tmp_path):

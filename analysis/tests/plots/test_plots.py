@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from drawing import left_empty
 from matplotlib.figure import Figure
 from synthetic_calls import make_call
 from synthetic_results import AUDIO, VIDEO, ResultsFolder
 
 from curvecall_analysis._arrays import Series
+from curvecall_analysis._look.titles import title_of
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots.layout import Trace
 from curvecall_analysis._plots.line_charts import cdf_chart, exceeding, late_chart, time_chart
@@ -41,14 +43,14 @@ def test_arms_are_named_by_what_differs_and_look_different(arms, names, tmp_path
         folder.arm(label=f"arm {index}", curve=curve, suite=suite, engine=engine)
     [group] = groups_of(folder)
     assert [member.name for member in group.members] == names
-    assert len({member.look.color for member in group.members}) == len(arms)
-    assert len({member.look.linestyle for member in group.members}) == len(arms)
+    assert len({look(member.number).color for member in group.members}) == len(arms)
+    assert len({look(member.number).linestyle for member in group.members}) == len(arms)
 
 
 def test_a_cipher_keeps_its_look_in_every_plot(tmp_path):
     folder = ResultsFolder(tmp_path).arm(curve="A").arm(curve="B")
     folder.arm(curve="B", media_record=VIDEO).arm(curve="A", media_record=VIDEO)
-    audio, video = ({m.name: m.look for m in group.members} for group in groups_of(folder))
+    audio, video = ({m.name: look(m.number) for m in group.members} for group in groups_of(folder))
     assert audio == video
 
 
@@ -66,7 +68,7 @@ def test_different_media_under_one_name_never_share_a_plot(tmp_path):
     first = ResultsFolder(tmp_path / "a").arm(make_call())
     alaw = AUDIO.model_copy(update={"codec": "pcma"})
     second = ResultsFolder(tmp_path / "b").arm(make_call(), curve="P-384", media_record=alaw)
-    assert [group.title for group in groups_of(first, second)] == [
+    assert [title_of(group) for group in groups_of(first, second)] == [
         "audio (pcmu) on ideal",
         "audio (pcma) on ideal",
     ]
@@ -113,7 +115,7 @@ def test_long_labels_stay_inside_the_figure(chart, arms, width_in, tmp_path):
         trace([1, 10.0**index], name="brainpoolP512r1 ecies generic " * 4, index=index, flags=flags)
         for index in range(arms)
     ]
-    with styled(width_in):
+    with styled(width_in), left_empty(r".*\.pdf"):
         figure = chart(traces, "Delay over time: " + "a long name " * 30, "Delay").figure
         save(figure, tmp_path / "v1.2")
         drawn = figure.get_tightbbox()

@@ -5,8 +5,8 @@ from synthetic_calls import make_call
 from synthetic_results import ResultsFolder, rows_of
 
 from curvecall_analysis._errors import ResultsError
-from curvecall_analysis._metrics.data_frames import summary_row
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._metrics.sheets import summary_row
 from curvecall_analysis.analyze import analyze
 
 
@@ -70,6 +70,22 @@ def test_only_done_trials_count_however_good_their_logs(state, reason, tmp_path)
     folder.trial(None, "pending")
     assert_second_trial_is_left_out(folder, reason)
     assert measure_experiment([tmp_path]).notes == ["1 planned trial never ran."]
+
+
+@pytest.mark.parametrize("cell", ["1003.5", "1e3", "nan", "0x3eb", "1003 4", "#1003"])
+def test_only_a_whole_number_is_taken_for_one(cell, tmp_path):
+    folder = ResultsFolder(tmp_path).arm(make_call(), make_call())
+    file = tmp_path / "trials/002/received.csv"
+    file.write_text(file.read_text().replace("\n1003,", f"\n{cell},"))
+    assert_second_trial_is_left_out(folder, "received.csv is damaged")
+
+
+def test_a_log_that_went_through_windows_reads_the_same(tmp_path):
+    folder = ResultsFolder(tmp_path).arm(make_call(lost=[3]))
+    before = rows_of(folder)
+    for file in tmp_path.rglob("*.csv"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert rows_of(folder) == before
 
 
 @pytest.mark.parametrize("name", ["received.csv", "probes.csv"])

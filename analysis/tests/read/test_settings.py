@@ -5,6 +5,7 @@ import shlex
 import pytest
 from synthetic_calls import make_call
 from synthetic_results import ResultsFolder, rows_of
+from synthetic_topologies import write_stream
 
 from curvecall_analysis import ResultsError
 from curvecall_analysis._read.shards import check_shards
@@ -78,7 +79,11 @@ def test_a_call_by_hand_has_the_setting_of_the_end_that_changed_it(end, name, tm
         folder_with(tmp_path / half, call, written_by=half, **(setting if half == end else {}))
         for half in ("serve", "call")
     ]
-    assert rows_of(folder_with(tmp_path / "a", make_call(5), **setting), *halves)[0]["trials"] == 2
+    whole = folder_with(tmp_path / "a", call, **setting)
+    for folder in (whole, *halves):  # in case the setting makes the call two-way
+        uplink = folder.path / "trials/001/up"
+        write_stream(call, uplink, uplink, call.client["call_id"])
+    assert rows_of(whole, *halves)[0]["trials"] == 2
     with pytest.raises(ResultsError, match=f"its {name} is"):
         rows_of(folder_with(tmp_path / "b"), *halves)
 

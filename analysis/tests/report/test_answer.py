@@ -146,18 +146,22 @@ def test_only_the_medium_without_an_answer_goes_on(tmp_path):
     assert line.startswith("After 5 repeats, 4 of 6 settled. Audio: B 0.070 ± 0.012 ms slower.")
 
 
+@pytest.fixture(scope="module")
+def tab(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile")) as tab:
+        tab.emulate(1366)
+        yield tab
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("others", [1, 8])
-def test_the_whole_answer_is_on_the_reports_first_screen(others, tmp_path):
+def test_the_whole_answer_is_on_the_reports_first_screen(others, tab, tmp_path):
     folder = folder_of(
         tmp_path / "run", [0.07 * (n + 1) for n in range(others)], media=(AUDIO, VIDEO)
     )
     found = answer_of(folder)
-    with chromium(tmp_path / "profile") as tab:
-        screen = {"width": 1366, "height": 768, "deviceScaleFactor": 1, "mobile": False}
-        tab.call("Emulation.setDeviceMetricsOverride", **screen)
-        tab.open(folder.path / "report.html")
-        bottom, text = tab.evaluate("[answer.getBoundingClientRect().bottom, answer.innerText]")
+    tab.open(folder.path / "report.html")
+    bottom, text = tab.evaluate("[answer.getBoundingClientRect().bottom, answer.innerText]")
     assert bottom <= 768
     assert len(found.lines) == 2
     assert [line for line in (found.subject, *found.lines) if line not in text] == []

@@ -51,7 +51,7 @@ def with_sound(folder):
 
 def excerpt(folder, room=10**6, playout_ms=60, player=None):
     groups = group_arms(measure_experiment([folder.path], playout_ms=playout_ms).arms)
-    [found] = excerpts_of(groups, playout_ms, room, player or Player()).values()
+    [found] = excerpts_of(groups, room, player or Player()).values()
     return found
 
 

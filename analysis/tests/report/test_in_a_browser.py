@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import pytest
 from browser import A4_TEXT_PX, chromium
+from drawing import left_empty
 from product import unavailable
 from synthetic_calls import make_call
 from synthetic_results import RELAY, ResultsFolder
@@ -32,7 +33,7 @@ def report(tmp_path_factory):
         for suite, ms in SEAL_MS.items():
             calls = (make_call(5, seal_ms=ms * factor) for factor in (1, 1.001))
             folder.arm(*calls, label=f"{suite}/{link}", suite=suite, link=link, link_record=RELAY)
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, left_empty(r".*\.(png|pdf)"):
         patch.setattr(kinds, "_KINDS", [k for k in kinds._KINDS if k.name == "cost_bytes"])
         return analyze([folder.path], folder.path, plots=PlotOptions()).report
 
@@ -47,8 +48,8 @@ def tab(report, tmp_path_factory):
 @pytest.fixture(scope="module")
 def printed(tab, report):
     pdftotext = shutil.which("pdftotext") or unavailable("pdftotext is not installed")
-    tab.emulate(1366, media="")
-    tab.print_on_a4(pdf := report.with_suffix(".pdf"))
+    tab.emulate(1366, media="print")
+    tab.page.pdf(path=(pdf := report.with_suffix(".pdf")), format="A4")
     return subprocess.check_output([pdftotext, "-raw", pdf, "-"], text=True)
 
 
@@ -91,9 +92,9 @@ def test_the_page_and_its_plots_follow_the_theme_but_print_on_white(
 def test_a_plot_opens_and_closes_when_tapped(tab, width):
     tab.emulate(width)
     before = tab.layout()["plots"][0]
-    tab.tap(".plot")
+    tab.page.click(".plot")
     assert tab.layout()["plots"][0] > 1.15 * before
-    tab.tap(".plot")
+    tab.page.click(".plot")
     assert tab.layout()["plots"][0] == pytest.approx(before, rel=0.02)
 
 
@@ -102,7 +103,7 @@ def test_the_menu_stays_and_leads_to_the_cheapest_suite(tab, width):
     tab.emulate(width)
     tab.evaluate("terms.scrollIntoView()")
     assert tab.evaluate("document.querySelector('nav').getBoundingClientRect().top") == 0
-    tab.tap('nav [href="#cost"]')
+    tab.page.click('nav [href="#cost"]')
     menu, heading, first = tab.evaluate("""[
         document.querySelector("nav").getBoundingClientRect().bottom,
         cost.getBoundingClientRect().top, document.querySelector(".ranking tbody th").innerText]""")

@@ -85,9 +85,8 @@ def test_a_browser_plays_the_linked_clips_after_the_folder_has_moved(tmp_path):
     moved = shutil.move(tmp_path / "out", tmp_path / "a #2")
     with chromium(tmp_path / "profile") as tab:
         tab.open(moved / "report.html")
-        tab.tap("h1")  # a browser plays sound only once the user has touched the page
+        tab.page.click("h1")  # a browser plays sound only once the user has touched the page
         seconds = tab.evaluate("""Promise.all([...document.querySelectorAll("audio, video")].map(
             async each => { each.muted = true; await each.play(); return each.duration; }))""")
-        asked = {each["request"]["url"] for each in tab.seen("Network.requestWillBeSent")}
     assert seconds == pytest.approx([1, 0.16], abs=0.05)
-    assert asked >= {file.as_uri() for file in (moved / "excerpts").iterdir()}
+    assert set(tab.requests) >= {file.as_uri() for file in (moved / "excerpts").iterdir()}

@@ -3,6 +3,7 @@
 import re
 import shlex
 from functools import partial
+from itertools import product
 
 import pytest
 from reading import Page
@@ -15,6 +16,7 @@ from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
 from curvecall_analysis._report import page as _report
 from curvecall_analysis._report.repeat_command import repeat_command
+from curvecall_analysis._report.sections import section_for
 from curvecall_analysis._report.sentences import sentence
 from curvecall_analysis._stats.comparisons import compare
 from curvecall_analysis._stats.groups import group_arms
@@ -108,9 +110,7 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
     plot = partial(Plot, tmp_path / "large.png", "delay", caption="", drawings=large)
     results = measure_experiment([tmp_path])
     groups = group_arms(results.arms)
-    sections = [
-        _report.section_for(g, [], 60, [plot(rank, g.title) for rank in range(9)]) for g in groups
-    ]
+    sections = [section_for(g, [], 60, [plot(rank, g.slug) for rank in range(9)]) for g in groups]
     file = tmp_path / "report.html"
     _report.write_report(results, None, [], [], sections, select_plots(groups, PlotOptions()), file)
     page = Page(file)
@@ -119,6 +119,19 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
     assert f"leaves {108 - embedded} plots to that folder" in page.text
     assert ("pairs of media and link" in page.text) == (budget == 120_000)
     assert ("audio" in page.tags) == (budget > 120_000)
+
+
+@pytest.mark.parametrize(
+    ("arms", "links", "name"), [(1, 1, ""), (2, 6, ""), (10, 1, ""), (3, 2, "<日本>" * 40)]
+)
+def test_the_text_takes_no_more_than_is_set_aside_for_it(arms, links, name, tmp_path, monkeypatch):
+    folder, set_aside = ResultsFolder(tmp_path, two_clocks=True), []
+    for link, arm in product(range(links), range(arms)):
+        names = {"label": f"{name}{arm}/{link}", "curve": f"{name}{arm}", "link": f"{name}{link}"}
+        folder.arm(*calls(1 + 9 * arm, repeats=2), **names).trial(None, "failed", name)
+    monkeypatch.setattr(_report, "_plots_that_fit", lambda _, room: set_aside.append(room) or set())
+    size = report_of(folder).stat().st_size
+    assert size <= _report.BUDGET_BYTES - set_aside[0] <= 2 * size
 
 
 def test_users_text_stays_text_in_the_latex(tmp_path):

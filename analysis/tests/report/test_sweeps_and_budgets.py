@@ -47,6 +47,7 @@ def test_the_answer_names_each_arms_break(tmp_path, delays, words):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("svg_only")
 def test_a_sweep_draws_each_metric_against_its_value_with_students_interval(tmp_path):
     analyze([swept(tmp_path, ecies=[10, 30], srtp=[5, 6])], tmp_path, plots=PlotOptions())
     names = {file.name.removesuffix("_audio_ideal.pdf") for file in tmp_path.glob("plots/*.pdf")}

@@ -11,7 +11,7 @@ from curvecall_analysis._metrics import experiment
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._report.caveats import caveats
 from curvecall_analysis._report.method import method
-from curvecall_analysis._report.terms import link_terms
+from curvecall_analysis._report.terms import Glossary
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.format.manifest import Algorithms
@@ -50,12 +50,21 @@ def test_each_listed_term_is_linked_once(plain):
     assert {"term-jitter", "term-typical", "term-mos", "term-paper-delay"} <= set(linked)
 
 
-def test_a_term_is_linked_at_its_first_use_in_plain_sight():
-    unlinked = '<h2>Jitter</h2><details><details></details>jitter</details><p title="jitter">'
-    body, terms = link_terms(f"{unlinked}a/jitter, link jitter, Jitter, jitter; 2 got through</p>")
-    assert body.startswith(f"{unlinked}a/jitter, <a")
-    assert re.findall("<a .*?>(.*?)</a>", body) == ["link jitter", "Jitter", "got through"]
-    assert [term.name for term in terms] == [
+def test_a_term_is_linked_only_in_plain_sight(plain):
+    out_of_sight = r"<(h\d|details|nav|code|pre|th(?= scope))\b.*?</\1>"
+    parts = [found[0] for found in re.finditer(out_of_sight, plain.read_text(), re.S)]
+    assert any("Collector" in part for part in parts)
+    assert [part for part in parts if 'class="term"' in part] == []
+
+
+def test_a_term_is_linked_at_its_first_use():
+    glossary, text = Glossary(), "a/jitter, link jitter, Jitter, jitter; 2 got through"
+    pieces = list(glossary.split(text))
+    assert "".join(words for words, _ in pieces) == text
+    assert pieces[0] == ("a/jitter, ", None)
+    assert [words for words, term in pieces if term] == ["link jitter", "Jitter", "got through"]
+    assert list(glossary.split("more jitter")) == [("more jitter", None)]
+    assert [term.name for term, _ in glossary.meanings()] == [
         "Jitter",
         "Arrival jitter, link jitter",
         "Tampered, got through",

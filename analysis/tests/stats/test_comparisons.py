@@ -60,9 +60,9 @@ def test_pairing_finds_half_a_millisecond_under_forty_of_noise(tmp_path):
     ],
 )
 def test_the_verdict_in_milliseconds_and_microseconds(tmp_path, extra, margin, verdict):
-    folder = two_arms(tmp_path, extra)
+    table = load(two_arms(tmp_path, extra).path, margin_ms=margin).comparisons.set_index("metric")
     for metric in ("delay_mean_ms", "added_delay_ms", "seal_mean_us"):
-        assert row(folder, metric, margin_ms=margin).verdict == verdict
+        assert table["verdict"][metric] == verdict
 
 
 def test_an_inconclusive_run_says_what_would_settle_it(tmp_path):
@@ -75,6 +75,15 @@ def test_an_inconclusive_run_says_what_would_settle_it(tmp_path):
     assert np.mean(stats.ttest_1samp(draws, 0, axis=1).pvalue < 0.05) == pytest.approx(
         0.8, abs=0.03
     )
+
+
+@pytest.mark.parametrize("level", [Level(1), Level(40), Level(1, True), Level(40, True)])
+@pytest.mark.parametrize("count", [2, 3, 5, 30, 1000])
+def test_a_detectable_difference_has_the_power_that_scipy_gives_it(count, level):
+    differences = np.random.default_rng(1).normal(size=count)
+    found, error = paired_interval(differences, level, None), stats.sem(differences)
+    sigmas = found.detectable / error * stats.chi.mean(count - 1) / (count - 1) ** 0.5
+    assert stats.nct.sf(found.half / error, count - 1, sigmas) == pytest.approx(0.8, abs=1e-6)
 
 
 def test_a_constant_difference_is_exact(tmp_path):

@@ -11,7 +11,6 @@ from curvecall_analysis._stats.comparisons import compare
 from curvecall_analysis._stats.estimates import estimate
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis._stats.paired import Level
-from curvecall_analysis._stats.scales import scale_of
 from curvecall_analysis._stats.unpaired import change
 
 
@@ -28,5 +27,5 @@ def test_two_scattered_repeats_span_the_scale_and_no_more(key, least, most, tmp_
 
 
 def test_ssim_has_a_scale_and_a_share_of_a_core_has_none():
-    assert scale_of(metric_named("ssim")) == (0, 1)
-    assert scale_of(metric_named("server_cpu_pct")) is None
+    assert metric_named("ssim").unit.scale == (0, 1)
+    assert metric_named("server_cpu_pct").unit.scale is None

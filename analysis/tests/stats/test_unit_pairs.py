@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import wasserstein_distance
 from synthetic_calls import make_call, shaper_counts
 from synthetic_results import RELAY, ResultsFolder
 
@@ -11,6 +12,7 @@ from curvecall_analysis._metrics.declarations import metric_named
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._stats.comparisons import compare
 from curvecall_analysis._stats.groups import group_arms
+from curvecall_analysis._stats.unit_pairs import _wasserstein
 
 PACKETS, REPEATS, RUNS = 250, 5, 200
 METRICS = [metric_named("typical_delay_ms"), metric_named("typical_jitter_ms")]
@@ -57,6 +59,11 @@ def test_the_interval_holds_the_true_difference_and_that_of_the_figures(ms, ever
         assert all(each.low <= each.difference <= each.high for each in intervals)
         # Intervals that hold 95% of the time miss over 20 of 200 once in a thousand tries.
         assert sum(each.low <= true_ms <= each.high for each in intervals) >= 0.9 * RUNS
+
+
+def test_the_unevenness_is_scipys_wasserstein_distance():
+    ours, theirs = (np.sort(np.random.default_rng(n).gamma(2, size=n).round(1)) for n in (40, 70))
+    assert _wasserstein(ours, theirs) == pytest.approx(wasserstein_distance(ours, theirs))
 
 
 def test_an_even_cost_gets_a_narrow_interval(steady):

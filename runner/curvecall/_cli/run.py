@@ -125,5 +125,4 @@ def analyze(
     options = PlotOptions(only or (), label or (), width) if plots else None
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
         analysis = analyze(folders, target, margin, playout, options, given.budget, Player())
-    is_empty = not analysis.summary["trials"].sum()
-    finish(analysis, "no trial could be used; the report says why" if is_empty else None, json)
+    finish(analysis, analysis.lack, json)

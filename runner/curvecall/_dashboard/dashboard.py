@@ -13,7 +13,7 @@ from pathlib import Path
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Manifest, Trial
 from curvecall_analysis.format.records import Stream
-from curvecall_analysis.format.settings import CallKind
+from curvecall_analysis.format.topology import Topology
 from curvecall_analysis.progress import CallUnderWay, Difference, Progress
 
 from .._common.errors import began_with_ctrl_c
@@ -51,11 +51,13 @@ class Dashboard:
         self._feed.publish(self._run("ended"))
 
     def call_begins(
-        self, trial: Trial, kind: CallKind, media: MediaFormat, server_calls: Path | None
+        self, trial: Trial, topology: Topology, media: MediaFormat, server_calls: Path | None
     ) -> None:
         """It joins the calls that are under way. `server_calls` is as in CallUnderWay."""
         stream = Stream(clock_rate=media.clock_rate, ticks=media.ticks, replay=media.replay)
-        call = CallUnderWay(kind, stream, files.trial_folder(self._folder, trial.id), server_calls)
+        call = CallUnderWay(
+            topology, stream, files.trial_folder(self._folder, trial.id), server_calls
+        )
         self._calls, self._latest = self._calls | {trial.arm: call}, trial
         if call.can_be_read:
             entries = {("traces", trial.arm): [], **self._run("calling")}

@@ -14,7 +14,8 @@ from pydantic import BaseModel
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Arm, AttemptState, HostLoad, Manifest, Trial
 from curvecall_analysis.format.records import ClientRecord, ClientsRecord, Health
-from curvecall_analysis.format.settings import Settings, call_kind
+from curvecall_analysis.format.settings import Settings
+from curvecall_analysis.format.topology import topology_of
 
 from .._common.console import say
 from .._common.errors import Failure, began_with_ctrl_c, code_of
@@ -294,9 +295,9 @@ class TrialRunner:
 
     def _show(self, call: _Call) -> None:
         if self.dashboard:
-            kind = call_kind(dict(settings_at(self.plan.experiment, call.arm.point)))
+            topology = topology_of(dict(settings_at(self.plan.experiment, call.arm.point)))
             media = self.plan.media[call.arm.media_key].format
-            self.dashboard.call_begins(call.trial, kind, media, call.processes.server_calls)
+            self.dashboard.call_begins(call.trial, topology, media, call.processes.server_calls)
 
     def _start(self, call: _Call) -> None:
         media, link = self._offer(call.arm).media, self.plan.links[call.arm.link_key]

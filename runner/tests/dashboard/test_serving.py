@@ -16,6 +16,7 @@ from curvecall._dashboard.dashboard import Dashboard
 from curvecall._dashboard.feed import Feed
 from curvecall._dashboard.server import PageServer
 from curvecall._jvm.orders import MediaFormat
+from curvecall_analysis.format.topology import ONE_WAY, conference
 from curvecall_analysis.progress import Progress
 
 PCMU = MediaFormat(codec="PCMU", clock_rate=8000, channels=1, ticks_per_unit=160, ticks=8000)
@@ -140,8 +141,8 @@ def test_a_resumed_run_shows_its_earlier_intervals_and_their_count_is_bounded(
 
 def test_a_call_whose_server_is_out_of_reach_is_said_to_be_unseen(tmp_path):
     folder, feed, page = two_arms(tmp_path, 1)
-    for kind, state in (("one-way", "calling unseen"), ("conference", "calling")):
-        page.call_begins(folder.manifest.trials[0], kind, PCMU, server_calls=None)
+    for topology, state in ((ONE_WAY, "calling unseen"), (conference(3), "calling")):
+        page.call_begins(folder.manifest.trials[0], topology, PCMU, server_calls=None)
         assert shown(feed)["run", ""]["state"] == state
 
 

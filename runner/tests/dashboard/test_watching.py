@@ -6,7 +6,8 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from live_page import line_with, loopback_browser, url_of, visit
+from browser import chromium
+from live_page import line_with, url_of
 from product import PLAIN, in_process, rows, run, start, wait_for
 from synthetic_calls import make_call
 from synthetic_results import ResultsFolder
@@ -35,7 +36,7 @@ LAYOUT = """new Promise((done) => requestAnimationFrame(() => done({
 
 @pytest.fixture(scope="module")
 def tab(tmp_path_factory):
-    with loopback_browser(tmp_path_factory.mktemp("profile")) as tab:
+    with chromium(tmp_path_factory.mktemp("profile")) as tab:
         yield tab
 
 
@@ -45,21 +46,17 @@ def texts(tab, selector):
 
 def check_page(tab, url):
     for width in (390, 1366):
-        size = {"width": width, "height": 768, "deviceScaleFactor": 1, "mobile": False}
-        tab.call("Emulation.setDeviceMetricsOverride", **size)
         for theme in ("light", "dark"):
-            scheme = {"name": "prefers-color-scheme", "value": theme}
-            tab.call("Emulation.setEmulatedMedia", features=[scheme])
+            tab.emulate(width, theme)
             layout = tab.evaluate(LAYOUT)
             assert (layout["overflow"], layout["cut"]) == (0, 0), (width, layout)
             assert layout["smallest"] >= 14
             assert (layout["paper"] < 128) == (theme == "dark")
     assert MARKUP in texts(tab, "#calls li")[-1]
     assert not texts(tab, "img")
-    assert not tab.seen("Runtime.exceptionThrown") + tab.seen("Log.entryAdded")
-    requests = [each["request"]["url"] for each in tab.seen("Network.requestWillBeSent")]
-    assert f"{url}events" in requests
-    assert all(each.startswith((url, "data:")) for each in requests), requests
+    assert not tab.complaints
+    assert f"{url}events" in tab.requests
+    assert all(each.startswith((url, "data:")) for each in tab.requests), tab.requests
 
 
 def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
@@ -71,7 +68,7 @@ def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
     flags = ("--arm", f"none as {MARKUP}", "--link", "delay 30ms loss 20%", "--duration", 300)
     with start("run", *QUICK, *flags, "--watch", "--watch-port", 0, "--out", out) as process:
         try:
-            visit(tab, url := url_of(process))
+            tab.open(url := url_of(process))
             first = wait_for(packets_drawn)
             wait_for(lambda: packets_drawn() not in (first, *range(60)))
             delay, _, _, loss = (each.split(": ")[-1].split() for each in texts(tab, "#calls li"))
@@ -81,9 +78,9 @@ def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
             assert len(texts(tab, "#calls path.line")) == 4
             check_page(tab, url)
 
-            tab.call("Page.navigate", url="about:blank")
+            tab.open("about:blank")
             assert line_with("live page", process).startswith("The live page was closed.")
-            visit(tab, url)
+            tab.open(url)
             [log] = out.glob("trials/*/received.csv")
             logged = len(rows(log))
             wait_for(lambda: packets_drawn() and len(rows(log)) > logged)
@@ -105,7 +102,7 @@ def test_the_intervals_are_drawn_and_the_page_says_where_the_report_will_be(tab,
     page = Dashboard(feed, tmp_path, folder.manifest, Progress(tmp_path, folder.manifest))
     server = PageServer("127.0.0.1", 0, feed)
     with server.serving(), page.showing_the_run():
-        visit(tab, url := f"http://127.0.0.1:{server.port}/")
+        tab.open(url := f"http://127.0.0.1:{server.port}/")
         wait_for(lambda: texts(tab, ".verdict"))
     ended = f"The run has ended. Its report will be at {tmp_path}/report.html"
     wait_for(lambda: texts(tab, "#status") == [ended])

@@ -108,7 +108,7 @@ def test_one_planted_loss_freezes_the_frames_that_depend_on_it(tmp_path, films, 
     assert frame_hashes(steady) == pixels[:2] + [pixels[1]] * 3 + pixels[5:]
     assert "Nothing is retransmitted" in (out / "report.html").read_text()
     groups = group_arms(measure_experiment(both, playout_ms=9000).arms)
-    [excerpt] = excerpts_of(groups, 9000, 10**6, Player()).values()
+    [excerpt] = excerpts_of(groups, 10**6, Player()).values()
     assert (excerpt.original, excerpt.played[0].account) == (None, "Of 10 frames: 3 frozen.")
 
 

@@ -19,7 +19,7 @@ NEVER_LATE = ("--playout", 9000)
 
 def excerpts(results, playout_ms):
     groups = group_arms(measure_experiment([results.folder], playout_ms=playout_ms).arms)
-    return list(excerpts_of(groups, playout_ms, 3 * 10**6, Player()).values())
+    return list(excerpts_of(groups, 3 * 10**6, Player()).values())
 
 
 def sound_of(clip, packet_samples):

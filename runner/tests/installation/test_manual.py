@@ -166,13 +166,7 @@ def test_a_call_that_the_host_spoiled_is_not_blamed_on_the_link(demo, tmp_path):
 
 def test_the_demos_page_plays_and_fits_a_phone(demo, tmp_path):
     with chromium(tmp_path) as tab:
-        tab.call(
-            "Emulation.setDeviceMetricsOverride",
-            width=390,
-            height=800,
-            deviceScaleFactor=1,
-            mobile=False,
-        )
+        tab.emulate(390)
         tab.open(demo[1] / "report.html")
         played = tab.evaluate("""Promise.all([...document.querySelectorAll("video, audio")].map(
             async clip => {

@@ -34,7 +34,7 @@ def test_the_results_give_the_figures_that_they_gave_then(folder, tmp_path):
 @pytest.mark.slow
 def test_their_originals_and_what_arrived_still_play():
     groups = group_arms(measure_experiment([SAVED / "results"]).arms)[:2]
-    speech, video = excerpts_of(groups, 500, 10**6, Player()).values()
+    speech, video = excerpts_of(groups, 10**6, Player()).values()
     for excerpt, kind in ((speech, "audio/"), (video, "video/")):
         assert excerpt.original.media_type.startswith(kind)
         assert excerpt.played[0].clip.media_type.startswith(kind)

@@ -1,7 +1,8 @@
 """Interarrival jitter, by RFC 3550 section 6.4.1."""
 
+from itertools import accumulate
+
 import numpy as np
-import pandas as pd
 
 from ..._arrays import Floats, mean_or_none
 
@@ -17,8 +18,8 @@ def running_jitter(changes_ms: Floats, start_ms: float | None = None) -> Floats:
     """J += (|D| - J) / 16. It starts from the mean |D|, as from 0 a short call would read low."""
     if start_ms is None:
         start_ms = mean_or_none(changes_ms) or 0
-    from_start = pd.Series(np.append(start_ms, changes_ms))
-    return from_start.ewm(alpha=_GAIN, adjust=False).mean().to_numpy(np.float64)[1:]
+    estimates = accumulate(changes_ms.tolist(), lambda j, d: j + (d - j) * _GAIN, initial=start_ms)
+    return np.fromiter(estimates, np.float64)[1:]
 
 
 def mean_jitter(sent_ms: Floats, received_ms: Floats) -> float | None:

@@ -6,7 +6,7 @@ from typing import final
 
 import numpy as np
 
-from ..._arrays import Floats, Ints, Series
+from ..._arrays import Bools, Floats, Ints, Series
 from ..._read.packets import Opened
 from ...format.manifest import MediaRecord
 from .emodel import G711, G729, Impairment, burst_ratio_of, mos, outside_ranges, rating
@@ -14,6 +14,18 @@ from .emodel import G711, G729, Impairment, burst_ratio_of, mos, outside_ranges,
 _PUBLISHED = {"pcmu": G711, "pcma": G711, "g729": G729}
 
 NOTABLE_MOS = 0.05  # a smaller difference is not worth a word
+
+
+@dataclass(frozen=True)
+class Playout:
+    """Which packets missed the buffer. Figures, frames and excerpts all go by this."""
+
+    buffer_ms: float
+    is_late: Bools  # for each opened packet
+
+
+def play_out(opened: Opened, buffer_ms: float) -> Playout:
+    return Playout(buffer_ms, delay_variation_ms(opened) > buffer_ms)
 
 
 @final
@@ -60,17 +72,16 @@ def speech_quality(
     opened: Opened,
     codec: str,
     packet_ms: float,
-    playout_ms: float,
+    playout: Playout,
     back: Opened | None = None,
 ) -> Speech:
     """With `back`, the other direction, the model's delay is half the measured round trip."""
-    in_time = delay_variation_ms(opened) <= playout_ms
-    bursts = missing_runs(sent_seq, opened.seq[in_time])
+    bursts = missing_runs(sent_seq, opened.seq[~playout.is_late])
     loss_pct = 100 * float(bursts.sum()) / len(sent_seq)
     burst_ratio = burst_ratio_of(loss_pct, float(bursts.mean()) if len(bursts) else 1)
     least_ms = [float(each.delay_ms.min()) for each in (opened, back) if each and len(each.seq)]
     # On two clocks the least delay can read below zero, which the model does not allow.
-    mouth_to_ear_ms = packet_ms + max(fmean(least_ms or [0]), 0) + playout_ms
+    mouth_to_ear_ms = packet_ms + max(fmean(least_ms or [0]), 0) + playout.buffer_ms
     reasons = outside_ranges(mouth_to_ear_ms, loss_pct, burst_ratio)
     r = rating(mouth_to_ear_ms, loss_pct, burst_ratio, impairment_of(codec))
     return Speech(r, mos(r), tuple(reasons))

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from ..._arrays import Floats
 
@@ -48,13 +47,17 @@ def falls_behind(media_ms: Floats, work_ms: Floats, frame_ms: float, allowed_ms:
     starts_ms, excess_ms = _excess(media_ms, work_ms, frame_ms)
     period_ms = (starts_ms[-1] - starts_ms[0] + frame_ms) / len(starts_ms)
     window = max(round(_LASTING_MS / period_ms), _PARTS)
-    is_lasting = pd.Series(excess_ms > 0).rolling(window).mean().to_numpy() > 0.5
+    slow_so_far = np.append(0, np.cumsum(excess_ms > 0))
+    is_lasting = np.zeros(len(excess_ms), bool)
+    is_lasting[window - 1 :] = slow_so_far[window:] - slow_so_far[:-window] > window / 2
     return bool((_backlog_ms(excess_ms)[is_lasting] > allowed_ms).any())
 
 
 def _parts(media_ms: Floats, wait_ms: Floats) -> list[Floats]:
     """Each frame's shortest wait, in fifths. There are none if the call is too short."""
-    frame_waits = pd.Series(wait_ms).groupby(media_ms).min().to_numpy(np.float64)
+    starts_ms, frames = np.unique(media_ms, return_inverse=True)
+    frame_waits = np.full(len(starts_ms), np.inf)
+    np.minimum.at(frame_waits, frames, wait_ms)
     return np.array_split(frame_waits, _PARTS) if len(frame_waits) >= _MIN_FRAMES else []
 
 
@@ -67,9 +70,9 @@ def _excess(media_ms: Floats, work_ms: Floats, frame_ms: float) -> tuple[Floats,
 
     On the media's own clock, neither a late timer nor a link that bunches packets counts.
     """
-    work = pd.Series(work_ms).groupby(media_ms).sum()
-    starts_ms = work.index.to_numpy(np.float64)
-    return starts_ms, work.to_numpy() - np.diff(starts_ms, append=starts_ms[-1] + frame_ms)
+    starts_ms, frames = np.unique(media_ms, return_inverse=True)
+    allowed_ms = np.diff(starts_ms, append=starts_ms[-1] + frame_ms)
+    return starts_ms, np.bincount(frames, work_ms) - allowed_ms
 
 
 def _backlog_ms(excess_ms: Floats) -> Floats:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import final
 
 import numpy as np
-import pandas as pd
 
-from ..._arrays import Floats, Ints, column, elapsed_ms, overlapping, union
+from ..._arrays import Floats, Ints, Rows, column, elapsed_ms, overlapping, union
 from ..._read.clock import ClockMap
 from ..._read.logs import Logs, StreamSource
 from ..._read.merge import TrialSource
 from ..._read.packets import Opened, Sent
 from ...format.manifest import Process
 from ...format.records import ShaperRecord, Stall
+from ...format.topology import SERVER
 
 _OnBothClocks = tuple[Sequence[Stall], Sequence[Stall]]  # the sender's, and the receiver's
 NOTABLE_MS = 20  # a voice packet's time
@@ -65,20 +65,20 @@ def _work_beside_the_relay(
     """Rows of start and end, in which an end sealed or opened on a core that the relay may need."""
     cores = source.record.quiet.cores if source.record.quiet else {}
 
-    def may_share(end: str) -> bool:
-        process: Process = "server" if end == "server" else "client"
-        if process == "server" and not source.shared_clock:  # the relay is on the client's host
+    def may_share(end: int) -> bool:
+        process: Process = "server" if end == SERVER else "client"
+        if end == SERVER and not source.shared_clock:  # the relay is on the client's host
             return False
         return not {process, "relay"} <= cores.keys() or cores[process] == cores["relay"]
 
     for stream, own in logs.items():
-        if may_share(stream.sender):
+        if may_share(stream.route.sender):
             yield _columns(own.sent, "seal_start_ns", "seal_end_ns")
-        if may_share(stream.receiver):
+        if may_share(stream.route.receiver):
             yield _columns(own.received, "open_start_ns", "open_end_ns")
 
 
-def _columns(log: pd.DataFrame, *names: str) -> Ints:
+def _columns(log: Rows, *names: str) -> Ints:
     return np.column_stack([column(log, name) for name in names])
 
 

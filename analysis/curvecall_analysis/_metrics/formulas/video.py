@@ -11,6 +11,7 @@ from ..._arrays import Bools, Floats, Ints, Series
 from ..._read.packets import Opened, Sent
 from ...format.records import REFERENCES, FrameType
 from .jitter import mean_jitter, transit_changes
+from .playout import Playout
 
 # As in libwebrtc, a freeze is a gap between shown frames of three times the mean of the last 30
 # such gaps, or of that mean and 150 ms if longer.
@@ -60,8 +61,8 @@ class FrameFigures:
         return None if self.is_key is None else self.delay.values_ms[self.is_key == key]
 
 
-def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: float) -> FrameFigures:
-    in_frame = np.asarray(sent.frame_type != FrameType.SIDE)
+def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout: Playout) -> FrameFigures:
+    in_frame = sent.frame_type != FrameType.SIDE
     in_frame |= not in_frame.any()
     rows = np.searchsorted(sent.seq, opened.seq)
     frame_times, firsts, packets_sent = np.unique(
@@ -76,10 +77,8 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout_ms: flo
     completing = np.sort(last_opened[is_complete])
     delay = Series(opened.media_ms[completing], opened.delay_ms[completing])
     in_time = np.zeros(count, bool)
-    in_time[frame_of[completing]] = (
-        delay.values_ms - opened.delay_ms.min(initial=np.inf) <= playout_ms
-    )
-    types = np.asarray(sent.frame_type[firsts])
+    in_time[frame_of[completing]] = ~playout.is_late[completing]
+    types = sent.frame_type[firsts].astype(object)
     is_picture = ~np.isin(types, [FrameType.HIDDEN, FrameType.UNDECODABLE])
     is_shown = _shown(in_time, types) if is_picture.any() else None
     predicted = np.isin(types, [FrameType.KEY, FrameType.DELTA, FrameType.DISPOSABLE]).any()

@@ -26,10 +26,7 @@ def advice(
         )
     if noisy := [group for group in left_out if not group.sends_by_the_millisecond]:
         cure = " With --shaper relay, the arms meet the same delays."
-        where = (
-            "the real path" if group.members[0].results.setup.real_path else group.link_name
-            for group in noisy
-        )
+        where = ("the real path" if group.setup.real_path else group.link_name for group in noisy)
         yield (
             f"On {listed(where)}, each call met random delays of its own, so each difference is "
             "first given without the time on the network."
@@ -50,7 +47,7 @@ def advice(
 
 
 def _lacks_seeds(group: Group) -> bool:
-    shapers = (trial.shaper for member in group.members for trial in member.results.trials)
+    shapers = (trial.shaper for trial in group.trials)
     return group.link.shaper == "netem" and not all(each and each.seeded for each in shapers)
 
 

@@ -1,18 +1,19 @@
 """A sweep's answer: how far each arm keeps the call good, in a sentence and a table."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+from ..._look.titles import link_in_words
 from ..._metrics.declarations import metric_named
 from ..._metrics.outcome import GAPS, RUINS, Trouble
+from ..._stats.estimates import Estimate
 from ..._stats.good_call import LONGEST_DELAY_MS
 from ..._stats.sweeps import Rating, Series, Sweep
 from ..._text import listed, one_line
 from ...format.sweep import SweepPoint
-from ..tables import NO_FIGURE
-from .table import AnswerTable
+from .naming import points_in_words, span_of
+from .table import AnswerTable, table_of
 
-_MOST_LISTED = 4
 _RESERVATIONS: tuple[tuple[Callable[[Rating], bool], str], ...] = (
     (lambda each: each.cause in RUINS, "Calls were ruined for {}."),
     (
@@ -75,40 +76,31 @@ def break_records(sweeps: Sequence[Sweep]) -> Iterator[dict[str, object]]:
 
 def sweep_table(sweeps: Sequence[Sweep]) -> AnswerTable:
     """A row for each point, and a column for each arm, with the figure that decides the break."""
-    rows: dict[tuple[str, SweepPoint], dict[str, str]] = {}
-    headings: dict[str, None] = {}
+    rows: dict[tuple[str, SweepPoint], dict[object, str]] = {}
+    headings: dict[object, str] = {}
     several_media = len({sweep.groups[0].media_name for sweep in sweeps}) > 1
     for sweep in sweeps:
-        group, metric = sweep.groups[0], sweep.limits[0].metric
-        link = ", ".join(filter(None, [group.link_name, group.members[0].results.setup.processor]))
-        played = "% shown" if _is_video(sweep) else "% played"
-        figure = {"mos": "MOS", "loss_pct": "% lost"}.get(metric.key, played)
+        link = link_in_words(sweep.groups[0])
+        medium = f"{sweep.groups[0].media_name}, " * several_media
         for series in sweep.series:
-            medium = f"{group.media_name}, " if several_media else ""
-            headings[heading := one_line(series.first.name) + f"\n{one_line(medium + figure)}"] = (
-                None
-            )
-            found = series.deciding(sweep.limits[0])
-            for point in series.members:
-                cell = (
-                    f"{found[point].value:.{2 if figure == 'MOS' else 1}f}"
-                    if point in found
-                    else ""
-                )
-                rows.setdefault((link, point), {})[heading] = cell
-            if group.call == "conference":
-                headings[
-                    heading := heading.replace(f"\n{medium}{figure}", f"\n{medium}up, kbit/s")
-                ] = None
-                for point, uplink in series.estimates(metric_named("uplink_kbps")).items():
-                    rows[link, point][heading] = f"{uplink.value:,.0f}"
-    first = 0 if len({link for link, _ in rows}) > 1 else 1
-    names = ["link", listed(point.quantity for _, point in rows)][first:]
-    cells = [
-        [*[one_line(link), point.amount][first:], *(row.get(h) or NO_FIGURE for h in headings)]
-        for (link, point), row in rows.items()
-    ]
-    return AnswerTable([*names, *headings], cells, len(names))
+            for figure, found, style in _columns(sweep, series):
+                heading = f"{one_line(series.first.name)}\n{one_line(medium + figure)}"
+                headings[heading] = heading
+                for point in series.members:
+                    cell = format(found[point].value, style) if point in found else ""
+                    rows.setdefault((link, point), {})[heading] = cell
+    names = ["link", listed(point.quantity for _, point in rows)]
+    return table_of(names, headings, (([link, at.amount], row) for (link, at), row in rows.items()))
+
+
+def _columns(sweep: Sweep, series: Series) -> Iterator[tuple[str, dict[SweepPoint, Estimate], str]]:
+    """Each one's unit, its figures and their format."""
+    limit = sweep.limits[0]
+    played = "% shown" if _is_video(sweep) else "% played"
+    unit = {"mos": "MOS", "loss_pct": "% lost"}.get(limit.metric.key, played)
+    yield unit, series.estimates(limit), ".2f" if unit == "MOS" else ".1f"
+    if any(group.is_forwarded for group in sweep.groups):
+        yield "up, kbit/s", series.estimates(metric_named("uplink_kbps")), ",.0f"
 
 
 def _is_video(sweep: Sweep) -> bool:
@@ -123,9 +115,8 @@ def _name(series: Series) -> str:
 def _keeps(sweep: Sweep, plural: bool) -> str:
     s, limit = "" if plural else "s", sweep.limits[0]
     if limit.metric.key == "mos":
-        return f"keep{s} MOS above {limit.bound:g}" + " both ways" * (
-            sweep.groups[0].call == "two-way"
-        )
+        both_ways = " both ways" if sweep.groups[0].setup.directions else ""
+        return f"keep{s} MOS above {limit.bound:g}{both_ways}"
     if limit.metric.key == "handshake_failed_pct":
         return f"complete{s} {100 - limit.bound:g}% of handshakes"
     if limit.metric.key == "loss_pct":
@@ -139,28 +130,16 @@ def _reach(ratings: dict[SweepPoint, Rating]) -> str:
     if all(each.state == "unknown" for each in ratings.values()):
         return "at no value that could be judged"
     good = [list(run) for is_good, run in groupby(points, lambda p: ratings[p].is_good) if is_good]
-    whole = _span(points)
+    whole = span_of(points)
     if not good:
         return f"at none of the values tried ({whole})"
     if good == [points]:
         return f"at every value tried ({whole})"
     from_below, from_above = good[0][0] is points[0], good[-1][-1] is points[-1]
     if from_below == from_above:
-        return f"only at {listed(map(_span, good))}"
+        return f"only at {listed(map(span_of, good))}"
     if from_below:
         reach, again = f"up to {good[0][-1].amount}", good[1:]
     else:
         reach, again = f"down to {good[-1][0].amount}", good[:-1]
-    return f"{reach} (and again at {listed(map(_span, again))})" if again else reach
-
-
-def _span(points: Sequence[SweepPoint]) -> str:
-    first, last = points[0], points[-1]
-    return last.with_unit(f"{first.number} to {last.number}") if points[1:] else last.amount
-
-
-def points_in_words(some: Iterable[SweepPoint]) -> str:
-    points = sorted(some, key=lambda point: point.value)
-    if len(points) > _MOST_LISTED:
-        return f"{len(points)} values from {_span(points)}"
-    return points[0].with_unit(listed(point.number for point in points))
+    return f"{reach} (and again at {listed(map(span_of, again))})" if again else reach

@@ -149,11 +149,11 @@ class Contrast:
 
 
 def contrasts_of(comparisons: Sequence[Comparison]) -> list[Contrast]:
-    """For each arm of calls with media that has a time to compare."""
+    """For each arm that has a delay to compare."""
     return [
         Contrast(own, delay)
         for own in by_candidate(comparisons)
-        if (delay := quoted_time(own)) and delay.group.call != "setup-only"
+        if (delay := quoted_time(own)) and delay.rules.adds_to_delay
     ]
 
 

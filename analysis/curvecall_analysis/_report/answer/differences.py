@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..._look.titles import media_in_words, pooled_in_words
 from ..._metrics.declarations import figure_of
 from ..._stats.groups import Group
-from ..._text import listed, listed_briefly
-from ...format.sweep import SweepPoint
-from .breaks import points_in_words
+from ..._text import listed
 from .contrast import Contrast, size
+from .naming import arms_at_their_points
 
 
 def in_sentences(group: Group, contrasts: Sequence[Contrast]) -> Iterator[str]:
@@ -17,9 +17,9 @@ def in_sentences(group: Group, contrasts: Sequence[Contrast]) -> Iterator[str]:
             for member in group.measured
             if (delay := figure_of(member.results, "typical_delay_ms")) is not None
         ]:
-            over = {"two-way": " over both directions", "conference": " over all streams"}
-            is_whole = not any(member.results.outcome.ruined for member in group.measured)
-            of = over.get(group.call, "") if is_whole else " of what arrived"
+            of = f" over {pooled}" if (pooled := pooled_in_words(group.setup)) else ""
+            if any(member.results.outcome.ruined for member in group.measured):
+                of = " of what arrived"
             yield f"The typical delay{of} was {listed(delays)}."
         return
     for each in contrasts:
@@ -35,17 +35,16 @@ def in_summary(tested: Sequence[Contrast]) -> Iterator[tuple[str, str]]:
     several_links = len({each.delay.group.link_name for each in tested}) > 1
 
     def named(some: Iterable[Contrast]) -> str:
-        """Empty for none. In a sweep, an arm is named once, with its points."""
-        points: dict[str, list[SweepPoint]] = {}
-        for each in some:
-            group = each.delay.group
-            name = f"{each.name} on {group.link_name}" if several_links else each.name
-            points.setdefault(name, []).extend(filter(None, [group.point]))
-        names = [f"{name} at {points_in_words(at)}" if at else name for name, at in points.items()]
-        return listed_briefly(names) if names else ""
+        return arms_at_their_points(
+            (
+                each.name + f" on {each.delay.group.link_name}" * several_links,
+                each.delay.group.point,
+            )
+            for each in some
+        )
 
-    for media in dict.fromkeys(each.delay.group.media_in_words for each in tested):
-        own = [each for each in tested if each.delay.group.media_in_words == media]
+    for media in dict.fromkeys(media_in_words(each.delay.group) for each in tested):
+        own = [each for each in tested if media_in_words(each.delay.group) == media]
         found = [(each, interval) for each in own if (interval := each.delay.interval)]
         baseline = listed(each.delay.group.baseline.name for each in own)
         faster: dict[str, list[Contrast]] = {}

@@ -1,16 +1,13 @@
 """The answer of a run with --setup-only."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
-from ..._metrics.declarations import figure_of
 from ..._stats.comparisons import Comparison
 from ..._stats.groups import Group
-from ..._text import listed, one_line
-from ..tables import NO_FIGURE
-from .breaks import points_in_words
+from ..._text import listed
 from .contrast import size, span, within
-from .table import AnswerTable
+from .naming import points_in_words
+from .table import AnswerTable, Row, cell_of, table_of
 
 _COLUMNS = {
     "mean\nms": ("handshake_ms", 0),
@@ -22,39 +19,29 @@ _COLUMNS = {
 
 
 def handshake_table(groups: Sequence[Group]) -> AnswerTable:
-    points = [group.point for group in groups if group.point]
-    named = [len({group.link_name for group in groups}) > 1, bool(points), True]
-    names = list(
-        compress(["link", listed(p.quantity for p in points) if points else "", "arm"], named)
-    )
-    rows = [
-        [
-            *map(
-                one_line, compress([g.link_name, g.point.amount if g.point else "", m.name], named)
-            ),
-            *(
-                NO_FIGURE
-                if (value := figure_of(m.results, key)) is None
-                else f"{value:,.{places}f}"
-                for key, places in _COLUMNS.values()
-            ),
-        ]
-        for g in groups
-        for m in g.members
+    rows: list[Row] = [
+        (
+            [group.link_name, group.point.amount if group.point else "", member.name],
+            {heading: cell_of(member, *column) for heading, column in _COLUMNS.items()},
+        )
+        for group in groups
+        for member in group.members
     ]
-    return AnswerTable([*names, *_COLUMNS], rows, len(names))
+    swept = listed([group.point.quantity for group in groups if group.point] or [""])
+    return table_of(["link", swept, "arm"], {heading: heading for heading in _COLUMNS}, rows)
 
 
 def handshake_findings(comparisons: Sequence[Comparison]) -> Iterator[tuple[str, str]]:
     """For each arm and link, its mean time and its failures against the baseline's."""
+    keys = "handshake_ms", "handshake_failed_pct"
+    comparisons = [each for each in comparisons if each.metric.key in keys and each.rules.headline]
     several_links = len({each.group.link_name for each in comparisons}) > 1
     by_arm: dict[str, list[Comparison]] = {}
     for each in (each for each in comparisons if each.interval):
         where = f" on {each.group.link_name}" * several_links
         by_arm.setdefault(each.candidate.name + where, []).append(each)
     for name, own in by_arm.items():
-        times = [each for each in own if each.metric.key == "handshake_ms"]
-        failures = [each for each in own if each.metric.key == "handshake_failed_pct"]
+        times, failures = ([each for each in own if each.metric.key == key] for key in keys)
         if text := " ".join([*_times(times), *_failures(failures)]):
             yield name, text
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from ..._metrics.arm import ArmResults
-from ..._metrics.declarations import figure_of, worst_route
-from ..._read.setup import DOWNLINK, UPLINK
+from ..._metrics.declarations import figure_of
 from ..._stats.findings.record import Finding, Kind
 from ..._stats.groups import Group
 from ..._text import listed
@@ -21,8 +20,8 @@ def direction_sentence(finding: Finding) -> str:
     assert metric
     arms = [case.member.results for case in finding.cases]
     means = {
-        name: fmean(value for arm in arms for value in metric.of_trials(arm.by_route[route]))
-        for name, route in (("uplink", UPLINK), ("downlink", DOWNLINK))
+        name: fmean(value for arm in arms for value in metric.of_trials(arm.by_direction[name]))
+        for name in ("uplink", "downlink")
     }
     better, worse = sorted(means, key=means.__getitem__)
     is_shown = gap.ends is not None and (gap.ends[0] > 0 or gap.ends[1] < 0)
@@ -52,7 +51,9 @@ def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
         by_name.setdefault(member.name, []).append(member.results)
     largest = {name: arm for pair in by_name.items() for name, arm in _telling(*pair).items()}
     yield "Uplink", " ".join(_uplink(name, arm, groups) for name, arm in largest.items())
-    if rate := _fixed_rate({group.link.rate_bps for group in groups}):
+    # With one speaker, a listener's downlink does not grow with the call.
+    rate = _fixed_rate({group.link.rate_bps for group in groups})
+    if rate and groups[0].setup.topology.speakers[1:]:
         sizes = (f"{name} from {_size_beyond(rate, arm)}" for name, arm in largest.items())
         yield (
             "Downlink",
@@ -69,7 +70,7 @@ def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
     for name, arm in largest.items() if len(groups) == 1 else ():
         worst_ms, mean_ms = (figure_of(arm, key) for key in ("worst_delay_ms", "typical_delay_ms"))
         if worst_ms and mean_ms and float(worst_ms) - float(mean_ms) > _NOTABLE_GAP_MS:
-            route = " to ".join(worst_route(arm) or ())
+            route = figure_of(arm, "worst_stream")
             yield "Slowest stream", f"With {name}, it was {route}, at a typical {worst_ms:,.2f} ms."
 
 
@@ -83,7 +84,7 @@ def _telling(name: str, arms: Sequence[ArmResults]) -> dict[str, ArmResults]:
 
 
 def _uplink(name: str, arm: ArmResults, groups: Sequence[Group]) -> str:
-    for_each = any(len(trial.sent_by_clients) > trial.clients for trial in arm.trials)
+    for_each = any(len(trial.sent_by_parties) > trial.uplinks for trial in arm.trials)
     sends = (
         f"{name} sends {'each listener a' if for_each else 'one'} copy of "
         f"{_copy_bps(arm) / 1000:,.0f} kbit/s with its headers"
@@ -97,7 +98,7 @@ def _uplink(name: str, arm: ArmResults, groups: Sequence[Group]) -> str:
 
 
 def _copy_bps(arm: ArmResults) -> float:
-    return fmean(t.offered_bps(up=True) * t.clients / len(t.sent_by_clients) for t in arm.trials)
+    return fmean(t.offered_bps(up=True) * t.uplinks / len(t.sent_by_parties) for t in arm.trials)
 
 
 def _size_beyond(rate_bps: int, arm: ArmResults) -> int:

@@ -1,9 +1,11 @@
 """The answer for many arms: a row for each arm and link, with time and bytes for each medium."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
+from ..._look.tables import Heading
+from ..._look.titles import link_in_words, media_in_words
 from ..._metrics.declarations import figure_of
 from ..._metrics.outcome import OVERLOADS
 from ..._stats.groups import Group, Member
@@ -12,6 +14,7 @@ from ..tables import NO_FIGURE
 from .contrast import Contrast, size, span, within
 
 _MOST_MEDIA_IN_COLUMNS = 2  # a capture may hold dozens
+_OUR_HEADINGS = ("adds", "typical delay", "mean", "size", "failed")
 
 
 @dataclass(frozen=True)
@@ -20,52 +23,63 @@ class AnswerTable:
     rows: list[list[str]]
     name_columns: int
 
+    @property
+    def page_headings(self) -> list[Heading]:
+        """Our own words get a capital there. The name of an arm or a medium stays as it is."""
+        headings = []
+        for name, is_figure, unit in (heading.partition("\n") for heading in self.headings):
+            is_users = ":" in name or (unit and name not in _OUR_HEADINGS)
+            headings.append(Heading(name if is_users else name.capitalize(), unit, bool(is_figure)))
+        return headings
+
+
+Row = tuple[Sequence[str], Mapping[object, str]]  # its names, and its cells by their columns' keys
+
+
+def table_of(
+    names: Sequence[str], columns: Mapping[object, str], rows: Iterable[Row]
+) -> AnswerTable:
+    """Takes the headings. Of the names, it leaves out those without one, and a lone link."""
+    rows = list(rows)
+    links = {own[names.index("link")] for own, _ in rows}
+    kept = [len(links) > 1 if name == "link" else bool(name) for name in names]
+    cells = [
+        [*map(one_line, compress(own, kept)), *(row.get(key) or NO_FIGURE for key in columns)]
+        for own, row in rows
+    ]
+    return AnswerTable([*compress(names, kept), *columns.values()], cells, sum(kept))
+
 
 def answer_table(groups: Sequence[Group], contrasts: Sequence[Contrast]) -> AnswerTable:
     by_arm = {contrast.delay.candidate.results.label: contrast for contrast in contrasts}
-    media = {(group.media_name, group.media): group.media_in_words for group in groups}
-    in_rows = len(media) > _MOST_MEDIA_IN_COLUMNS
-    columns: dict[object, str] = {None: ""} if in_rows else {k: f"{n}: " for k, n in media.items()}
-    rows: dict[tuple[object, str, str, str], dict[object, list[str]]] = {}
+    in_rows = len({(group.media_name, group.media) for group in groups}) > _MOST_MEDIA_IN_COLUMNS
+    columns: dict[object, str] = {}
+    rows: dict[object, tuple[list[str], dict[object, str]]] = {}
     for group in groups:
-        link = ", ".join(filter(None, [group.link_name, group.members[0].results.setup.processor]))
-        medium = group.media_name, group.media
-        place, name = ((group.link, medium), media[medium]) if in_rows else (group.link, "")
+        medium, name = (group.media_name, group.media), media_in_words(group)
+        column, row, prefix = (None, medium, "") if in_rows else (medium, None, f"{name}: ")
+        columns[column, "time"] = f"{one_line(prefix + 'typical delay')}\nms"
+        columns[column, "bytes"] = "adds\nbytes"
         for member in group.members:
-            cells = _cells(member, group, by_arm.get(member.results.label))
-            rows.setdefault((place, name, link, member.name), {})[None if in_rows else medium] = (
-                cells
-            )
-    named = [in_rows, len({link for _, _, link, _ in rows}) > 1, True]
-    headings = list(compress(["medium", "link", "arm"], named))
-    for name in columns.values():
-        headings += [f"{one_line(name + 'typical delay')}\nms", "adds\nbytes"]
-    return AnswerTable(
-        headings,
-        [
-            [
-                *map(one_line, compress(names, named)),
-                *(cell for column in columns for cell in row.get(column, [NO_FIGURE] * 2)),
-            ]
-            for (_, *names), row in rows.items()
-        ],
-        name_columns=sum(named),
-    )
+            names = [name, link_in_words(group), member.name]
+            _, cells = rows.setdefault((row, group.link, *names[1:]), (names, {}))
+            cells[column, "time"] = _time(member, group, by_arm.get(member.results.label))
+            cells[column, "bytes"] = cell_of(member, "overhead_bytes", 0)
+    return table_of(["medium" * in_rows, "link", "arm"], columns, rows.values())
 
 
-def _cells(member: Member, group: Group, contrast: Contrast | None) -> list[str]:
-    found = contrast.delay.interval if contrast else None
-    if not found:
-        delay = figure_of(member.results, "typical_delay_ms")
-        time = NO_FIGURE if delay is None else f"{delay:,.2f}"
+def _time(member: Member, group: Group, contrast: Contrast | None) -> str:
+    if not contrast or not (found := contrast.delay.interval):
+        time = cell_of(member, "typical_delay_ms", 2)
         if member.results.outcome.count(*OVERLOADS):
-            time = f"overloaded: {time}"
-        elif member is group.baseline and group.candidates:
-            time = f"baseline: {time}"
-    elif found.has_winner:
-        time = f"{size(found, '', 'faster', 'slower')} ({span(found)})"
-    else:
-        word = "same" if found.verdict == "equivalent" else "undecided"
-        time = f"{word}, {within(found).removesuffix(' ms')}"
-    overhead = figure_of(member.results, "overhead_bytes")
-    return [time, NO_FIGURE if overhead is None else f"{overhead:,.0f}"]
+            return f"overloaded: {time}"
+        return f"baseline: {time}" if member is group.baseline and group.candidates else time
+    if found.has_winner:
+        return f"{size(found, '', 'faster', 'slower')} ({span(found)})"
+    word = "same" if found.verdict == "equivalent" else "undecided"
+    return f"{word}, {within(found).removesuffix(' ms')}"
+
+
+def cell_of(member: Member, key: str, decimals: int) -> str:
+    value = figure_of(member.results, key)
+    return NO_FIGURE if value is None else f"{value:,.{decimals}f}"

@@ -1,13 +1,13 @@
 """The bad news in words: calls that were ruined, never measured, overloaded or poor."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from ..._metrics.outcome import GAPS, RUINS, Trouble
 from ..._stats.findings.record import Case, Finding, Kind
 from ..._stats.good_call import GOOD_MOS, LONGEST_DELAY_MS
 from ..._stats.groups import Group
 from ..._text import counted, listed, listed_briefly
-from .breaks import points_in_words
+from .naming import arms_at_their_points
 
 _MOST_FIGURES = 3
 _DEPENDS = "A queue then grows for as long as the call lasts, so the delay there gets no verdict."
@@ -46,7 +46,7 @@ def ruined(finding: Finding, topic: Topic | None) -> tuple[str, str]:
     causes = (_CAUSES[t] for t in Trouble if t in RUINS and any(o.count(t) for o in outcomes))
     count, calls = sum(o.ruined for o in outcomes), sum(o.counted for o in outcomes)
     text = f"{count} of {calls} with {_arms(finding.cases, topic)}, as {' or '.join(causes)}."
-    if any(case.member.results.setup.routes for case in finding.cases):
+    if any(case.member.results.by_route for case in finding.cases):
         text += " A ruined stream counts with 100% loss and the worst score, and is in no delay."
     return "Ruined calls", text
 
@@ -91,18 +91,8 @@ def _arms(cases: Sequence[Case], topic: Topic | None) -> str:
         by_place.setdefault(topic(case.group) if topic else "", []).append(case)
     places: dict[str, list[str]] = {}
     for place, own in by_place.items():
-        places.setdefault(_names(own), []).append(place)
+        names = arms_at_their_points((case.member.name, case.group.point) for case in own)
+        places.setdefault(names, []).append(place)
     return listed_briefly(
         f"{names} ({listed_briefly(where)})" if topic else names for names, where in places.items()
-    )
-
-
-def _names(cases: Iterable[Case]) -> str:
-    by_name: dict[str, list[Case]] = {}
-    for case in cases:
-        by_name.setdefault(case.member.name, []).append(case)
-    return listed_briefly(
-        f"{name} at {points_in_words(points)}" if points else name
-        for name, own in by_name.items()
-        for points in [[case.group.point for case in own if case.group.point]]
     )

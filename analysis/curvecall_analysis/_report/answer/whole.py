@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ..._look.titles import call_words, media_in_words, place_in_words
 from ..._metrics.experiment import ExperimentResults
 from ..._metrics.notes import slowdown_in_words
-from ..._stats.comparisons import Comparison
+from ..._stats.comparisons import Comparison, leading
 from ..._stats.findings.record import Finding, Kind
 from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
@@ -62,7 +63,6 @@ def answer(
     """The findings are ranked."""
     contrasts = contrasts_of(comparisons)
     tested = [each for each in contrasts if each.delay.interval]
-    handshakes = [each for each in comparisons if each.group.call == "setup-only"]
     untested: dict[str, list[Group]] = {}
     for group in groups:
         if why := why_none(group, [each for each in comparisons if each.group is group]):
@@ -72,7 +72,7 @@ def answer(
     worded = [
         *_in_words([each for each in findings if each.kind < Kind.DIFFERENCE], groups, sweeps),
         *(_each_in_sentences(groups, contrasts) if are_few else in_summary(tested)),
-        *handshake_findings(handshakes),
+        *handshake_findings(comparisons),
         *_in_words([each for each in findings if each.kind > Kind.DIFFERENCE], groups, sweeps),
     ]
     remarks = [
@@ -83,22 +83,24 @@ def answer(
     ]
     if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
         remarks.append(f"Note that {'; '.join(dict.fromkeys(clauses))}.")
-    if any(group.call == "conference" for group in groups):
+    if any(group.is_forwarded for group in groups):
         remarks.append("All parties shared one process and its host's cores.")
     if slowed := slowdown_in_words(results.arms):
         remarks.append(slowed)
-    if coarse := [g.link_name for g in groups if g.members[0].results.setup.hides_jitter]:
+    if coarse := [g.link_name for g in groups if g.setup.hides_jitter]:
         remarks.append(
             f"There is no figure for jitter on {listed(coarse)}, as each recorded delay holds for "
             "several packets. Record a delay for each packet, as `irtt client -i 20ms` does."
         )
     remarks += advice(results, comparisons, tested)
-    table = None if are_few else sweep_table(sweeps) if sweeps else answer_table(groups, contrasts)
-    if all(group.call == "setup-only" for group in groups):
-        table, footnote = handshake_table(groups), _ON_HANDSHAKES
+    if units := units_of(results):
+        footnote = f"Times are for the typical {' or '.join(units)}."
+        table = (
+            None if are_few else sweep_table(sweeps) if sweeps else answer_table(groups, contrasts)
+        )
     else:
-        footnote = f"Times are for the typical {' or '.join(units_of(results))}."
-    is_tested = bool(tested) or any(each.interval for each in handshakes)
+        footnote, table = _ON_HANDSHAKES, handshake_table(groups)
+    is_tested = any(each.interval for each in leading(comparisons))
     return Answer(one_line(_subject(groups, is_tested)), table, worded, remarks, footnote)
 
 
@@ -140,11 +142,15 @@ def topic(group: Group, groups: Sequence[Group], at_point: bool = True) -> str:
         peers = [other for other in groups if other.point == group.point]
         return f"{topic(group, peers, at_point=False)} at {group.point.key}"
     if sum(other.media_name == group.media_name for other in groups) == 1:
-        return group.media_in_words
+        return media_in_words(group)
     named = [
         g for g in groups if (g.media_name, g.link_name) == (group.media_name, group.link_name)
     ]
-    return f"{group.media_in_words} on {group.link_name}" if len(named) == 1 else group.place
+    return (
+        f"{media_in_words(group)} on {group.link_name}"
+        if len(named) == 1
+        else place_in_words(group)
+    )
 
 
 def _subject(groups: Sequence[Group], tested: bool) -> str:
@@ -169,11 +175,10 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
 
 
 def _purpose(groups: Sequence[Group]) -> str:
-    calls = {group.call for group in groups}
-    sizes = {member.results.setup.parties for group in groups for member in group.members}
-    purposes = {
-        "two-way": "encrypt a two-way call",
-        "conference": "encrypt a conference" + f" of {max(sizes)}" * (len(sizes) == 1),
-        "setup-only": "set up a call",
-    }
-    return purposes.get(calls.pop() if len(calls) == 1 else "", "encrypt a call")
+    """As exact as holds for all of them."""
+    for sized in (True, False):
+        places = (g.place._replace(parties=g.setup.parties if sized else None) for g in groups)
+        purpose, *others = {call_words(place).purpose for place in places}
+        if not others:
+            return purpose
+    return "encrypt a call"

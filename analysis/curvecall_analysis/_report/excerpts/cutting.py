@@ -115,7 +115,7 @@ class Cutter:
         if file.name == files.RECEIVED_VIDEO:
             pictures = film.jpeg_pictures(file.parent, whole, wanted)
         else:
-            can_start = np.isin(np.asarray(sent.frame_type), STARTS)
+            can_start = np.isin(sent.frame_type, STARTS)
             keys = whole[np.isin(whole, sent.tick[can_start])]
             first, scratch = int((keys if len(keys) else whole)[0]), Path(mkdtemp(dir=self.scratch))
             pictures = film.decoded_pictures(

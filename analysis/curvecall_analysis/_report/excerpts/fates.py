@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from ..._arrays import Bools, Floats, Ints
-from ..._metrics.formulas.playout import delay_variation_ms
 from ..._metrics.stream import StreamResults
 from ..._stats.groups import Member
 from ...format.records import FrameType
@@ -73,7 +72,7 @@ class Worst:
     harmed_s: float | None  # the middle one of the moments of harm; None if there is none
 
 
-def timeline_of(stream: StreamResults, playout_ms: float) -> Timeline:
+def timeline_of(stream: StreamResults) -> Timeline:
     sent, opened, record = stream.sent, stream.opened, stream.receiver.stream
     altered = np.isin(sent.seq, () if (seq := stream.got_through_seq) is None else seq)
     if frames := stream.frames:
@@ -82,9 +81,9 @@ def timeline_of(stream: StreamResults, playout_ms: float) -> Timeline:
         if frames.is_shown is not None:
             fates[~frames.is_shown] = Fate.FROZEN
     else:
-        ticks, kept = sent.tick, np.asarray(sent.frame_type != FrameType.SIDE)
+        ticks, kept = sent.tick, sent.frame_type != FrameType.SIDE
         fates = np.where(np.isin(sent.seq, stream.rejected_seq), Fate.REJECTED, Fate.LOST)
-        is_late = delay_variation_ms(opened) > playout_ms
+        is_late = stream.playout.is_late
         fates[np.searchsorted(sent.seq, opened.seq)] = np.where(is_late, Fate.LATE, Fate.PLAYED)
         fates[altered & (fates == Fate.PLAYED)] = Fate.ALTERED
     # A timestamp from before the stream's start has wrapped round to beyond its end.
@@ -93,11 +92,11 @@ def timeline_of(stream: StreamResults, playout_ms: float) -> Timeline:
     return Timeline(ticks[kept][order], fates[kept][order], record.clock_rate, record.ticks)
 
 
-def worst_stretch(members: Sequence[Member], playout_ms: float, seconds: float) -> Worst:
+def worst_stretch(members: Sequence[Member], seconds: float) -> Worst:
     """Of the blocks that the most arms have. Harm is summed over the arms; ties go to the first."""
     blocks: dict[object, dict[str, Reception]] = {}
     for member in members:
-        for block, reception in _receptions(member, playout_ms):
+        for block, reception in _receptions(member):
             blocks.setdefault(block, {})[member.results.label] = reception
     candidates = (_worst_in(receptions, seconds) for receptions in blocks.values())
     return max(candidates, key=lambda each: (len(each[1].receptions), each[0]))[1]
@@ -107,16 +106,13 @@ def tally(timeline: Timeline, start_s: float, seconds: float) -> Counter[Fate]:
     return Counter(map(Fate, timeline.fates[timeline.within(start_s, seconds)]))
 
 
-def _receptions(member: Member, playout_ms: float) -> Iterator[tuple[object, Reception]]:
+def _receptions(member: Member) -> Iterator[tuple[object, Reception]]:
     for place, trial in enumerate(member.results.trials):
-        # Of a conference, only the first speaker's streams are sure to be playable.
-        first_speaker = trial.streams[0].source.sender
+        # Of forwarded streams, only the first speaker's are sure to be playable.
+        name, repeat = trial.source.name, trial.source.record.repeat
         for stream in trial.streams:
-            if not trial.forwarder or stream.source.sender == first_speaker:
-                timeline = timeline_of(stream, playout_ms)
-                reception = Reception(
-                    trial.source.name, trial.source.record.repeat, stream, timeline
-                )
+            if not trial.forwarder or stream.route.sender == trial.streams[0].route.sender:
+                reception = Reception(name, repeat, stream, timeline_of(stream))
                 yield (trial.source.block or place, stream.route), reception
 
 

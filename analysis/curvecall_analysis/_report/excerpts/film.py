@@ -35,7 +35,7 @@ def needed_ticks(timeline: Timeline, start_s: float, seconds: float) -> Ints:
 def jpeg_pictures(folder: Path, whole_ticks: Ints, wanted: Ints) -> Pictures:
     """An older folder does not list its frames, which are then those that arrived whole."""
     if (folder / files.FRAMES).exists():
-        whole_ticks = column(read_table(folder / files.FRAMES, {"tick": "int64"}, []), "tick")
+        whole_ticks = column(read_table(folder / files.FRAMES, ["tick"], []), "tick")
     pictures, wanted_ticks = {}, set(wanted.tolist())
     with (
         (folder / files.RECEIVED_VIDEO).open("rb") as file,

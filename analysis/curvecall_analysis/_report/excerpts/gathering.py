@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from ..._look.titles import pooled_in_words
 from ..._stats.groups import Group, Member
 from ..._text import counted, listed
 from ...format import files
@@ -50,34 +51,37 @@ class Excerpt:
         return any(isinstance(each.clip, LinkedClip) for each in self.played)
 
     @property
+    def page_bytes(self) -> int:
+        """At the most."""
+        clips = [self.original, *(each.clip for each in self.played)]
+        held = sum(len(each.content) + len(each.poster) for each in clips if isinstance(each, Clip))
+        return held * 4 // 3 + _MARKUP_BYTES * len(clips)
+
+    @property
     def fates(self) -> list[str]:
         """Those that are marked, for a key."""
         return list(dict.fromkeys(marks.fate for each in self.played for marks in each.marks))
 
 
 def excerpts_of(
-    groups: Sequence[Group],
-    playout_ms: float,
-    room: int,
-    player: Player | None,
-    longest_s: float = LONGEST_S,
+    groups: Sequence[Group], room: int, player: Player | None, longest_s: float = LONGEST_S
 ) -> dict[str, Excerpt]:
     """By the group's slug. Each clip gets an equal share of the room, which is in bytes."""
-    playing = [group for group in groups if any(m.results.streams for m in group.measured)]
+    playing = [group for group in groups if group.streams]
     clips = sum(1 + len(group.measured) for group in playing)
     if (share := (room // max(clips, 1) - _MARKUP_BYTES) * 3 // 4) <= 0:
         return {}
     with TemporaryDirectory() as scratch:
         cutter = Cutter(player, Path(scratch), share)
-        return {group.slug: _excerpt(group, playout_ms, cutter, longest_s) for group in playing}
+        return {group.slug: _excerpt(group, cutter, longest_s) for group in playing}
 
 
-def _excerpt(group: Group, playout_ms: float, cutter: Cutter, longest_s: float) -> Excerpt:
+def _excerpt(group: Group, cutter: Cutter, longest_s: float) -> Excerpt:
     media = group.media
     if media.capture and media.capture.srtp:
         return Excerpt(["Only the sizes of its packets were sent."], None, [])
     seconds = min(longest_s, _seconds_that_fit(group, cutter.most_bytes))
-    worst = worst_stretch(group.measured, playout_ms, seconds)
+    worst = worst_stretch(group.measured, seconds)
     alike: dict[Played, Played] = {}
     for member in group.measured:
         reception = worst.receptions.get(member.results.label)
@@ -92,9 +96,7 @@ def _excerpt(group: Group, playout_ms: float, cutter: Cutter, longest_s: float) 
     packets = files.original_of(results, first.setup.arm.media_key)
     if not any(isinstance(each.clip, Clip) for each in alike):
         return Excerpt([], None, list(alike))
-    return Excerpt(
-        _sentences(group, worst, playout_ms), cutter.original(media, packets, worst), list(alike)
-    )
+    return Excerpt(_sentences(group, worst), cutter.original(media, packets, worst), list(alike))
 
 
 def _seconds_that_fit(group: Group, most_bytes: int) -> float:
@@ -135,15 +137,15 @@ def _path(timeline: Timeline, fate: Fate, worst: Worst) -> str:
     return "".join(boxes)
 
 
-def _sentences(group: Group, worst: Worst, playout_ms: float) -> list[str]:
+def _sentences(group: Group, worst: Worst) -> list[str]:
     reception = next(iter(worst.receptions.values()))
     stream = reception.stream
     where = f"{round(worst.start_s, 2):g} s to {round(worst.start_s + worst.seconds, 2):g} s"
     if any(len(member.results.trials) > 1 for member in group.measured):
         where += f" of repeat {reception.repeat}"
-    if group.call != "one-way":
-        where += f", from {' to '.join(stream.route)}"
-    played = f"It is played through a buffer of {playout_ms:g} ms."
+    if pooled_in_words(group.setup):
+        where += f", from {group.setup.name_of(stream.route)}"
+    played = f"It is played through a buffer of {stream.playout.buffer_ms:g} ms."
     if worst.harmed_s is None:
         return [f"This is {where}, where nothing went missing.", played]
     if stream.frames:

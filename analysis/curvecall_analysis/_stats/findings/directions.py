@@ -5,7 +5,6 @@ from statistics import fmean
 
 from ..._metrics.declarations import metric_named
 from ..._metrics.metric import Metric
-from ..._read.setup import DOWNLINK, UPLINK
 from ..estimates import Estimate
 from ..groups import Group
 from ..paired import Level, paired_interval
@@ -29,10 +28,8 @@ def _uplink_less_downlink(
     arms = [member.results for group in groups for member in group.measured]
     # Calls with one seed met the same draws, so together they are one sample of the link.
     by_seed: dict[int, list[float]] = {}
-    for arm in arms:
-        for up, down in zip(
-            arm.by_route[UPLINK].trials, arm.by_route[DOWNLINK].trials, strict=True
-        ):
+    for both in filter(None, (arm.by_direction for arm in arms)):
+        for up, down in zip(both["uplink"].trials, both["downlink"].trials, strict=True):
             ours, theirs = metric.of_trial(up), metric.of_trial(down)
             if ours is not None and theirs is not None:
                 by_seed.setdefault(up.source.record.link_seed, []).append(ours - theirs)

@@ -6,7 +6,7 @@ from ..._metrics.declarations import metric_named
 from ..._metrics.metric import Metric
 from ..comparisons import Comparison, leading
 from ..estimates import Estimate, estimate
-from ..groups import Group
+from ..groups import Group, Place
 from ..sweeps import Sweep
 from .directions import direction_findings
 from .record import Case, Finding, Kind
@@ -58,11 +58,10 @@ def _differences(comparisons: Sequence[Comparison]) -> Iterator[Finding]:
 
 
 def _on_streams(groups: Sequence[Group], sequential: bool) -> Iterator[Finding]:
-    places: dict[str, list[Group]] = {}
+    places: dict[Place, list[Group]] = {}
     for group in (group for group in groups if group.measured):
         places.setdefault(group.place, []).append(group)
     for own in places.values():
-        if own[0].call == "two-way":
-            yield from direction_findings(own, sequential)
-        elif own[0].call == "conference":
+        yield from direction_findings(own, sequential)
+        if own[0].is_forwarded:
             yield Finding(Kind.CONFERENCE, _cases(own))

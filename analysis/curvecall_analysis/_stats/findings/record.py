@@ -42,7 +42,7 @@ class Finding:
 
     @property
     def groups(self) -> list[Group]:
-        return list({case.group.slug: case.group for case in self.cases}.values())
+        return list(dict.fromkeys(case.group for case in self.cases))
 
     def as_json(self) -> dict[str, object]:
         return {

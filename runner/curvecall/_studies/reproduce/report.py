@@ -7,10 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import get_args
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from curvecall_analysis.format.files import PLOTS, REPORT, write_atomically
-from curvecall_analysis.style import Drawings, fit_tables
+from curvecall_analysis.style import Drawings, page_environment
 
 from ..._execution.agents.host import this_host
 from ..._execution.folder import now
@@ -50,14 +48,7 @@ def shown(value: Value | None) -> str:
 
 def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) -> None:
     write_atomically(folder / "claims.json", json.dumps(rows_of(outcomes), indent=2) + "\n")
-    environment = Environment(
-        # The second has the style sheet, and the markup of a plot.
-        loader=ChoiceLoader(
-            [PackageLoader("curvecall._studies.reproduce"), PackageLoader("curvecall_analysis")]
-        ),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
+    environment = page_environment("curvecall._studies.reproduce")
     environment.filters |= {"shown": shown, "tally": tally}
     page = environment.get_template("claims.html").render(
         outcomes=outcomes,
@@ -68,7 +59,7 @@ def write_report(folder: Path, sampling: Sampling, outcomes: Sequence[Outcome]) 
         written=now(),
         folder=folder.resolve().name,
     )
-    write_atomically(folder / REPORT, fit_tables(page))
+    write_atomically(folder / REPORT, page)
 
 
 def _sections(outcome: Outcome, folder: Path) -> Iterator[tuple[str, list[Claim], Drawings | None]]:

@@ -1,0 +1,41 @@
+"""The figures that tell most of a trial: those of its media, or else those of its handshakes."""
+
+from typing import NamedTuple
+
+from .._read.setup import ArmSetup
+
+
+class Focus(NamedTuple):
+    """Metrics, by their keys."""
+
+    leading: tuple[str, ...]  # in `compare`
+    lesser: tuple[str, ...]
+    live: tuple[str, ...]  # on the live page
+    swept: tuple[str, ...]  # in a sweep's plots
+    call: str | None = None  # as the column `call` has it, if not by the topology's name
+
+
+ON_MEDIA = Focus(
+    leading=("typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms"),
+    lesser=(
+        *("delay_mean_ms", "tail_delay_ms", "loss_pct", "played_pct", "mos"),
+        *("overhead_bytes", "wire_kbps"),
+    ),
+    live=("typical_delay_ms", "typical_added_delay_ms", "delay_mean_ms", "jitter_ms", "loss_pct"),
+    swept=(
+        *("mos", "played_pct", "typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms"),
+        *("loss_pct", "wire_kbps"),
+    ),
+)
+ON_HANDSHAKES = Focus(
+    leading=("handshake_ms", "handshake_failed_pct"),
+    lesser=("handshake_p50_ms", "handshake_p95_ms", "handshake_datagrams", "handshake_bytes"),
+    live=("handshake_ms", "handshake_p50_ms", "handshake_failed_pct"),
+    swept=("handshake_ms", "handshake_p95_ms", "handshake_failed_pct", "handshake_datagrams"),
+    call="setup-only",
+)
+
+
+def focus_of(*setups: ArmSetup) -> Focus:
+    """That which they all have."""
+    return ON_MEDIA if all(setup.has_media for setup in setups) else ON_HANDSHAKES
