@@ -24,7 +24,7 @@ LOOPBACK = "127.0.0.1"
 RATE = 10_000  # datagrams a second, to each end
 QUIET_S = 2  # of the call, before the flood and after it
 HELLO, COOKIE, REFUSE = 4, 5, 7
-VERSION = 2
+VERSION = 3
 TAG_BYTES = 16
 
 

@@ -30,7 +30,6 @@ CLIENT = "client.json"
 SETUPS = "setups.csv"
 CLIENTS = "clients.json"  # in place of CLIENT, for a conference or for handshakes alone
 FORWARDER = "forwarder.json"  # in place of SERVER, for a conference
-UPLINK = "up"  # the folder of a two-way call's stream from the client
 SENDER = "sender.json"  # these two stand in for SERVER and CLIENT beside a client's stream
 RECEIVER = "receiver.json"
 LINK = "link.json"
@@ -59,26 +58,12 @@ OF_A_RUN = (
     TRIAL_TABLE,
     STREAM_TABLE,
 )
-_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_STREAM, RECEIVED_PACKETS)
-OF_THE_SERVER = (SENT, SERVER, FORWARDER, *(f"{UPLINK}/{name}" for name in _OF_A_RECEIVER))
+_OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_STREAM, RECEIVED_PACKETS, KEYS)
+OF_THE_SERVER = (SENT, SERVER, FORWARDER, *(f"up/{name}" for name in _OF_A_RECEIVER))
 
 
 def trial_folder(results: Path, trial_id: str) -> Path:
     return results / TRIALS / trial_id
-
-
-def party_folder(trial: Path, party: int) -> Path:
-    return trial / f"party-{party}"
-
-
-def spoken_folder(trial: Path, speaker: int, listener: int) -> Path:
-    """Where the speaker logged what it sent: for that listener, or once for all."""
-    once = party_folder(trial, speaker) / "to-all"
-    return once if once.exists() else once.with_name(f"to-{listener}")
-
-
-def heard_folder(trial: Path, speaker: int, listener: int) -> Path:
-    return party_folder(trial, listener) / f"from-{speaker}"
 
 
 def original_of(results: Path, media_key: str) -> Path:

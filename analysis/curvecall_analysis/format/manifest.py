@@ -236,7 +236,7 @@ class Quiet(BaseModel, frozen=True):
         return f"{lost}, as {self.obstacle}. Times scatter more, so an answer takes more repeats."
 
 
-TrialState = Literal["pending", "done", "failed", "interrupted"]
+TrialState = Literal["pending", "running", "done", "failed", "interrupted"]
 AttemptState = TrialState | Literal["stalled", "overlapped"]
 
 
@@ -263,7 +263,7 @@ class Trial(BaseModel):
     earlier_attempts: list[Attempt] = []
     processes: str | None = None  # the id of the first trial that its server and client ran
     beside: list[str] = []  # the ids of the trials that ran at the same time
-    phase_ms: float | None = None  # then, when in each period its packets were due
+    phase_ms: float | None = None  # then, its offset: when in each period its packets were due
     quiet: Quiet | None = None  # None in a call by hand
 
 

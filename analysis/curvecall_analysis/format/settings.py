@@ -7,7 +7,6 @@ merging and place in the repeat command all follow from its declaration here.
 import math
 import re
 import secrets
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated, Any, Literal
@@ -26,7 +25,6 @@ HANDSHAKES_PER_S = 20
 _LEAST_VIDEO_BPS, _MOST_VIDEO_BPS = 20_000, 100_000_000
 _SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
-CallKind = Literal["one-way", "two-way", "conference", "setup-only"]
 Shaper = Literal["auto", "netem", "relay"]
 
 
@@ -141,8 +139,8 @@ _NUMBER = BeforeValidator(_not_a_truth_value)
 _Ms = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMBER]
 _Slowdown = Annotated[float, Field(ge=1, le=MOST_SLOWDOWN, allow_inf_nan=False), _NUMBER]
 _SENDERS = ("serve", "capacity")
-_CUTTERS = (*_SENDERS, "list_media")
-_FILMERS = ("serve", "list_media")
+_CUTTERS = (*_SENDERS, "call", "list_media")
+_FILMERS = ("serve", "call", "list_media")
 _READERS = ("analyze", "compare")
 _ENDS = (*_SENDERS, "call")
 
@@ -222,7 +220,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         PlainValidator(_as_percentage),
         Setting("The relay flips a payload bit in this share of the media packets.", "P%"),
     ] = None
-    two_way: Annotated[bool, Setting("Both ends send and receive.")] = False
+    two_way: Annotated[bool, Setting("Both ends send and receive.", None, ("serve", "call"))] = (
+        False
+    )
     parties: Annotated[
         int | None,
         _NUMBER,
@@ -286,7 +286,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         Setting("For the trials' order and the link.", "N", (), "random", Merge.ALLOW),
     ]
     mtu: Annotated[
-        int, Field(le=MAX_MTU), _NUMBER, Setting("The longest UDP payload.", "BYTES", _SENDERS)
+        int, Field(le=MAX_MTU), _NUMBER, Setting("The longest UDP payload.", "BYTES", _ENDS)
     ] = 1200
     control: Annotated[
         bool, Setting("Run the first arm twice, to show the noise floor.", merge=Merge.BY_RECORD)
@@ -303,11 +303,14 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     keylog: Annotated[
         bool,
         Setting(
-            "Also write each trial's capture and secret keys.", None, ("call",), merge=Merge.ALLOW
+            "Also write each trial's capture and secret keys.",
+            None,
+            ("serve", "call"),
+            merge=Merge.ALLOW,
         ),
     ] = False
     precompute: Annotated[
-        bool, Setting("Prepare ephemeral keys while the sender is idle.", None, ("serve",))
+        bool, Setting("Prepare ephemeral keys while the sender is idle.", None, ("serve", "call"))
     ] = False
     warmup: Annotated[
         bool, Setting("Without it, calls start sooner but time the JIT.", None, _ENDS)
@@ -383,17 +386,13 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     links: dict[str, Any] = {}  # the profiles that an experiment file defines; not a setting
 
     @property
-    def has_conference(self) -> bool:
-        swept = (self.sweep or "").partition("=")[0].strip().lower()
-        return bool(self.parties) or swept == "parties"
+    def allows_side_by_side(self) -> bool:
+        """The logs show neither the compiler's work nor that on keys made in advance."""
+        return self.together and self.warmup and not self.precompute
 
     @property
     def tampered_share(self) -> float:
         return float((self.tamper or "0").removesuffix("%")) / 100
-
-    @property
-    def is_one_way(self) -> bool:
-        return not (self.two_way or self.setup_only or self.has_conference)
 
 
 SETTINGS = {
@@ -402,14 +401,6 @@ SETTINGS = {
     for each in field.metadata
     if isinstance(each, Setting)
 }
-
-
-def call_kind(settings: Mapping[str, object]) -> CallKind:
-    if settings.get("setup_only"):
-        return "setup-only"
-    if settings.get("parties"):
-        return "conference"
-    return "two-way" if settings.get("two_way") else "one-way"
 
 
 def settings_of(command: str) -> list[str]:

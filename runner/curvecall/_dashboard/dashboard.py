@@ -55,9 +55,8 @@ class Dashboard:
     ) -> None:
         """It joins the calls that are under way. `server_calls` is as in CallUnderWay."""
         stream = Stream(clock_rate=media.clock_rate, ticks=media.ticks, replay=media.replay)
-        call = CallUnderWay(
-            topology, stream, files.trial_folder(self._folder, trial.id), server_calls
-        )
+        folder = files.trial_folder(self._folder, trial.id)
+        call = CallUnderWay(topology, stream, folder, server_calls)
         self._calls, self._latest = self._calls | {trial.arm: call}, trial
         if call.can_be_read:
             entries = {("traces", trial.arm): [], **self._run("calling")}

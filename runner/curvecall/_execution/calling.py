@@ -1,16 +1,25 @@
 """The client's end of a call by hand, for `call`."""
 
+from pathlib import Path
+
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import save_manifest
+from curvecall_analysis.format.manifest import Arm
+from curvecall_analysis.format.topology import topology_of
 
 from .._common.address import Endpoint
 from .._common.call_key import NO_KEY, given_key
 from .._common.console import say
 from .._common.errors import BadInput, Failure
+from .._common.files import scratch_folder
 from .._common.installation import COMMAND
 from .._experiment.loading import Experiment
+from .._jvm.catalogue import Protection
+from .._jvm.orders import CallTerms, ClientOrder
 from .._live.players import Players
 from .._media.formats import record_of
+from .._media.prepare import prepare_media
+from .._media.prepared import Prepared
 from .._scoring import play_out
 from .agents.server import LocalServerAgent
 from .driver import TrialProcesses, read_client_record
@@ -19,8 +28,11 @@ from .manifests import manifest_by_hand, protections_by_hand, record_start
 from .requests import call_terms, client_order
 from .testbed import Testbed
 
+_UNANSWERED = " (so it is with a wrong call key, and if the server is release 0.3.0 or older)"
+
 
 def call(experiment: Experiment, server: Endpoint, media: str, players: Players) -> None:
+    """`media` is what the server offers. In a two-way call, it is this end's file too."""
     protections = protections_by_hand(experiment)
     if len(protections) > 1:
         raise BadInput("a call takes one curve and one suite")
@@ -28,25 +40,50 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
     key = given_key(experiment.key_file) or NO_KEY
     # The server is already running, so its agent serves only to hold the key.
     testbed = Testbed(LocalServerAgent(key, server), real_path=True)
-    order = client_order(experiment, testbed, protection)
-    terms = call_terms(experiment, testbed, media, supervised=False)
+    topology = topology_of(dict(experiment))
+    with scratch_folder() as scratch:
+        own = _to_send(experiment, media, protection, scratch) if topology.speaking_parties else {}
+        name = next(iter(own), media)
+        order = client_order(experiment, topology, testbed, protection, own, supervised=False)
+        terms = call_terms(experiment, topology, testbed, name)
+        _call(experiment, arm, testbed, server, order, terms, players)
+
+
+def _to_send(
+    experiment: Experiment, media: str, protection: Protection, scratch: Path
+) -> dict[str, Prepared]:
+    settings = experiment.model_copy(update={"media": [media]})
+    own = prepare_media(settings, [protection], scratch, by_label=True)
+    if len(own) > 1:
+        raise BadInput(f"a call carries one medium, and {media} has {', '.join(own)}")
+    return own
+
+
+def _call(
+    experiment: Experiment,
+    arm: Arm,
+    testbed: Testbed,
+    server: Endpoint,
+    order: ClientOrder,
+    terms: CallTerms,
+    players: Players,
+) -> None:
     folder = claim_folder(experiment.out)
     manifest = manifest_by_hand("call", experiment, [arm], server)
     save_manifest(folder, manifest)
     logs = files.trial_folder(folder, "001")
-    logs.mkdir()
     try:
         with players, TrialProcesses(testbed, logs, server) as processes:
-            processes.prepare(client=order)
-            calls = processes.start([logs], terms, held=players.wanted)
+            processes.prepare(client=order, warmup_terms=terms if experiment.warmup else None)
+            calls = processes.start([logs], terms, held=True)
             started = calls.await_answer()
             manifest.java_options |= processes.java_options
-            manifest.media[media] = record_of(started.stream)
-            trial = record_start(manifest, arm, media, logs.name, started.call_id)
+            manifest.media[terms.media] = record_of(started.stream)
+            trial = record_start(manifest, arm, terms.media, logs.name, started.call_id)
             save_manifest(folder, manifest)
-            if players.wanted and (
-                dropped := calls.forward_to(players.get_ready(started.stream, folder))
-            ):
+            if not players.wanted:
+                calls.play()
+            elif dropped := calls.forward_to(players.get_ready(started.stream, folder)):
                 say(f"warning: {dropped} opened packets could not be passed on")
             calls.wait()
         record = read_client_record(logs)
@@ -54,9 +91,11 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
         # BadInput here is a player that would not start, so no stream was asked for.
         if isinstance(error, BadInput) or not manifest.trials:
             release_folder(folder)
-        else:
-            play_out(logs)
-            say(f"Interrupted. What had arrived is in {logs}")
+            raise
+        trial.state = "interrupted"
+        save_manifest(folder, manifest)
+        play_out(logs)
+        say(f"Interrupted. What had arrived is in {logs}")
         raise
     except Failure as error:
         if manifest.trials:
@@ -65,8 +104,7 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
             play_out(logs)
         else:
             release_folder(folder)  # there was no call, so the same --out may be tried again
-        unanswered = error.code == "no_answer" and not manifest.trials
-        hint = " (a wrong call key gets no answer either)" if unanswered else ""
+        hint = _UNANSWERED if error.code == "no_answer" and not manifest.trials else ""
         raise Failure(f"the call to {server} failed: {error}{hint}") from None
     trial.state = "done"
     save_manifest(folder, manifest)

@@ -5,25 +5,28 @@ which gives a handle to wait on. Last the processes are stopped, and their logs 
 of processes may make several calls in turn, and several pairs may be under way at once.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from curvecall_analysis.format import files
-from curvecall_analysis.format.records import ClientRecord, ClientsRecord
+from curvecall_analysis.format.records import ClientRecord
+from curvecall_analysis.format.topology import conference
 
 from .._common.address import Endpoint
 from .._common.files import scratch_folder
 from .._jvm.events import CallStarted, Done, Forwarded
-from .._jvm.launch import MORE_MEMORY_FLAGS
-from .._jvm.orders import CallsOrder, CallTerms, ClientOrder, NextCall, PlayOrder
+from .._jvm.orders import CallsOrder, CallTerms, CallTopology, ClientOrder, NextCall, PlayOrder
 from .._jvm.process import JavaProcess
 from .agents.interface import LinkReport, LinkRequest, RunningLink, RunningServer, ServerRequest
 from .agents.server import LocalServer
 from .testbed import Testbed
+
+_REHEARSALS = (2, 2, 4, 6, 6)  # handshakes in each order, until the time is up
+_REHEARSAL_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,13 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
     _running: ExitStack = field(default_factory=ExitStack)
 
     def prepare(
-        self, server: ServerRequest | None = None, client: ClientOrder | None = None
+        self,
+        server: ServerRequest | None = None,
+        client: ClientOrder | None = None,
+        warmup_terms: CallTerms | None = None,
     ) -> None:
         self.launch(server, client)
-        self.await_ready()
+        self.await_ready(warmup_terms)
 
     def launch(self, server: ServerRequest | None, client: ClientOrder | None) -> None:
         """Starts the parts that are given, and returns while they warm up."""
@@ -80,7 +86,7 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
         self._running.callback(self._stop_link)
         if client:
             enter, flags = self.testbed.ends.enter_client, self.testbed.client_flags
-            flags += MORE_MEMORY_FLAGS if server and server.has_many_in_a_trial else ()
+            flags = server.with_room(flags) if server else flags
             self._client = JavaProcess("client", client, enter, flags=flags)
             self._running.enter_context(self._client)
         if server:
@@ -106,61 +112,58 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
 
     def _rehearse(self, terms: CallTerms) -> None:
         """Or else the first call would be timed while both ends load the code that sets it up."""
-        assert self._client
         assert self.address
-        with scratch_folder() as unused:
-            order = CallsOrder(
-                server=self.address,
-                terms=terms,
-                folders=[unused],
-                ramp_ms=0,
-                held=False,
-                rehearsal=True,
-            )
-            self._client.send(order)
-            Calls(self._client, self._others_live).wait()
+        # A conference of two runs all the code that a larger one does.
+        is_large = max(terms.topology.speakers + terms.topology.listeners) > 2
+        topology = CallTopology.of(conference(2)) if is_large else terms.topology
+        keys_only = topology.model_copy(update={"plays": False})
+        terms = terms.model_copy(update={"topology": keys_only})
+        deadline_s = time.monotonic() + _REHEARSAL_S
+        for count in _REHEARSALS:
+            with scratch_folder() as unused:
+                folders = [unused] * count
+                self._order(
+                    CallsOrder(servers=[self.address], terms=terms, folders=folders, in_turn=True)
+                ).wait()
+            if time.monotonic() > deadline_s:
+                return
 
-    def set_phase(self, phase_ms: float | None) -> None:
+    def set_offset(self, offset_ms: float | None) -> None:
         """Where in each period the packets of the next call are due. With None, anywhere."""
         assert self.server
-        phase_ns = None if phase_ms is None else round(phase_ms * 1e6)
-        self.server.set_phase(NextCall(phase_ns=phase_ns))
+        offset_ns = None if offset_ms is None else round(offset_ms * 1e6)
+        self.server.set_offset(NextCall(offset_ns=offset_ns))
 
     def start(
-        self, folders: Sequence[Path], terms: CallTerms, ramp_s: float = 0, *, held: bool = False
+        self,
+        folders: Sequence[Path],
+        terms: CallTerms,
+        ramp_s: float = 0,
+        *,
+        in_turn: bool = False,
+        held: bool = False,
+        tolerant: bool = False,
     ) -> Calls:
-        """Starts one call for each folder, which takes the client's logs, and returns at once."""
-        address, ramp_ms = self._addresses[0], round(1000 * ramp_s)
-        assert self._client
-        self._client.send(
-            CallsOrder(server=address, terms=terms, folders=folders, ramp_ms=ramp_ms, held=held)
-        )
-        return Calls(self._client, self._others_live)
-
-    def start_many(
-        self, folder: Path, terms: CallTerms, count: int, ramp_s: float, *, in_turn: bool
-    ) -> Calls:
-        """The same for a conference's parties, or for handshakes alone, which share a folder."""
-        assert self._client
+        """Returns at once. See CallsOrder."""
+        assert self.address
         order = CallsOrder(
-            server=self._addresses[0],
+            servers=self._link_addresses or [self.address],
             terms=terms,
-            folders=[folder],
+            folders=folders,
             ramp_ms=round(1000 * ramp_s),
-            held=False,
-            ports=[address.port for address in islice(cycle(self._addresses), count)],
             in_turn=in_turn,
+            held=held,
+            tolerant=tolerant,
         )
+        return self._order(order)
+
+    def _order(self, order: CallsOrder) -> Calls:
+        assert self._client
         self._client.send(order)
         return Calls(self._client, self._others_live)
 
     def _others_live(self) -> bool:
         return all(each.is_alive() for each in (self.server, self._link) if each)
-
-    @property
-    def _addresses(self) -> Sequence[Endpoint]:
-        assert self.address
-        return self._link_addresses or [self.address]
 
     @property
     def local_server(self) -> JavaProcess:
@@ -202,7 +205,3 @@ class TrialProcesses(AbstractContextManager["TrialProcesses"]):
 
 def read_client_record(folder: Path) -> ClientRecord:
     return ClientRecord.model_validate_json((folder / files.CLIENT).read_bytes())
-
-
-def read_clients_record(folder: Path) -> ClientsRecord:
-    return ClientsRecord.model_validate_json((folder / files.CLIENTS).read_bytes())

@@ -93,6 +93,8 @@ def manifest_by_hand(
     settings = _recorded(experiment, end)
     if not any(arm.chosen_curve for arm in arms):
         del settings["curve"], settings["engine"]
+    if end == "serve":
+        del settings["two_way"]  # it takes such calls, but each caller chooses
     unshaped = LinkRecord(down="", up="", in_order=True, shaper="none")
     return Manifest(
         written_by=end,
@@ -115,7 +117,7 @@ def manifest_by_hand(
 
 
 def record_start(manifest: Manifest, arm: Arm, media: str, trial_id: str, call_id: str) -> Trial:
-    """Adds a call by hand. It counts as interrupted until its end is recorded."""
+    """Adds a call by hand."""
     arm = arm_on(arm, media, next(iter(manifest.links)))
     if arm not in manifest.arms:
         manifest.arms.append(arm)
@@ -126,7 +128,7 @@ def record_start(manifest: Manifest, arm: Arm, media: str, trial_id: str, call_i
         block=number,
         repeat=number,
         link_seed=0,
-        state="interrupted",
+        state="running",
         call_id=call_id,
     )
     manifest.trials.append(trial)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.records import Stretch
+from curvecall_analysis.format.topology import ONE_WAY, Topology
 from curvecall_netem import Link
 
 from .agents.interface import LinkRequest, StoredReplay
@@ -24,7 +25,12 @@ class LinkRequests:
     _ids: "dict[Series, str]" = field(default_factory=dict)
 
     def request(
-        self, link: Link, seed: int, duration_s: float, warmup: bool = True, clients: int = 1
+        self,
+        link: Link,
+        seed: int,
+        duration_s: float,
+        warmup: bool = True,
+        topology: Topology = ONE_WAY,
     ) -> LinkRequest:
         down = up = None
         if recording := link.recording:
@@ -40,7 +46,8 @@ class LinkRequests:
             seed=seed,
             replay_down=down,
             replay_up=up,
-            clients=clients,
+            clients=topology.connections,
+            two_way=bool(topology.speaking_parties),
             tamper=self.tamper,
         )
 

@@ -3,11 +3,12 @@
 import random
 from collections.abc import Iterable, Mapping
 
-from curvecall_analysis.format.settings import HANDSHAKES_PER_S, Settings
+from curvecall_analysis.format.settings import Settings
+from curvecall_analysis.format.topology import Topology
 from curvecall_netem import Link
 
 from .._jvm.catalogue import Protection
-from .._jvm.orders import MOST_PATIENCE_MS, CallTerms, ClientOrder, Flow, Medium
+from .._jvm.orders import MOST_PATIENCE_MS, CallTerms, CallTopology, ClientOrder, Medium, Options
 from .._media.prepared import Prepared
 from .agents.interface import ServerRequest, StoredOffer
 from .testbed import Testbed
@@ -19,7 +20,7 @@ _KEY_AGREEMENT_MS = 200  # at the most, before it is slowed down
 # How long the client waits for the last packets, beyond the link's longest delay.
 LINGER_MS = 250
 _LINGER_ON_A_REAL_PATH_MS = 1_000
-_PHASES = (0.2, 0.8)  # at 0, the client would seal just as each of the server's packets arrives
+_LAGS = (0.2, 0.8)  # at 0, the client would seal just as each of the server's packets arrives
 
 
 def store_offers(testbed: Testbed, name: str, medium: Prepared) -> dict[Protection, StoredOffer]:
@@ -40,6 +41,7 @@ def store_offers(testbed: Testbed, name: str, medium: Prepared) -> dict[Protecti
 
 def server_request(
     settings: Settings,
+    topology: Topology,
     offers: Iterable[StoredOffer],
     links: Iterable[Link] = (),
     max_calls: int = 1,
@@ -49,32 +51,23 @@ def server_request(
 ) -> ServerRequest:
     return ServerRequest(
         offers=list(offers),
-        flow=_flow(settings),
-        setup_only=settings.setup_only,
-        precompute=settings.precompute,
-        warmup=settings.warmup,
-        slowdown=settings.server_slowdown,
+        options=_options(settings, topology, settings.server_slowdown, supervised),
         patience_ms=_patience_ms(_SERVER_PATIENCE_MS, settings, links),
-        supervised=supervised,
         max_calls=max_calls,
         total_calls=total_calls,
     )
 
 
-def calls_in_a_trial(settings: Settings) -> int:
-    if settings.setup_only:
-        return max(round(HANDSHAKES_PER_S * settings.duration), 1)
-    return settings.parties or 1
-
-
 def client_order(
     settings: Settings,
+    topology: Topology,
     testbed: Testbed,
     protection: Protection,
     media: Mapping[str, Prepared] | None = None,
+    *,
+    supervised: bool = True,
 ) -> ClientOrder:
     """The media are by the names that the server offers them under."""
-    speaks = _flow(settings) != "ONE_WAY" and not settings.setup_only
     own = [
         Medium(name=name, format=each.format, packets=cut.file, max_payload=cut.max_payload)
         for name, each in (media or {}).items()
@@ -83,42 +76,44 @@ def client_order(
     return ClientOrder(
         call_key=testbed.server.call_key,
         protection=protection,
-        media=own if speaks else [],
-        setup_only=settings.setup_only,
+        options=_options(settings, topology, settings.client_slowdown, supervised),
+        media=own if topology.speaking_parties else [],
         mtu=settings.mtu,
-        precompute=settings.precompute,
         pcap=settings.pcap or settings.keylog,
-        keylog=settings.keylog,
-        warmup=settings.warmup,
-        slowdown=settings.client_slowdown,
     )
 
 
 def call_terms(
     settings: Settings,
+    topology: Topology,
     testbed: Testbed,
     media: str,
     link: Link | None = None,
     seed: int = 0,
-    *,
-    supervised: bool = True,
 ) -> CallTerms:
-    linger_ms = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
-    if link and _flow(settings) != "ONE_WAY":
-        linger_ms += round(link.longest_round_trip_ms)
+    linger_ms: float = _LINGER_ON_A_REAL_PATH_MS if testbed.real_path else LINGER_MS
+    if link:
+        linger_ms += link.longest_down_ms(settings.mtu)
+        linger_ms += link.longest_round_trip_ms if topology.speaking_parties else 0
     return CallTerms(
         media=media,
-        flow=_flow(settings),
-        # Real phones' clocks have a phase by chance. All the arms of a block get the same one.
-        phase=random.Random(seed).uniform(*_PHASES),
+        topology=CallTopology.of(topology),
+        # Real phones' clocks lag each other by chance. All the arms of a block get the same lag.
+        lag=random.Random(seed).uniform(*_LAGS),
         patience_ms=_patience_ms(_CLIENT_PATIENCE_MS, settings, [link] if link else []),
-        supervised=supervised,
-        linger_ms=round(linger_ms + (link.longest_down_ms(settings.mtu) if link else 0)),
+        linger_ms=round(linger_ms),
     )
 
 
-def _flow(settings: Settings) -> Flow:
-    return "CONFERENCE" if settings.parties else "TWO_WAY" if settings.two_way else "ONE_WAY"
+def _options(settings: Settings, topology: Topology, slowdown: float, supervised: bool) -> Options:
+    return Options(
+        topology=CallTopology.of(topology),
+        precompute=settings.precompute,
+        keylog=settings.keylog,
+        warmup=settings.warmup,
+        slowdown=slowdown,
+        supervised=supervised,
+    )
 
 
 def _patience_ms(least_ms: int, settings: Settings, links: Iterable[Link]) -> int:

@@ -1,32 +1,29 @@
 """Runs an experiment, or the rest of one, repeat by repeat, into a results folder."""
 
-import errno
-import time
-from collections.abc import Mapping
-from contextlib import closing, nullcontext
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
 from curvecall_analysis.format.folder import open_folder, save_manifest
 from curvecall_analysis.format.manifest import Manifest, Quiet
 from curvecall_analysis.format.settings import seconds_in
+from curvecall_analysis.format.topology import ONE_WAY
 
-from .._common.console import progress, say
+from .._common.console import say
 from .._common.disk import how_to_make_room, refuse_if_read_only
 from .._common.errors import BadInput, Failure, began_with_ctrl_c
 from .._common.files import scratch_folder
 from .._common.installation import COMMAND
+from .._experiment.arm_plan import ArmPlan, arm_plans
 from .._experiment.duration import time_in_words
 from .._experiment.links import warn_about
 from .._experiment.loading import Experiment, load_settings
 from .._experiment.plan import Plan, make_plan
-from .._experiment.stopping import add_repeat_or_stop
-from .._experiment.sweep import settings_at
-from .._experiment.turns import MOST_AT_ONCE
 from .._media.prepare import announce_conversions
+from .._scoring import Scoring
 from .agents.channel import Disconnected
+from .endpoints.jvm import JvmLauncher
 from .folder import claim_folder, keep_originals, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
 from .quiet import QuietHost
@@ -39,8 +36,11 @@ from .resume import (
     set_aside_unfinished,
     why_finished,
 )
+from .schedule import listeners
+from .schedule.blocks import Schedule
+from .schedule.events import Event
+from .schedule.steps import DiskFull, Steps
 from .testbed import Testbed, TestbedOpener, open_testbed, testbed_for
-from .trials import DiskFull, TrialRunner
 
 # The manifest gives all the others.
 SETTINGS_OF_RESUMING = ("allow_weak", "key_file", "time_limit", "watch", "watch_port")
@@ -62,7 +62,7 @@ def run_experiment(
         parse_budget(budget)
     with scratch_folder() as scratch:
         plan = make_plan(experiment, scratch)
-        with testbed_for(experiment, plan.links, opener) as testbed:
+        with testbed_for(experiment, plan.links, opener, plan.most_parties) as testbed:
             manifest = manifest_of_run(plan, testbed)
             folder = claim_folder(experiment.out)
             with writing_to(folder):
@@ -96,7 +96,7 @@ def resume(
         experiment = experiment_of(manifest, given.key_file).model_copy(update=watching)
         plan = plan_of(manifest, experiment, scratch)
         manifest.arms = list(plan.arms)
-        with testbed_for(plan.experiment, plan.links, opener) as testbed:
+        with testbed_for(plan.experiment, plan.links, opener, plan.most_parties) as testbed:
             manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
             set_aside_unfinished(manifest, folder)
@@ -106,79 +106,66 @@ def resume(
 def _run_pending(
     plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path, scratch: Path
 ) -> RunResult:
-    started_s = time.monotonic() - (manifest.stopping.spent_s if manifest.stopping else 0)
     save_manifest(folder, manifest)
-    if not plan.experiment.setup_only:
-        keep_originals(plan.media, folder)
-    from curvecall_analysis.progress import Progress  # late, as it takes a second
-
-    from .._dashboard.dashboard import open_dashboard
-
-    def save() -> None:
-        if manifest.stopping:
-            manifest.stopping.spent_s = round(time.monotonic() - started_s, 1)
-        _save_if_room(folder, manifest)
-
     what_next = f"`{manifest.resume_command(folder)}` runs the rest"
-    # A conference's parties share a process, which needs every core.
-    awake = plan.experiment.awake and not plan.experiment.has_conference
-    together = testbed.takes_calls_together and plan.experiment.is_one_way
-    with closing(QuietHost(testbed, awake=awake)) as quiet:
-        links = LinkRequests(testbed, scratch, plan.experiment.tampered_share)
-        so_far = Progress(folder, manifest)
-        runner = TrialRunner(plan, testbed, links, quiet, manifest, folder, so_far, save)
-        _announce(plan, testbed, manifest, quiet.record, folder, together=together)
-        try:
-            page = open_dashboard(folder, manifest, so_far, plan.experiment.watch_port)
-            with page if plan.experiment.watch else nullcontext() as runner.dashboard:
-                _run_repeats(runner, MOST_AT_ONCE if together else 1)
-        except (Failure, KeyboardInterrupt) as error:
-            if began_with_ctrl_c(error):
-                say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
-                raise KeyboardInterrupt from None
-            if isinstance(error, DiskFull):
-                raise Failure(f"the disk is full. {how_to_make_room()}, and {what_next}") from None
-            if not isinstance(error, Disconnected):
-                raise
+    try:
+        _follow_schedule(plan, testbed, manifest, folder, scratch)
+    except (Failure, KeyboardInterrupt) as error:
+        if began_with_ctrl_c(error):
+            say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
+            raise KeyboardInterrupt from None
+        if isinstance(error, DiskFull):
+            raise Failure(f"the disk is full. {how_to_make_room()}, and {what_next}") from None
+        if not isinstance(error, Disconnected):
+            raise
     errors = [trial.error for trial in manifest.trials if trial.error]
     done = sum(trial.state == "done" for trial in manifest.trials)
     tally = f"{done} of {len(manifest.trials)} trials succeeded"
     return RunResult(folder, f"{tally}; the last failure: {errors[-1]}" if errors else None)
 
 
-def _run_repeats(runner: TrialRunner, at_once: int) -> None:
-    manifest = runner.manifest
-    while True:
-        pending = [trial for trial in manifest.trials if trial.state == "pending"]
-        with progress(len(pending)) as begin:
-            for _, trials in groupby(pending, lambda trial: trial.repeat):
-                runner.run_repeat(list(trials), at_once, begin)
-                if runner.dashboard:
-                    runner.dashboard.repeat_ended()
-                for line in runner.progress.standings():
-                    say(line)
-        if not manifest.stopping:
-            return
-        runner.save()  # which brings the time spent up to date
-        add_repeat_or_stop(runner.plan, manifest, runner.progress.unsettled_arms())
-        runner.save()
-        if manifest.stopping.ended:
-            return
+def _follow_schedule(
+    plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path, scratch: Path
+) -> None:
+    from curvecall_analysis.progress import Progress  # late, as it takes a second
 
+    experiment, plans = plan.experiment, arm_plans(plan)
+    so_far = Progress(folder, manifest)
+    following = [
+        listeners.stopping_rule(plan, manifest, so_far),
+        listeners.manifest_file(folder, manifest),
+    ]
 
-def _save_if_room(folder: Path, manifest: Manifest) -> None:
-    """On a full disk the last whole manifest stays, and resuming repeats the trial after it."""
-    try:
-        save_manifest(folder, manifest)
-    except OSError as error:
-        if error.errno != errno.ENOSPC:
-            raise
-        if all(trial.state == "done" for trial in manifest.trials):
-            raise Failure("the disk is full. Make room, and resume the run") from None
+    def emit(event: Event) -> None:
+        for listener in following:
+            listener(event)
+
+    heard = [each for each in plans.values() if each.topology.streams]
+    keep_originals({each.arm.media_key: each.medium for each in heard}, folder)
+    # An offset steers only the server's one stream.
+    is_steered = all(each.topology == ONE_WAY for each in plans.values())
+    together = testbed.takes_calls_together and is_steered
+    # A conference's parties share a process, which needs every core.
+    awake = experiment.awake and plan.most_parties == 1
+    with ExitStack() as running:
+        quiet = running.enter_context(closing(QuietHost(testbed, awake=awake)))
+        links = LinkRequests(testbed, scratch, experiment.tampered_share)
+        launch = JvmLauncher(testbed, links, plans.values())
+        _announce(plan, testbed, manifest, folder, together=together)
+        _warn(plan, plans.values(), manifest, quiet.record)
+        announce_conversions({each.arm.media: each.medium for each in heard})
+        if experiment.watch:
+            from .._dashboard.dashboard import open_dashboard
+
+            page = open_dashboard(folder, manifest, so_far, experiment.watch_port)
+            following.append(listeners.live_page(running.enter_context(page)))
+        following.append(running.enter_context(listeners.terminal(so_far)))
+        steps = Steps(manifest, quiet, Scoring(plan.media, so_far), emit)
+        Schedule(folder, manifest, plans, launch, steps, so_far, emit, together).run()
 
 
 def _announce(
-    plan: Plan, testbed: Testbed, manifest: Manifest, quiet: Quiet, folder: Path, *, together: bool
+    plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path, *, together: bool
 ) -> None:
     experiment = plan.experiment
     repeats = f"{plan.repeats or 'as many as it takes,'} of {experiment.duration:g} s"
@@ -187,13 +174,13 @@ def _announce(
     say(time_in_words(plan, manifest, may_run_together=together))
     if experiment.setup_only and testbed.has_one_link:
         say("On this link, handshakes run one at a time, so a trial takes as long as they all do.")
+
+
+def _warn(plan: Plan, arms: Iterable[ArmPlan], manifest: Manifest, quiet: Quiet) -> None:
+    experiment = plan.experiment
     if quiet.obstacle:
         say(f"warning: {quiet.what_was_lost}")
-    points = {arm.point for arm in plan.arms}
-    factors = (
-        max(s.client_slowdown, s.server_slowdown)
-        for s in map(partial(settings_at, experiment), points)
-    )
+    factors = (max(each.settings.client_slowdown, each.settings.server_slowdown) for each in arms)
     if not experiment.warmup and max(factors) > 1:
         say("warning: with --no-warmup, the slowdown also multiplies the time to load the code")
     if experiment.time_limit and not manifest.stopping:
@@ -202,5 +189,3 @@ def _announce(
     for recording in dict.fromkeys(recordings.values()):
         say(f"Replaying {recording.in_words}")
     warn_about(plan.links)
-    if not experiment.setup_only:
-        announce_conversions({arm.media: plan.media[arm.media_key] for arm in plan.arms})

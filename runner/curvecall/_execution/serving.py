@@ -9,6 +9,7 @@ from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import save_manifest
 from curvecall_analysis.format.manifest import Arm, Manifest, Trial
 from curvecall_analysis.format.records import ServerRecord
+from curvecall_analysis.format.topology import topology_of
 
 from .._common.address import Endpoint
 from .._common.call_key import NO_KEY, VARIABLE, given_key, new_key
@@ -22,6 +23,7 @@ from .._jvm.launch import MANY_CALLS_FLAGS
 from .._live.source import prepare_sources
 from .._media.prepare import announce_conversions, prepare_media
 from .._media.prepared import Prepared, under_one_mtu
+from .._scoring import play_out
 from .agents.server import LocalServerAgent
 from .driver import TrialProcesses
 from .folder import claim_folder
@@ -59,7 +61,10 @@ def serve(
         )
         testbed = Testbed(agent)
         offers = [o for each in media.items() for o in store_offers(testbed, *each).values()]
-        request = server_request(experiment, offers, (), max_calls, total_calls, supervised=False)
+        topology = topology_of(dict(experiment))
+        request = server_request(
+            experiment, topology, offers, (), max_calls, total_calls, supervised=False
+        )
         log = _CallLog(folder, manifest, list(protections.values()))
         try:
             with TrialProcesses(testbed, folder) as processes:
@@ -77,7 +82,11 @@ def serve(
         except Failure:
             if not log.stopping:  # Ctrl-C may find it starting or warming up
                 raise
-    save_manifest(folder, manifest)
+        finally:
+            for trial in manifest.trials:
+                if trial.state == "running":
+                    trial.state = "interrupted"
+            save_manifest(folder, manifest)
     if log.source_failure:
         raise Failure(f"{log.source_failure}; the call was to last {experiment.duration:g} s")
     if log.failures and not log.stopping:
@@ -147,6 +156,7 @@ class _CallLog:
             trial.state, trial.error = "failed", f"server: {record.failure}"
         elif not self.stopping:
             trial.state, trial.error = "failed", "the client left before the end"
+        trial.warnings = play_out(files.trial_folder(self.folder, trial.id))
         line = f"Call {trial.call_id}: sent {record.packets_sent} packets"
         if record.packets_refused:
             line += f", of which this host refused {record.packets_refused} ({record.last_refusal})"

@@ -101,11 +101,11 @@ def container_testbed(
 
 @contextmanager
 def testbed_for(
-    experiment: Settings, links: Mapping[str, Link], opener: TestbedOpener
+    experiment: Settings, links: Mapping[str, Link], opener: TestbedOpener, parties: int = 1
 ) -> Iterator[Testbed]:
     """If any link needs the relay, all of them run on it."""
     any_shaped = bool(experiment.tamper) or any(link.shapes for link in links.values())
-    task = "give each party a link of its own" if experiment.has_conference and any_shaped else None
+    task = "give each party a link of its own" if parties > 1 and any_shaped else None
     task = "tamper with packets" if experiment.tamper else task
     refused = task
     if recorded := [name for name, link in links.items() if link.recording]:

@@ -7,7 +7,7 @@ from curvecall_analysis.format.manifest import Manifest, Trial
 from curvecall_analysis.format.settings import FIXED_REPEATS, spelled_time
 
 from .plan import Plan
-from .turns import MOST_AT_ONCE, contender, turns
+from .sharing import MOST_AT_ONCE, by_fresh_processes, processes_of
 
 # Measured on 2 cores, with the tuned engine.
 _START_S = 2.0  # of a server and a client, with their warm-up
@@ -37,11 +37,11 @@ def time_in_words(plan: Plan, manifest: Manifest, *, may_run_together: bool) -> 
 def _seconds(plan: Plan, repeat: Sequence[Trial], together: bool) -> float:
     settings, arms = plan.experiment, {arm.label: arm for arm in plan.arms}
     start_s = _START_S if settings.warmup else _COLD_START_S
-    together = together and settings.together and settings.warmup and not settings.precompute
+    together = together and settings.allows_side_by_side
     seconds = 0.0
-    for turn in turns(repeat, arms, MOST_AT_ONCE if together else 1):
-        seconds += start_s * len({contender(arms[t.arm]) for block in turn for t in block})
-        for block in turn:
+    for blocks in by_fresh_processes(repeat, arms, MOST_AT_ONCE if together else 1):
+        seconds += start_s * len({processes_of(arms[t.arm]) for block in blocks for t in block})
+        for block in blocks:
             link = plan.links[arms[block[0].arm].link_key]
             round_trip_s = (link.down.delay_ms + link.up.delay_ms) / 1000
             seconds += settings.duration + _AROUND_A_CALL_S + _ROUND_TRIPS * round_trip_s

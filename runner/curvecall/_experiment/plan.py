@@ -46,6 +46,11 @@ class Plan:
         return None if compared and not self.experiment.shard else FIXED_REPEATS
 
     @property
+    def most_parties(self) -> int:
+        points = {arm.point for arm in self.arms}
+        return max(topology_of(dict(settings_at(self.experiment, p))).parties for p in points)
+
+    @property
     def trials(self) -> list[Trial]:
         """Those that are known before the run."""
         every = schedule(list(self.arms), self.repeats or FIRST_REPEATS, self.experiment.seed)

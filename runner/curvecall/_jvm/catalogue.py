@@ -127,6 +127,7 @@ class Catalogue(BaseModel, frozen=True):
     ephemeral_curves: list[str]
     suites: list[Suite]
     engines: list[Engine]  # fastest first
+    protocol: int  # its version
     min_mtu: int
     most_parties: int
     unused: str  # stands for the curve and engine of a suite that has none

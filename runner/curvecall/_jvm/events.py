@@ -60,7 +60,7 @@ class Finished(Event, frozen=True):
 
 
 class CallStarted(Event, frozen=True):
-    """From the client, once the server has accepted."""
+    """From a held client, once both ends have their keys."""
 
     call_id: str
     stream: Stream

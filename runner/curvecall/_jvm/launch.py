@@ -83,9 +83,8 @@ def run_jar(
     *arguments: str,
     stdin: bytes = b"",
     flags: Sequence[str] = _QUICK_START_FLAGS,
-    main_class: str | None = None,
 ) -> bytes:
-    command = java_command(jar, flags, main_class)
+    command = java_command(jar, flags)
     done = subprocess.run(
         [*command, *arguments], input=stdin, capture_output=True, env=java_environment()
     )

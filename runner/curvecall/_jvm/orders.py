@@ -3,12 +3,13 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, JsonValue, PlainSerializer
 
 from curvecall_analysis.format import records
-from curvecall_analysis.format.settings import MAX_MTU, MOST_SLOWDOWN, default_of
+from curvecall_analysis.format.settings import MOST_SLOWDOWN
+from curvecall_analysis.format.topology import Topology
 
 from .._common.address import Endpoint
 from .catalogue import Protection
@@ -18,7 +19,6 @@ MOST_HANDSHAKES = 1000  # in a trial: each has a socket, and two more at the rel
 MOST_PATIENCE_MS = 120_000
 CODEC_PATTERN = r"^[A-Z0-9][A-Z0-9-]{0,15}$"
 
-Flow = Literal["ONE_WAY", "TWO_WAY", "CONFERENCE"]
 _Uri = Annotated[Path, PlainSerializer(lambda path: path.resolve().as_uri())]
 _Key = Annotated[bytes, PlainSerializer(lambda key: b64encode(key).decode()), Field(repr=False)]
 
@@ -45,36 +45,49 @@ class MediaFormat(Order, frozen=True):
         return tick * 10**9 // self.clock_rate
 
 
-class BaseOffer(Order, frozen=True):
-    """One medium under one protection, as a caller can ask for it."""
+class CallTopology(Order, frozen=True):
+    """Java checks that such a call can be."""
 
-    protection: Protection
-    media: str = Field(max_length=4096)
+    speakers: tuple[int, ...]
+    listeners: tuple[int, ...]
+    plays: bool
+
+    @classmethod
+    def of(cls, topology: Topology) -> Self:
+        return cls(speakers=topology.speakers, listeners=topology.listeners, plays=topology.plays)
+
+
+class Options(Order, frozen=True):
+    """What both ends are told alike."""
+
+    topology: CallTopology  # which the process warms up for
+    precompute: bool
+    keylog: bool
+    warmup: bool
+    slowdown: float = Field(ge=1, le=MOST_SLOWDOWN)
+    supervised: bool  # the runner watches the other end, so no silence cuts media short
+
+
+class Medium(Order, frozen=True):
+    name: str
     format: MediaFormat
-    max_payload: int = Field(ge=0, le=MAX_MTU)
-
-
-class Offer(BaseOffer, frozen=True):
     packets: _Uri
     capture: tuple[str, ...] = ()  # the command that gives live media
+    max_payload: int
+
+
+class Offer(Order, frozen=True):
+    protection: Protection
+    medium: Medium
 
 
 class ServerSettings(Order, frozen=True):
     """The part of the server's order that an agent takes from a request."""
 
-    flow: Flow = "ONE_WAY"  # which it takes besides one-way calls
-    setup_only: bool = False
-    precompute: bool
-    warmup: bool
-    slowdown: float = Field(default=1, ge=1, le=MOST_SLOWDOWN)
+    options: Options
     patience_ms: int = Field(ge=1, le=MOST_PATIENCE_MS)
-    supervised: bool = False  # the runner watches the clients, so no silence cuts media short
-    max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)  # at once
+    max_calls: int = Field(default=1, ge=1, le=2 * MAX_CALLS)  # parties at once
     total_calls: int | None = None
-
-    @property
-    def has_many_in_a_trial(self) -> bool:
-        return self.flow == "CONFERENCE" or self.setup_only
 
 
 class ServerOrder(ServerSettings, frozen=True):
@@ -87,51 +100,36 @@ class ServerOrder(ServerSettings, frozen=True):
 class NextCall(Order, frozen=True):
     """Makes the server end any call that is running. It then says that it is ready."""
 
-    phase_ns: int | None = Field(default=None, ge=0, lt=2**63)  # when in a period packets are due
-
-
-class Medium(Order, frozen=True):
-    """The client's copy of what the server offers under that name."""
-
-    name: str
-    format: MediaFormat
-    packets: _Uri
-    max_payload: int
+    offset_ns: int | None = Field(default=None, ge=0, lt=2**63)  # when in a period packets are due
 
 
 class ClientOrder(Order, frozen=True):
     call_key: _Key
     protection: Protection
-    media: Sequence[Medium] = ()  # that it may send
-    setup_only: bool = False
-    mtu: int = default_of("mtu")
-    precompute: bool = False
+    options: Options
+    media: Sequence[Medium]  # that it may send
+    mtu: int
     pcap: bool
-    keylog: bool
-    warmup: bool
-    slowdown: float = 1
 
 
 class CallTerms(Order, frozen=True):
     media: str
+    topology: CallTopology
     patience_ms: int
     linger_ms: int
-    flow: Flow = "ONE_WAY"
-    phase: float = 0  # the share of a packet's time by which the client's own stream is put off
-    supervised: bool = False  # the runner watches the server, so no silence cuts media short
+    lag: float  # the share of a packet's time by which a party's own stream is put off
 
 
 class CallsOrder(Order, frozen=True):
-    """One call for each folder. They start one after another, over the ramp."""
+    """One call for each folder, which several may share."""
 
-    server: Endpoint
+    servers: Sequence[Endpoint]  # which the parties dial in rotation
     terms: CallTerms
     folders: Sequence[_Uri]
-    ramp_ms: int
-    held: bool  # if so, they ask for their streams only after a PlayOrder
-    ports: Sequence[int] = ()  # if any, the one folder gets a party or a handshake for each
-    in_turn: bool = False  # if so, a handshake starts only when the one before it has ended
-    rehearsal: bool = False  # if so, it only makes some handshakes, to warm both ends up
+    ramp_ms: int = 0  # over which the calls start, one after another
+    in_turn: bool = False  # if so, a call starts only when the one before it has ended
+    held: bool = False  # if so, they say when they have their keys, and wait for a PlayOrder
+    tolerant: bool = False  # if so, failures go into clients.json, and do not end the process
 
 
 class PlayOrder(Order, frozen=True):

@@ -15,7 +15,7 @@ from synthetic_results import ResultsFolder
 from curvecall._dashboard.dashboard import Dashboard
 from curvecall._dashboard.feed import Feed
 from curvecall._dashboard.server import PageServer
-from curvecall._execution.trials import TrialRunner
+from curvecall._execution.schedule.blocks import Schedule
 from curvecall_analysis.progress import Progress
 
 pytestmark = pytest.mark.slow
@@ -120,7 +120,7 @@ def test_the_intervals_are_drawn_and_the_page_says_where_the_report_will_be(tab,
 
 
 def test_a_run_that_is_resumed_with_watch_on_a_taken_port_ends_and_says_so(tmp_path):
-    with patch.object(TrialRunner, "run_turn", side_effect=KeyboardInterrupt):
+    with patch.object(Schedule, "run", side_effect=KeyboardInterrupt):
         results = run(tmp_path, *PLAIN, *QUICK, "--duration", 0.2, status=130)
     assert "Live page" not in results.stderr
     assert results.manifest["experiment"]["watch"] is False

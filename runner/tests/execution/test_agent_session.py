@@ -17,7 +17,7 @@ from curvecall._execution.agents.service import sessions
 
 KEY, WRONG_KEY = b"k" * 32, b"w" * 32
 LOOPBACK = "127.0.0.1"
-GREETING = f"curvecall release {version('curvecall')}\n".encode()
+GREETING = f"curvecall release {version('curvecall')}, protocol 3\n".encode()
 
 
 def tcp_pair():
@@ -110,7 +110,9 @@ def test_an_agent_admits_only_the_right_key_however_the_runner_insists(flaw):
         assert isinstance(admitted.exception(), Failure if flaw else type(None))
 
 
-@pytest.mark.parametrize("greeting", [b"curvecall agent 4\n" + bytes(32), b"curvecall release 9\n"])
+@pytest.mark.parametrize(
+    "greeting", [b"curvecall agent 4\n" + bytes(32), b"curvecall release 0.3.0\n"]
+)
 def test_an_agent_of_another_release_is_refused_in_one_line(greeting):
     def greet(listener):
         connection = listener.accept()[0]

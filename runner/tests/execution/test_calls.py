@@ -21,11 +21,17 @@ from product import (
 
 pytestmark = pytest.mark.slow
 
+SHIPPED_ON = ("warmup", "awake", "rerun", "plots")
+
 
 @pytest.fixture(scope="module")
 def ideal(tmp_path_factory):
+    """It measures as the product is shipped, which the other tests turn off to save time."""
     flags = ("--curve", "ew256357", "--codec", "l16", "--link", "ideal", "--repeats", 1, "--pcap")
-    return run(tmp_path_factory.mktemp("ideal"), *flags, "--duration", 2, "--plots")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in SHIPPED_ON:
+            patch.delenv(name.upper())
+        return run(tmp_path_factory.mktemp("ideal"), *flags, "--duration", 2)
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +39,15 @@ def lossy(tmp_path_factory):
     flags = ("--media", "audio", "--curve", "EW256357", "--suite", "none,ecies", "--repeats", 1)
     link = ("--link", "delay 40ms 5ms loss 5%", "--shaper", "relay", "--seed", 1)
     return run(tmp_path_factory.mktemp("lossy"), *flags, *link, "--duration", 12, "--pcap")
+
+
+def test_by_default_the_ends_are_warm_and_on_cores_of_their_own(ideal):
+    assert all(ideal.manifest["experiment"][name] for name in SHIPPED_ON)
+    for trial in ideal.manifest["trials"]:
+        assert trial["quiet"]["obstacle"] or {"client", "server"} <= trial["quiet"]["cores"].keys()
+        for end in ("client.json", "server.json"):
+            summary = json.loads((ideal.folder / "trials" / trial["id"] / end).read_text())
+            assert summary["health"]["warmup_packets"] > 0
 
 
 def test_the_received_wav_has_the_sources_samples(ideal):

@@ -16,6 +16,7 @@ from curvecall._execution.requests import call_terms, client_order, server_reque
 from curvecall._experiment.loading import Experiment
 from curvecall._experiment.plan import make_plan
 from curvecall._jvm.events import parse_event
+from curvecall_analysis.format.topology import ONE_WAY
 
 
 @pytest.mark.slow
@@ -30,12 +31,12 @@ def test_two_trials_run_at_once_on_one_testbed(tmp_path):
         for protection, offer in store_offers(bed, "audio", plan.media["audio"]).items():
             trial = collected.enter_context(TrialProcesses(bed, tmp_path / protection.suite))
             trial.folder.mkdir()
-            server = server_request(experiment, [offer], [link])
-            trial.launch(server, client_order(experiment, bed, protection))
+            server = server_request(experiment, ONE_WAY, [offer], [link])
+            trial.launch(server, client_order(experiment, ONE_WAY, bed, protection))
             trial.use_link(LinkRequests(bed, tmp_path).request(link, 1, 3, warmup=False))
             trial.await_ready()
             trials.append(trial)
-        terms = call_terms(experiment, bed, "audio", link)
+        terms = call_terms(experiment, ONE_WAY, bed, "audio", link)
         for calls in [trial.start([trial.folder], terms) for trial in trials]:
             calls.wait(120)
     assert [read_client_record(trial.folder).packets_opened for trial in trials] == [150, 150]

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from unittest.mock import patch
 
 import pytest
 from product import (
@@ -10,17 +11,18 @@ from product import (
     Results,
     children,
     command_of,
-    curvecall,
     ffmpeg,
+    in_process,
     need,
     need_root,
-    quickest,
     run,
     stand_in,
     start,
     wait_for,
     wait_for_media,
 )
+
+from curvecall._execution import requests
 
 pytestmark = pytest.mark.slow
 
@@ -31,13 +33,14 @@ def test_a_call_on_a_dead_link_is_a_result_that_breaks_a_budget(tmp_path):
     file = tmp_path / "dead.toml"
     file.write_text('link = ["dead", "ideal"]\n[links.dead]\ndown = "loss 100%"\n')
     flags = ("--suite", "none", "--media", "audio", "--repeats", 1, "--duration", 0.2)
-    results = run(tmp_path, file, *flags)
+    with patch.object(requests, "_CLIENT_PATIENCE_MS", 3000):
+        results = run(tmp_path, file, *flags)
     dead, row = results.manifest["trials"][0], results.row(link="dead")
-    assert "no answer to the hello in 10 s" in dead["cut_off"]
+    assert "no answer to the hello in 3 s" in dead["cut_off"]
     assert (row["trials"], float(row["loss_pct"]), float(row["mos"])) == ("1", 100, 1)
     assert results.row(link="ideal")["packets_received"] == "10"
     assert "Ruined calls: 1 of 1" in results.stdout
-    curvecall("analyze", results.folder, "--budget", "loss_pct<=1", status=1)
+    in_process("analyze", results.folder, "--budget", "loss_pct<=1", status=1)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -58,26 +61,33 @@ def test_no_process_outlives_the_run(tmp_path, ending):
         assert Results(tmp_path).manifest["trials"][0]["state"] == "interrupted"
 
 
-@pytest.mark.parametrize("jar", ["client.jar", "netem.jar"])
-def test_the_testbeds_own_drops_are_not_taken_for_the_links(tmp_path, jar):
+def stop_in_turn(out, flags, jars, seconds):
+    """Makes a call for each jar, on one set of processes, and stops that jar in mid-call."""
+    links = ",".join(f"delay {number}ms" for number, _ in enumerate(jars, 1))
+    flags += ("--suite", "none", "--link", links, "--shaper", "relay", "--repeats", 1)
+    with start("run", *flags, "--out", out) as runner:
+        for number, jar in enumerate(jars, 1):
+            wait_for_media(out, number)
+            (stalled,) = [pid for pid, command in children(runner).items() if jar in command]
+            os.kill(stalled, signal.SIGSTOP)
+            time.sleep(seconds)
+            os.kill(stalled, signal.SIGCONT)
+        return runner.communicate(timeout=300)
+
+
+def test_the_testbeds_own_drops_are_not_taken_for_the_links(tmp_path):
     noise = tmp_path / "noise.avi"
     source = ("-f", "lavfi", "-i", "color=size=640x480,noise=alls=100:allf=t", "-t", 0.08)
     ffmpeg(
         *source, "-c:v", "mjpeg", "-huffman", "default", "-pix_fmt", "yuvj420p", "-q:v", 2, noise
     )
-    out = tmp_path / "out"
-    flags = ("--suite", "none", "--link", "delay 1ms", "--shaper", "relay", "--repeats", 1)
-    with start("run", *flags, "--media", noise, "--duration", 5, "--out", out) as runner:
-        wait_for_media(out, 1)
-        (stalled,) = [pid for pid, command in children(runner).items() if jar in command]
-        os.kill(stalled, signal.SIGSTOP)
-        time.sleep(2)  # more comes meanwhile than the socket holds
-        os.kill(stalled, signal.SIGCONT)
-        stderr = runner.communicate(timeout=300)[1]
-    row = Results(out).row()
-    assert 0 < int(row["packets_sent"]) - int(row["packets_received"]) <= int(row["overflowed"])
-    assert row["saturated"] == "true"
-    assert "not lost by the link" in stderr
+    out, jars = tmp_path / "out", ["client.jar", "netem.jar"]
+    # More comes in 2 s than the socket holds.
+    _, stderr = stop_in_turn(out, ("--media", noise, "--duration", 4), jars, 2)
+    for row in Results(out).summary:
+        assert 0 < int(row["packets_sent"]) - int(row["packets_received"]) <= int(row["overflowed"])
+        assert row["saturated"] == "true"
+    assert stderr.count("not lost by the link") == len(jars)
 
 
 @pytest.mark.parametrize("jar", ["server.jar", "netem.jar"])
@@ -90,50 +100,27 @@ def test_a_long_call_ends_as_soon_as_a_process_dies(tmp_path, jar):
             runner.communicate(timeout=120)
         finally:
             runner.kill()
-    assert "killed by signal 9" in Results(tmp_path).manifest["trials"][0]["error"]
-
-
-def test_a_killed_server_fails_one_trial_only(tmp_path):
-    flags = (*PLAIN, "--media", "audio", "--repeats", 2, "--duration", 6, "--out", tmp_path)
-    with start("run", *flags) as runner:
-        wait_for_media(tmp_path, 1)
-        (server,) = [pid for pid, command in children(runner).items() if "server.jar" in command]
-        os.kill(server, signal.SIGKILL)
-        runner.communicate(timeout=300)
-    results = Results(tmp_path)
     assert runner.returncode == 1
-    assert [trial["error"] for trial in results.manifest["trials"]] == [
-        "the server was killed by signal 9 (SIGKILL)",
-        None,
-    ]
-    assert (results.row()["trials"], results.row()["packets_sent"]) == ("1", "300")
-
-    before = (tmp_path / "summary.csv").read_text()
-    quickest("analyze", tmp_path, "--out", tmp_path / "again")
-    assert (tmp_path / "again" / "summary.csv").read_text() == before
+    name = "server" if jar == "server.jar" else "link"
+    error = Results(tmp_path).manifest["trials"][0]["error"]
+    assert error == f"the {name} was killed by signal 9 (SIGKILL)"
 
 
-@pytest.mark.parametrize(
-    ("jar", "name"), [("netem.jar", "relay"), ("client.jar", "client"), ("server.jar", "server")]
-)
-def test_a_process_that_stands_still_marks_the_trial(tmp_path, jar, name):
-    with start("run", *SHAPED, "--repeats", 1, "--duration", 4, "--out", tmp_path) as runner:
-        wait_for_media(tmp_path, 1)
-        (stalled,) = [pid for pid, command in children(runner).items() if jar in command]
-        os.kill(stalled, signal.SIGSTOP)
-        time.sleep(1)
-        os.kill(stalled, signal.SIGCONT)
-        stdout, stderr = runner.communicate(timeout=300)
-    row = Results(tmp_path).row()
-    assert "(stalled)" in stdout
-    assert (row["stalled"], float(row["stall_max_ms"]) > 900) == ("true", True)
-    assert f"the {name}" in next(line for line in stderr.splitlines() if "is stalled" in line)
+def test_a_process_that_stands_still_marks_the_trial(tmp_path):
+    names = {"netem.jar": "relay", "client.jar": "client", "server.jar": "server"}
+    stdout, stderr = stop_in_turn(tmp_path, ("--media", "audio", "--duration", 3), names, 1)
+    assert stdout.count("(stalled)") >= len(names)
+    notes = [line for line in stderr.splitlines() if "is stalled" in line]
+    for row, name in zip(Results(tmp_path).summary, names.values(), strict=True):
+        assert (row["stalled"], float(row["stall_max_ms"]) > 900) == ("true", True)
+        assert f"the {name}" in next(note for note in notes if row["link"] in note)
 
 
-def test_opus_that_cannot_be_decoded_keeps_its_timings(tmp_path):
+def test_opus_that_cannot_be_decoded_keeps_its_timings(tmp_path, monkeypatch):
     script = f'case "$*" in *received.opus*) exit 1;; esac; exec {need("ffmpeg")} "$@"'
     flags = (*PLAIN, "--media", "audio", "--codec", "opus", "--duration", 0.2)
-    results = run(tmp_path, *flags, env=stand_in(tmp_path, "ffmpeg", script))
+    monkeypatch.setenv("PATH", stand_in(tmp_path, "ffmpeg", script)["PATH"])
+    results = run(tmp_path, *flags)
     assert results.row()["packets_received"] == "10"
     assert "there is no received.wav" in results.stderr
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from product import curvecall, need_root, serving, start, wait_for
+from product import curvecall, in_process, need_root, serving, start, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,7 @@ def test_a_killed_runs_media_goes_and_a_live_runs_stays(tmp_path, temporary):
         left = set(temporary.iterdir()) - kept
         assert any(file for folder in left for file in folder.rglob("*.packets"))
         assert next_command(temporary) == kept
-        curvecall("call", address, *PLAIN, "--out", tmp_path / "called")
+        in_process("call", address, *PLAIN, "--out", tmp_path / "called")
         live.terminate()
         live.wait(120)
     assert set(temporary.iterdir()) == {users}

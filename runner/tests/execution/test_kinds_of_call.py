@@ -5,6 +5,8 @@ from itertools import permutations
 import pytest
 from product import SPEECH, refusal, rows, run, samples
 
+from curvecall_analysis.format import topology
+
 QUICK = ("--repeats", 1, "--no-warmup", "--no-rerun", "--no-plots", "--shaper", "relay")
 ON_P256 = ("--curve", "P-256", *QUICK)
 
@@ -48,6 +50,19 @@ def test_five_parties_use_the_uplink_that_their_suite_predicts(tmp_path):
         assert any(heard.pop())
     assert len(rows(results.folder / "streams.csv")) == 3 * 20
     assert "overfills the uplink of 2,000 kbit/s from 15 parties" in results.stdout
+
+
+@pytest.mark.slow
+def test_a_new_shape_of_call_needs_only_its_topology(tmp_path, monkeypatch):
+    lecture = topology.Topology("lecture", speakers=(1,), listeners=(2, 3, 4))
+    monkeypatch.setattr(topology, "conference", lambda parties: lecture)
+    flags = ("--parties", 4, "--duration", 0.4, "--link", "delay 5ms", *ON_P256)
+    results = run(tmp_path, "--suite", "sframe", *flags)
+    streams = rows(results.folder / "streams.csv")
+    assert [(row["sender"], row["receiver"], row["packets_received"]) for row in streams] == [
+        ("party 1", f"party {listener}", "20") for listener in (2, 3, 4)
+    ]
+    assert all(float(row["typical_delay_ms"]) >= 10 for row in streams)
 
 
 @pytest.mark.slow

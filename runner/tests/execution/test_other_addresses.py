@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from product import curvecall, serving, start
+from product import in_process, serving, start
 
 pytestmark = [
     pytest.mark.slow,
@@ -19,7 +19,7 @@ def test_serve_is_heard(tmp_path):
     with serving(tmp_path / "served", *SHORT, listen="0.0.0.0:0", env=KEY) as (_, address):
         dialled = address.replace("0.0.0.0", "127.0.0.2")
         flags = ("--suite", "none", "--no-warmup", "--out", tmp_path / "called")
-        assert "Opened 50 of 50" in curvecall("call", dialled, *flags, env=KEY).stdout
+        assert "Opened 50 of 50" in in_process("call", dialled, *flags, env=KEY).stdout
 
 
 def test_an_agent_is_heard_through_the_relay(tmp_path):
@@ -27,7 +27,7 @@ def test_an_agent_is_heard_through_the_relay(tmp_path):
         try:
             port = re.search(r":(\d+)$", agent.stdout.readline())[1]
             flags = (*SHORT, "--link", "delay 1ms", "--repeats", 1, "--no-plots", "--out", tmp_path)
-            curvecall("run", "--server", f"127.0.0.2:{port}", *flags, env=KEY)
+            in_process("run", "--server", f"127.0.0.2:{port}", *flags, env=KEY)
         finally:
             agent.kill()
     (received,) = tmp_path.glob("trials/*/received.csv")

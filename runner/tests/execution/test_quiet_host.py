@@ -118,7 +118,7 @@ def test_a_call_whose_relay_is_stopped_for_300_ms_is_marked_and_run_again(tmp_pa
 @pytest.mark.slow
 @pytest.mark.usefixtures("_can_spin")
 def test_calls_that_overlapped_run_again_alone(tmp_path):
-    """Sealing takes longer than the 10 ms between their phases."""
+    """Sealing takes longer than the 10 ms between their offsets."""
     flags = ("--suite", "padding,padding:us=12000", "--link", "ideal", "--duration", 0.4)
     results = run(tmp_path, *flags, "--media", "audio", "--repeats", 1, "--awake", "--warmup")
     phases = set()

@@ -9,7 +9,6 @@ from media import made_captures as made
 from media.prepared_media import lavfi
 from product import PLAIN, ffmpeg, frame_hashes, quickest, rows, run, samples, serving
 
-from curvecall._jvm.catalogue import catalogue
 from curvecall._media.player import Player
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._report.excerpts import excerpts_of
@@ -33,9 +32,9 @@ def films(tmp_path_factory):
     }
 
 
-def test_a_copy_decodes_to_the_sources_pixels_for_every_suite_and_both_units(tmp_path, films):
-    suites = [suite.name for suite in catalogue().suites]
-    suites += [f"{name}:unit=frame" for name in ("ecies", "sframe", "hpke", "rsa-aes")]
+def test_a_copy_decodes_to_the_sources_pixels_in_both_units(tmp_path, films):
+    """Java's calls in memory show that every other suite delivers the same payloads."""
+    suites = ["ecies", "ecies:unit=frame", "dtls-srtp"]
     media = ("--media", ",".join(map(str, films.values())), "--video-codec", "copy")
     flags = ("--suite", ",".join(suites), "--link", "ideal", "--duration", 0.4, "--no-plots")
     results = run(tmp_path, *QUICK, *PATIENT, *media, *flags)

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 
 import pytest
+from fake_endpoints import fake_endpoints
 from product import LAUNCHER, Results, refusal, run
 
 from curvecall._experiment.curves import flat, read_curves
@@ -32,7 +33,8 @@ up = ""
 def test_the_reports_command_gives_the_same_plan(tmp_path):
     (tmp_path / "it's a curve.json").write_text(json.dumps(flat(*read_curves("P-256"))))
     (tmp_path / "first.toml").write_text(EXPERIMENT)
-    first = run(tmp_path, "first.toml", cwd=tmp_path)
+    with fake_endpoints():
+        first = run(tmp_path, "first.toml", cwd=tmp_path)
     assert not (first.folder / "plots").exists()
     (tmp_path / "first.toml").unlink()
 

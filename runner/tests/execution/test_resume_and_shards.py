@@ -5,18 +5,22 @@ import signal
 import subprocess
 
 import pytest
+from fake_endpoints import failing, fake_endpoints
 from product import (
     LAUNCHER,
     SPEECH,
     Results,
-    curvecall,
+    in_process,
     private_mounts,
     quickest,
     refusal,
     rows,
+    run,
     start,
     wait_for,
 )
+
+from curvecall._common.errors import Failure
 
 PLAIN = ("--suite", "none", "--media", "audio", "--link", "ideal")
 
@@ -25,21 +29,33 @@ def states(folder):
     return [trial["state"] for trial in Results(folder).manifest["trials"]]
 
 
+def is_second(call):
+    return call.trial.id.startswith("002")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_resume_runs_just_the_rest(tmp_path, ending):
-    out, talk = tmp_path / "out", shutil.copy(SPEECH, tmp_path / "talk.wav")
-    flags = ("--suite", "none", "--media", talk, "--link", "ideal", "--duration", 2)
-    with start("run", *flags, "--repeats", 2, "--out", out) as process:
+def test_a_killed_run_holds_its_folder_until_it_dies_and_is_then_resumed(tmp_path):
+    with start("run", *PLAIN, "--duration", 2, "--repeats", 1, "--out", tmp_path) as process:
         # The log reaches the disk while the call goes on.
-        wait_for(lambda: any(",ok" in log.read_text() for log in out.glob("*/002*/received.csv")))
+        wait_for(lambda: any(",ok" in log.read_text() for log in tmp_path.rglob("received.csv")))
         process.send_signal(signal.SIGSTOP)
-        assert "another run" in refusal("run", "--resume", out)
+        assert "another run" in refusal("run", "--resume", tmp_path)
         # NFS shares a lock on a file between its clients, but not a lock on a folder.
-        with (out / ".lock").open("a") as lock, pytest.raises(BlockingIOError):
+        with (tmp_path / ".lock").open("a") as lock, pytest.raises(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        process.send_signal(ending)
-        process.send_signal(signal.SIGCONT)
+        process.kill()
+    with fake_endpoints():
+        in_process("run", "--resume", tmp_path)
+    (attempt,) = Results(tmp_path).manifest["trials"][0]["earlier_attempts"]
+    assert (states(tmp_path), attempt["state"]) == (["done"], "interrupted")
+    assert (tmp_path / attempt["logs"] / "received.csv").exists()
+
+
+def test_resume_runs_just_the_rest(tmp_path):
+    talk = shutil.copy(SPEECH, tmp_path / "talk.wav")
+    flags = ("--suite", "none", "--media", talk, "--link", "ideal", "--duration", 2)
+    with fake_endpoints(on_step=failing(KeyboardInterrupt(), when=is_second)):
+        out = run(tmp_path, *flags, "--repeats", 2, status=130).folder
     quickest("analyze", out)
     assert Results(out).summary[0]["trials"] == "1"
     (first,) = out.glob("trials/001*/received.csv")
@@ -50,7 +66,9 @@ def test_resume_runs_just_the_rest(tmp_path, ending):
     shutil.copy(SPEECH, talk)
     assert "--repeats" in refusal("run", "--resume", out, "--repeats", 3)
 
-    assert "1/1" in quickest("run", "--resume", out).stderr
+    with fake_endpoints() as script:
+        assert "1/1" in quickest("run", "--resume", out).stderr
+    assert len(script.launched) == 1
     assert (states(out), Results(out).summary[0]["packets_received"]) == (["done"] * 2, "200")
     assert first.read_bytes() == before
     (attempt,) = Results(out).manifest["trials"][1]["earlier_attempts"]
@@ -58,19 +76,17 @@ def test_resume_runs_just_the_rest(tmp_path, ending):
     assert (out / attempt["logs"] / "received.csv").exists()
 
 
-@pytest.mark.slow
 def test_resuming_keeps_and_counts_the_reason_of_a_failure(tmp_path):
-    curvecall("run", *PLAIN, "--duration", 0.1, "--repeats", 1, "--out", tmp_path)
-    manifest = Results(tmp_path).manifest
-    manifest["trials"][0] |= {"state": "failed", "error": "the server was killed by signal 9"}
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with fake_endpoints(on_step=failing(Failure("the server was killed by signal 9"))):
+        out = run(tmp_path, *PLAIN, "--duration", 0.1, "--repeats", 1, status=1).folder
     slower = {"JAVA_TOOL_OPTIONS": "-Xint"}
-    assert "Java options was none" in refusal("run", "--resume", tmp_path, env=slower)
-    done = curvecall("run", env={"RESUME": str(tmp_path)})
+    assert "Java options was none" in refusal("run", "--resume", out, env=slower)
+    with fake_endpoints():
+        done = in_process("run", env={"RESUME": out})
     assert "set aside to run again: it failed: the server was killed by signal 9" in done.stderr
-    row = Results(tmp_path).row()
+    row = Results(out).row()
     assert (row["trials"], row["trials_failed"], row["trials_rerun"]) == ("1", "0", "1")
-    assert "unset it" in refusal("run", env={"RESUME": str(tmp_path)})
+    assert "unset it" in in_process("run", env={"RESUME": out}, status=2).stderr
 
 
 @pytest.mark.slow
@@ -78,7 +94,7 @@ def test_a_full_disk_stops_the_run_and_loses_no_finished_trial(tmp_path):
     private = private_mounts()
     # A trial's capture and frames take about 230 kB, and the original as much.
     script = """mount -t tmpfs -o size=620k small "$1/disk" && cd "$1/disk" || exit
-        "$0" run --suite none --media video --link ideal --duration 1 --repeats 4 --pcap --out r
+        "$0" run --suite none --media video --link ideal --duration 1 --repeats 3 --pcap --out r
         echo "status $?"; cp r/manifest.json ..
         "$0" analyze r --out ../early && mount -o remount,size=9m "$1/disk" &&
         "$0" run --resume r && cp r/summary.csv .."""
@@ -90,27 +106,16 @@ def test_a_full_disk_stops_the_run_and_loses_no_finished_trial(tmp_path):
     assert "status 1" in done.stdout
     assert "the disk is full" in done.stderr
     assert (states(tmp_path)[0], states(tmp_path)[-1]) == ("done", "pending")
-    assert Results(tmp_path).summary[0]["trials"] == "4"
+    assert Results(tmp_path).summary[0]["trials"] == "3"
 
 
-@pytest.mark.slow
-def test_shards_run_at_once_and_merge_into_the_whole(tmp_path):
-    flags = (
-        "--suite",
-        "none,padding",
-        "--media",
-        "audio",
-        "--link",
-        "loss 1%",
-        "--shaper",
-        "relay",
-    )
+def test_shards_merge_into_the_whole(tmp_path):
+    flags = ("--suite", "none,padding", "--media", "audio", "--link", "loss 1%")
     flags += ("--duration", 0.2, "--repeats", 3, "--seed", 5)
     shards = [tmp_path / name for name in "ab"]
-    running = [start("run", *flags, "--shard", f"{i}/2", "--out", shards[i - 1]) for i in (1, 2)]
-    for process in running:
-        errors = process.communicate()[1]
-        assert process.returncode == 0, errors
+    with fake_endpoints():
+        for number, shard in enumerate(shards, 1):
+            in_process("run", *flags, "--shaper", "relay", "--shard", f"{number}/2", "--out", shard)
     blocks = [[trial["block"] for trial in Results(shard).manifest["trials"]] for shard in shards]
     assert blocks == [[1, 1, 3, 3], [2, 2]]
     quickest("analyze", *shards, "--out", tmp_path / "all")

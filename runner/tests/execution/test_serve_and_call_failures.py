@@ -180,9 +180,7 @@ def test_video_that_ends_early_is_noticed_though_it_has_more_packets_than_frames
     need("gst-launch-1.0")
     source = "videotestsrc pattern=snow num-buffers=10 ! video/x-raw,framerate=25/1"
     with serving(tmp_path / "served", *PLAIN, "--source", source, "--duration", 1) as (_, address):
-        called = curvecall(
-            "call", address, *PLAIN, "--media", "video", "--out", tmp_path / "called"
-        )
+        called = quickest("call", address, *PLAIN, "--media", "video", "--out", tmp_path / "called")
     assert len(rows(tmp_path / "called" / "trials" / "001" / "received.csv")) > 25
     assert "ended early" in called.stderr
 
@@ -191,7 +189,7 @@ def test_a_pause_before_the_stream_is_no_stall(tmp_path):
     called = tmp_path / "called"
     player = socket.socket(type=socket.SOCK_DGRAM)
     player.bind(("127.0.0.1", 0))
-    held = ("--forward", f"127.0.0.1:{player.getsockname()[1]}", "--wait", 6)
+    held = ("--forward", f"127.0.0.1:{player.getsockname()[1]}", "--wait", 4)
     with (
         player,
         serving(tmp_path / "served", *AUDIO, "--duration", 0.2) as (_, address),

@@ -28,9 +28,14 @@ def test_a_flood_takes_nothing_from_a_call_and_draws_only_cookies(tmp_path):
 @pytest.mark.slow
 def test_the_server_looks_at_a_point_only_after_the_tag_and_the_cookie(tmp_path):
     def hello(nonce, cookie, key):
-        fields = (b"P-256", b"ecies", b"audio", b"\4" + bytes(64))  # not on the curve
-        body = b"".join(len(field).to_bytes(2) + field for field in fields)
-        return signed(bytes([HELLO, VERSION]) + nonce.to_bytes(8) + cookie + bytes(4) + body, key)
+        def with_lengths(*fields):
+            return b"".join(len(field).to_bytes(2) + field for field in fields)
+
+        one_way = with_lengths(b"\1", b"\2") + b"\1"
+        request = bytes(8) + one_way + with_lengths(b"P-256", b"ecies", b"audio")
+        offer = bytes([1, 0, 1]) + with_lengths(b"\4" + bytes(64))  # not on the curve
+        body = cookie + bytes(4) + request + b"\1\1" + offer
+        return signed(bytes([HELLO, VERSION]) + nonce.to_bytes(8) + body, key)
 
     flags = ("--curve", "P-256", "--no-warmup", "--out", tmp_path / "out")
     with serving(KEY, *flags) as server, socket.socket(type=socket.SOCK_DGRAM) as caller:

@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from fake_endpoints import fake_endpoints
 from product import in_process, need, rows
 
 from curvecall_analysis import load
@@ -38,7 +39,8 @@ def test_a_rate_sweep_queues_the_arm_whose_bytes_overfill_it_and_a_gate_fails(tm
     manifest = json.loads((tmp_path / "manifest.json").read_text())
     manifest["trials"][-1]["state"] = "interrupted"
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
-    in_process("run", "--resume", tmp_path, status=1)
+    with fake_endpoints():
+        in_process("run", "--resume", tmp_path, status=1)
     assert [row["trials"] for row in rows(tmp_path / "summary.csv")] == ["1"] * 4
     in_process("analyze", tmp_path, "--no-plots", "--budget", "overhead_bytes<200")
     assert (
@@ -58,15 +60,17 @@ def test_every_arm_meets_the_same_stretch_and_each_block_another(tmp_path):
     delays_ms = np.random.default_rng(0).choice([20, 25, np.nan], 600, p=[0.4, 0.4, 0.2])
     file, out = tmp_path / "link.txt", tmp_path / "out"
     file.write_text("\n".join(map(str, [20, *delays_ms])))
-    flags = ("--suite", "none,padding", "--duration", 1, "--seed", 1, *QUICK, "--repeats", 2)
-    in_process("run", "--link", f"{file} step=200ms", *flags, "--out", out)
+    flags = ("--link", f"{file} step=200ms", "--duration", 1, "--seed", 1, *QUICK)
+    with fake_endpoints():
+        in_process("run", *flags, "--suite", "none,padding", "--repeats", 2, "--out", out)
     starts = {}
     for trial in json.loads((out / "manifest.json").read_text())["trials"]:
         stretch = json.loads((out / "trials" / trial["id"] / "recording.json").read_text())
         starts.setdefault(trial["block"], set()).add(stretch["start_ms"])
     assert [len(each) for each in starts.values()] == [1, 1]
     assert starts[1] != starts[2]
-    results = load(out)
+    in_process("run", *flags, "--suite", "none", "--duration", 2, "--out", tmp_path / "real")
+    results = load(tmp_path / "real")
     assert results.packets.network_ms.min() >= 20
     assert results.summary.shaper_dropped.sum() > 0
 

@@ -93,21 +93,22 @@ def near():
 
 
 @pytest.mark.slow
-def test_a_wrong_or_missing_key_is_refused_before_anything_starts(near, tmp_path):
+def test_a_wrong_or_missing_key_is_refused_before_anything_starts(near, tmp_path, monkeypatch):
     command = ("run", *AUDIO, "--server", f"127.0.0.1:{near.port}")
-    assert "keys differ" in refusal(*command, env={"CALL_KEY": "0" * 64}, cwd=tmp_path)
     assert "needs the key" in refusal(*command, cwd=tmp_path)
-    assert "netem cannot run" in refusal(
-        *command, "--shaper", "netem", env={"CALL_KEY": near.key}, cwd=tmp_path
-    )
+    monkeypatch.setenv("CALL_KEY", "0" * 64)
+    assert "keys differ" in refusal(*command, cwd=tmp_path)
+    monkeypatch.setenv("CALL_KEY", near.key)
+    assert "netem cannot run" in refusal(*command, "--shaper", "netem", cwd=tmp_path)
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.slow
-def test_a_run_with_an_agent_goes_on_until_added_delay_is_settled(near, tmp_path):
+def test_a_run_with_an_agent_goes_on_until_added_delay_is_settled(near, tmp_path, monkeypatch):
+    monkeypatch.setenv("CALL_KEY", near.key)
     flags = ("--suite", "none,padding", "--media", "audio", "--duration", 0.2, "--margin", 60_000)
     server = ("--server", f"127.0.0.1:{near.port}")
-    results = run(tmp_path, *server, *flags, env={"CALL_KEY": near.key})
+    results = run(tmp_path, *server, *flags)
     assert results.manifest["stopping"]["ended"] == "settled"
     assert not any(trial["beside"] for trial in results.manifest["trials"])
     assert "first given without the time on the network" in " ".join(results.stdout.split())
@@ -161,7 +162,11 @@ def test_a_bug_in_an_agent_is_not_taken_for_a_refused_order(monkeypatch):
 def test_every_kind_of_call_reaches_another_host(far, tmp_path):
     flags = ("--server", SERVER_ADDRESS, "--suite", "dtls-srtp:version=1.3", "--duration", 0.5)
     flags += (*AUDIO, "--link", "delay 20ms", "--no-warmup", "--no-plots", "--no-rerun")
-    for kind, streams in ((("--two-way",), 2), (("--parties", 3), 6), (("--setup-only",), 0)):
+    for kind, streams in (
+        (("--two-way", "--keylog"), 2),
+        (("--parties", 3), 6),
+        (("--setup-only",), 0),
+    ):
         results = run(tmp_path / kind[0], *flags, *kind, **far)
         found = rows(results.folder / "streams.csv")
         assert len(found) == streams
@@ -169,3 +174,4 @@ def test_every_kind_of_call_reaches_another_host(far, tmp_path):
             assert 0 < float(each["typical_delay_ms"]) + float(each["clock_bound_ms"]) < 2000
             assert each["packets_received"] == "25"
         assert 40 < float(results.row()["handshake_ms"]) < 10_000
+    assert [file.stat().st_mode & 0o777 for file in tmp_path.rglob("keys.json")] == [0o600] * 2

@@ -6,7 +6,7 @@ import re
 import pytest
 from product import run
 
-_LOADED = re.compile(r"\[(\d+)ns\] (curvecall\.(?:client|server|rtp\.handshake)\.\w+) ")
+_LOADED = re.compile(r"\[(\d+)ns\] (curvecall\.(?:client|server|rtp\.control|rtp\.keying)\.\w+) ")
 
 
 @pytest.mark.slow

@@ -5,8 +5,8 @@ from product import ROOT, refusal
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
+from curvecall._experiment.sharing import by_fresh_processes
 from curvecall._experiment.sweep import sweep_points
-from curvecall._experiment.turns import turns
 from curvecall._media import ffmpeg
 
 
@@ -102,7 +102,8 @@ def test_an_option_changes_only_the_suites_that_have_it_and_each_value_gets_proc
         "srtp",
     ]
     arms = {arm.label: arm for arm in found.arms}
-    assert [[len(block) for block in turn] for turn in turns(found.trials, arms, 4)] == [[2], [2]]
+    starts = by_fresh_processes(found.trials, arms, 4)
+    assert [[len(block) for block in blocks] for blocks in starts] == [[2], [2]]
 
 
 def test_arms_by_name_are_exactly_those_and_share_an_engine_unless_they_name_one(plan):

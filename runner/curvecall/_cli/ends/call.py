@@ -5,11 +5,16 @@ from typing import Annotated
 
 import typer
 
+from curvecall_analysis.format.settings import flag_of, settings_of
+
 from ..._common.address import resolve_address
+from ..._common.errors import BadInput
 from ..._execution import calling
-from ..._experiment.loading import experiment_file, load_settings
+from ..._experiment.loading import Experiment, experiment_file, load_settings
 from ..._live.players import Players
 from ..options import takes_settings
+
+_OF_A_SENDER = {*settings_of("list_media"), "mtu", "precompute"}
 
 
 @takes_settings
@@ -24,7 +29,9 @@ def call(
     media_name: Annotated[
         str | None,
         typer.Option(
-            "--media", metavar="NAME", help="One that the server offers.  [default: audio]"
+            "--media",
+            metavar="NAME",
+            help="One that the server offers; with --two-way, ours too.  [default: audio]",
         ),
     ] = None,
     play: Annotated[bool, typer.Option("--play", help="Play it through GStreamer.")] = False,
@@ -44,9 +51,21 @@ def call(
     ] = None,
 ) -> None:
     """Call a `serve`, and store what arrives."""
-    experiment = load_settings(context.params | {"media": None}, experiment_file())
-    media_name = media_name or Path(experiment.media[0]).name  # as `serve` offers a file
+    experiment = _settings(context.params | {"media": None})
+    entry = experiment.media[0]
+    media_name = media_name or (entry if experiment.two_way else Path(entry).name)
     if "curve" not in experiment.model_fields_set:
         experiment = experiment.model_copy(update={"curve": experiment.curve[:1]})
     server = resolve_address(address)
     calling.call(experiment, server, media_name, Players(play, sink, forward, wait))
+
+
+def _settings(flags: dict[str, object]) -> Experiment:
+    """An end that only listens leaves a sender's settings in a file or a variable to the server."""
+    experiment = load_settings(flags, experiment_file())
+    if experiment.two_way:
+        return experiment
+    for name in sorted(_OF_A_SENDER):
+        if flags.pop(name) is not None:
+            raise BadInput(f"{flag_of(name)} is for what this end sends, so it needs --two-way")
+    return load_settings(flags, experiment_file())

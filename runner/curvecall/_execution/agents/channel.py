@@ -11,6 +11,7 @@ from typing import Any
 
 from ..._common.call_key import KEY_BYTES
 from ..._common.errors import Failure
+from ..._jvm.catalogue import catalogue
 
 _CHUNK_BYTES = 1 << 20  # of a file
 _MAX_FRAME_BYTES = 32 << 20  # a link's report may have a bit for each packet of a long call
@@ -89,7 +90,8 @@ def _or_disconnected() -> Iterator[None]:
 def _greet(connection: socket.socket, deadline: float) -> None:
     """In the clear, so that ends of different releases can tell, whatever else has changed."""
     release = version("curvecall")
-    greeting = f"curvecall release {release}\n".encode()
+    protocol = catalogue().protocol
+    greeting = f"curvecall release {release}, protocol {protocol}\n".encode()
     connection.sendall(greeting)
     for expected in greeting:
         if (left_s := deadline - time.monotonic()) <= 0:
@@ -99,7 +101,8 @@ def _greet(connection: socket.socket, deadline: float) -> None:
             raise Disconnected("the connection was closed")
         if received[0] != expected:
             raise Disconnected(
-                f"it is not curvecall {release}: install the same release on both hosts"
+                f"it is not curvecall {release} with protocol {protocol}: "
+                "install the same release on both hosts"
             )
 
 

@@ -1,5 +1,6 @@
 """What an agent can be asked. A request holds names and numbers, never a command or a path."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -7,19 +8,32 @@ from pydantic import BaseModel, Field
 
 from curvecall_analysis.format.manifest import Host
 from curvecall_analysis.format.records import ShaperRecord
+from curvecall_analysis.format.settings import MAX_MTU
 from curvecall_netem import Link
 
 from ..._common.address import Endpoint
 from ..._host.watch import WatchReport
-from ..._jvm.orders import MOST_HANDSHAKES, BaseOffer, BaseReplay, NextCall, ServerSettings
+from ..._jvm.catalogue import Protection
+from ..._jvm.launch import MORE_MEMORY_FLAGS
+from ..._jvm.orders import MOST_HANDSHAKES, BaseReplay, MediaFormat, NextCall, ServerSettings
 
 
-class StoredOffer(BaseOffer, frozen=True):
+class StoredOffer(BaseModel, frozen=True, extra="forbid"):
+    """One medium under one protection, as a caller can ask for it."""
+
+    protection: Protection
+    media: str = Field(max_length=4096)
+    format: MediaFormat
+    max_payload: int = Field(ge=0, le=MAX_MTU)
     packets_id: str = Field(pattern=r"^[0-9a-f]{64}$")  # from ServerAgent.store
 
 
 class ServerRequest(ServerSettings, frozen=True):
     offers: list[StoredOffer]
+
+    def with_room(self, flags: Sequence[str]) -> tuple[str, ...]:
+        """Java's flags for either end, with more memory if there may be several connections."""
+        return tuple(dict.fromkeys([*flags, *(MORE_MEMORY_FLAGS if self.max_calls > 1 else ())]))
 
 
 class StoredReplay(BaseReplay, frozen=True):
@@ -68,7 +82,7 @@ class RunningServer(Protocol):
     def await_ready(self) -> Endpoint:
         """Waits for the end of the warm-up, and says where the server listens."""
 
-    def set_phase(self, order: NextCall) -> None: ...
+    def set_offset(self, order: NextCall) -> None: ...
 
     def is_alive(self) -> bool:
         """It sends nothing, so as to leave a call's path alone."""

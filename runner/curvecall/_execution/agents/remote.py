@@ -90,8 +90,8 @@ class RemoteServer:
         # UDP goes where our TCP went. An agent behind a port forward does not know that address.
         return Endpoint(host=self._session.peer, port=self._session.peer_port)
 
-    def set_phase(self, order: NextCall) -> None:
-        self._session.ask("set_phase", order.model_dump(mode="json"))
+    def set_offset(self, order: NextCall) -> None:
+        self._session.ask("set_offset", order.model_dump(mode="json"))
 
     def is_alive(self) -> bool:
         return self._session.is_alive()
@@ -109,6 +109,8 @@ class RemoteServer:
             for name in files.OF_THE_SERVER:
                 if self._session.ask("log", name):
                     (logs / name).parent.mkdir(exist_ok=True)
+                    if Path(name).name == files.KEYS:
+                        (logs / name).touch(mode=0o600)
                     self._session.channel.receive_file(logs / name)
 
 

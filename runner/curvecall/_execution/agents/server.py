@@ -13,11 +13,11 @@ from ..._common.address import Endpoint
 from ..._common.errors import Failure
 from ..._common.files import scratch_folder
 from ..._jvm.events import CallEnded, Event, Ready
-from ..._jvm.launch import MORE_MEMORY_FLAGS, ONE_CALL_FLAGS
-from ..._jvm.orders import NextCall, Offer, ServerOrder
+from ..._jvm.launch import ONE_CALL_FLAGS
+from ..._jvm.orders import Medium, NextCall, Offer, ServerOrder
 from ..._jvm.process import JavaProcess
 from .host import this_host
-from .interface import ServerRequest
+from .interface import ServerRequest, StoredOffer
 from .store import FileStore
 
 
@@ -40,14 +40,7 @@ class LocalServerAgent:
         return self._stored.add(packets)
 
     def start(self, request: ServerRequest) -> "LocalServer":
-        offers = [
-            Offer(
-                **offer.model_dump(exclude={"packets_id"}),
-                packets=self._stored.get(offer.packets_id, "the server was not given that medium"),
-                capture=self.captures.get(offer.media, ()),
-            )
-            for offer in request.offers
-        ]
+        offers = [Offer(protection=o.protection, medium=self._medium(o)) for o in request.offers]
         with ExitStack() as undo:
             temporary = undo.enter_context(scratch_folder())
             order = ServerOrder(
@@ -57,9 +50,18 @@ class LocalServerAgent:
                 offers=offers,
                 folder=self.calls_folder or temporary,
             )
-            flags = (*self.flags, *(MORE_MEMORY_FLAGS if request.has_many_in_a_trial else ()))
+            flags = request.with_room(self.flags)
             process = undo.enter_context(JavaProcess("server", order, self.enter, flags=flags))
             return LocalServer(process, self.listen, temporary, undo.pop_all())
+
+    def _medium(self, offer: StoredOffer) -> Medium:
+        return Medium(
+            name=offer.media,
+            format=offer.format,
+            packets=self._stored.get(offer.packets_id, "the server was not given that medium"),
+            capture=self.captures.get(offer.media, ()),
+            max_payload=offer.max_payload,
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class LocalServer:
     def await_ready(self) -> Endpoint:
         return Endpoint(host=self._listen.host, port=self.process.await_ready().port)
 
-    def set_phase(self, order: NextCall) -> None:
+    def set_offset(self, order: NextCall) -> None:
         self.process.send(order)
         self.process.expect(Ready)
 

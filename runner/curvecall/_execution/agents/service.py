@@ -138,7 +138,7 @@ def serve_as_server(channel: Channel) -> None:
             "store": _storing(channel, scratch, agent.store),
             "start": _Handler(lambda r: server.start(lambda: agent.start(r)), ServerRequest),
             "await_ready": _Handler(lambda _: server.get().await_ready()),
-            "set_phase": _Handler(lambda order: server.get().set_phase(order), NextCall),
+            "set_offset": _Handler(lambda order: server.get().set_offset(order), NextCall),
             "collect": _Handler(lambda _: server.get().collect(scratch)),
             "stop": _Handler(lambda _: server.take().stop(scratch)),
             "log": _Handler(log),

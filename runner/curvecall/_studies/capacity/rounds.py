@@ -10,6 +10,7 @@ from pathlib import Path
 from curvecall_analysis import ResultsError
 from curvecall_analysis.concurrent_calls import measure_concurrent_calls, stalled_ms
 from curvecall_analysis.format.records import Stall
+from curvecall_analysis.format.topology import ONE_WAY
 
 from ..._common.address import LOOPBACK, Endpoint
 from ..._common.call_key import new_key
@@ -60,9 +61,9 @@ class Rounds:
         self._testbed = Testbed(agent, client_flags=_FLAGS)
         offer = store_offers(self._testbed, "audio", audio)[protection]
         # Twice the limit, as the last round's calls may still be ending.
-        self._server = server_request(experiment, [offer], max_calls=2 * MAX_CALLS)
-        self._client = client_order(experiment, self._testbed, protection)
-        self._terms = call_terms(experiment, self._testbed, "audio")
+        self._server = server_request(experiment, ONE_WAY, [offer], max_calls=2 * MAX_CALLS)
+        self._client = client_order(experiment, ONE_WAY, self._testbed, protection)
+        self._terms = call_terms(experiment, ONE_WAY, self._testbed, "audio")
         self._processes: TrialProcesses | None = None
 
     def close(self) -> None:
@@ -75,11 +76,9 @@ class Rounds:
         processes = self._processes or self._prepare()
         shutil.rmtree(self._logs, ignore_errors=True)
         folders = [self._logs / str(number) for number in range(count)]
-        for folder in folders:
-            folder.mkdir(parents=True)
         stalls: list[Stall] = []
         try:
-            processes.set_phase(None)  # which also has the server collect the last round's garbage
+            processes.set_offset(None)  # which also has the server collect the last round's garbage
             with _witnessed(stalls):
                 processes.start(folders, self._terms, _RAMP_S).wait(
                     _SLOWEST_ROUND * (self._duration_s + UNCOUNTED_S)

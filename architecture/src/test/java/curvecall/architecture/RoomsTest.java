@@ -47,14 +47,16 @@ class RoomsTest {
       rtp.payload:
       rtp.payload.*: crypto rtp.payload
       rtp.packet: crypto crypto.suite rtp.payload
-      rtp.handshake: crypto crypto.suite crypto.protection rtp.payload rtp.packet
+      rtp.control: crypto crypto.suite crypto.protection rtp.payload rtp.packet
+      rtp.keying: crypto crypto.curve crypto.suite crypto.protection rtp.packet rtp.control
       io.system:
       io.media: crypto rtp.payload.. rtp.packet io.system
       io.stream: crypto crypto.suite crypto.protection rtp.payload rtp.packet io.system io.media
-      io.call: crypto crypto.suite crypto.protection rtp.* io.system io.stream
+      io.call: crypto.suite rtp.control io.system
+      io.endpoint: crypto crypto.suite crypto.protection rtp.* io.*
       server: crypto crypto.curve crypto.suite crypto.protection rtp.* io.*
       client: crypto crypto.suite crypto.protection rtp.* io.*
-      netem: rtp.handshake io.system
+      netem: rtp.control io.system
       tools..: crypto.. rtp.. tools..
       bench..: crypto.. rtp.. bench..
       """;
@@ -189,6 +191,7 @@ class RoomsTest {
             "curvecall.client..",
             "curvecall.netem..",
             "curvecall.io.call..",
+            "curvecall.io.endpoint..",
             "curvecall.io.stream..",
             "curvecall.io.media..")
         .should()

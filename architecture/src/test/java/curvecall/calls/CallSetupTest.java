@@ -3,6 +3,8 @@ package curvecall.calls;
 import static curvecall.calls.MemoryCalls.MS;
 import static curvecall.calls.MemoryCalls.isMedia;
 import static curvecall.calls.MemoryCalls.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -18,15 +20,16 @@ import curvecall.crypto.suite.Suite;
 import curvecall.io.call.DtlsChannel;
 import curvecall.io.system.Csv;
 import curvecall.io.system.Failed;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.CallKind.Flow;
-import curvecall.rtp.handshake.Message;
-import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.control.CallKey;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.control.Messages;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -40,6 +43,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Handshakes: their round trips, their datagrams, and how they fail. */
 class CallSetupTest {
@@ -75,7 +79,8 @@ class CallSetupTest {
     "dtls-srtp:version=1.3:group=x25519-mlkem768, P-256, ONE_WAY, 3",
     "ecies, P-256, ONE_WAY, 2",
     "ecies, P-256, TWO_WAY, 3",
-    "srtp, ephemeral, ONE_WAY, 6"
+    "srtp, ephemeral, ONE_WAY, 6",
+    "srtp, ephemeral, TWO_WAY, 6"
   })
   void eachFlightTakesOneDelay(String suite, String curve, Flow flow, long flights)
       throws Exception {
@@ -100,7 +105,9 @@ class CallSetupTest {
     assertEquals(flights * 40 * MS, keysNs - logged.apply("handshake_ns"));
     assertEquals(flights, logged.apply("flights"));
     assertEquals((isDtls ? 160 : 80) * MS, logged.apply("handshake_ns") - logged.apply("hello_ns"));
-    assertEquals(isDtls ? sent[0] : flow == Flow.TWO_WAY ? 4 : flights, logged.apply("datagrams"));
+    long ofTheCurve = curve.equals("ephemeral") ? 4 : 0;
+    long ofTheKeys = flow == Flow.TWO_WAY ? 4 : 2;
+    assertEquals(isDtls ? sent[0] : ofTheCurve + ofTheKeys, logged.apply("datagrams"));
     assertTrue(!isDtls || sent[1] == logged.apply("bytes"));
     assertEquals(0, sent[2]);
   }
@@ -177,16 +184,16 @@ class CallSetupTest {
     calls.network.tap =
         (datagram, from, to) -> {
           if (decoded(datagram) instanceof Message.Accept accept) {
-            accepted.add(accept.callId());
+            accepted.add(accept.nonce());
           }
           assertFalse(isMedia(datagram));
           return true;
         };
-    calls.rehearse();
+    Path rehearsal = calls.rehearse(20);
     assertEquals(20 * calls.maxCalls, accepted.size());
     assertEquals(List.of(), calls.serverEventNames());
     try (Stream<Path> left = Files.list(folder)) {
-      assertEquals(List.of(folder.resolve("rehearsal")), left.filter(Files::isDirectory).toList());
+      assertEquals(List.of(rehearsal), left.filter(Files::isDirectory).toList());
     }
   }
 
@@ -221,9 +228,9 @@ class CallSetupTest {
         (datagram, from, to) -> {
           Message message = decoded(datagram);
           if (servers && message instanceof Message.Accept accept) {
-            accept.keyMaterial()[0] ^= 1;
+            accept.notice().orElseThrow().content()[0] ^= 1;
           } else if (!servers && message instanceof Message.Hello hello) {
-            hello.keyMaterial()[0] ^= 1;
+            hello.notice().orElseThrow().content()[0] ^= 1;
           } else {
             assertFalse(isMedia(datagram));
             return true;
@@ -254,6 +261,27 @@ class CallSetupTest {
                 || !(decoded(datagram) instanceof Message.Probe
                     || decoded(datagram) instanceof Message.Notice);
     assertNull(calls.call().failure());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 4})
+  void aHelloOfAnotherVersionIsRefusedInThatVersion(int version) throws Exception {
+    MemoryCalls calls = offering("none", "P-256");
+    assertNull(calls.call().failure());
+    List<byte[]> answers = new ArrayList<>();
+    calls.network.tap = (datagram, from, to) -> answers.add(datagram);
+    ByteBuf hello = Messages.encode(new Message.ForeignHello(77, version), new CallKey(CALL_KEY));
+    var caller = new InetSocketAddress(InetAddress.getLoopbackAddress(), 99);
+    calls.clock.run(
+        () -> {
+          calls.network.forge(ByteBufUtil.getBytes(hello), caller, calls.server);
+          calls.clock.sleepUntil(calls.clock.nowNs() + 100 * MS);
+        });
+
+    byte[] reason = "it has protocol 3: update both ends".getBytes(UTF_8);
+    ByteBuf refusal = Unpooled.buffer().writeByte(7).writeByte(version).writeLong(77);
+    new CallKey(CALL_KEY).sign(refusal.writeShort(reason.length).writeBytes(reason));
+    assertArrayEquals(ByteBufUtil.getBytes(refusal), answers.get(answers.size() - 1));
   }
 
   @Test

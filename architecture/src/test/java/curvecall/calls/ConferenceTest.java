@@ -12,9 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import curvecall.crypto.protection.Protection;
 import curvecall.io.system.Csv;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.CallKind.Flow;
-import curvecall.rtp.handshake.Message;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.packet.Route;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -113,26 +112,57 @@ class ConferenceTest {
     assertEquals("[]", forwarder().get("vanished").toString());
   }
 
+  @ParameterizedTest
+  @CsvSource({"ecies, 3, 4", "sframe, 1, 4", "srtp, 1, 3", "dtls-srtp:timer=9000, 1, 4"})
+  void oneSpeakerIsHeardByThreeWhoSendNothing(String suite, int copies, long flights)
+      throws Exception {
+    offer(suite, PACKETS);
+    int[] sent = new int[5];
+    calls.network.tap =
+        (datagram, from, to) -> {
+          sent[partyAt(from)] += isMedia(datagram) ? 1 : 0;
+          return true;
+        };
+
+    trial = calls.gather(Flow.BROADCAST, 4);
+
+    assertEquals("{}", clients().get("failures").toString());
+    assertArrayEquals(new int[] {3 * PACKETS, copies * PACKETS, 0, 0, 0}, sent);
+    assertEquals(List.of(flights), Csv.numbers(trial.resolve("party-1/setups.csv"), "flights"));
+    JsonNode index = json(trial.resolve("streams.json")).get("streams");
+    assertEquals(3, index.size());
+    for (JsonNode stream : index) {
+      Path sender = trial.resolve(stream.get("sender_summary").asText());
+      Path receiver = trial.resolve(stream.get("receiver_summary").asText());
+      assertTrue(json(sender).get("completed").asBoolean());
+      assertEquals(PACKETS, json(receiver).get("packets_opened").asInt());
+      assertEquals(PACKETS, checkOpened(sender.getParent(), receiver.getParent(), PACKETS));
+    }
+  }
+
   /** It takes part in no key exchange, and nothing that reaches it holds a party's secret. */
   @ParameterizedTest
   @ValueSource(strings = {"ecies", "hpke", "sframe"})
   void anEndToEndServerGetsNoKey(String suite) throws Exception {
     offer(suite, PACKETS);
     StringBuilder seen = new StringBuilder();
-    List<Integer> keyLengths = new ArrayList<>();
+    List<Route> keyRoutes = new ArrayList<>();
     calls.network.tap =
         (datagram, from, to) -> {
           seen.append(HexFormat.of().formatHex(datagram));
           Message message = CallSetupTest.decoded(datagram);
-          if (message instanceof Message.Hello hello) {
-            keyLengths.add(hello.keyMaterial().length);
-          } else if (message instanceof Message.Accept accept) {
-            keyLengths.add(accept.keyMaterial().length);
+          if (message != null) {
+            message
+                .notice()
+                .filter(n -> n.topic().carriesKeys())
+                .ifPresent(n -> keyRoutes.add(n.route()));
           }
           return true;
         };
     trial = calls.confer(3);
-    assertEquals(Set.of(0), Set.copyOf(keyLengths));
+    assertFalse(keyRoutes.isEmpty());
+    assertTrue(
+        keyRoutes.stream().allMatch(r -> r.from() != Route.SERVER && r.to() != Route.SERVER));
     Set<String> keysOfListener = new HashSet<>();
     for (int speaker : List.of(1, 2)) {
       JsonNode keys = json(heard(speaker, 3).resolve("keys.json")).get("keys");
@@ -170,7 +200,7 @@ class ConferenceTest {
     assertEquals("[]", forwarder().get("vanished").toString());
     int opened = 0;
     for (int speaker = 1; speaker <= 4; speaker++) {
-      for (int listener : new CallKind(Flow.CONFERENCE, false, 0, speaker, 4).others()) {
+      for (int listener : Flow.CONFERENCE.topology(4, true).listenersOf(speaker)) {
         opened += checkOpened(spoken(speaker, listener), heard(speaker, listener), 60);
       }
     }

@@ -7,23 +7,24 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import curvecall.client.CallTerms;
-import curvecall.client.ClientCall;
+import curvecall.client.Calls;
+import curvecall.client.CallsOrder;
 import curvecall.client.ClientContext;
 import curvecall.client.ClientOrder;
-import curvecall.client.ManyCalls;
-import curvecall.client.Rehearsal;
-import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
+import curvecall.io.endpoint.Medium;
+import curvecall.io.endpoint.Options;
 import curvecall.io.media.Burst;
 import curvecall.io.media.PacketFiles;
 import curvecall.io.stream.CallThreads;
+import curvecall.io.system.Address;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Csv;
 import curvecall.io.system.Failed;
 import curvecall.io.system.MemoryNetwork;
 import curvecall.io.system.SteppedClock;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKind.Flow;
+import curvecall.rtp.control.Topology;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.payload.MediaFormat;
 import curvecall.server.CallDispatcher;
@@ -38,6 +39,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -45,7 +47,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The real server and real clients, joined in memory. A test sets the fields before it calls. */
 final class MemoryCalls {
@@ -55,6 +56,7 @@ final class MemoryCalls {
 
   final SteppedClock clock = new SteppedClock();
   final List<ServerOrder.Offer> offers = new ArrayList<>();
+  final List<Medium> ownMedia = new ArrayList<>(); // if none, the client has those of the offers
   MemoryNetwork.Link link = (datagram, nowNs) -> List.of(5 * MS);
   Consumer<JsonNode> onServerEvent = event -> {};
   byte[] clientKey = new byte[32];
@@ -90,7 +92,7 @@ final class MemoryCalls {
   Path offer(Protection protection, String media, MediaFormat format, List<Burst> bursts)
       throws IOException {
     Path file = Files.write(folder.resolve(offers.size() + ".packets"), PacketFiles.encode(bursts));
-    offers.add(new ServerOrder.Offer(protection, media, format, file, List.of(), 1000));
+    offers.add(new ServerOrder.Offer(protection, new Medium(media, format, file, List.of(), 1000)));
     return file;
   }
 
@@ -101,12 +103,12 @@ final class MemoryCalls {
 
   /** Asks for the first offer. */
   Call call() {
-    return call(offers.get(0).protection(), offers.get(0).media(), 1).get(0);
+    return call(offers.get(0).protection(), offers.get(0).medium().name(), 1).get(0);
   }
 
   /** Makes that many calls at once, and returns when both ends are done with them. */
   List<Call> call(Protection protection, String media, int count) {
-    ClientContext context = context(protection, media, false);
+    ClientContext context = context(protection, media, flow.topology(1, true));
     List<Call> ended = new ArrayList<>();
     clock.run(
         () -> {
@@ -119,61 +121,69 @@ final class MemoryCalls {
 
   /** A conference on the first offer. Its parties' ports follow the server's, in their order. */
   Path confer(int parties) throws IOException {
-    flow = Flow.CONFERENCE;
-    return many(parties, false, ManyCalls::confer);
+    return gather(Flow.CONFERENCE, parties);
+  }
+
+  Path gather(Flow shape, int parties) throws IOException {
+    flow = shape;
+    maxCalls = parties;
+    return many(flow.topology(parties, true), 1, false);
   }
 
   Path shakeHands(int count) throws IOException {
-    return many(count, true, calls -> calls.shakeHands(50 * MS, false));
-  }
-
-  void rehearse() throws IOException {
-    ClientContext context = context(offers.get(0).protection(), offers.get(0).media(), false);
-    Path own = Files.createDirectory(folder.resolve("rehearsal"));
-    clock.run(() -> Rehearsal.run(context, own, server, network::open));
-  }
-
-  private interface Task {
-    void run(ManyCalls calls) throws IOException;
-  }
-
-  private Path many(int count, boolean setupOnly, Task task) throws IOException {
     maxCalls = count;
-    ClientContext context = context(offers.get(0).protection(), offers.get(0).media(), setupOnly);
-    Path own = Files.createDirectory(folder.resolve("client" + calls++));
-    List<ManyCalls.Endpoint> endpoints =
-        Stream.generate(() -> new ManyCalls.Endpoint(server, network.open())).limit(count).toList();
-    clock.run(() -> task.run(new ManyCalls(context, own, endpoints)));
+    return many(flow.topology(1, false), count, false);
+  }
+
+  /** Handshakes one after another, as before a process's first call. */
+  Path rehearse(int count) throws IOException {
+    return many(flow.topology(2, false), count, true);
+  }
+
+  private Path many(Topology topology, int count, boolean inTurn) throws IOException {
+    ServerOrder.Offer first = offers.get(0);
+    ClientContext context = context(first.protection(), first.medium().name(), topology);
+    Path own = folder.resolve("client" + calls++);
+    Calls made = prepare(context, Collections.nCopies(count, own), inTurn, true);
+    clock.run(() -> made.run(50 * MS));
     return own;
   }
 
-  private ClientContext context(Protection protection, String media, boolean setupOnly) {
+  private Calls prepare(ClientContext context, List<Path> folders, boolean inTurn, boolean tolerant)
+      throws IOException {
+    List<Address> servers = List.of(new Address(server.getHostString(), server.getPort()));
+    var order = new CallsOrder(servers, context.terms(), folders, 0, inTurn, false, tolerant);
+    return new Calls(context, order, unused -> network.open());
+  }
+
+  private Options options(Topology topology) {
+    return new Options(topology, precompute, true, false, 1, supervised);
+  }
+
+  private ClientContext context(Protection protection, String media, Topology topology) {
     if (server == null) {
-      startServer();
+      startServer(topology);
     }
-    List<ClientOrder.Medium> own =
-        offers.stream()
-            .map(o -> new ClientOrder.Medium(o.media(), o.format(), o.packets(), o.maxPayload()))
-            .toList();
+    List<Medium> own =
+        ownMedia.isEmpty() ? offers.stream().map(o -> o.medium()).toList() : ownMedia;
     return new ClientContext(
-        new ClientOrder(
-            clientKey, protection, own, setupOnly, 1200, precompute, true, true, false, 1),
-        new CallTerms(media, flow, PATIENCE_MS, 500, 0.4, supervised),
+        new ClientOrder(clientKey, protection, options(topology), own, 1200, true),
+        new CallTerms(media, topology, PATIENCE_MS, 500, 0.4),
         clientThreads,
         new ControlPipe(line -> {}));
   }
 
-  private Call runClient(ClientContext context) throws IOException {
-    Path own = Files.createDirectory(folder.resolve("client" + calls++));
+  private Call runClient(ClientContext context) {
+    Path own = folder.resolve("client" + calls++);
     try {
-      new ClientCall(context, own, server, network.open()).run();
+      prepare(context, List.of(own), false, false).run(0);
       return new Call(own, null);
-    } catch (IOException | BadInputException e) {
+    } catch (IOException e) {
       return new Call(own, Failed.of(e));
     }
   }
 
-  private void startServer() {
+  private void startServer(Topology topology) {
     UdpSocket socket = network.open();
     server = socket.address();
     ServerOrder settings =
@@ -181,15 +191,10 @@ final class MemoryCalls {
             null,
             new byte[32],
             offers,
-            flow,
-            false,
-            precompute,
-            false,
-            1,
+            options(topology),
             maxCalls,
             totalCalls,
             serverPatienceMs,
-            supervised,
             folder);
     socket.listen(new CallDispatcher(settings, socket, clock, new ControlPipe(this::onServerLine)));
   }

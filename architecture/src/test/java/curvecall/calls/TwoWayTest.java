@@ -7,15 +7,18 @@ import static curvecall.calls.MemoryCalls.sound;
 import static curvecall.calls.MemoryCalls.soundIn;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import curvecall.calls.MemoryCalls.Call;
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.protection.Protection;
+import curvecall.io.endpoint.Medium;
 import curvecall.io.system.Csv;
-import curvecall.rtp.handshake.CallKind.Flow;
+import curvecall.rtp.payload.MediaFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -87,6 +90,7 @@ class TwoWayTest {
           if (isMedia(datagram)) {
             byte[] disguised = datagram.clone();
             disguised[10] ^= 1;
+            disguised[11] ^= 1;
             calls.network.forge(datagram, to, from);
             calls.network.forge(disguised, to, from);
           }
@@ -114,6 +118,30 @@ class TwoWayTest {
         };
     calls.call();
     assertEquals(40, ciphertexts.size());
+  }
+
+  @Test
+  void theKeyLogHasBothStreams() throws Exception {
+    MemoryCalls calls = twoWay("srtp", "P-256", 1);
+    Call call = calls.call();
+
+    JsonNode down = json(call.folder().resolve("keys.json")).get("keys");
+    JsonNode up = json(calls.serverFile(call.summary(), "up/keys.json")).get("keys");
+    assertEquals(32, up.get("master_key").asText().length());
+    assertNotEquals(down, up);
+  }
+
+  @Test
+  void aCallerWithAnotherMediumIsToldSo() throws Exception {
+    MemoryCalls calls = twoWay("srtp", "P-256", 50);
+    MediaFormat shorter = new MediaFormat("PCMU", 8000, 1, 160, 800);
+    calls.ownMedia.add(
+        new Medium("audio", shorter, calls.offers.get(0).medium().packets(), List.of(), 1000));
+
+    assertEquals(
+        "the server sends 1000 ms of PCMU at 8000 Hz in units of 20 ms, and this end has 100 ms of"
+            + " PCMU at 8000 Hz in units of 20 ms: give both the same media settings",
+        calls.call().failure().message());
   }
 
   @Test

@@ -2,9 +2,9 @@ package curvecall.client;
 
 import curvecall.crypto.protection.Protection;
 import curvecall.io.stream.CallThreads;
-import curvecall.io.stream.Slowdown;
 import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
+import curvecall.rtp.control.Topology;
 
 /** What all the calls of one order share. */
 public record ClientContext(
@@ -17,8 +17,8 @@ public record ClientContext(
     return settings.protection();
   }
 
-  Slowdown slowdown() {
-    return new Slowdown(settings.slowdown(), clock());
+  Topology topology() {
+    return terms.topology();
   }
 
   long patienceNs() {

@@ -1,10 +1,8 @@
 package curvecall.client;
 
 import curvecall.crypto.protection.Protection;
-import curvecall.io.stream.SendWarmup;
-import curvecall.io.system.Health;
-import curvecall.rtp.payload.MediaFormat;
-import java.nio.file.Path;
+import curvecall.io.endpoint.Medium;
+import curvecall.io.endpoint.Options;
 import java.util.List;
 
 /**
@@ -13,32 +11,12 @@ import java.util.List;
 public record ClientOrder(
     byte[] callKey,
     Protection protection,
+    Options options,
     List<Medium> media,
-    boolean setupOnly,
     int mtu,
-    boolean precompute,
-    boolean pcap,
-    boolean keylog,
-    boolean warmup,
-    double slowdown) {
-
-  /** The client's copy of what the server offers under that name. */
-  public record Medium(String name, MediaFormat format, Path packets, int maxPayload) {}
-
+    boolean pcap) {
+  /** Null if it has none to send. */
   Medium medium(String name) {
-    return media.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
-  }
-
-  List<SendWarmup> sendWarmups() {
-    return media.stream()
-        .map(
-            m ->
-                new SendWarmup(
-                    protection, m.name(), m.format(), m.packets(), m.maxPayload(), precompute))
-        .toList();
-  }
-
-  Health sampleHealth() {
-    return Health.sample(warmup ? protection.warmupPackets() : 0);
+    return media.stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
   }
 }

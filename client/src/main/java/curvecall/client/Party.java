@@ -1,122 +1,150 @@
 package curvecall.client;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.protection.Protection;
-import curvecall.crypto.suite.Forwarding;
-import curvecall.crypto.suite.Opener;
-import curvecall.crypto.suite.Sealer;
-import curvecall.crypto.suite.Unit;
-import curvecall.io.call.IncomingStream;
-import curvecall.io.call.KeyLog;
+import curvecall.io.endpoint.Connection;
+import curvecall.io.endpoint.Endpoint;
+import curvecall.io.endpoint.Options;
+import curvecall.io.endpoint.Summaries;
+import curvecall.io.media.StreamSummary;
 import curvecall.io.stream.CallThreads;
-import curvecall.io.stream.Inbox;
-import curvecall.io.system.Health;
-import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.Message.Accept;
+import curvecall.io.system.Address;
+import curvecall.io.system.Event;
+import curvecall.rtp.control.Caller;
+import curvecall.rtp.control.Message.Request;
+import curvecall.rtp.control.Topic;
+import curvecall.rtp.keying.Keys;
 import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
+import curvecall.rtp.packet.StreamOpener.Outcome;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 
-/** One party of a conference: it speaks, and opens a stream from each of the others. */
+/** An endpoint that dials the server. Its thread keeps the connection alive while media flows. */
 final class Party {
+  final ServerConnection connection;
+  final Endpoint endpoint;
+
   private final ClientContext context;
-  private final CallThreads threads;
+  private final int number;
   private final CallLogs logs;
-  private final ServerConnection connection;
-  private final CallSetup setup;
-  private final CallKind kind;
-  private final Speaker speaker;
-  private final List<IncomingStream> heard = new ArrayList<>();
-  private final List<KeyLog> keyLogs = new ArrayList<>();
+  private byte[] curveSeed = new byte[0];
+  private Thread speaking;
   private long overflowed;
+  private volatile boolean held;
+  private volatile boolean over;
+  private volatile Players players;
 
+  /** Sent before the media, so that the runner knows the call if this process is killed. */
+  record CallStarted(String callId, StreamSummary stream) implements Event {}
+
+  /** It closes the wire's socket when it ends. */
   Party(
-      ClientContext context, CallKind kind, Path folder, InetSocketAddress server, UdpSocket socket)
-      throws IOException {
+      ClientContext context,
+      Request request,
+      int number,
+      Path trial,
+      CallLogs logs,
+      Connection.Wire wire) {
     this.context = context;
-    this.kind = kind;
-    threads = context.threads().forOneParty();
-    logs = new CallLogs(context, folder);
-    connection = new ServerConnection(context, kind, logs, server, socket);
-    setup = new CallSetup(context, connection);
-    speaker = new Speaker(context, connection, threads, logs.disk);
+    this.number = number;
+    this.logs = logs;
+    connection = new ServerConnection(context, request, number, logs, wire);
+    // A party's streams share their keys, and it stands for a device of its own.
+    CallThreads threads =
+        context.topology().parties() > 1 ? context.threads().forOneParty() : context.threads();
+    Options options = context.settings().options();
+    endpoint = new Endpoint(number, request, context.protection(), options, trial, threads);
   }
 
-  /** {@code onStart} runs just before its first packet is scheduled. */
-  void run(Runnable onStart) throws IOException, BadInputException {
+  /** It will agree its keys, say so, and then wait for {@link #release}. */
+  void hold() {
+    held = true;
+  }
+
+  /** Valid once it has sent {@link CallStarted}. What it opens is passed on to the addresses. */
+  void release(List<Address> to) {
+    if (!to.isEmpty()) {
+      players = new Players(fromTheServer(), to, context.clock(), context.pipe());
+    }
+    held = false;
+  }
+
+  private StreamDescription fromTheServer() {
+    return new Route(Route.SERVER, number).stream(connection.stream());
+  }
+
+  void run() throws IOException, BadInputException {
     try {
-      openStreams(setup.run());
-      connection.play(
-          () -> false,
-          () -> {
-            onStart.run();
-            speaker.start();
-          });
-    } finally {
-      speaker.stop();
-      overflowed = connection.socket.overflowed();
-      connection.close();
-    }
-  }
-
-  private void openStreams(Accept accept) throws IOException {
-    Protection protection = context.protection();
-    boolean copyForEach = protection.suite().forwarding() == Forwarding.SEALED_FOR_EACH;
-    for (Map.Entry<Integer, Sealer> each : setup.sealers.entrySet()) {
-      int to = copyForEach ? each.getKey() : Route.EVERYONE;
-      Path folder = logs.folder.resolve(copyForEach ? "to-" + to : "to-all");
-      speaker.add(new Route(kind.party(), to).stream(accept.stream()), each.getValue(), folder);
-    }
-    Map<Integer, Inbox> bySsrc = new HashMap<>();
-    for (int other : kind.others()) {
-      Opener opener = setup.openers.get(kind.keysWithServer(protection) ? Route.SERVER : other);
-      if (opener != null) {
-        Route route = new Route(other, copyForEach ? kind.party() : Route.EVERYONE);
-        StreamDescription stream = route.stream(accept.stream());
-        bySsrc.put(stream.ssrc(), listen(stream, opener, logs.folder.resolve("from-" + other)));
+      Keys keys = connection.agreeKeys();
+      curveSeed = keys.seed();
+      if (context.topology().plays()) {
+        play(keys);
+      } else {
+        connection.confirmKeys();
+        connection.hangUp();
       }
+    } finally {
+      over = true;
+      if (speaking != null) {
+        context.clock().join(speaking);
+      }
+      overflowed = connection.close();
+      connection.logSetup();
     }
-    connection.input.sortBySsrc(bySsrc);
   }
 
-  private Inbox listen(StreamDescription stream, Opener opener, Path folder) throws IOException {
-    Unit unit = context.protection().suite().unit();
-    Opener slowed = context.slowdown().opener(opener);
-    IncomingStream incoming = new IncomingStream(stream, slowed, unit, threads, logs.disk, folder);
-    heard.add(incoming);
-    if (context.settings().keylog()) {
-      keyLogs.add(new KeyLog(folder, context.protection(), opener));
+  private void play(Keys keys) throws IOException, BadInputException {
+    var parts = new Endpoint.Parts(connection, keys, connection.inboxes, logs.disk, this::passOn);
+    endpoint.open(parts, context.settings().medium(context.terms().media()));
+    connection.confirmKeys();
+    endpoint.startCounting();
+    if (held) {
+      String callId = endpoint.names().callId();
+      context.pipe().send(new CallStarted(callId, StreamSummary.of(fromTheServer())));
     }
-    return incoming.inbox();
+    connection.askForMedia(() -> held);
+    if (context.topology().speaks(number)) {
+      connection.awaitTurnToSpeak();
+      endpoint.startCounting(); // again, as the others' handshakes may have taken until now
+      speaking = context.clock().start("speak", this::speak);
+    }
+    connection.awaitEnd();
   }
 
-  /** Packets with the SSRC of no stream to this party, such as its own. */
-  long misrouted() {
-    return connection.input.misrouted();
+  private void speak() {
+    endpoint.speak(context.terms().lag(), () -> !over);
+    connection.post(Route.SERVER, Topic.END);
   }
 
-  long strangers() {
-    return connection.input.strangers();
+  private void passOn(Outcome opened) {
+    if (players != null) {
+      players.add(opened);
+    }
   }
 
-  /** Comes after all the parties have ended, so that its work delays none of their packets. */
-  void finish(String callId, Health atStart) throws IOException {
-    for (IncomingStream incoming : heard) {
-      // The socket does not say whose packets it dropped, so each stream is told of them all.
-      incoming.finish(callId, overflowed, atStart);
+  /**
+   * Comes after all the call's parties have ended, so that its work delays none of their packets.
+   */
+  void finish() throws IOException {
+    endpoint.drain();
+    if (players != null) {
+      players.finish();
     }
-    for (KeyLog keyLog : keyLogs) {
-      keyLog.write();
+    Caller caller = connection.caller();
+    endpoint.summariseHeard(
+        overflowed,
+        new Summaries.OfTheCall(
+            caller.packetsAnnounced(),
+            caller.ended(),
+            caller.ended() && endpoint.serverEndedEarly(caller.packetsAnnounced()),
+            connection.setupMs(),
+            curveSeed.length == 0 ? null : HexFormat.of().formatHex(curveSeed),
+            connection.strangers()));
+    endpoint.summariseSpoken();
+    if (endpoint.failure() != null) {
+      throw new IOException(endpoint.failure().message());
     }
-    setup.log(logs.setups);
-    logs.close();
-    speaker.writeSummaries(callId, atStart);
   }
 }

@@ -1,234 +1,269 @@
 package curvecall.client;
 
 import curvecall.crypto.BadInputException;
-import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.InBandHandshake.Handshake;
+import curvecall.crypto.suite.InBandHandshake.Session;
 import curvecall.io.call.DtlsChannel;
-import curvecall.io.call.Traffic;
+import curvecall.io.endpoint.Connection;
+import curvecall.io.endpoint.Slowdown;
 import curvecall.io.stream.Demultiplexer;
 import curvecall.io.stream.Demultiplexer.Arrival;
-import curvecall.io.stream.Slowdown;
-import curvecall.io.system.Clock;
-import curvecall.io.system.Failed;
-import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.Caller;
-import curvecall.rtp.handshake.ClientHandshake;
-import curvecall.rtp.handshake.Message;
-import curvecall.rtp.handshake.Message.Accept;
-import curvecall.rtp.handshake.Message.Notice;
-import curvecall.rtp.handshake.Message.Receipt;
-import curvecall.rtp.handshake.Message.Reply;
-import curvecall.rtp.handshake.Message.Round;
-import curvecall.rtp.handshake.Message.Topic;
-import curvecall.rtp.handshake.Messages;
-import curvecall.rtp.handshake.Notices;
+import curvecall.io.stream.Inboxes;
+import curvecall.io.system.Failed.NoAnswerException;
+import curvecall.rtp.control.Caller;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.control.Message.Accept;
+import curvecall.rtp.control.Message.Hello;
+import curvecall.rtp.control.Message.KeyReport;
+import curvecall.rtp.control.Message.Receipt;
+import curvecall.rtp.control.Message.Reply;
+import curvecall.rtp.control.Message.Request;
+import curvecall.rtp.control.Topic;
+import curvecall.rtp.keying.Keys;
+import curvecall.rtp.keying.Legs;
 import curvecall.rtp.packet.Route;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
+import curvecall.rtp.packet.StreamDescription;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
- * The client's end of one call's control messages. They flow only while the call's own thread is in
+ * A party's end of its connection. Control messages flow only while the party's own thread is in
  * one of the methods that wait.
  */
-final class ServerConnection {
-  final CallKind kind;
-  final InetSocketAddress server;
-  final UdpSocket socket;
-  final Demultiplexer input;
-  final ClientHandshake handshake;
-  final Notices notices;
-  final Traffic keyTraffic = new Traffic();
-  final DtlsChannel dtls; // null unless the suite uses it
-  final Caller caller;
-  final long helloNs;
+final class ServerConnection extends Connection {
+  private static final long UNKNOWN = -1;
+
+  /** A party may have to wait until the server gives up on another. */
+  private static final int PATIENCES_FOR_OTHER_PARTIES = 3;
+
+  final Inboxes inboxes;
 
   private final ClientContext context;
+  private final Request request;
+  private final int party;
+  private final Legs legs;
   private final CallLogs logs;
-  private final Clock clock;
-  private final CallKey key;
-  private final Slowdown slowdown;
-  private Accept accept;
-  private int roundsAnswered;
+  private final Wire wire;
+  private final Demultiplexer input;
+  private Caller caller; // from the first hello on
+  private StreamDescription stream;
   private String lastRefusal;
+  private long helloNs;
+  private long setupStartNs;
+  private long handshakeNs = UNKNOWN;
+  private long keysNs = UNKNOWN;
+  private int flights;
+  private KeyReport serversReport;
 
-  ServerConnection(
-      ClientContext context,
-      CallKind kind,
-      CallLogs logs,
-      InetSocketAddress server,
-      UdpSocket raw) {
+  ServerConnection(ClientContext context, Request request, int party, CallLogs logs, Wire wire) {
+    super(wire, party, new SecureRandom().nextLong(), context.clock());
     this.context = context;
-    this.kind = kind;
+    this.request = request;
+    this.party = party;
     this.logs = logs;
-    this.server = server;
-    clock = context.clock();
-    socket = logs.capturing(raw, clock);
-    key = new CallKey(context.settings().callKey());
-    slowdown = context.slowdown();
-    Protection protection = context.protection();
-    String media = context.terms().media();
-    handshake = slowdown.of(() -> new ClientHandshake(protection, media, kind, new SecureRandom()));
-    notices = new Notices(handshake.hello().nonce());
-    BooleanSupplier wanted = () -> !context.pipe().wantsStop();
-    dtls =
-        protection.suite().inBandHandshake() == null
-            ? null
-            : new DtlsChannel(clock, context.settings().mtu(), this::sendDtls, wanted);
-    input = new Demultiplexer(server, clock, this::onArrival);
-    socket.listen(input);
-    helloNs = clock.nowNs();
-    long lingerNs = context.terms().lingerMs() * 1_000_000;
-    caller = new Caller(handshake.hello(), context.patienceNs(), lingerNs, helloNs);
-    caller.hold(true);
+    this.wire = wire;
+    legs = Legs.ofParty(request.topology(), party, context.protection().suite().forwarding());
+    inboxes = new Inboxes(clock);
+    input = new Demultiplexer(wire.peer(), clock, inboxes, this::onArrival);
+    wire.socket().listen(input);
   }
 
   private void onArrival(Arrival arrival) {
     byte[] datagram = arrival.datagram();
-    if (dtls != null && datagram.length > 0 && DtlsChannel.looksLikeDtls(datagram[0])) {
+    if (datagram.length > 0 && DtlsChannel.looksLikeDtls(datagram[0])) {
       dtls.add(datagram);
     }
-    logs.capture(datagram, server, socket.address(), arrival.arrivalNs());
+    logs.capture(datagram, wire.peer(), wire.socket().address(), arrival.arrivalNs());
   }
 
-  private void sendDtls(byte[] datagram) {
-    keyTraffic.add(datagram.length);
-    socket.trySend(Unpooled.wrappedBuffer(datagram), server);
+  /** Dials, and returns once the party has its keys. */
+  Keys agreeKeys() throws IOException, BadInputException {
+    Slowdown slowdown = new Slowdown(context.settings().options().slowdown(), clock);
+    Keys keys = agreeKeys(context.protection(), legs, slowdown);
+    keysNs = clock.nowNs();
+    flights = keys.flights();
+    return keys;
   }
 
-  Accept awaitAccept() throws IOException, BadInputException {
-    await(() -> accept != null);
-    return accept;
+  /** Returns once the server has its keys too. */
+  void confirmKeys() throws IOException, BadInputException {
+    post(Route.SERVER, Topic.KEYED);
+    caller.sampleClocks(clock.nowNs());
+    await(() -> heard(Topic.KEYED) != null);
+    serversReport = KeyReport.decode(heard(Topic.KEYED));
+    dtls.close();
   }
 
-  int roundsAnswered() {
-    return roundsAnswered;
-  }
-
-  /** Any thread may post. The notice leaves when the call's own thread next wakes. */
-  void post(int to, Topic topic, byte[] content) {
-    notices.post(new Route(kind.party(), to), topic, content, clock.nowNs(), caller.retryMs());
-  }
-
-  /** Null until the server has sent it. */
-  byte[] fromServer(Topic topic) {
-    return notices.content(new Route(Route.SERVER, kind.party()), topic);
-  }
-
-  /** Lets the media flow. {@code onStart} runs if the server says that the client may send. */
-  void play(BooleanSupplier held, Runnable onStart) throws IOException, BadInputException {
+  /** Asks for the media once it is no longer held. Returns when the server has heard that. */
+  void askForMedia(BooleanSupplier held) throws IOException {
     await(() -> !held.getAsBoolean());
-    caller.hold(false);
-    if (kind.flow() == CallKind.Flow.ONE_WAY) {
-      await(caller::isPlaying);
-    } else {
-      awaitStart();
-      onStart.run();
+    caller.askForMedia();
+    await(() -> caller.isPlaying() || heard(Topic.START) != null);
+  }
+
+  void awaitTurnToSpeak() throws IOException {
+    await(() -> caller.ended() || heard(Topic.START) != null);
+    if (heard(Topic.START) == null) {
+      throw new NoAnswerException("the call ended before the server's word to start came");
     }
-    if (context.terms().supervised()) {
-      caller.sitOutSilenceUntil(clock.nowNs() + accept.stream().format().durationNs());
+  }
+
+  void awaitEnd() throws IOException {
+    if (context.settings().options().supervised()) {
+      caller.sitOutSilenceUntil(clock.nowNs() + stream.format().durationNs());
     }
     await(caller::ended);
   }
 
-  private void awaitStart() throws IOException, BadInputException {
-    await(() -> caller.ended() || fromServer(Topic.START) != null);
-    if (fromServer(Topic.START) == null) {
-      throw new Failed.NoAnswerException("the call ended before the server's word to start came");
-    }
-  }
-
-  void hangUp() throws IOException, BadInputException {
+  void hangUp() throws IOException {
     caller.hangUp(clock.nowNs());
     await(caller::ended);
   }
 
-  /** Takes the messages that have come and sends those that are due, without waiting. */
-  void catchUp() throws IOException, BadInputException {
+  @Override
+  public StreamDescription stream() {
+    return stream;
+  }
+
+  @Override
+  public Request request() {
+    return request;
+  }
+
+  @Override
+  protected int retryMs() {
+    return caller.retryMs();
+  }
+
+  @Override
+  protected boolean isWanted() {
+    return !context.pipe().wantsStop();
+  }
+
+  /** Also takes what has come, or a slow party with many keys to agree would seem to have gone. */
+  @Override
+  protected void flush() throws IOException {
     for (boolean more = true; more; ) {
       more = exchangeMessages(false);
     }
   }
 
-  void await(BooleanSupplier condition) throws IOException, BadInputException {
+  @Override
+  protected void awaitInHandshake(BooleanSupplier condition) throws IOException {
+    flush();
+    await(() -> stream != null);
+    int patiences = legs.arePastTheServer() ? PATIENCES_FOR_OTHER_PARTIES : 1;
+    long limitNs = patiences * context.patienceNs();
+    await(() -> condition.getAsBoolean() || clock.nowNs() - handshakeNs > limitNs);
+    if (!condition.getAsBoolean()) {
+      throw new NoAnswerException(
+          "the handshake did not end in %d s".formatted(limitNs / 1_000_000_000));
+    }
+  }
+
+  /** The messages before it stand for a real call's signalling, and so are not timed. */
+  @Override
+  protected Session runDtls(Handshake handshake) throws IOException {
+    setupStartNs = handshakeNs = clock.nowNs();
+    Session session = dtls.run(handshake, context.patienceNs());
+    caller.onMedia(clock.nowNs());
+    return session;
+  }
+
+  private void await(BooleanSupplier condition) throws IOException {
     while (!condition.getAsBoolean()) {
       exchangeMessages(true);
     }
   }
 
   /** Sends what is due, and takes one message. Returns whether there was one. */
-  private boolean exchangeMessages(boolean wait) throws IOException, BadInputException {
-    if (context.pipe().wantsStop()) {
+  private boolean exchangeMessages(boolean wait) throws IOException {
+    if (caller == null) {
+      dial();
+    }
+    if (!isWanted()) {
       throw new IOException("stopped before the end of the call");
     }
     try {
       caller.onMedia(input.lastMediaNs());
-      notices.poll(clock.nowNs()).forEach(this::send);
-      caller.poll(clock.nowNs()).ifPresent(this::send);
-      Arrival arrival =
-          input.pollControl(wait ? notices.nextDueNs(caller.nextSendNs()) : clock.nowNs());
-      if (arrival != null) {
-        receive(arrival);
+      if (stream != null) {
+        sendDueNotices();
+      }
+      caller.poll(clock.nowNs()).ifPresent(message -> lastRefusal = send(message));
+      long untilNs = wait ? channel.nextDueNs(caller.nextSendNs()) : clock.nowNs();
+      Arrival arrival = input.pollControl(untilNs);
+      Message message = arrival == null ? null : decode(arrival.datagram());
+      if (message != null) {
+        receive(message, arrival.arrivalNs());
       }
       return arrival != null;
     } catch (Caller.Failed e) {
       if (lastRefusal != null) {
         throw new IOException("this host refuses to send to the server: " + lastRefusal, e);
       }
-      throw e.silence
-          ? new Failed.NoAnswerException(e.getMessage())
-          : new IOException(e.getMessage(), e);
+      throw e.silence ? new NoAnswerException(e.getMessage()) : new IOException(e.getMessage(), e);
     }
   }
 
-  /** The protocol survives a refused datagram like any loss. */
-  private void send(Message message) {
-    ByteBuf datagram = Messages.encode(message, key);
-    if (Traffic.agreesKeys(message, context.protection())) {
-      keyTraffic.add(datagram.readableBytes());
-    }
-    lastRefusal = socket.trySend(datagram, server);
+  private void dial() {
+    setupStartNs = helloNs = clock.nowNs();
+    Hello hello = Hello.first(nonce, request, party, channel.takeFirst());
+    long lingerNs = context.terms().lingerMs() * 1_000_000;
+    caller = new Caller(hello, context.patienceNs(), lingerNs, helloNs);
   }
 
-  private void receive(Arrival arrival) throws BadInputException, Caller.Failed {
-    Message message;
-    try {
-      message = Messages.decode(Unpooled.wrappedBuffer(arrival.datagram()), key);
-    } catch (BadInputException e) {
+  private void receive(Message message, long arrivalNs) throws Caller.Failed {
+    if (message instanceof Receipt receipt) {
+      channel.onReceipt(receipt);
+    } else if (message.notice().filter(notice -> notice.route().from() != party).isPresent()) {
+      take(message, this::keep);
+    }
+    if (!caller.onMessage(message, arrivalNs)) {
       return;
     }
-    if (message instanceof Round round) {
-      Optional<Round> answer = slowdown.of(() -> handshake.answer(round));
-      if (answer.isPresent()) {
-        roundsAnswered++;
-        caller.sendRound(answer.get(), clock.nowNs());
-      }
-    } else if (message instanceof Notice notice && notice.route().from() != kind.party()) {
-      notices.onNotice(notice).ifPresent(this::send);
-    } else if (message instanceof Receipt receipt) {
-      notices.onReceipt(receipt);
-    }
-    if (!caller.onMessage(message, arrival.arrivalNs())) {
-      return;
-    }
-    if (message instanceof Accept accepted) {
-      accept = accepted;
+    if (message instanceof Accept accept) {
+      stream = accept.stream();
+      handshakeNs = helloNs + Math.max(caller.cookieNs(), 0);
     } else if (message instanceof Reply reply) {
       logs.probes.row(
-          reply.clientSendNs(), reply.serverReceiveNs(), reply.serverSendNs(), arrival.arrivalNs());
+          reply.clientSendNs(), reply.serverReceiveNs(), reply.serverSendNs(), arrivalNs);
     }
   }
 
-  /** When this returns, nothing more arrives. */
-  void close() throws IOException {
-    if (dtls != null) {
-      dtls.close();
-    }
-    socket.close();
+  /** Returns how many datagrams its socket dropped. Nothing more arrives after it. */
+  long close() throws IOException {
+    long overflowed = wire.socket().overflowed();
+    dtls.close();
+    wire.socket().close();
+    return overflowed;
+  }
+
+  void logSetup() {
+    KeyReport own = report(keysNs);
+    boolean succeeded = serversReport != null;
+    logs.setups.rowEndingIn(
+        succeeded ? "ok" : "failed",
+        helloNs,
+        handshakeNs,
+        keysNs,
+        succeeded ? serversReport.keysNs() : UNKNOWN,
+        flights,
+        succeeded ? own.datagrams() + serversReport.datagrams() : UNKNOWN,
+        succeeded ? own.bytes() + serversReport.bytes() : UNKNOWN,
+        caller.syncNs());
+  }
+
+  /** Until the party had its keys, from the first hello or DTLS datagram. */
+  double setupMs() {
+    return (keysNs - setupStartNs) / 1e6;
+  }
+
+  Caller caller() {
+    return caller;
+  }
+
+  long strangers() {
+    return input.strangers();
   }
 }

@@ -6,7 +6,7 @@ import curvecall.io.system.NettySocket;
 import curvecall.io.system.PauseMeter;
 import curvecall.io.system.Pauses.Pause;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.control.CallKey;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -4,7 +4,7 @@ import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.control.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

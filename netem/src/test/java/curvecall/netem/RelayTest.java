@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.control.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.net.InetAddress;

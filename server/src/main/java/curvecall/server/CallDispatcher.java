@@ -8,14 +8,13 @@ import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.CallKind.Flow;
-import curvecall.rtp.handshake.CookieIssuer;
-import curvecall.rtp.handshake.Message;
-import curvecall.rtp.handshake.Message.Hello;
-import curvecall.rtp.handshake.Message.Refuse;
-import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.control.CallKey;
+import curvecall.rtp.control.CookieIssuer;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.control.Message.ForeignHello;
+import curvecall.rtp.control.Message.Hello;
+import curvecall.rtp.control.Message.Refuse;
+import curvecall.rtp.control.Messages;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.server.ServerOrder.Offer;
 import io.netty.buffer.ByteBuf;
@@ -35,35 +34,36 @@ import java.util.stream.Stream;
  * arithmetic happens only afterwards, on the call's own thread.
  */
 public final class CallDispatcher implements UdpSocket.Listener {
-  private final ServerCall.Context context;
+  private final ServerContext context;
   private final ServerOrder settings;
   private final CallKey key;
   private final CookieIssuer cookies = new CookieIssuer(new SecureRandom());
 
   /** The event loop alone uses these two. The fields below are guarded by this object's lock. */
-  private final Map<InetSocketAddress, ServerCall> calls = new HashMap<>();
+  private final Map<InetSocketAddress, Seat> seats = new HashMap<>();
 
-  private final Map<Long, Conference> conferences = new HashMap<>();
-
-  private final Set<ServerCall> running = new HashSet<>();
+  private final Map<Long, Call> calls = new HashMap<>();
+  private final Set<Seat> running = new HashSet<>();
   private int streamsEnded;
   private boolean closed;
+
+  private record Seat(ClientConnection client, Call call) {}
 
   /** No call is running, and no more will be taken. */
   record Finished() implements Event {}
 
   public CallDispatcher(ServerOrder settings, UdpSocket socket, Clock clock, ControlPipe pipe) {
-    this.context = new ServerCall.Context(settings, socket, new CallThreads(clock), pipe);
+    this.context = new ServerContext(settings, socket, new CallThreads(clock), pipe);
     this.settings = settings;
     this.key = new CallKey(settings.callKey());
   }
 
   @Override
   public void onDatagram(ByteBuf datagram, InetSocketAddress caller, long arrivalNs) {
-    ServerCall call = calls.get(caller);
+    Seat seat = seats.get(caller);
     if (isMediaOrDtls(datagram)) {
-      if (call != null) {
-        call.client.onMediaOrDtls(datagram, arrivalNs);
+      if (seat != null) {
+        seat.client().onMediaOrDtls(datagram, arrivalNs);
       }
       return;
     }
@@ -73,16 +73,19 @@ public final class CallDispatcher implements UdpSocket.Listener {
     } catch (BadInputException e) {
       return; // a sender without the call key gets no answer
     }
-    // A new hello from an address whose call is over is a new call.
-    if (message instanceof Hello hello
-        && (call == null || !(call.client.isAnswerTo(hello) || isRunning(call)))) {
-      // If the answer cannot be sent, the caller asks again.
-      admit(hello, caller, arrivalNs)
-          .ifPresent(answer -> context.socket().trySend(Messages.encode(answer, key), caller));
-    } else if (call != null) {
-      call.client.onMessage(message, arrivalNs);
-      conferences.values().forEach(conference -> conference.checkForAbsentees(arrivalNs));
+    if (seat != null && seat.client().owns(message)) {
+      seat.client().onMessage(message, arrivalNs);
+      seat.call().checkForAbsentees(arrivalNs);
+    } else if (message instanceof Hello hello && !isRunning(seat)) {
+      admit(hello, caller, arrivalNs).ifPresent(answer -> send(answer, caller));
+    } else if (message instanceof ForeignHello hello) {
+      send(hello.refusal(), caller);
     }
+  }
+
+  /** If it cannot be sent, the caller asks again. */
+  private void send(Message answer, InetSocketAddress caller) {
+    context.socket().trySend(Messages.encode(answer, key), caller);
   }
 
   private static boolean isMediaOrDtls(ByteBuf datagram) {
@@ -98,27 +101,29 @@ public final class CallDispatcher implements UdpSocket.Listener {
     if (cookies.isSpent(hello)) {
       return Optional.empty(); // a replay, which would hold a place until our patience ran out
     }
-    Flow flow = hello.kind().flow();
-    if (flow != Flow.ONE_WAY && flow != settings.flow()) {
+    Message.Request request = hello.request();
+    if (!settings.takes(request.topology())) {
       return Optional.of(new Refuse(hello.nonce(), "it takes no calls of that kind"));
     }
     List<Offer> matching =
-        settings.offers().stream().filter(offer -> isAskedFor(offer.protection(), hello)).toList();
+        settings.offers().stream()
+            .filter(offer -> isAskedFor(offer.protection(), request))
+            .toList();
     for (Offer offer : matching) {
-      if (offer.media().equals(hello.media())) {
+      if (offer.medium().name().equals(request.media())) {
         return start(hello, caller, offer, nowNs);
       }
     }
     Stream<String> choices =
         matching.isEmpty()
             ? settings.protections().stream().map(CallDispatcher::describe)
-            : matching.stream().map(Offer::media);
+            : matching.stream().map(offer -> offer.medium().name());
     return Optional.of(Refuse.offeringOnly(hello.nonce(), choices));
   }
 
-  private static boolean isAskedFor(Protection protection, Hello hello) {
-    return protection.suiteOnTheWire().equals(hello.suite())
-        && protection.curveOnTheWire().equals(hello.curve());
+  private static boolean isAskedFor(Protection protection, Message.Request request) {
+    return protection.suiteOnTheWire().equals(request.suite())
+        && protection.curveOnTheWire().equals(request.curve());
   }
 
   private static String describe(Protection protection) {
@@ -126,53 +131,42 @@ public final class CallDispatcher implements UdpSocket.Listener {
         + (protection.curve() == null ? "" : " on " + protection.curveOnTheWire());
   }
 
-  private synchronized boolean isRunning(ServerCall call) {
-    return running.contains(call);
+  private synchronized boolean isRunning(Seat seat) {
+    return running.contains(seat);
   }
 
   /** Returns the refusal, if there is no room for the call. */
   private synchronized Optional<Message> start(
       Hello hello, InetSocketAddress caller, Offer offer, long nowNs) {
-    int places = (int) running.stream().filter(ServerCall::holdsAPlace).count();
+    int places = (int) running.stream().filter(seat -> seat.client().holdsAPlace()).count();
     if (places >= settings.maxCalls()) {
       return Optional.of(new Refuse(hello.nonce(), "the server is busy"));
     }
     if (takesNoMore(streamsEnded + places)) {
       return Optional.of(new Refuse(hello.nonce(), "the server takes no more calls"));
     }
-    CallKind kind = hello.kind();
-    Conference conference = null;
-    if (kind.flow() == Flow.CONFERENCE) {
-      conferences
-          .entrySet()
-          .removeIf(each -> each.getKey() != kind.conference() && each.getValue().isOver());
-      conference =
-          conferences.computeIfAbsent(
-              kind.conference(), id -> new Conference(context, offer, kind));
-      if (conference.gaveUpOn(kind.party())) {
-        return Optional.empty(); // as for any client that was silent for too long
-      }
-      String obstacle = conference.obstacle(offer, kind);
-      if (obstacle != null) {
-        return Optional.of(new Refuse(hello.nonce(), obstacle));
-      }
+    long id = hello.request().callId();
+    calls.entrySet().removeIf(each -> each.getKey() != id && each.getValue().isOver());
+    Call call = calls.computeIfAbsent(id, unused -> new Call(context, offer, hello.request()));
+    if (call.gaveUpOn(hello.party())) {
+      return Optional.empty(); // as for any client that was silent for too long
     }
-    ServerCall call = new ServerCall(context, hello, caller, offer, conference);
-    if (conference != null) {
-      conference.admit(call.client);
+    String obstacle = call.obstacle(hello);
+    if (obstacle != null) {
+      return Optional.of(new Refuse(hello.nonce(), obstacle));
     }
+    Seat seat = new Seat(call.admit(hello, caller), call);
     cookies.spend(hello, nowNs);
-    calls.values().retainAll(running);
-    calls.put(caller, call);
-    running.add(call);
-    context.threads().clock().start("call", () -> end(call, call.run()));
+    seats.values().retainAll(running);
+    seats.put(caller, seat);
+    running.add(seat);
+    context.clock().start("call", () -> end(seat, call.attend(seat.client())));
     return Optional.empty();
   }
 
-  private synchronized void end(ServerCall call, Optional<CallRecorder.CallEnded> ended)
-      throws IOException {
-    call.client.end();
-    running.remove(call);
+  private synchronized void end(Seat seat, Optional<Peer.CallEnded> ended) throws IOException {
+    seat.client().end();
+    running.remove(seat);
     if (ended.isPresent()) {
       streamsEnded++;
       // The next caller would find the source broken too.
@@ -189,8 +183,8 @@ public final class CallDispatcher implements UdpSocket.Listener {
     return closed || (settings.totalCalls() != null && taken >= settings.totalCalls());
   }
 
-  void setPhase(Long phaseNs) {
-    context.threads().pacing().setPhase(phaseNs);
+  void setOffset(Long offsetNs) {
+    context.threads().pacing().setOffset(offsetNs);
   }
 
   /** Admits no more calls, and ends those that are running. */
@@ -201,7 +195,7 @@ public final class CallDispatcher implements UdpSocket.Listener {
 
   /** Ends the running calls now. One whose BYE was lost would otherwise wait for seconds. */
   synchronized void hangUp() throws InterruptedException {
-    running.forEach(call -> call.client.hangUp());
+    running.forEach(seat -> seat.client().hangUp());
     while (!running.isEmpty()) {
       wait();
     }

@@ -1,58 +1,54 @@
 package curvecall.server;
 
+import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
-import curvecall.io.call.DtlsChannel;
-import curvecall.io.call.Traffic;
+import curvecall.crypto.suite.InBandHandshake.Handshake;
+import curvecall.crypto.suite.InBandHandshake.Session;
+import curvecall.io.endpoint.Connection;
 import curvecall.io.stream.Demultiplexer.Arrival;
-import curvecall.io.system.Clock;
+import curvecall.io.system.Failed;
 import curvecall.io.system.Failed.NoAnswerException;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.Message;
-import curvecall.rtp.handshake.Message.Hello;
-import curvecall.rtp.handshake.Message.Notice;
-import curvecall.rtp.handshake.Message.Phase;
-import curvecall.rtp.handshake.Message.Probe;
-import curvecall.rtp.handshake.Message.Receipt;
-import curvecall.rtp.handshake.Message.Refuse;
-import curvecall.rtp.handshake.Message.Reply;
-import curvecall.rtp.handshake.Message.Round;
-import curvecall.rtp.handshake.Message.Step;
-import curvecall.rtp.handshake.Message.Topic;
-import curvecall.rtp.handshake.Messages;
-import curvecall.rtp.handshake.Notices;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.control.Message.Accept;
+import curvecall.rtp.control.Message.Hello;
+import curvecall.rtp.control.Message.Notice;
+import curvecall.rtp.control.Message.Phase;
+import curvecall.rtp.control.Message.Probe;
+import curvecall.rtp.control.Message.Receipt;
+import curvecall.rtp.control.Message.Refuse;
+import curvecall.rtp.control.Message.Reply;
+import curvecall.rtp.control.Message.Request;
+import curvecall.rtp.control.Topic;
+import curvecall.rtp.keying.Keys;
+import curvecall.rtp.keying.Legs;
 import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.RtpPacket;
+import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
+import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
- * The server's end of one call's control messages. The event loop hands it what arrives, and the
- * call's own thread waits on it.
+ * The server's end of one party's connection. The event loop hands it what arrives, and the party's
+ * own thread waits on it.
  */
-final class ClientConnection {
+final class ClientConnection extends Connection {
   private static final long POLL_NS = 20_000_000;
 
-  final Hello hello;
-  final InetSocketAddress address;
-  final long callId;
-  final Notices notices;
-  final Traffic keyTraffic = new Traffic();
-  final DtlsChannel dtls; // null unless the suite uses it
+  /** The client's patience is about twice ours, and it should be the one to give up on DTLS. */
+  private static final int PATIENCES_FOR_DTLS = 3;
 
-  private final ServerCall.Context context;
+  final InetSocketAddress address;
+
+  private final ServerContext context;
+  private final Hello hello;
   private final Protection protection;
-  private final Clock clock;
-  private final CallKey key;
-  private final Map<Step, byte[]> rounds = new ConcurrentHashMap<>();
+  private final StreamDescription stream;
+  private final Consumer<Notice> otherParties;
   private volatile Thread waiter;
   private volatile Message lastAnswer;
   private volatile Probe newestProbe;
@@ -62,56 +58,94 @@ final class ClientConnection {
   private volatile long mediaEndNs;
   private volatile long packetsAnnounced = Reply.NOT_ENDED;
   private volatile Consumer<Arrival> onMedia;
-  private volatile Consumer<Notice> onNotice = notice -> {};
 
+  /** {@code otherParties} takes each notice that is not for the server, once. */
   ClientConnection(
-      ServerCall.Context context,
+      ServerContext context,
       Hello hello,
       InetSocketAddress address,
       ServerOrder.Offer offer,
-      long callId) {
+      StreamDescription stream,
+      Consumer<Notice> otherParties) {
+    super(
+        new Wire(context.socket(), address, context.settings().callKey(), offer.mtu()),
+        Route.SERVER,
+        hello.nonce(),
+        context.clock());
     this.context = context;
     this.hello = hello;
     this.address = address;
-    this.callId = callId;
+    this.stream = stream;
+    this.otherParties = otherParties;
     protection = offer.protection();
-    clock = context.threads().clock();
-    key = new CallKey(context.settings().callKey());
-    notices = new Notices(hello.nonce());
     lastHeardNs = mediaEndNs = clock.nowNs();
-    dtls =
-        protection.suite().inBandHandshake() == null
-            ? null
-            : new DtlsChannel(clock, offer.mtu(), this::sendDtls, () -> !hungUp);
+    takeNotice(hello);
+  }
+
+  int party() {
+    return hello.party();
+  }
+
+  @Override
+  public StreamDescription stream() {
+    return stream;
+  }
+
+  @Override
+  public Request request() {
+    return hello.request();
+  }
+
+  @Override
+  protected int retryMs() {
+    return hello.retryMs();
+  }
+
+  @Override
+  protected boolean isWanted() {
+    return !hungUp;
   }
 
   void hangUp() {
     hungUp = true;
   }
 
-  boolean isAnswerTo(Hello other) {
-    return other.nonce() == hello.nonce();
+  boolean owns(Message message) {
+    return message.nonce() == nonce;
   }
 
-  /** Takes an authentic message from the client's address, on the event loop. */
+  /** Takes an authentic message of its own from the client's address, on the event loop. */
   void onMessage(Message message, long arrivalNs) {
     if (over && !hasLastWord()) {
       return;
     }
-    if (message instanceof Hello repeated && isAnswerTo(repeated)) {
+    if (message instanceof Hello) {
       answerAgain();
-    } else if (message instanceof Round round && round.nonce() == hello.nonce()) {
-      onRound(round, arrivalNs);
-    } else if (message instanceof Probe probe && probe.callId() == callId) {
+    } else if (message instanceof Probe probe) {
       onProbe(probe, arrivalNs);
     } else if (message instanceof Receipt receipt) {
-      notices.onReceipt(receipt);
-    } else if (message instanceof Notice notice && notice.route().from() == hello.kind().party()) {
-      onNotice(notice);
+      channel.onReceipt(receipt);
+    } else {
+      takeNotice(message);
     }
   }
 
-  /** The call's thread has ended. */
+  private void takeNotice(Message message) {
+    if (message.notice().filter(notice -> notice.route().from() == party()).isPresent()) {
+      take(message, this::onNotice);
+    }
+  }
+
+  private void onNotice(Notice notice) {
+    if (notice.route().to() == Route.SERVER) {
+      keep(notice);
+      clock.unpark(waiter);
+    } else {
+      otherParties.accept(notice);
+    }
+  }
+
+  /** The party's thread has ended. */
   void end() {
     over = true;
   }
@@ -123,7 +157,7 @@ final class ClientConnection {
         || reached(Phase.BYE);
   }
 
-  /** A repeated message means that our answer was lost. It gets the same, and no second key. */
+  /** A repeated hello means that our answer was lost. It gets the same, and no second key. */
   private void answerAgain() {
     Message answer = lastAnswer;
     if (answer != null) {
@@ -131,17 +165,13 @@ final class ClientConnection {
     }
   }
 
-  private void onRound(Round round, long arrivalNs) {
-    if (rounds.putIfAbsent(round.step(), round.content()) == null) {
-      lastHeardNs = arrivalNs;
-      wake();
-    } else {
-      answerAgain();
-    }
+  private void answer(Message answer) {
+    lastAnswer = answer;
+    send(answer);
   }
 
   private void onProbe(Probe probe, long arrivalNs) {
-    if (lastAnswer instanceof Refuse) {
+    if (!(lastAnswer instanceof Accept)) {
       answerAgain();
       return;
     }
@@ -152,34 +182,21 @@ final class ClientConnection {
     }
     send(
         new Reply(
-            callId,
+            nonce,
             probe.phase(),
             probe.clientSendNs(),
             arrivalNs,
             clock.nowNs(),
             packetsAnnounced));
-    // Notices are repeated only on a probe, so that a client that has gone is sent nothing more.
-    notices.poll(arrivalNs).forEach(this::send);
-  }
-
-  private void onNotice(Notice notice) {
-    boolean isNew = !notices.has(notice.route(), notice.topic());
-    Optional<Receipt> receipt = notices.onNotice(notice);
-    if (receipt.isPresent() && isNew) {
-      onNotice.accept(notice);
-      wake();
-    }
-    receipt.ifPresent(this::send);
+    sendDueNotices(); // the party's thread may be busy
   }
 
   /** Takes any other datagram from the client's address, on the event loop. */
   void onMediaOrDtls(ByteBuf datagram, long arrivalNs) {
     Consumer<Arrival> media = onMedia;
     if (!RtpPacket.looksLikeRtp(datagram)) {
-      if (dtls != null) {
-        dtls.add(ByteBufUtil.getBytes(datagram));
-      }
-    } else if (media != null) {
+      dtls.add(ByteBufUtil.getBytes(datagram));
+    } else if (media != null && request().topology().speaks(party())) {
       // On an overfull uplink, probes wait behind the media or are dropped.
       lastHeardNs = arrivalNs;
       media.accept(new Arrival(ByteBufUtil.getBytes(datagram), arrivalNs));
@@ -191,38 +208,69 @@ final class ClientConnection {
     onMedia = receiver;
   }
 
-  /** The listener sees each of the client's notices once. */
-  void passNoticesTo(Consumer<Notice> listener) {
-    onNotice = listener;
-  }
-
-  /** Sends a step of the handshake, and repeats it whenever the client asks again. */
-  void answer(Message answer) {
-    lastAnswer = answer;
-    send(answer);
-  }
-
-  void post(Route route, Topic topic, byte[] content) {
-    notices.post(route, topic, content, clock.nowNs(), hello.retryMs());
-    notices.poll(clock.nowNs()).forEach(this::send);
-  }
-
-  void post(Topic topic, byte[] content) {
-    post(new Route(Route.SERVER, hello.kind().party()), topic, content);
-  }
-
-  /** If it cannot be sent, the client asks again. */
-  private synchronized void send(Message message) {
-    ByteBuf datagram = Messages.encode(message, key);
-    if (Traffic.agreesKeys(message, protection)) {
-      keyTraffic.add(datagram.readableBytes());
+  /** Passes on another party's notice. */
+  void pass(Notice notice) {
+    channel.post(notice.route(), notice.topic(), notice.content());
+    if (lastAnswer instanceof Accept) {
+      sendDueNotices();
     }
-    context.socket().trySend(datagram, address);
   }
 
-  private void sendDtls(byte[] datagram) {
-    keyTraffic.add(datagram.length);
-    context.socket().trySend(Unpooled.wrappedBuffer(datagram), address);
+  @Override
+  protected void flush() {
+    if (lastAnswer == null) {
+      answer(new Accept(nonce, stream, channel.takeFirst()));
+    }
+    sendDueNotices();
+  }
+
+  /** Returns once both ends have their keys. Null if that failed. */
+  Keys agreeKeysOrRefuse() throws IOException {
+    try {
+      Legs legs = Legs.ofServer(request().topology(), party(), protection.suite().forwarding());
+      Keys keys = agreeKeys(protection, legs, context.slowdown());
+      long keysNs = clock.nowNs();
+      awaitInHandshake(() -> heard(Topic.KEYED) != null);
+      post(party(), Topic.KEYED, report(keysNs).encode());
+      flush();
+      return keys;
+    } catch (NoAnswerException e) {
+      return null; // a refusal would pass the link's fault off as ours
+    } catch (BadInputException | IOException | RuntimeException e) {
+      answer(new Refuse(nonce, Failed.of(e).message()));
+      return null;
+    } finally {
+      dtls.close();
+    }
+  }
+
+  @Override
+  protected void awaitInHandshake(BooleanSupplier condition) throws NoAnswerException {
+    if (!condition.getAsBoolean()) {
+      flush(); // the client says no more until it has the accept
+    }
+    if (!await(condition)) {
+      throw new NoAnswerException("the client fell silent during the handshake");
+    }
+  }
+
+  @Override
+  protected Session runDtls(Handshake handshake) throws IOException {
+    long limitNs = PATIENCES_FOR_DTLS * context.patienceNs();
+    long deadlineNs = clock.nowNs() + limitNs;
+    Session session = dtls.run(handshake, limitNs);
+    // A client that lacks our last flight sends no probes, and may wait seconds to ask again.
+    lastHeardNs = deadlineNs;
+    return session;
+  }
+
+  void tellToStart() {
+    post(party(), Topic.START);
+    flush();
+  }
+
+  boolean awaitLastPacket() {
+    return await(() -> heard(Topic.END) != null);
   }
 
   /** The replies say from now on that all the media has been sent. */
@@ -230,37 +278,9 @@ final class ClientConnection {
     packetsAnnounced = packetsSent;
   }
 
-  byte[] awaitRound(Step step) throws NoAnswerException {
-    return inHandshake(() -> rounds.get(step));
-  }
-
-  byte[] awaitKeyNotice(Topic topic) throws NoAnswerException {
-    return inHandshake(() -> notices.content(toServer(), topic));
-  }
-
-  private byte[] inHandshake(Supplier<byte[]> content) throws NoAnswerException {
-    if (!await(() -> content.get() != null)) {
-      throw new NoAnswerException("the client fell silent during the handshake");
-    }
-    return content.get();
-  }
-
-  boolean hasSentItsLastPacket() {
-    return notices.has(toServer(), Topic.END);
-  }
-
-  private Route toServer() {
-    return new Route(hello.kind().party(), Route.SERVER);
-  }
-
-  /** The client counts as there until then, or until its next probe. */
-  void allowSilenceUntil(long untilNs) {
-    lastHeardNs = untilNs;
-  }
-
   /** Media starts now. Under supervision, the patience then runs from its end at the earliest. */
   void expectMedia(MediaFormat format) {
-    if (context.settings().supervised()) {
+    if (context.options().supervised()) {
       mediaEndNs = clock.nowNs() + format.durationNs();
     }
   }
@@ -269,13 +289,15 @@ final class ClientConnection {
   boolean await(BooleanSupplier condition) {
     waiter = Thread.currentThread();
     while (!condition.getAsBoolean() && isThere()) {
-      clock.park(POLL_NS);
+      long wakeNs = clock.nowNs() + POLL_NS;
+      // Nothing is repeated before a probe has come, so a replayed hello draws only its answer.
+      if (newestProbe != null) {
+        sendDueNotices();
+        wakeNs = channel.nextDueNs(wakeNs);
+      }
+      clock.park(wakeNs - clock.nowNs());
     }
     return condition.getAsBoolean();
-  }
-
-  private void wake() {
-    clock.unpark(waiter);
   }
 
   boolean reached(Phase phase) {
@@ -283,14 +305,19 @@ final class ClientConnection {
     return probe != null && probe.phase().compareTo(phase) >= 0;
   }
 
-  boolean isThere() {
+  /** Handshakes alone are over at their BYE, though their thread notices a little later. */
+  boolean holdsAPlace() {
+    return request().topology().plays() || !reached(Phase.BYE);
+  }
+
+  private boolean isThere() {
     long silenceNs = Math.min(clock.nowNs() - lastHeardNs, clock.nowNs() - mediaEndNs);
     return !hasHungUp() && silenceNs < context.patienceNs();
   }
 
   /** Under supervision, even a sender that is far behind its schedule plays to the end. */
   boolean wantsMedia() {
-    return context.settings().supervised() ? !hasHungUp() : isThere();
+    return context.options().supervised() ? !hasHungUp() : isThere();
   }
 
   private boolean hasHungUp() {

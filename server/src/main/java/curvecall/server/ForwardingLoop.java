@@ -1,12 +1,14 @@
 package curvecall.server;
 
 import curvecall.crypto.suite.Forwarding;
+import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.system.BoundedQueue;
 import curvecall.io.system.Clock;
 import curvecall.io.system.Health;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.control.Topology;
 import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.packet.StreamDescription;
@@ -21,13 +23,14 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A thread that passes a conference's media on. It takes a packet only from the party that its SSRC
+ * A thread that passes the parties' media on. It takes a packet only from the party that its SSRC
  * names, and keeps nothing of it afterwards.
  */
 final class ForwardingLoop implements Closeable {
   private static final long MAX_QUEUED_BYTES = 16 << 20;
   private static final long OBJECT_BYTES = 96;
 
+  private final Topology topology;
   private final StreamDescription stream;
   private final Forwarding way;
   private final UdpSocket socket;
@@ -60,7 +63,9 @@ final class ForwardingLoop implements Closeable {
 
   private record Waiting(int from, Arrival arrival) {}
 
-  ForwardingLoop(StreamDescription stream, Forwarding way, UdpSocket socket, Clock clock) {
+  ForwardingLoop(
+      Topology topology, StreamDescription stream, Forwarding way, UdpSocket socket, Clock clock) {
+    this.topology = topology;
     this.stream = stream;
     this.way = way;
     this.socket = socket;
@@ -71,10 +76,9 @@ final class ForwardingLoop implements Closeable {
     thread = clock.start("forward", this::run);
   }
 
-  void add(int number, InetSocketAddress address, ServerCall.Keys keys) {
-    StreamOpener opener =
-        way == Forwarding.HOP_BY_HOP ? new StreamOpener(spokenBy(number), keys.fromClient()) : null;
-    parties.put(number, new Party(number, address, keys.toClient(), opener));
+  void add(int number, InetSocketAddress address, Sealer sealer, Opener opener) {
+    StreamOpener spoken = opener == null ? null : new StreamOpener(spokenBy(number), opener);
+    parties.put(number, new Party(number, address, sealer, spoken));
   }
 
   void remove(int number) {
@@ -124,7 +128,7 @@ final class ForwardingLoop implements Closeable {
       return true;
     }
     for (Party listener : parties.values()) {
-      if (listener.number() != speaker.number()) {
+      if (hears(listener, speaker)) {
         send(listener);
       }
     }
@@ -140,12 +144,16 @@ final class ForwardingLoop implements Closeable {
     opened++;
     StreamDescription spoken = spokenBy(speaker.number());
     for (Party listener : parties.values()) {
-      if (listener.number() != speaker.number()) {
+      if (hears(listener, speaker)) {
         spoken.seal(listener.sealer(), outcome.seq(), outcome.media()).writeTo(datagram.clear());
         send(listener);
       }
     }
     return true;
+  }
+
+  private boolean hears(Party listener, Party speaker) {
+    return listener.number() != speaker.number() && topology.listens(listener.number());
   }
 
   /** A listener that has left is null. */

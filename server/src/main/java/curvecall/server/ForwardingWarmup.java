@@ -9,6 +9,7 @@ import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
+import curvecall.rtp.control.Topology;
 import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaPacket;
@@ -17,10 +18,12 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.List;
 
 /** Runs the real forwarding loop, with throw-away keys, into an unread socket. */
 final class ForwardingWarmup {
-  private static final int PARTIES = 3;
+  private static final List<Integer> LISTENERS = List.of(2, 3);
+  private static final Topology TOPOLOGY = new Topology(List.of(1), LISTENERS, true);
   private static final int PAYLOAD_BYTES = 160;
 
   private ForwardingWarmup() {}
@@ -28,18 +31,18 @@ final class ForwardingWarmup {
   static void run(ServerOrder.Offer offer, ControlPipe pipe) throws IOException {
     SecureRandom random = new SecureRandom();
     Forwarding way = offer.protection().suite().forwarding();
-    StreamDescription stream = StreamDescription.random(offer.format(), random);
-    Route route = new Route(1, way == Forwarding.SEALED_FOR_EACH ? 2 : Route.EVERYONE);
+    StreamDescription stream = StreamDescription.random(offer.medium().format(), random);
+    Route route = TOPOLOGY.routeOfPackets(1, LISTENERS.get(0), way);
     Protection.BothEnds keys =
         way == Forwarding.HOP_BY_HOP
             ? offer.protection().bothEnds(random)
             : new Protection.BothEnds((header, seq, plain) -> plain, null);
     try (UdpSocket socket = NettySocket.onLoopback();
-        ForwardingLoop loop = new ForwardingLoop(stream, way, socket, Clock.SYSTEM)) {
-      loop.add(1, socket.address(), new ServerCall.Keys(null, keys.opener()));
-      for (int party = 2; party <= PARTIES; party++) {
+        ForwardingLoop loop = new ForwardingLoop(TOPOLOGY, stream, way, socket, Clock.SYSTEM)) {
+      loop.add(1, socket.address(), null, keys.opener());
+      for (int party : LISTENERS) {
         Sealer own = keys.opener() == null ? null : offer.protection().bothEnds(random).sealer();
-        loop.add(party, socket.address(), new ServerCall.Keys(own, null));
+        loop.add(party, socket.address(), own, null);
       }
       MediaPacket packet = new MediaPacket(0, false, new byte[PAYLOAD_BYTES]);
       ByteBuf datagram = Unpooled.buffer();

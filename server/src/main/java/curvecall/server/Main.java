@@ -3,8 +3,8 @@ package curvecall.server;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import curvecall.crypto.protection.Protection;
-import curvecall.io.call.HandshakeWarmup;
 import curvecall.io.call.WildcardSocket;
+import curvecall.io.endpoint.HandshakeWarmup;
 import curvecall.io.stream.ReceiveWarmup;
 import curvecall.io.stream.SendWarmup;
 import curvecall.io.system.Clock;
@@ -13,15 +13,18 @@ import curvecall.io.system.Event;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.CallKind.Flow;
+import curvecall.rtp.control.CallKey;
+import curvecall.rtp.control.Topology;
+import curvecall.rtp.packet.Route;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The server process: warms up, then answers calls until the runner stops it. */
 public final class Main {
-  /** Ends any call that is running. For the phase, see {@link curvecall.io.stream.Pacing}. */
-  record NextCall(@JsonSetter(nulls = Nulls.SET) Long phaseNs) {}
+  /** Ends any call that is running. For the offset, see {@link curvecall.io.stream.Pacing}. */
+  record NextCall(@JsonSetter(nulls = Nulls.SET) Long offsetNs) {}
 
   private Main() {}
 
@@ -32,7 +35,7 @@ public final class Main {
   private static void serve(ServerOrder settings, ControlPipe pipe) throws Exception {
     try (UdpSocket socket = openSocket(settings)) {
       pipe.runWhileBusy(() -> settings.protections().forEach(Protection::makeKeys));
-      if (settings.warmup()) {
+      if (settings.options().warmup()) {
         warmUp(settings, pipe);
       }
       CallDispatcher dispatcher = new CallDispatcher(settings, socket, Clock.SYSTEM, pipe);
@@ -42,7 +45,7 @@ public final class Main {
       pipe.send(ready);
       for (NextCall order; (order = pipe.nextOrder(NextCall.class)) != null; ) {
         dispatcher.hangUp();
-        dispatcher.setPhase(order.phaseNs());
+        dispatcher.setOffset(order.offsetNs());
         System.gc(); // so that no call pays for the garbage of the one before
         pipe.send(ready);
       }
@@ -58,22 +61,23 @@ public final class Main {
   }
 
   private static void warmUp(ServerOrder settings, ControlPipe pipe) throws Exception {
+    Topology topology = settings.options().topology();
     for (Protection protection : settings.protections()) {
-      if (settings.flow() == Flow.TWO_WAY) {
+      if (topology.listens(Route.SERVER)) {
         ReceiveWarmup.run(protection, pipe);
       } else {
         protection.warmUp();
       }
-      HandshakeWarmup.run(protection, settings.setupOnly());
+      HandshakeWarmup.run(protection, topology);
     }
-    if (settings.flow() == Flow.CONFERENCE) {
-      for (ServerOrder.Offer offer : settings.offers()) {
+    List<SendWarmup> sending = new ArrayList<>();
+    for (ServerOrder.Offer offer : settings.offers()) {
+      if (topology.hasForwarder()) {
         ForwardingWarmup.run(offer, pipe);
+      } else {
+        sending.add(offer.medium().warmup(offer.protection(), settings.options().precompute()));
       }
-      return;
     }
-    SendWarmup.runAll(
-        settings.offers().stream().map(offer -> offer.warmup(settings.precompute())).toList(),
-        pipe);
+    SendWarmup.runAll(sending, pipe);
   }
 }

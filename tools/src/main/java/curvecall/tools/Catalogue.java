@@ -7,8 +7,9 @@ import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.protection.Suites;
 import curvecall.crypto.suite.Suite;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.Message;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.control.Messages;
+import curvecall.rtp.control.Topology;
 import curvecall.rtp.payload.jpeg.JpegFragment;
 import curvecall.rtp.payload.jpeg.JpegFrame;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ record Catalogue(
     List<String> ephemeralCurves,
     List<SuiteEntry> suites,
     List<EngineEntry> engines,
+    int protocol,
     int minMtu,
     int mostParties,
     String unused,
@@ -49,8 +51,9 @@ record Catalogue(
         EphemeralCurves.NAMES,
         suites,
         Stream.of(Engine.values()).map(EngineEntry::of).toList(),
+        Messages.VERSION,
         Message.Refuse.MIN_MTU,
-        CallKind.MOST_PARTIES,
+        Topology.MOST_PARTIES,
         Protection.UNUSED,
         JpegFrame.SIDE_UNIT,
         JpegFrame.MAX_SIDE,

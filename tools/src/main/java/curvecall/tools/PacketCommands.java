@@ -2,8 +2,7 @@ package curvecall.tools;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.protection.Protection;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.control.Messages;
 import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
 import curvecall.rtp.payload.MediaFormat;
@@ -55,11 +54,10 @@ final class PacketCommands {
     String parameters = call.replayParameters();
     var replay = parameters == null ? null : new MediaFormat.Replay(0, false, parameters);
     MediaFormat format = new MediaFormat(call.codec(), 1, 1, 1, 1, replay);
-    CallKind any = CallKind.of(CallKind.Flow.TWO_WAY, false);
     int room = call.mtu() - RtpPacket.HEADER_BYTES;
     for (Names names : call.protections()) {
       Protection protection = Protection.named(names.suite(), names.curve(), names.engine());
-      int longestMessage = Messages.longestHandshake(protection, call.media(), format, any);
+      int longestMessage = Messages.longestHandshake(protection, call.media(), format);
       handshake = Math.max(handshake, longestMessage);
       if (protection.sealsFrames()) {
         maxPayloads.add(Math.max(room - FrameSealer.PIECE_HEADER_BYTES, 0));

@@ -25,6 +25,7 @@ public final class DtlsChannel implements InBandHandshake.Transport {
   private boolean sentLast;
   private boolean counting = true;
   private Thread retransmitter;
+  private volatile boolean closed;
 
   /** Of the one kind that Bouncy Castle lets through without taking it for a lost datagram. */
   private static final class OutOfTime extends InterruptedIOException {
@@ -46,7 +47,9 @@ public final class DtlsChannel implements InBandHandshake.Transport {
 
   /** For the event loop. A full queue drops the datagram, which DTLS survives like any loss. */
   public void add(byte[] datagram) {
-    input.offer(datagram);
+    if (!closed) {
+      input.offer(datagram);
+    }
   }
 
   /** Waits for the handshake. A thread then repeats its last flight, until {@link #close}. */
@@ -117,6 +120,7 @@ public final class DtlsChannel implements InBandHandshake.Transport {
 
   /** For when both ends have their keys, or the call is over. */
   public void close() throws IOException {
+    closed = true;
     input.close();
     if (retransmitter != null) {
       clock.join(retransmitter);

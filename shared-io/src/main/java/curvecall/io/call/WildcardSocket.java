@@ -2,7 +2,7 @@ package curvecall.io.call;
 
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.control.CallKey;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetAddress;

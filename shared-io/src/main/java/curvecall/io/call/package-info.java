@@ -1,2 +1,2 @@
-/** The parts of a call that both ends have: its socket, DTLS on it, and its streams' records. */
+/** The sockets of a call, and DTLS on them. */
 package curvecall.io.call;

@@ -7,7 +7,6 @@ import curvecall.rtp.packet.RtpPacket;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.net.InetSocketAddress;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -15,22 +14,21 @@ import java.util.function.Consumer;
 public final class Demultiplexer implements UdpSocket.Listener {
   private static final int MAX_QUEUED_MESSAGES = 1024;
 
-  private final Inbox inbox;
+  private final Inboxes inboxes;
   private final BoundedQueue<Arrival> control;
   private final InetSocketAddress peer;
   private final Consumer<Arrival> tap;
   private final AtomicLong strangers = new AtomicLong();
-  private final AtomicLong misrouted = new AtomicLong();
   private volatile long lastMediaNs;
-  private volatile Map<Integer, Inbox> bySsrc;
 
   public record Arrival(byte[] datagram, long arrivalNs) {}
 
   /** The tap sees every datagram from the peer. */
-  public Demultiplexer(InetSocketAddress peer, Clock clock, Consumer<Arrival> tap) {
+  public Demultiplexer(
+      InetSocketAddress peer, Clock clock, Inboxes inboxes, Consumer<Arrival> tap) {
     this.peer = peer;
     this.tap = tap;
-    inbox = new Inbox(clock);
+    this.inboxes = inboxes;
     control = new BoundedQueue<>(clock, MAX_QUEUED_MESSAGES, a -> 1);
     lastMediaNs = clock.nowNs();
   }
@@ -44,35 +42,12 @@ public final class Demultiplexer implements UdpSocket.Listener {
     Arrival arrival = new Arrival(ByteBufUtil.getBytes(datagram), arrivalNs);
     if (RtpPacket.looksLikeRtp(datagram)) {
       lastMediaNs = arrivalNs;
-      Inbox own = inboxOf(arrival.datagram());
-      if (own == null) {
-        misrouted.incrementAndGet();
-      } else {
-        own.add(arrival);
-      }
+      inboxes.add(arrival);
     } else {
       // A full queue drops the message, which the protocol survives like any loss.
       control.offer(arrival);
     }
     tap.accept(arrival);
-  }
-
-  /** Takes all the media, unless that is sorted by its SSRC. */
-  public Inbox inbox() {
-    return inbox;
-  }
-
-  /** From now on, a packet whose SSRC is not among these is dropped and counted. */
-  public void sortBySsrc(Map<Integer, Inbox> inboxes) {
-    bySsrc = Map.copyOf(inboxes);
-  }
-
-  private Inbox inboxOf(byte[] packet) {
-    Map<Integer, Inbox> inboxes = bySsrc;
-    if (inboxes == null) {
-      return inbox;
-    }
-    return packet.length < RtpPacket.HEADER_BYTES ? null : inboxes.get(RtpPacket.ssrcOf(packet));
   }
 
   /** The next control message, or null at the deadline. */
@@ -87,9 +62,5 @@ public final class Demultiplexer implements UdpSocket.Listener {
   /** Datagrams from any other address than the peer's. */
   public long strangers() {
     return strangers.get();
-  }
-
-  public long misrouted() {
-    return misrouted.get();
   }
 }

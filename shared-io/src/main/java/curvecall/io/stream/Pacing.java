@@ -12,29 +12,29 @@ public final class Pacing {
   final Clock clock;
   private final AtomicInteger streaming = new AtomicInteger();
   private final AtomicLong begun = new AtomicLong();
-  private volatile Long ownPhaseNs;
+  private volatile Long ownOffsetNs;
 
   Pacing(Clock clock) {
     this.clock = clock;
   }
 
   /**
-   * A phase says where in each period of the host's clock a lone stream's packets are due.
-   * Processes with different phases then take turns. With null, a stream starts when it can.
+   * An offset says where in each period of the host's clock a lone stream's packets are due.
+   * Processes with different offsets then take turns. With null, a stream starts when it can.
    */
-  public void setPhase(Long phaseNs) {
-    ownPhaseNs = phaseNs;
+  public void setOffset(Long offsetNs) {
+    ownOffsetNs = offsetNs;
   }
 
-  /** When a stream's first packet is due. If others are running, it gets a phase of its own. */
+  /** When a stream's first packet is due. If others are running, it gets an offset of its own. */
   long begin(long earliestNs, long periodNs) {
     boolean alone = streaming.getAndIncrement() == 0;
-    if (alone && ownPhaseNs == null) {
+    if (alone && ownOffsetNs == null) {
       return earliestNs;
     }
-    long phaseNs =
-        alone ? ownPhaseNs : (long) (begun.incrementAndGet() * GOLDEN_RATIO % 1 * periodNs);
-    return earliestNs + Math.floorMod(phaseNs - earliestNs, periodNs);
+    long offsetNs =
+        alone ? ownOffsetNs : (long) (begun.incrementAndGet() * GOLDEN_RATIO % 1 * periodNs);
+    return earliestNs + Math.floorMod(offsetNs - earliestNs, periodNs);
   }
 
   void end() {

@@ -4,6 +4,7 @@ import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Unit;
 import curvecall.io.media.PacketSink;
+import curvecall.io.media.StreamSummary;
 import curvecall.io.stream.Demultiplexer.Arrival;
 import curvecall.io.system.BoundedQueue;
 import curvecall.io.system.Clock;

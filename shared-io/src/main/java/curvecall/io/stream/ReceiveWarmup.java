@@ -85,14 +85,14 @@ public final class ReceiveWarmup {
     try (TempFolder temp = TempFolder.create();
         DiskWriter disk = threads.newDiskWriter();
         UdpSocket socket = NettySocket.onLoopback()) {
-      Demultiplexer input = new Demultiplexer(socket.address(), clock, arrival -> {});
-      socket.listen(input);
+      Inboxes inboxes = new Inboxes(clock);
+      socket.listen(new Demultiplexer(socket.address(), clock, inboxes, arrival -> {}));
       ReceiveStream receiver =
           new ReceiveStream(
               stream,
               opener,
               protection.suite().unit(),
-              input.inbox(),
+              inboxes.open(stream.ssrc()),
               threads,
               disk,
               temp.folder(),

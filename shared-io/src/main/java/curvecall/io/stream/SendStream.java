@@ -3,11 +3,9 @@ package curvecall.io.stream;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Batch;
 import curvecall.crypto.suite.Sealer;
-import curvecall.io.media.MediaSource;
 import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;
 import curvecall.io.system.Health;
-import curvecall.io.system.SharedWorkers;
 import curvecall.io.system.UdpSocket;
 import curvecall.rtp.packet.FrameSealer;
 import curvecall.rtp.packet.RtpPacket;
@@ -19,23 +17,19 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
 /** The timed path of a sender: seal, send, log. A {@link SendLoop} or a live source says when. */
-public final class SendStream implements MediaSource.Output {
+public final class SendStream {
   private static final String COLUMNS =
       "seq,rtp_timestamp,marker,plain_bytes,wire_bytes,due_ns,seal_start_ns,seal_end_ns,"
           + "seal_work_ns,payload_type,frame_type";
 
-  /** A stream starts this long after it is asked for, when the control traffic has passed. */
-  private static final long LEAD_NS = 100_000_000;
-
-  private final StreamDescription stream;
+  final StreamDescription stream;
   private final Sealer sealer;
   private final boolean precompute;
   private final UdpSocket socket;
   private final InetSocketAddress peer;
-  private final CallThreads threads;
+  final CallThreads threads;
   private final Clock clock;
   private FrameSealer frames;
   private ByteBuf liveDatagram;
@@ -81,46 +75,8 @@ public final class SendStream implements MediaSource.Output {
     log = disk.openLog(folder.resolve("sent.csv"), COLUMNS);
   }
 
-  @Override
-  public boolean sendOnSchedule(MediaSource.Bursts bursts, BooleanSupplier wanted)
-      throws IOException {
-    return sendCopies(List.of(this), 0, bursts, wanted);
-  }
-
-  /**
-   * Sends each burst on all the streams in turn, which must share their threads. The start is put
-   * off by {@code phase} of a packet's or a frame's time.
-   */
-  public static boolean sendCopies(
-      List<SendStream> copies, double phase, MediaSource.Bursts bursts, BooleanSupplier wanted)
-      throws IOException {
-    SendStream first = copies.get(0);
-    Pacing pacing = first.threads.pacing();
-    long unitNs = first.stream.format().unitNs();
-    long startNs = pacing.begin(first.clock.nowNs() + LEAD_NS + (long) (phase * unitNs), unitNs);
-    try {
-      return sendFrom(copies, startNs, bursts, wanted);
-    } finally {
-      pacing.end();
-    }
-  }
-
-  static boolean sendFrom(
-      List<SendStream> copies, long startNs, MediaSource.Bursts bursts, BooleanSupplier wanted)
-      throws IOException {
-    SharedWorkers<SendLoop> loops = copies.get(0).threads.senders;
-    SendLoop loop = loops.take();
-    boolean whole = loop.play(copies, bursts, wanted, startNs);
-    loops.release(loop);
-    for (SendStream copy : copies) {
-      copy.throwAnyFailure();
-    }
-    return whole;
-  }
-
   /** A live source sends from its own thread, as a hand-off to the loop would add to the delay. */
-  @Override
-  public void send(List<MediaPacket> burst, long dueNs) throws IOException {
+  void send(List<MediaPacket> burst, long dueNs) throws IOException {
     if (liveDatagram == null) {
       liveDatagram = Unpooled.directBuffer(UdpSocket.MAX_DATAGRAM_BYTES);
     }
@@ -130,8 +86,7 @@ public final class SendStream implements MediaSource.Output {
     throwAnyFailure();
   }
 
-  @Override
-  public void precompute(int packets, long dueNs) {
+  void precompute(int packets, long dueNs) {
     if (precompute) {
       clock.sleepUntil(whenToPrecompute(dueNs));
       precomputeNow(packets, dueNs);
@@ -261,7 +216,7 @@ public final class SendStream implements MediaSource.Output {
     return failure != null;
   }
 
-  private void throwAnyFailure() throws IOException {
+  void throwAnyFailure() throws IOException {
     if (failure instanceof IOException unreadable) {
       throw unreadable;
     }

@@ -72,7 +72,8 @@ public record SendWarmup(
       BooleanSupplier more = () -> sender.sealings() < count && !pipe.wantsStop();
       while (more.getAsBoolean()) {
         try (PacketFile file = new PacketFile(media, packets)) {
-          SendStream.sendFrom(List.of(sender), 0, () -> dueAtOnce(file.next(), mostPackets), more);
+          new Speaker(List.of(sender), 0)
+              .sendFrom(0, () -> dueAtOnce(file.next(), mostPackets), more);
         }
       }
     }

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import curvecall.io.system.NettySocket;
 import curvecall.io.system.UdpSocket;
-import curvecall.rtp.handshake.CallKey;
+import curvecall.rtp.control.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

@@ -129,17 +129,17 @@ class SharedThreadsTest {
     KeyExchange.Answer answer = exchange.answer(group, offer.keyMaterial(), new byte[0], random);
     UdpSocket from = network.open();
     UdpSocket to = network.open();
-    Demultiplexer input = new Demultiplexer(from.address(), clock, arrival -> {});
-    to.listen(input);
+    Inboxes inboxes = new Inboxes(clock);
+    Inbox inbox = inboxes.open(STREAM.ssrc());
+    to.listen(new Demultiplexer(from.address(), clock, inboxes, arrival -> {}));
     try (DiskWriter disk = threads.newDiskWriter()) {
       var opener = offer.accept(answer.keyMaterial(), new byte[0]);
       var receiver =
-          new ReceiveStream(
-              STREAM, opener, Unit.PACKET, input.inbox(), threads, disk, own, opened -> {});
+          new ReceiveStream(STREAM, opener, Unit.PACKET, inbox, threads, disk, own, opened -> {});
       var sender = new SendStream(STREAM, answer.sealer(), false, from, to.address(), threads);
       sender.openLog(disk, own);
       try {
-        assertTrue(SendStream.sendFrom(List.of(sender), 0, bursts, () -> true));
+        assertTrue(new Speaker(List.of(sender), 0).sendFrom(0, bursts, () -> true));
       } catch (IOException e) {
         failures.add(e.getMessage());
       }

@@ -40,7 +40,10 @@ class StreamsTest {
       new MemoryNetwork(clock, (d, nowNs) -> link.delaysNs(d, nowNs));
   private final UdpSocket from = network.open();
   private final UdpSocket to = network.open();
-  private final Demultiplexer input = new Demultiplexer(from.address(), clock, arrival -> {});
+  private final Inboxes inboxes = new Inboxes(clock);
+  private final Inbox inbox = inboxes.open(STREAM.ssrc());
+  private final Demultiplexer input =
+      new Demultiplexer(from.address(), clock, inboxes, arrival -> {});
   private final CallThreads threads = new CallThreads(clock);
   private SendStream sender;
   private ReceiveStream receiver;
@@ -55,16 +58,9 @@ class StreamsTest {
               PacketFile source = new PacketFile("audio", file)) {
             receiver =
                 new ReceiveStream(
-                    STREAM,
-                    opener,
-                    Unit.PACKET,
-                    input.inbox(),
-                    threads,
-                    disk,
-                    folder,
-                    opened -> {});
+                    STREAM, opener, Unit.PACKET, inbox, threads, disk, folder, opened -> {});
             sender.openLog(disk, folder);
-            assertTrue(source.play(sender, () -> true));
+            assertTrue(source.play(new Speaker(List.of(sender), 0), () -> true));
             clock.sleepUntil(clock.nowNs() + 2 * MS);
             receiver.finish();
           }
@@ -168,11 +164,11 @@ class StreamsTest {
     for (int i = 0; i < 300; i++) {
       input.onDatagram(media, from.address(), 0);
     }
-    assertEquals(List.of(1L, 300L - 256), List.of(input.strangers(), input.inbox().overflowed()));
+    assertEquals(List.of(1L, 300L - 256), List.of(input.strangers(), inbox.overflowed()));
   }
 
   @Test
-  void streamsThatStartTogetherGetPhasesOfTheirOwn() {
+  void streamsThatStartTogetherGetOffsetsOfTheirOwn() {
     Pacing pacing = new Pacing(clock);
     List<Long> starts =
         Stream.generate(() -> pacing.begin(100 * MS, 20 * MS) / MS).limit(6).toList();

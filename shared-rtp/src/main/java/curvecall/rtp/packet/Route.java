@@ -7,7 +7,6 @@ package curvecall.rtp.packet;
 public record Route(int from, int to) {
   public static final int SERVER = 0;
   public static final int EVERYONE = 255;
-  public static final Route UPLINK = new Route(1, SERVER);
 
   /** Null if the SSRC is of no stream of that call. */
   public static Route of(int ssrc, StreamDescription accepted) {

@@ -8,7 +8,7 @@ import curvecall.rtp.payload.MediaPacket;
 import io.netty.buffer.ByteBuf;
 import java.security.SecureRandom;
 
-/** What the server tells the client about the stream that it will send. */
+/** A stream's format, and the random numbers from which its packets count. */
 public record StreamDescription(MediaFormat format, int ssrc, int firstSeq, long firstTimestamp) {
   /** RFC 3550 asks for a random source, first sequence number and first timestamp. */
   public static StreamDescription random(MediaFormat format, SecureRandom random) {

@@ -3,10 +3,11 @@ package curvecall.rtp.fuzz;
 import static curvecall.rtp.fuzz.Target.require;
 
 import curvecall.crypto.BadInputException;
-import curvecall.rtp.handshake.CallKey;
-import curvecall.rtp.handshake.CallKind;
-import curvecall.rtp.handshake.Message;
-import curvecall.rtp.handshake.Messages;
+import curvecall.rtp.control.CallKey;
+import curvecall.rtp.control.Message;
+import curvecall.rtp.control.Messages;
+import curvecall.rtp.control.Topic;
+import curvecall.rtp.control.Topology;
 import curvecall.rtp.packet.Route;
 import curvecall.rtp.packet.StreamDescription;
 import curvecall.rtp.payload.MediaFormat;
@@ -14,6 +15,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.macs.HMac;
@@ -29,24 +31,21 @@ final class ControlTarget implements Target {
   public List<byte[]> seeds() {
     MediaFormat format =
         new MediaFormat("L16", 8000, 1, 160, 8000, new MediaFormat.Replay(97, false, "mode=30"));
+    var notice = new Message.Notice(1, 0, new Route(1, 0), Topic.ANSWER, new byte[65]);
+    Topology oneWay = new Topology(List.of(0), List.of(1), true);
+    Topology three = new Topology(List.of(1, 2, 3), List.of(1, 2, 3), false);
     return Stream.of(
-            new Message.Hello(
-                1, new byte[16], 2, 3, "P-256", "ecies", "audio", new byte[65], CallKind.ONE_WAY),
-            new Message.Hello(
+            Message.Hello.first(
                 1,
-                new byte[16],
-                2,
-                3,
-                "none",
-                "none",
-                "audio",
-                new byte[0],
-                new CallKind(CallKind.Flow.CONFERENCE, false, 7, 2, 5)),
-            new Message.Notice(1, Route.UPLINK, Message.Topic.ANSWER, new byte[65]),
-            new Message.Receipt(1, Route.UPLINK, Message.Topic.ANSWER),
+                new Message.Request(7, oneWay, "P-256", "ecies", "audio"),
+                1,
+                Optional.of(notice)),
+            Message.Hello.first(
+                1, new Message.Request(7, three, "none", "none", "audio"), 2, Optional.empty()),
+            notice,
+            notice.receipt(),
             new Message.Cookie(1, new byte[16], 2),
-            new Message.Round(1, Message.Step.CLIENT_REVEALS, new byte[32]),
-            new Message.Accept(1, 2, new StreamDescription(format, 3, 4, 5), new byte[8]),
+            new Message.Accept(1, new StreamDescription(format, 3, 4, 5), Optional.of(notice)),
             new Message.Refuse(1, "busy"),
             new Message.Probe(2, Message.Phase.PLAY, 3),
             new Message.Reply(2, Message.Phase.DRAIN, 3, 4, 5, 6))
@@ -70,7 +69,8 @@ final class ControlTarget implements Target {
       require(format.nanosAt(format.ticks()) >= 0, "a stream has a length");
       require(format.tickOfUnit(1) > 0 && format.channels() > 0, "a stream moves on");
     } else if (message instanceof Message.Hello hello) {
-      require(hello.kind().others().size() < CallKind.MOST_PARTIES, "a conference is bounded");
+      require(
+          hello.request().topology().parties() <= Topology.MOST_PARTIES, "a conference is bounded");
     } else if (message instanceof Message.Probe) {
       int answered = Messages.encode(message, KEY).readableBytes();
       require(signed.readableBytes() >= answered, "a probe is as long as its reply");

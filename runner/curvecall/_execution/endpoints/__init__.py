@@ -1,0 +1,1 @@
+"""How to call: each kind of endpoint starts its processes, and gives its streams' logs."""

@@ -1,0 +1,92 @@
+package curvecall.server;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import curvecall.crypto.protection.Protection;
+import curvecall.crypto.suite.Forwarding;
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
+import curvecall.io.system.Health;
+import curvecall.io.system.Json;
+import curvecall.rtp.control.Message.Request;
+import curvecall.rtp.keying.Keys;
+import curvecall.rtp.packet.StreamDescription;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.Set;
+
+/** The server between the parties of a call. */
+final class Forwarder implements Part {
+  private final ServerContext context;
+  private final Protection protection;
+  private final Request request;
+  private final ForwardingLoop loop;
+  private Health atStart;
+  private long overflowedBefore;
+
+  /** The content of forwarder.json. */
+  record Summary(
+      String callId,
+      int parties,
+      Set<Integer> vanished,
+      @JsonUnwrapped ForwardingLoop.Counts counts,
+      long socketOverflowed,
+      Health health) {}
+
+  Forwarder(
+      ServerContext context, Protection protection, Request request, StreamDescription stream) {
+    this.context = context;
+    this.protection = protection;
+    this.request = request;
+    Forwarding way = protection.suite().forwarding();
+    loop = new ForwardingLoop(request.topology(), stream, way, context.socket(), context.clock());
+  }
+
+  @Override
+  public void join(ClientConnection client, Keys keys) {
+    int party = client.party();
+    Sealer sealer = keys.sealerFor(party);
+    Opener opener = keys.openerOf(party);
+    loop.add(
+        party,
+        client.address,
+        sealer == null ? null : context.slowdown().sealer(sealer),
+        opener == null ? null : context.slowdown().opener(opener));
+    client.passMediaTo(arrival -> loop.offer(party, arrival));
+  }
+
+  @Override
+  public synchronized boolean play(ClientConnection client) throws IOException {
+    if (atStart == null) {
+      overflowedBefore = context.socket().overflowed();
+      atStart = context.options().sampleHealth(protection);
+    }
+    return true;
+  }
+
+  @Override
+  public long packetsSent() {
+    return 0;
+  }
+
+  @Override
+  public void leave(int party) {
+    loop.remove(party);
+  }
+
+  @Override
+  public Optional<Peer.CallEnded> finish(Set<Integer> vanished) throws IOException {
+    loop.close();
+    if (atStart != null) {
+      Health health = loop.healthSince(atStart);
+      long overflowed = context.socket().overflowed() - overflowedBefore;
+      String id = HexFormat.of().toHexDigits(request.callId());
+      int parties = request.topology().parties();
+      Json.write(
+          Files.createDirectories(context.folderOf(request.callId())).resolve("forwarder.json"),
+          new Summary(id, parties, vanished, loop.counts(), overflowed, health));
+    }
+    return Optional.empty();
+  }
+}

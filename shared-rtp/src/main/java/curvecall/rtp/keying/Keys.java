@@ -1,0 +1,22 @@
+package curvecall.rtp.keying;
+
+import curvecall.crypto.suite.Opener;
+import curvecall.crypto.suite.Sealer;
+import curvecall.rtp.packet.Route;
+import java.util.Map;
+
+/**
+ * One end's keys, by whom they are shared with. The flights are the one-way trips until both ends
+ * had theirs. The seed is that of an ephemeral curve, and crossed the network in the clear.
+ */
+public record Keys(
+    Map<Integer, Sealer> sealers, Map<Integer, Opener> openers, int flights, byte[] seed) {
+  /** A key shared with the server serves all its hops. Null if that listener vanished first. */
+  public Sealer sealerFor(int listener) {
+    return sealers.getOrDefault(listener, sealers.get(Route.SERVER));
+  }
+
+  public Opener openerOf(int speaker) {
+    return openers.getOrDefault(speaker, openers.get(Route.SERVER));
+  }
+}
