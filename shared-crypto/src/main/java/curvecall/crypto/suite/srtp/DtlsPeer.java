@@ -1,9 +1,11 @@
 package curvecall.crypto.suite.srtp;
 
 import curvecall.crypto.Sha256;
+import curvecall.crypto.suite.InBandHandshake.Session;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.Hashtable;
 import java.util.Vector;
 import java.util.stream.IntStream;
@@ -17,6 +19,10 @@ import org.bouncycastle.tls.CertificateRequest;
 import org.bouncycastle.tls.CertificateStatusRequest;
 import org.bouncycastle.tls.CipherSuite;
 import org.bouncycastle.tls.ClientCertificateType;
+import org.bouncycastle.tls.DTLSClientProtocol;
+import org.bouncycastle.tls.DTLSServerProtocol;
+import org.bouncycastle.tls.DTLSTransport;
+import org.bouncycastle.tls.DatagramTransport;
 import org.bouncycastle.tls.ExporterLabel;
 import org.bouncycastle.tls.HashAlgorithm;
 import org.bouncycastle.tls.NamedGroup;
@@ -25,12 +31,12 @@ import org.bouncycastle.tls.SRTPProtectionProfile;
 import org.bouncycastle.tls.SignatureAlgorithm;
 import org.bouncycastle.tls.SignatureAndHashAlgorithm;
 import org.bouncycastle.tls.TlsAuthentication;
-import org.bouncycastle.tls.TlsClient;
 import org.bouncycastle.tls.TlsContext;
 import org.bouncycastle.tls.TlsCredentials;
+import org.bouncycastle.tls.TlsException;
 import org.bouncycastle.tls.TlsFatalAlert;
+import org.bouncycastle.tls.TlsFatalAlertReceived;
 import org.bouncycastle.tls.TlsSRTPUtils;
-import org.bouncycastle.tls.TlsServer;
 import org.bouncycastle.tls.TlsServerCertificate;
 import org.bouncycastle.tls.TlsUtils;
 import org.bouncycastle.tls.UseSRTPData;
@@ -41,11 +47,13 @@ import org.bouncycastle.tls.crypto.impl.bc.BcTlsCrypto;
 
 /**
  * What one end of one handshake offers and accepts: one version, one group, one cipher suite and
- * one SRTP profile. Both ends show a certificate.
+ * one SRTP profile. Both ends show a certificate. The exported keys become SRTP's by RFC 5764,
+ * section 4.2.
  */
 @SuppressWarnings({"JdkObsolete", "rawtypes"}) // Bouncy Castle's own types
 final class DtlsPeer {
   private static final int PROFILE = SRTPProtectionProfile.SRTP_AES128_CM_HMAC_SHA1_80;
+  private static final int EXPORTED_BYTES = 2 * (SrtpMaster.KEY_BYTES + SrtpCm.SALT_BYTES);
   private static final byte[] EMPTY = new byte[0];
   private static final SignatureAndHashAlgorithm ECDSA =
       SignatureAndHashAlgorithm.getInstance(HashAlgorithm.sha256, SignatureAlgorithm.ecdsa);
@@ -76,20 +84,46 @@ final class DtlsPeer {
     this.crypto = new BcTlsCrypto(random);
   }
 
-  byte[] exported() {
-    return exported;
+  Session connect(DatagramTransport transport) throws IOException {
+    try {
+      DTLSTransport records = new DTLSClientProtocol().connect(new Client(), transport);
+      return new Dtls.Keyed(cipher(0), cipher(1), records);
+    } catch (TlsException e) {
+      throw explained(e, "server");
+    }
   }
 
-  boolean sawAnotherCertificate() {
-    return sawAnotherCertificate;
+  Session accept(DatagramTransport transport) throws IOException {
+    try {
+      DTLSTransport records = new DTLSServerProtocol().accept(new Server(), transport);
+      return new Dtls.Keyed(cipher(1), cipher(0), records);
+    } catch (TlsException e) {
+      throw explained(e, "client");
+    }
   }
 
-  TlsClient client() {
-    return new Client();
+  private IOException explained(TlsException cause, String other) {
+    if (sawAnotherCertificate) {
+      return new IOException(
+          "the %s's certificate does not have the fingerprint that it announced".formatted(other),
+          cause);
+    }
+    if (cause instanceof TlsFatalAlertReceived alert
+        && alert.getAlertDescription() == AlertDescription.bad_certificate) {
+      return new IOException(
+          "the %s expected a certificate with another fingerprint".formatted(other), cause);
+    }
+    return new IOException("the DTLS handshake failed: " + cause.getMessage(), cause);
   }
 
-  TlsServer server() {
-    return new Server();
+  /** Both keys come before both salts, and the client's, at place 0, before the server's. */
+  private SrtpCm cipher(int place) {
+    int key = place * SrtpMaster.KEY_BYTES;
+    int salt = 2 * SrtpMaster.KEY_BYTES + place * SrtpCm.SALT_BYTES;
+    return new SrtpCm(
+        new SrtpMaster(
+            Arrays.copyOfRange(exported, key, key + SrtpMaster.KEY_BYTES),
+            Arrays.copyOfRange(exported, salt, salt + SrtpCm.SALT_BYTES)));
   }
 
   private final class Client extends AbstractTlsClient implements TlsAuthentication {
@@ -273,6 +307,6 @@ final class DtlsPeer {
   }
 
   private void export(TlsContext context) {
-    exported = context.exportKeyingMaterial(ExporterLabel.dtls_srtp, null, Dtls.EXPORTED_BYTES);
+    exported = context.exportKeyingMaterial(ExporterLabel.dtls_srtp, null, EXPORTED_BYTES);
   }
 }
