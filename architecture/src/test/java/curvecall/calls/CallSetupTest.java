@@ -144,7 +144,7 @@ class CallSetupTest {
         new KeyExchange() {
           @Override
           public Offer offer(Group group, SecureRandom random) {
-            Offer real = srtp.keyExchange().offer(group, random);
+            Offer real = srtp.offer(group, random);
             return new Offer(
                 real.keyMaterial(),
                 (answered, context) -> {
@@ -156,7 +156,7 @@ class CallSetupTest {
           @Override
           public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
               throws BadInputException {
-            return srtp.keyExchange().answer(group, offered, context, random);
+            return srtp.answer(group, offered, context, random);
           }
         };
     calls.offerSound(StandInSuite.likeSrtp(slow, null), 1);

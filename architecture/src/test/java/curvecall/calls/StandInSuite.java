@@ -2,11 +2,13 @@ package curvecall.calls;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.engine.Engine;
 import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.InBandHandshake;
 import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
-import curvecall.crypto.suite.Warmup;
+import java.security.SecureRandom;
 
 /** SRTP's packets under a handshake that the test supplies, to watch it or to slow it. */
 final class StandInSuite extends Suite {
@@ -15,7 +17,7 @@ final class StandInSuite extends Suite {
   private final InBandHandshake inBand;
 
   private StandInSuite(Suite srtp, KeyExchange exchange, InBandHandshake inBand) {
-    super(srtp.name(), srtp.curveUse(), srtp.description());
+    super(srtp.name(), srtp.curveUse(), srtp.unit(), srtp.description());
     this.srtp = srtp;
     this.exchange = exchange;
     this.inBand = inBand;
@@ -30,8 +32,14 @@ final class StandInSuite extends Suite {
   }
 
   @Override
-  public KeyExchange keyExchange() {
-    return exchange;
+  public Offer offer(Group group, SecureRandom random) {
+    return exchange.offer(group, random);
+  }
+
+  @Override
+  public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
+      throws BadInputException {
+    return exchange.answer(group, offered, context, random);
   }
 
   @Override
@@ -40,8 +48,8 @@ final class StandInSuite extends Suite {
   }
 
   @Override
-  public Warmup warmup() {
-    return srtp.warmup();
+  public int warmupPackets(Engine engine) {
+    return srtp.warmupPackets(engine);
   }
 
   @Override

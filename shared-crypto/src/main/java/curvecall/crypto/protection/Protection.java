@@ -110,26 +110,26 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
   }
 
   public int keyMaterialLength() {
-    return suite.keyExchange().keyMaterialLength(curve);
+    return suite.keyMaterialLength(curve);
   }
 
   /** What to run, in turn, to warm up all the code of a call. */
   public List<Protection> warmupStages() {
-    return Stream.concat(suite.warmup().earlierStages().stream(), Stream.of(suite))
+    return Stream.concat(suite.earlierWarmupStages().stream(), Stream.of(suite))
         .map(stage -> new Protection(stage, curve, engine))
         .toList();
   }
 
   public int warmupPackets() {
-    return suite.warmup().packets(engine);
+    return suite.warmupPackets(engine);
   }
 
   public void warmUp() throws BadInputException {
-    suite.warmup().run(curve, engine, new SecureRandom());
+    suite.warmUp(curve, engine, new SecureRandom());
   }
 
   public void makeKeys() {
-    suite.keyExchange().makeKeys(new SecureRandom());
+    suite.makeKeys(new SecureRandom());
   }
 
   public int sealedLength(int plainLength) {
@@ -146,12 +146,12 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
   }
 
   public KeyExchange.Offer offer(SecureRandom random) {
-    return suite.keyExchange().offer(newGroup(), random);
+    return suite.offer(newGroup(), random);
   }
 
   public KeyExchange.Answer answer(byte[] offered, byte[] context, SecureRandom random)
       throws BadInputException {
-    return suite.keyExchange().answer(newGroup(), offered, context, random);
+    return suite.answer(newGroup(), offered, context, random);
   }
 
   /** Both ends of a throw-away call, for warming up and for benchmarks. */

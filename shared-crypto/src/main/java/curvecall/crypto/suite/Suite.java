@@ -2,14 +2,16 @@ package curvecall.crypto.suite;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.engine.Engine;
 import java.security.SecureRandom;
+import java.util.List;
 
 /**
- * A way to protect packets, with its options fixed. Its {@link KeyExchange} gives each call a
+ * A way to protect packets, with its options fixed. As a {@link KeyExchange}, it gives each call a
  * {@link Sealer} and an {@link Opener}. A suite that uses no curve is passed null for every curve,
  * group and engine.
  */
-public abstract class Suite {
+public abstract class Suite implements KeyExchange {
   /** When a suite computes on the curve that the user chose. */
   public enum CurveUse {
     NEVER,
@@ -19,11 +21,13 @@ public abstract class Suite {
 
   private final String name;
   private final CurveUse curveUse;
+  private final Unit unit;
   private final Description description;
 
-  protected Suite(String name, CurveUse curveUse, Description description) {
+  protected Suite(String name, CurveUse curveUse, Unit unit, Description description) {
     this.name = name;
     this.curveUse = curveUse;
+    this.unit = unit;
     this.description = description;
   }
 
@@ -40,11 +44,9 @@ public abstract class Suite {
     return description;
   }
 
-  public Unit unit() {
-    return Unit.PACKET;
+  public final Unit unit() {
+    return unit;
   }
-
-  public abstract KeyExchange keyExchange();
 
   /** Null unless calls get their keys from such a handshake, in place of the key exchange. */
   public InBandHandshake inBandHandshake() {
@@ -60,10 +62,19 @@ public abstract class Suite {
    * as a speaker. If packets are sealed once, all its answers give the same key.
    */
   public KeyExchange partyKeyExchange(SecureRandom random) {
-    return keyExchange();
+    return this;
   }
 
-  public abstract Warmup warmup();
+  /** How many packets a throw-away call needs, so that the JIT has compiled the suite's code. */
+  public abstract int warmupPackets(Engine engine);
+
+  /** Variants to warm up first, because they always run code that this suite seldom runs. */
+  public List<Suite> earlierWarmupStages() {
+    return List.of();
+  }
+
+  /** Runs the code that the packets of a single call would not make hot. */
+  public void warmUp(Curve curve, Engine engine, SecureRandom random) throws BadInputException {}
 
   /** The longest that a payload can be once sealed. Never decreases as the plain length grows. */
   public abstract int sealedLength(Curve curve, int plainLength);

@@ -123,7 +123,7 @@ class SharedThreadsTest {
 
   private void call(Group group, MediaSource.Bursts bursts, Path own) throws Exception {
     CallThreads threads = this.threads.forCallsOf(alike ? folder : own);
-    KeyExchange exchange = Suites.named("ecies").keyExchange();
+    KeyExchange exchange = Suites.named("ecies");
     SecureRandom random = new SecureRandom();
     KeyExchange.Offer offer = exchange.offer(group, random);
     KeyExchange.Answer answer = exchange.answer(group, offer.keyMaterial(), new byte[0], random);

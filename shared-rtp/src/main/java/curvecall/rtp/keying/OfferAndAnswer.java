@@ -36,8 +36,7 @@ record OfferAndAnswer(Protection protection) implements KeyAgreement {
       Protection agreed, byte[] seed, Legs legs, Signalling signalling, SecureRandom random)
       throws IOException, BadInputException {
     Suite suite = agreed.suite();
-    KeyExchange exchange =
-        legs.arePastTheServer() ? suite.partyKeyExchange(random) : suite.keyExchange();
+    KeyExchange exchange = legs.arePastTheServer() ? suite.partyKeyExchange(random) : suite;
     Set<Integer> listeners = new HashSet<>(legs.sealsFor());
     Set<Integer> speakers = new HashSet<>(legs.opensFrom());
     Keys keys = new Keys(new HashMap<>(), new HashMap<>(), flights(legs, seed), seed);

@@ -2,38 +2,28 @@ package curvecall.crypto.suite.baseline;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
-import curvecall.crypto.suite.Description;
-import curvecall.crypto.suite.Description.Promise;
-import curvecall.crypto.suite.Forwarding;
-import curvecall.crypto.suite.KeyExchange;
-import curvecall.crypto.suite.Suite;
+import curvecall.crypto.engine.Engine;
 import curvecall.crypto.suite.SuiteOptions;
-import curvecall.crypto.suite.Warmup;
-import java.util.List;
 
 /** No protection: the baseline that shows what the link and the testbed cost. */
-public final class NoneSuite extends Suite {
+public final class NoneSuite extends BaselineSuite {
   public NoneSuite(SuiteOptions options) throws BadInputException {
-    super(
-        options.name(),
-        CurveUse.NEVER,
-        Description.of(
-            "Plain RTP, as a baseline. Protects nothing.", null, Promise.NOTHING, List.of()));
+    super(options.name(), "Plain RTP, as a baseline. Protects nothing.");
   }
 
   @Override
-  public KeyExchange keyExchange() {
-    return new NoKeyExchange((header, seq, payload) -> payload, (header, seq, payload) -> payload);
+  public byte[] seal(byte[] header, long seq, byte[] payload) {
+    return payload;
   }
 
   @Override
-  public Forwarding forwarding() {
-    return Forwarding.SEALED_ONCE;
+  public byte[] open(byte[] header, long seq, byte[] sealed) {
+    return sealed;
   }
 
   @Override
-  public Warmup warmup() {
-    return engine -> 0;
+  public int warmupPackets(Engine engine) {
+    return 0;
   }
 
   @Override

@@ -2,21 +2,15 @@ package curvecall.crypto.suite.baseline;
 
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
-import curvecall.crypto.suite.Description;
-import curvecall.crypto.suite.Description.Promise;
-import curvecall.crypto.suite.Forwarding;
-import curvecall.crypto.suite.KeyExchange;
-import curvecall.crypto.suite.Suite;
+import curvecall.crypto.engine.Engine;
 import curvecall.crypto.suite.SuiteOptions;
-import curvecall.crypto.suite.Warmup;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Appends zeros, to measure what a suite's extra bytes cost without its computation. It can also
  * compute for a set time in each seal, which gives the testbed a known cost to find.
  */
-public final class PaddingSuite extends Suite {
+public final class PaddingSuite extends BaselineSuite {
   /** What the standard ECIES adds to 160 bytes on a 256-bit curve. */
   private static final int STANDARD_BYTES = 145;
 
@@ -35,33 +29,17 @@ public final class PaddingSuite extends Suite {
   private PaddingSuite(int bytes, int workUs, String name) {
     super(
         name,
-        CurveUse.NEVER,
-        Description.of(
-            workUs == 0
-                ? "Plain RTP with %d more bytes, as a control for size.".formatted(bytes)
-                : "Plain RTP with %d more bytes and %d microseconds of work, as a known cost."
-                    .formatted(bytes, workUs),
-            null,
-            Promise.NOTHING,
-            List.of()));
+        workUs == 0
+            ? "Plain RTP with %d more bytes, as a control for size.".formatted(bytes)
+            : "Plain RTP with %d more bytes and %d microseconds of work, as a known cost."
+                .formatted(bytes, workUs));
     this.bytes = bytes;
     this.workNs = 1000L * workUs;
   }
 
   @Override
-  public KeyExchange keyExchange() {
-    return new NoKeyExchange(
-        (header, seq, payload) -> pad(payload), (header, seq, padded) -> strip(padded));
-  }
-
-  @Override
-  public Forwarding forwarding() {
-    return Forwarding.SEALED_ONCE;
-  }
-
-  @Override
-  public Warmup warmup() {
-    return engine -> (int) Math.min(2000, MOST_WARMUP_NS / Math.max(workNs, 1));
+  public int warmupPackets(Engine engine) {
+    return (int) Math.min(2000, MOST_WARMUP_NS / Math.max(workNs, 1));
   }
 
   @Override
@@ -72,7 +50,8 @@ public final class PaddingSuite extends Suite {
   /**
    * The clock ends the work, as a set number of steps would take longer whenever the host slows.
    */
-  private byte[] pad(byte[] payload) {
+  @Override
+  public byte[] seal(byte[] header, long seq, byte[] payload) {
     long startNs = System.nanoTime();
     while (System.nanoTime() - startNs < workNs) {
       Thread.onSpinWait();
@@ -80,7 +59,8 @@ public final class PaddingSuite extends Suite {
     return Arrays.copyOf(payload, payload.length + bytes);
   }
 
-  private byte[] strip(byte[] padded) throws BadInputException {
+  @Override
+  public byte[] open(byte[] header, long seq, byte[] padded) throws BadInputException {
     if (padded.length < bytes) {
       throw new BadInputException("the packet is shorter than its padding");
     }

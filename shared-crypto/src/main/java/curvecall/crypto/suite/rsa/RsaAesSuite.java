@@ -1,21 +1,34 @@
 package curvecall.crypto.suite.rsa;
 
+import static org.bouncycastle.util.Arrays.concatenate;
+
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.Curve;
+import curvecall.crypto.curve.Group;
+import curvecall.crypto.engine.Engine;
 import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.Description;
 import curvecall.crypto.suite.Description.Library;
 import curvecall.crypto.suite.Description.Promise;
-import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
 import curvecall.crypto.suite.Unit;
-import curvecall.crypto.suite.Warmup;
+import curvecall.crypto.suite.primitives.Hkdf;
+import java.security.SecureRandom;
+import java.security.interfaces.RSAPrivateKey;
+import java.security.interfaces.RSAPublicKey;
+import java.util.Arrays;
 import java.util.List;
 
-/** {@link RsaHybrid} on every packet. */
+/**
+ * {@link RsaHybrid} on every packet.
+ *
+ * <p>The offer is the client's modulus. The answer is the server's modulus, then a random seed for
+ * the call's secret, encrypted to the client.
+ */
 public final class RsaAesSuite extends Suite {
   private static final int LEAST_ADVISED_BITS = 2048;
+  private static final int SEED_BYTES = 32;
 
   /** One key pair serves a whole process. */
   private static final Promise PROMISE =
@@ -24,22 +37,19 @@ public final class RsaAesSuite extends Suite {
               + "a call's authenticity if the sender's keys do");
 
   private final int bits;
-  private final Unit unit;
-  private final KeyExchange keyExchange;
+  private RSAPrivateKey own;
 
   public RsaAesSuite(SuiteOptions options) throws BadInputException {
     this(options.number("bits", 3072, 1024, 15360), Unit.read(options), options.name());
   }
 
   private RsaAesSuite(int bits, Unit unit, String name) throws BadInputException {
-    super(name, CurveUse.NEVER, describe(bits, unit));
+    super(name, CurveUse.NEVER, unit, describe(bits, unit));
     if (bits % 8 != 0) {
       throw new BadInputException(
           "rsa-aes has no bits '%d'. Valid: multiples of 8".formatted(bits));
     }
     this.bits = bits;
-    this.unit = unit;
-    keyExchange = new RsaKeyExchange(bits);
   }
 
   private static Description describe(int bits, Unit unit) {
@@ -60,27 +70,67 @@ public final class RsaAesSuite extends Suite {
         new Library("the JDK", "jdk", Description.UNUSED));
   }
 
-  @Override
-  public Unit unit() {
-    return unit;
-  }
-
-  @Override
-  public KeyExchange keyExchange() {
-    return keyExchange;
-  }
-
   /**
    * A packet's cost grows with the cube of the key size, so this takes about as long at every size.
    * A large key needs few packets, because most of its cost is in one loop, which is soon hot.
    */
   @Override
-  public Warmup warmup() {
-    return engine -> (int) Math.max(4, Math.min(3000, 1500 * Math.pow(2048.0 / bits, 3)));
+  public int warmupPackets(Engine engine) {
+    return (int) Math.max(4, Math.min(3000, 1500 * Math.pow(2048.0 / bits, 3)));
   }
 
   @Override
   public int sealedLength(Curve curve, int plainLength) {
     return RsaHybrid.sealedLength(bits / 8, plainLength);
+  }
+
+  @Override
+  public int keyMaterialLength(Curve curve) {
+    return 2 * bits / 8;
+  }
+
+  @Override
+  public void makeKeys(SecureRandom random) {
+    own(random);
+  }
+
+  @Override
+  public Offer offer(Group group, SecureRandom random) {
+    RSAPrivateKey key = own(random);
+    return new Offer(
+        RsaKeys.encodePublic(key),
+        (answered, context) -> {
+          if (answered.length != keyMaterialLength(null)) {
+            throw new BadInputException("the server's RSA answer has the wrong length");
+          }
+          RSAPublicKey server = RsaKeys.decodePublic(Arrays.copyOf(answered, bits / 8), bits);
+          byte[] wrapped = Arrays.copyOfRange(answered, bits / 8, answered.length);
+          byte[] seed = new RsaOaep(key, random).unwrap(wrapped, SEED_BYTES);
+          return new RsaHybrid(key, server, callSecret(seed, context), random);
+        });
+  }
+
+  @Override
+  public Answer answer(Group group, byte[] offered, byte[] context, SecureRandom random)
+      throws BadInputException {
+    RSAPublicKey client = RsaKeys.decodePublic(offered, bits);
+    RSAPrivateKey key = own(random);
+    byte[] seed = new byte[SEED_BYTES];
+    random.nextBytes(seed);
+    return new Answer(
+        concatenate(RsaKeys.encodePublic(key), new RsaOaep(client, random).wrap(seed)),
+        new RsaHybrid(key, client, callSecret(seed, context), random));
+  }
+
+  /** One key pair serves the whole process, because making one is slow. */
+  private synchronized RSAPrivateKey own(SecureRandom random) {
+    if (own == null) {
+      own = RsaKeys.generate(bits, random);
+    }
+    return own;
+  }
+
+  private static byte[] callSecret(byte[] seed, byte[] context) {
+    return Hkdf.sha256(seed, context, SEED_BYTES);
   }
 }

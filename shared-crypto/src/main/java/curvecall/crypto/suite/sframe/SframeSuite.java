@@ -18,7 +18,6 @@ public final class SframeSuite extends SymmetricSuite {
   private static final long LAST_COUNTER = 0xffff_ffffL;
 
   private final SframeCipher cipher;
-  private final Unit unit;
 
   public SframeSuite(SuiteOptions options) throws BadInputException {
     this(
@@ -30,18 +29,13 @@ public final class SframeSuite extends SymmetricSuite {
   private SframeSuite(SframeCipher cipher, Unit unit, String name) {
     super(
         name,
+        unit,
         "SFrame (RFC 9605) on each %s, with %s."
             .formatted(unit.label(), SuiteOptions.label(cipher)),
         cipher.algorithms(),
         Sframe.header(KEY_ID, LAST_COUNTER).length + cipher.tagBytes,
         Description.weaknessesOfTag(name, cipher.tagBytes));
     this.cipher = cipher;
-    this.unit = unit;
-  }
-
-  @Override
-  public Unit unit() {
-    return unit;
   }
 
   @Override

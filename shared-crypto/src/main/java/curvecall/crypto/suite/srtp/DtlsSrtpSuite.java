@@ -11,10 +11,9 @@ import curvecall.crypto.suite.Description.Library;
 import curvecall.crypto.suite.Description.Promise;
 import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.InBandHandshake;
-import curvecall.crypto.suite.KeyExchange;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
-import curvecall.crypto.suite.Warmup;
+import curvecall.crypto.suite.Unit;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.OptionalInt;
@@ -62,7 +61,7 @@ public final class DtlsSrtpSuite extends Suite {
 
   private DtlsSrtpSuite(String version, KeyGroup group, OptionalInt timerMs, String name)
       throws BadInputException {
-    super(name, CurveUse.NEVER, describe(version, group));
+    super(name, CurveUse.NEVER, Unit.PACKET, describe(version, group));
     boolean older = version.equals("1.2");
     if (older && group == KeyGroup.X25519_MLKEM768) {
       throw new BadInputException(
@@ -93,32 +92,26 @@ public final class DtlsSrtpSuite extends Suite {
     return dtls;
   }
 
-  /** No call uses it. It gives warm-ups and benchmarks of packets their keys without a path. */
+  /** No call offers or answers. Warm-ups and benchmarks of packets do, as they have no path. */
   @Override
-  public KeyExchange keyExchange() {
-    KeyExchange ecdh = srtp.keyExchange();
-    return new KeyExchange() {
-      @Override
-      public Offer offer(Group none, SecureRandom random) {
-        return ecdh.offer(Engine.TUNED.group(standIn), random);
-      }
+  public Offer offer(Group none, SecureRandom random) {
+    return srtp.offer(Engine.TUNED.group(standIn), random);
+  }
 
-      @Override
-      public Answer answer(Group none, byte[] offered, byte[] context, SecureRandom random)
-          throws BadInputException {
-        return ecdh.answer(Engine.TUNED.group(standIn), offered, context, random);
-      }
+  @Override
+  public Answer answer(Group none, byte[] offered, byte[] context, SecureRandom random)
+      throws BadInputException {
+    return srtp.answer(Engine.TUNED.group(standIn), offered, context, random);
+  }
 
-      @Override
-      public int keyMaterialLength(Curve none) {
-        return ecdh.keyMaterialLength(standIn);
-      }
+  @Override
+  public int keyMaterialLength(Curve none) {
+    return srtp.keyMaterialLength(standIn);
+  }
 
-      @Override
-      public void makeKeys(SecureRandom random) {
-        dtls.fingerprint();
-      }
-    };
+  @Override
+  public void makeKeys(SecureRandom random) {
+    dtls.fingerprint();
   }
 
   @Override
@@ -127,18 +120,13 @@ public final class DtlsSrtpSuite extends Suite {
   }
 
   @Override
-  public Warmup warmup() {
-    return new Warmup() {
-      @Override
-      public int packets(Engine none) {
-        return srtp.warmup().packets(Engine.TUNED);
-      }
+  public int warmupPackets(Engine none) {
+    return srtp.warmupPackets(Engine.TUNED);
+  }
 
-      @Override
-      public void run(Curve noCurve, Engine none, SecureRandom random) throws BadInputException {
-        srtp.warmup().run(standIn, Engine.TUNED, random);
-      }
-    };
+  @Override
+  public void warmUp(Curve noCurve, Engine none, SecureRandom random) throws BadInputException {
+    srtp.warmUp(standIn, Engine.TUNED, random);
   }
 
   @Override

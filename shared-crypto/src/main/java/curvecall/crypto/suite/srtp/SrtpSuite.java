@@ -4,6 +4,7 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.PacketCipher;
 import curvecall.crypto.suite.SuiteOptions;
+import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.symmetric.SymmetricSuite;
 import java.util.List;
 
@@ -17,6 +18,7 @@ public final class SrtpSuite extends SymmetricSuite {
   public SrtpSuite(SuiteOptions options) throws BadInputException {
     super(
         options.name(),
+        Unit.PACKET,
         "SRTP (RFC 3711): AES-128 in counter mode, HMAC-SHA-1 cut to 80 bits.",
         Algorithms.afterEcdh("HKDF-SHA-256 followed by " + KDF, CIPHER, MAC),
         SrtpCm.TAG_BYTES,

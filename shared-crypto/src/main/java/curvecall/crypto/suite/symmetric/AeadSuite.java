@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import curvecall.crypto.suite.Algorithms;
 import curvecall.crypto.suite.PacketCipher;
+import curvecall.crypto.suite.Unit;
 import curvecall.crypto.suite.primitives.Aead;
 import curvecall.crypto.suite.primitives.Hkdf;
 import curvecall.crypto.suite.primitives.JdkAead;
@@ -20,6 +21,7 @@ abstract class AeadSuite extends SymmetricSuite {
   AeadSuite(String name, String cipher, String mac, int keyBytes) {
     super(
         name,
+        Unit.PACKET,
         cipher + " with one key for the call.",
         Algorithms.afterEcdh("HKDF-SHA-256", cipher, mac),
         JdkAead.TAG_BYTES,
