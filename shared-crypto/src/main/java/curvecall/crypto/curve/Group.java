@@ -13,7 +13,9 @@ public interface Group {
   byte[] multiplyBase(Scalar k);
 
   /** Multiplies a point that is used once, after validating it. */
-  byte[] multiply(Scalar k, byte[] point) throws BadInputException;
+  default byte[] multiply(Scalar k, byte[] point) throws BadInputException {
+    return fix(point).multiply(k);
+  }
 
   /** Validates a point that will be multiplied many times, and prepares it for that. */
   FixedPoint fix(byte[] point) throws BadInputException;

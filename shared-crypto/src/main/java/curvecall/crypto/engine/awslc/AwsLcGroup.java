@@ -94,11 +94,6 @@ public final class AwsLcGroup implements Group {
   }
 
   @Override
-  public byte[] multiply(Scalar k, byte[] point) throws BadInputException {
-    return fix(point).multiply(k);
-  }
-
-  @Override
   public FixedPoint fix(byte[] point) throws BadInputException {
     curve.checkEncoding(point);
     try {

@@ -55,11 +55,6 @@ public class BouncyCastleGroup implements Group {
   }
 
   @Override
-  public byte[] multiply(Scalar k, byte[] point) throws BadInputException {
-    return fix(point).multiply(k);
-  }
-
-  @Override
   public FixedPoint fix(byte[] point) throws BadInputException {
     ECPoint valid = decode(point);
     return k -> valid.multiply(k.toBigIntegerVariableTime()).getEncoded(false);
