@@ -78,9 +78,11 @@ public final class ReceiveStream {
   Batcher.Waiting take() {
     Arrival arrival = arrivals.remove();
     if (arrival == null) {
-      return new End();
+      return (startNs, ownStartNs) -> end(startNs);
     }
-    return frames == null ? new Arrived(arrival) : new ArrivedPiece(arrival);
+    return frames == null
+        ? new Arrived(arrival)
+        : (startNs, ownStartNs) -> addPiece(arrival, startNs);
   }
 
   private final class Arrived implements Batcher.Waiting {
@@ -104,29 +106,17 @@ public final class ReceiveStream {
     }
   }
 
-  private final class ArrivedPiece implements Batcher.Waiting {
-    private final Arrival arrival;
-
-    ArrivedPiece(Arrival arrival) {
-      this.arrival = arrival;
-    }
-
-    @Override
-    public void complete(long startNs, long ownStartNs) {
-      var outcomes = frames.add(Unpooled.wrappedBuffer(arrival.datagram()), arrival.arrivalNs());
-      record(outcomes, startNs, clock.nowNs());
-    }
+  private void addPiece(Arrival arrival, long startNs) {
+    var outcomes = frames.add(Unpooled.wrappedBuffer(arrival.datagram()), arrival.arrivalNs());
+    record(outcomes, startNs, clock.nowNs());
   }
 
-  private final class End implements Batcher.Waiting {
-    @Override
-    public void complete(long startNs, long ownStartNs) {
-      if (frames != null) {
-        record(frames.finish(), startNs, startNs);
-      }
-      finished = true;
-      clock.unpark(finisher);
+  private void end(long nowNs) {
+    if (frames != null) {
+      record(frames.finish(), nowNs, nowNs);
     }
+    finished = true;
+    clock.unpark(finisher);
   }
 
   private void record(Arrival arrival, Outcome outcome, long openStartNs, long openEndNs) {
