@@ -7,7 +7,6 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Comparator;
-import java.util.List;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -19,13 +18,17 @@ final class DelayQueue implements AutoCloseable {
       new PriorityBlockingQueue<>(
           1024, Comparator.comparingLong(Entry::dueNs).thenComparingLong(Entry::order));
   private final AtomicLong accepted = new AtomicLong();
-  private final Pauses lateness = new Pauses();
+
   private final int links;
   private final Thread thread;
   private volatile boolean closed;
-  private volatile long mostLateNs;
-  private volatile long lastMediaNs;
-  private volatile long refused;
+
+  /** The times in which media was overdue. */
+  final Pauses lateness = new Pauses();
+
+  volatile long mostLateNs; // the longest that a media packet left after its time
+  volatile long lastMediaNs; // when the last one left
+  volatile long refused; // datagrams that this host's system would not send
 
   private record Entry(
       long dueNs,
@@ -75,26 +78,6 @@ final class DelayQueue implements AutoCloseable {
         due.datagram().release();
       }
     }
-  }
-
-  /** When the last media packet left. */
-  long lastMediaNs() {
-    return lastMediaNs;
-  }
-
-  /** The longest that a media packet left after its time. */
-  long mostLateNs() {
-    return mostLateNs;
-  }
-
-  /** The times in which media was overdue. */
-  List<Pauses.Pause> lateness() {
-    return lateness.all();
-  }
-
-  /** Datagrams that this host's system would not send. */
-  long refused() {
-    return refused;
   }
 
   @Override

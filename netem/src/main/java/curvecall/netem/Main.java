@@ -99,8 +99,9 @@ public final class Main {
       return new NetemModel(shape, random);
     }
     // A Mahimahi trace brings the link's queue, and so takes over its limit.
-    Shape rest = replay.chances() ? shape.withoutLimit() : shape;
+    LinkModel then =
+        new NetemModel(shape, replay.chances() ? Integer.MAX_VALUE : shape.limit(), random);
     long startNs = replay.startNs() + (long) (share * replay.periodNs());
-    return new RecordedModel(replay.open(shape.limit()), startNs, new NetemModel(rest, random));
+    return new RecordedModel(replay.open(shape.limit()), startNs, then);
   }
 }

@@ -7,6 +7,7 @@ import java.util.function.LongConsumer;
 /** Delays, drops, copies and reorders packets as Linux's netem would. */
 final class NetemModel implements LinkModel {
   private final Shape shape;
+  private final int limit;
   private final Traffic media;
   private final Traffic control;
   private long packets;
@@ -34,7 +35,12 @@ final class NetemModel implements LinkModel {
   }
 
   NetemModel(Shape shape, SplittableRandom random) {
+    this(shape, shape.limit(), random);
+  }
+
+  NetemModel(Shape shape, int limit, SplittableRandom random) {
     this.shape = shape;
+    this.limit = limit;
     this.media = new Traffic(shape, random);
     this.control = new Traffic(shape, random);
   }
@@ -68,7 +74,7 @@ final class NetemModel implements LinkModel {
       Traffic traffic, FateGenerator.Fate fate, int length, long nowNs, LongConsumer deliverAt) {
     int ahead = media.inTheLink(nowNs) + (traffic == control ? control.inTheLink(nowNs) : 0);
     // The limit counts packets that are only being delayed too.
-    if (ahead >= shape.limit()) {
+    if (ahead >= limit) {
       dropped++;
       queueDropped++;
       return;

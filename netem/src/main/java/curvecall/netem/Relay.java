@@ -116,16 +116,16 @@ final class Relay implements AutoCloseable {
       overflowedUp += link.clientSide.overflowed();
     }
     // And because what is still queued finds the sockets closed.
-    long refused = queue.refused();
+    long refused = queue.refused;
     close();
     // A pause makes arrival times late too, and then the datagrams seem to leave on time.
     List<Pause> stalls = new ArrayList<>();
     if (firstMediaNs != null) {
-      stalls.addAll(PauseMeter.between(firstMediaNs, queue.lastMediaNs()));
+      stalls.addAll(PauseMeter.between(firstMediaNs, queue.lastMediaNs));
     }
     long pauseNs = stalls.stream().mapToLong(Pause::lengthNs).max().orElse(0);
-    double lateMaxMs = Math.max(pauseNs, queue.mostLateNs()) / 1e6;
-    stalls.addAll(queue.lateness());
+    double lateMaxMs = Math.max(pauseNs, queue.mostLateNs) / 1e6;
+    stalls.addAll(queue.lateness.all());
     return new Counts(
         total(Models::down),
         total(Models::up),

@@ -20,22 +20,4 @@ record Shape(
     long rateBps,
     int headerBytes,
     int uncheckedBytes,
-    int limit) {
-  Shape withoutLimit() {
-    return new Shape(
-        delayNs,
-        jitterTableNs,
-        toBad,
-        toGood,
-        lossWhenBad,
-        lossWhenGood,
-        duplicate,
-        corrupt,
-        reorder,
-        gap,
-        rateBps,
-        headerBytes,
-        uncheckedBytes,
-        Integer.MAX_VALUE);
-  }
-}
+    int limit) {}

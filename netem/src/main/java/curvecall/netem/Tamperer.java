@@ -1,6 +1,7 @@
 package curvecall.netem;
 
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -84,15 +85,11 @@ final class Tamperer {
   }
 
   List<Tampered> delivered(int client) {
-    return streams.entrySet().stream()
-        .map(
-            each ->
-                new Tampered(
-                    client,
-                    each.getKey(),
-                    each.getValue().firstSeq,
-                    each.getValue().delivered.toByteArray()))
-        .toList();
+    List<Tampered> all = new ArrayList<>();
+    streams.forEach(
+        (ssrc, each) ->
+            all.add(new Tampered(client, ssrc, each.firstSeq, each.delivered.toByteArray())));
+    return all;
   }
 
   private static long ssrcOf(ByteBuf packet) {
