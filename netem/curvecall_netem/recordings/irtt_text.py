@@ -8,7 +8,7 @@ import numpy as np
 from .._errors import LinkError
 from .irtt import both_ways
 from .ping.lines import Line, lines_of
-from .ping.numbered import Probes
+from .ping.numbered import read_body
 from .ping.reading import NO_STEP
 from .series import Recording
 
@@ -16,7 +16,7 @@ _UNITS_MS = {"h": 3.6e6, "m": 6e4, "s": 1e3, "ms": 1, "us": 1e-3, "μs": 1e-3, "
 _PART = r"(\d{1,9}(?:\.\d{1,9})?)(ms|[^\s\dhms]{1,2}s|[hms])"
 _DURATION = rf"-?(?:{_PART})+"  # as Go prints one
 _ANSWER = re.compile(
-    rf"seq=(?P<seq>\d{{1,9}}) rtt=(?P<rtt>{_DURATION})"
+    rf"seq=(?P<seq>\d{{1,9}}) rtt=(?P<ms>{_DURATION})"
     rf"(?: rd=(?P<rd>{_DURATION}))?(?: sd=(?P<sd>{_DURATION}))? ipdv=.*"
 )
 _ASIDE = re.compile(r"\[.*|DUP! seq=\d+")
@@ -29,15 +29,8 @@ def is_irtt_text(start: str) -> bool:
 
 
 def read_irtt_text(text: str, step_ms: float | None) -> Recording:
-    lines, probes = lines_of(text), Probes()
-    answers = [(line, found) for line in lines if (found := _ANSWER.fullmatch(line.text))]
-    for line, found in answers:
-        probes.add(line, int(found["seq"]), _ms(found["rtt"]))
-    first, last = (answers[0][0].number, answers[-1][0].number) if answers else (0, 0)
-    for line in lines:
-        is_known = _ANSWER.fullmatch(line.text) or _ASIDE.fullmatch(line.text)
-        if first < line.number < last and not is_known:
-            raise line.refusal("it has a line that is not understood")
+    lines = lines_of(text)
+    probes, _, _ = read_body(lines, [_ANSWER], _ASIDE, _ms)
     if totals := _find(_TOTALS, lines):
         probes.span(0, totals[0], int(totals[1][1]), int(totals[1][2]))
     else:
@@ -47,10 +40,10 @@ def read_irtt_text(text: str, step_ms: float | None) -> Recording:
         step_ms = float(f"{sending_ms / (probes.count - 1):.3g}")
     if not step_ms or step_ms < 0:
         raise LinkError(NO_STEP)
-    by_line = {line.number: found for line, found in answers}
+    answers = {n: match for n, x in probes.answers.items() if (match := _ANSWER.fullmatch(x.text))}
     up, down, rtt = (
-        probes.in_order({n: _ms(by_line[line.number][way]) for n, line in probes.answers.items()})
-        for way in ("sd", "rd", "rtt")
+        probes.in_order({n: _ms(answer[way]) for n, answer in answers.items()})
+        for way in ("sd", "rd", "ms")
     )
     places = np.arange(probes.count)
     lost = np.where(np.isnan(rtt), "true", "false").tolist()

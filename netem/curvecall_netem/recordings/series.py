@@ -148,10 +148,7 @@ def delays_of(times_ms: ArrayLike, delays_ms: ArrayLike, lines: ArrayLike, word:
 
 def halved(round_trips: Delays, kind: str, *notes: str) -> Recording:
     """The delays must be halved already."""
-    lost = ("It does not say which way a packet was lost, so both ways lose it.",)
-    said = ("It holds round trips, and each way gets half.", *lost * _has_loss(round_trips), *notes)
-    return Recording(kind, round_trips, round_trips, said)
-
-
-def _has_loss(series: Delays) -> bool:
-    return bool(np.isnan(series.delays_ms).any())
+    said = ["It holds round trips, and each way gets half."]
+    if np.isnan(round_trips.delays_ms).any():
+        said.append("It does not say which way a packet was lost, so both ways lose it.")
+    return Recording(kind, round_trips, round_trips, (*said, *notes))

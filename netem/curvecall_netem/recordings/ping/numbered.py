@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -89,7 +89,7 @@ class Probes:
 def read_unix(lines: Sequence[Line]) -> Probes:
     """Linux, macOS, the BSDs and BusyBox."""
     patterns = UNIX_ANSWER, _UNIX_NOTICE
-    probes, before, after = _read_body(lines, patterns, _UNIX_ASIDE)
+    probes, before, after = read_body(lines, patterns, _UNIX_ASIDE)
     # Linux counts from 1, and the others from 0. Only Linux's totals have the time taken.
     start = None
     for line in before:
@@ -115,7 +115,7 @@ def read_fping(lines: Sequence[Line]) -> Probes:
     for line, match in found:
         if match["host"] != found[0][1]["host"]:
             raise line.refusal("it has several hosts")
-    probes, _, after = _read_body(lines, [FPING], _FPING_ASIDE)
+    probes, _, after = read_body(lines, [FPING], _FPING_ASIDE)
     for line in after:
         if totals := _FPING_TOTALS.fullmatch(line.text):
             probes.span(0, line, int(totals["sent"]), int(totals["received"]))
@@ -124,8 +124,11 @@ def read_fping(lines: Sequence[Line]) -> Probes:
     return probes
 
 
-def _read_body(
-    lines: Sequence[Line], patterns: Sequence[re.Pattern[str]], aside: re.Pattern[str]
+def read_body(
+    lines: Sequence[Line],
+    patterns: Sequence[re.Pattern[str]],
+    aside: re.Pattern[str],
+    in_ms: Callable[[str], float] = decimal,
 ) -> tuple[Probes, Sequence[Line], Sequence[Line]]:
     """Also gives the lines before the first probe and after the last."""
     matches = [next(filter(None, (p.fullmatch(x.text) for p in patterns)), None) for x in lines]
@@ -135,7 +138,7 @@ def _read_body(
     for line, match in zip(lines[first:end], matches[first:end], strict=True):
         if match:
             fields = match.groupdict()
-            ms = decimal(fields["ms"]) if fields.get("ms") else None
+            ms = in_ms(fields["ms"]) if fields.get("ms") else None
             probes.add(line, int(fields["seq"]), ms, is_flagged=bool(fields.get("flag")))
         elif not aside.fullmatch(line.text):
             unknown = unknown or line
