@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any
 
 from ._errors import LinkError
 from ._link import Link
@@ -16,19 +16,6 @@ _MEDIA, _CONTROL = ("1:1", "10:"), ("1:2", "20:")
 _UDP = ("match", "ip", "protocol", "17", "0xff")
 _RTP_VERSION = ("match", "u8", "0x80", "0xc0", "at", "28")  # after IP's and UDP's headers
 _RTP = (*_UDP, *_RTP_VERSION)
-
-
-class _DirectionCounts(TypedDict):
-    packets: int
-    dropped: int
-    queue_dropped: int | None  # None where netem cannot tell it from random loss
-
-
-class _Counts(TypedDict):
-    seeded: bool
-    media_apart: bool
-    down: _DirectionCounts
-    up: _DirectionCounts
 
 
 def check_netem(network: Network, client: str, server: str) -> None:
@@ -48,7 +35,7 @@ def check_netem(network: Network, client: str, server: str) -> None:
 @contextmanager
 def shaping(
     network: Network, link: Link, client: str, server: str, seed: int, *, two_way: bool = False
-) -> Iterator[Callable[[], _Counts]]:
+) -> Iterator[Callable[[], dict[str, Any]]]:
     """Yields a function that reads the counts so far. With `two_way`, media goes up too."""
     to_client, to_server = network.device_toward(client), network.device_toward(server)
     if to_client == to_server:
@@ -59,11 +46,10 @@ def shaping(
     down = _Direction(network, to_client, link.down)
     up = _Direction(network, to_server, link.up, one_queue=queues_up)
 
-    def read_counts() -> _Counts:
+    def read_counts() -> dict[str, Any]:
         seeded = down.met_the_seeds_draws() and (not two_way or up.met_the_seeds_draws())
-        return _Counts(
-            seeded=seeded, media_apart=down.media_apart, down=down.counts(), up=up.counts()
-        )
+        counts = {"down": down.counts(), "up": up.counts()}
+        return {"seeded": seeded, "media_apart": down.media_apart, **counts}
 
     with ExitStack() as undo:
         down.install(undo, seeds)
@@ -116,28 +102,21 @@ class _Direction:
         # A packet that finds the queue full draws no delay, which shifts all later draws.
         return self.media_apart and took_seed and self._queue_dropped(media) == 0
 
-    def counts(self) -> _DirectionCounts:
+    def counts(self) -> dict[str, int | None]:
         netems = self._netems().values()
         known = [n for n in map(self._queue_dropped, netems) if n is not None]
-        return _DirectionCounts(
-            packets=sum(map(_offered, netems)),
-            dropped=sum(netem["drops"] for netem in netems),
-            queue_dropped=sum(known) if len(known) == len(netems) else None,
-        )
+        return {
+            "packets": sum(map(_offered, netems)),
+            "dropped": sum(netem["drops"] for netem in netems),
+            # None where netem cannot tell it from random loss.
+            "queue_dropped": sum(known) if len(known) == len(netems) else None,
+        }
 
     def _add_netem(self, place: tuple[str, str], matches: tuple[str, ...], seed: int) -> None:
         band, handle = place
         shape = self.shape.begun_anywhere(seed)
-        netem = (
-            "parent",
-            band,
-            "handle",
-            handle,
-            "netem",
-            "limit",
-            str(shape.limit),
-            *shape.words(),
-        )
+        options = ("limit", str(shape.limit), *shape.words())
+        netem = ("parent", band, "handle", handle, "netem", *options)
         self._tc("qdisc", "add", *netem)
         with suppress(LinkError):  # an old tc refuses the word
             self._tc("qdisc", "change", *netem, "seed", str(seed))
