@@ -112,7 +112,7 @@ class ServerAgent(Protocol):
 
     def host(self) -> Host: ...
 
-    def store(self, packets: Path) -> str:
+    def store(self, packets: Path, /) -> str:
         """Takes a file of prepared packets, and returns its id."""
 
     def start(self, request: ServerRequest) -> RunningServer:
@@ -131,7 +131,7 @@ class CoreAgent(Protocol):
 class LinkAgent(Protocol):
     def netem_obstacle(self) -> str | None: ...
 
-    def store(self, series: Path) -> str:
+    def store(self, series: Path, /) -> str:
         """Takes one direction of a recording, and returns its id."""
 
     def start(self, request: LinkRequest) -> RunningLink:

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic_core import to_jsonable_python
+
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Host
 
@@ -52,7 +54,7 @@ class Session:
             raise Disconnected(self._broken)
         self._broken = "the session was interrupted"  # if Ctrl-C cuts this exchange short
         try:
-            self.channel.send({"request": request, "order": order})
+            self.channel.send({"request": request, "order": to_jsonable_python(order)})
             if file:
                 self.channel.send_file(file)
             answer = self.channel.receive()
@@ -64,26 +66,33 @@ class Session:
             raise Failure(answer["error"], answer.get("code", "other"))
         return answer["result"]
 
+
+class _Remote:
+    """What a server's agent and a link's have in common."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def store(self, file: Path) -> str:
+        return str(self._session.ask("store", file=file))
+
+    def start(self, request: ServerRequest | LinkRequest) -> Self:
+        self._session.ask("start", request)
+        return self
+
     def is_alive(self) -> bool:
         """An agent speaks only when asked, so anything to read is the connection's end."""
-        readable, _, _ = select.select([self.channel.socket], [], [], 0)
+        readable, _, _ = select.select([self._session.channel.socket], [], [], 0)
         return not readable
 
 
-class RemoteServer:
+class RemoteServer(_Remote):
     def __init__(self, session: Session) -> None:
-        self._session = session
+        super().__init__(session)
         self.call_key = session.channel.call_key
 
     def host(self) -> Host:
         return Host(**self._session.ask("host"))
-
-    def store(self, packets: Path) -> str:
-        return str(self._session.ask("store", file=packets))
-
-    def start(self, request: ServerRequest) -> Self:
-        self._session.ask("start", request.model_dump(mode="json"))
-        return self
 
     def await_ready(self) -> Endpoint:
         self._session.ask("await_ready")
@@ -91,10 +100,7 @@ class RemoteServer:
         return Endpoint(host=self._session.peer, port=self._session.peer_port)
 
     def set_offset(self, order: NextCall) -> None:
-        self._session.ask("set_offset", order.model_dump(mode="json"))
-
-    def is_alive(self) -> bool:
-        return self._session.is_alive()
+        self._session.ask("set_offset", order)
 
     def collect(self, logs: Path) -> list[str]:
         return self._with_logs("collect", logs)
@@ -119,37 +125,23 @@ class RemoteCore:
         self._session = session
 
     def claim(self, request: CoreRequest) -> Core:
-        return Core(**self._session.ask("claim", request.model_dump(mode="json")))
+        return Core(**self._session.ask("claim", request))
 
     def watch(self, request: WatchRequest) -> Self:
-        self._session.ask("watch", request.model_dump(mode="json"))
+        self._session.ask("watch", request)
         return self
 
     def stop(self) -> WatchReport:
         return WatchReport(**self._session.ask("stop_watch"))
 
 
-class RemoteLink:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
+class RemoteLink(_Remote):
     def netem_obstacle(self) -> str | None:
         obstacle: str | None = self._session.ask("netem_obstacle")
         return obstacle
 
-    def store(self, series: Path) -> str:
-        return str(self._session.ask("store", file=series))
-
-    def start(self, request: LinkRequest) -> Self:
-        self._session.ask("start", request.model_dump(mode="json"))
-        return self
-
     def connect(self, server: Endpoint) -> list[Endpoint]:
-        found = self._session.ask("connect", server.model_dump(mode="json"))
-        return [Endpoint(**each) for each in found]
-
-    def is_alive(self) -> bool:
-        return self._session.is_alive()
+        return [Endpoint(**each) for each in self._session.ask("connect", server)]
 
     def stop(self) -> LinkReport:
         return LinkReport(**self._session.ask("stop"))
