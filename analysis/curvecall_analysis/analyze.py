@@ -11,13 +11,12 @@ from ._look.titles import place_in_words
 from ._metrics.experiment import ExperimentResults, measure_experiment
 from ._metrics.outcome import Trouble
 from ._metrics.sheets import stream_sheet, summary_sheet, trial_sheet
-from ._plots.selection import PlotOptions, PlotSelection, select_plots
+from ._plots.selection import Plot, PlotOptions, PlotSelection, select_plots
 from ._report.answer.breaks import break_records
 from ._report.answer.budgets import breach, budget_lines, budget_records
 from ._report.answer.whole import Answer, answer
 from ._report.latex import write_latex
-from ._report.page import write_report
-from ._report.sections import Section, SweepSection, section_for
+from ._report.page import Section, section_for, write_report
 from ._report.terminal import terminal_columns
 from ._stats.budgets import check_budgets, parse_budget
 from ._stats.comparisons import Comparison, compare, comparison_sheet
@@ -165,7 +164,7 @@ def _sections(
     playout_ms: float,
     selection: PlotSelection | None,
     folder: Path,
-) -> tuple[list[SweepSection], list[Section]]:
+) -> tuple[list[tuple[str, list[Plot]]], list[Section]]:
     """A sweep's points get plots of their own only if one point alone is shown."""
     if selection or folder.exists():
         # Imported only if there are plots to draw or delete, as matplotlib is slow to load.
@@ -181,7 +180,7 @@ def _sections(
             drawn = draw_plots(group, own, playout_ms, selection, folder)
         sections.append(section_for(group, own, playout_ms, drawn))
     swept = [
-        SweepSection(place_in_words(sweep.groups[0]), draw_sweep(sweep, selection, folder))
+        (place_in_words(sweep.groups[0]), draw_sweep(sweep, selection, folder))
         for sweep in sweeps
         if selection
     ]

@@ -1,129 +1,132 @@
 """report.html: a page that needs no network, within a budget of bytes."""
 
-from collections.abc import Sequence
-from itertools import accumulate, chain
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from .._look.pages import page_environment
+from .._look.titles import title_of
 from .._metrics.experiment import ExperimentResults
 from .._plots.selection import Plot, PlotSelection
+from .._stats.comparisons import Comparison
+from .._stats.groups import Group
 from ..format.playing import Player
 from ..format.settings import SETTINGS, default_of
 from .answer.whole import Answer
-from .caveats import MOST_NOTES
-from .excerpts import Excerpt, excerpts_of, link_own_media, remove_linked_clips
+from .caveats import MOST_NOTES, caveats
+from .excerpts.beside import link_own_media, remove_linked_clips
+from .excerpts.gathering import Excerpt, excerpts_of
 from .method import method
 from .ranking import rankings
 from .repeat_command import repeat_command
-from .sections import Section, SweepSection, bytes_of
 from .subject import report_title, subject_of
+from .tables import GroupTables, tables_for
 from .terms import Glossary
+from .verdicts import VerdictSection, verdict_section
 
 BUDGET_BYTES = 9_500_000
 
 _TEXT_SHARE = 0.7  # of the budget
 _EXCERPT_SHARE = 0.36  # of what the text leaves
 _MARKUP_BYTES = 1500  # around a plot, at the most, besides its names
-_FRAME_BYTES = 20_000  # the style sheets, the terms and the templates' other text
-_LONGEST_REASON = 4000  # characters
 _MOST_SENTENCES = 42  # with more headline verdicts, a table is shown and they are folded away
-_TOPICS = {
-    "streams": "Streams",
-    "delay": "Delay",
-    "jitter": "Jitter",
-    "packets": "Packets and loss",
-    "playout": "What the listener or viewer gets",
-    "cost": "Cost",
-    "setup": "Call set-up",
-}
+
+
+@dataclass(frozen=True)
+class Section:
+    """The report's part on one group."""
+
+    group: Group
+    title: str
+    verdicts: VerdictSection
+    tables: GroupTables
+    caveats: list[str]
+    plots: Sequence[Plot]
+
+
+def section_for(
+    group: Group, comparisons: Sequence[Comparison], playout_ms: float, plots: Sequence[Plot]
+) -> Section:
+    verdicts, tables = verdict_section(group, comparisons), tables_for(group, playout_ms)
+    return Section(group, title_of(group), verdicts, tables, caveats(group), plots)
 
 
 def write_report(
     results: ExperimentResults,
     answer: Answer | None,
     budget_lines: Sequence[str],
-    sweeps: Sequence[SweepSection],
+    sweeps: Sequence[tuple[str, Sequence[Plot]]],
     sections: Sequence[Section],
     selection: PlotSelection | None,
     file: Path,
     player: Player | None = None,
 ) -> None:
     """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
+    every_group = [section.group for section in sections]
     tested = any(section.verdicts.resolutions for section in sections)
-    paragraphs = method(results, [section.group for section in sections], tested)
+    swept = [plot for _, plots in sweeps for plot in plots]
     commands = dict.fromkeys(
         command
         for folder in results.folders
         if (command := repeat_command(folder.manifest, results.margin_ms, results.playout_ms))
     )
-    common_bytes = _common_bytes(results, answer, [*budget_lines, *paragraphs, *commands])
-    sizes = list(accumulate((each.text_bytes for each in sections), initial=common_bytes))
-    shown = sections[: sum(size <= _TEXT_SHARE * BUDGET_BYTES for size in sizes[1:])]
-    groups, room = [section.group for section in shown], BUDGET_BYTES - sizes[len(shown)]
+
+    def render(
+        shown: Sequence[Section], excerpts: Mapping[str, Excerpt], embedded: set[Plot]
+    ) -> bytes:
+        groups = [section.group for section in shown]
+        measured = [section for section in shown if section.group.measured]
+        headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
+        page = _TEMPLATES.get_template("report.html").render(
+            results=results,
+            title=report_title(results, every_group),
+            subject=subject_of(results),
+            answer=answer,
+            glossary=Glossary() if any(arm.counted for arm in results.arms) else None,
+            rankings=list(rankings(groups, results.sequential)),
+            most_listed=MOST_NOTES,
+            budget_lines=budget_lines,
+            sweeps=sweeps,
+            trials_counted=sum(arm.outcome.counted for arm in results.arms),
+            sections=shown,
+            measured=measured,
+            groups_left_out=len(sections) - len(shown),
+            common_caveats=[
+                caveat
+                for caveat in (measured[0].caveats if measured else ())
+                if all(caveat in section.caveats for section in measured)
+            ],
+            tested=tested,
+            in_sentences=headlines <= _MOST_SENTENCES,
+            selection=selection,
+            excerpts=excerpts,
+            embedded=embedded,
+            plots_left_out=len(swept) + sum(len(each.plots) for each in sections) - len(embedded),
+            method=method(results, every_group, tested),
+            commands=commands,
+            links=dict.fromkeys((group.setup.arm.link_key, group.link) for group in groups),
+        )
+        return page.encode(errors="replace")  # a folder's name need not be valid Unicode
+
+    shown, most_text = sections, int(_TEXT_SHARE * BUDGET_BYTES)
+    while len(text := render(shown, {}, set())) > most_text and shown:
+        shown = shown[: len(shown) * most_text // len(text)]
+    groups, room = [section.group for section in shown], BUDGET_BYTES - len(text)
     excerpts: dict[str, Excerpt] = {}
     remove_linked_clips(file)
     if selection:
         excerpts = excerpts_of(groups, int(_EXCERPT_SHARE * room), player)
         excerpts = link_own_media(excerpts, groups, file)
         room -= sum(excerpt.page_bytes for excerpt in excerpts.values())
-    parts: list[Section | SweepSection] = [*sweeps, *sections]
-    embedded = _plots_that_fit([*sweeps, *shown], room)
-    measured = [section for section in shown if section.group.measured]
-    headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
-    page = _TEMPLATES.get_template("report.html").render(
-        results=results,
-        title=report_title(results, [section.group for section in sections]),
-        subject=subject_of(results),
-        answer=answer,
-        glossary=Glossary() if any(arm.counted for arm in results.arms) else None,
-        rankings=list(rankings(groups, results.sequential)),
-        most_listed=MOST_NOTES,
-        longest_reason=_LONGEST_REASON,
-        budget_lines=budget_lines,
-        sweeps=sweeps,
-        trials_counted=sum(arm.outcome.counted for arm in results.arms),
-        sections=shown,
-        measured=measured,
-        groups_left_out=len(sections) - len(shown),
-        common_caveats=[
-            caveat
-            for caveat in (measured[0].caveats if measured else ())
-            if all(caveat in section.caveats for section in measured)
-        ],
-        tested=tested,
-        in_sentences=headlines <= _MOST_SENTENCES,
-        topics=_TOPICS,
-        selection=selection,
-        excerpts=excerpts,
-        embedded=embedded,
-        plots_left_out=sum(len(each.plots) for each in parts) - len(embedded),
-        method=paragraphs,
-        commands=commands,
-        links=dict.fromkeys((group.setup.arm.link_key, group.link) for group in groups),
-    )
-    file.write_bytes(page.encode(errors="replace"))  # a folder's name need not be valid Unicode
+    embedded = _plots_that_fit([*swept, *(plot for each in shown for plot in each.plots)], room)
+    file.write_bytes(render(shown, excerpts, embedded) if selection else text)
 
 
-def _common_bytes(results: ExperimentResults, answer: Answer | None, texts: list[str]) -> int:
-    """The most that the text outside the groups' sections can take."""
-    texts += results.notes[:MOST_NOTES]
-    for trial in results.left_out[:MOST_NOTES]:
-        texts += [trial.name + trial.arm, trial.reason[:_LONGEST_REASON]]
-    texts += (
-        folder.manifest.model_dump_json(exclude={"arms", "trials"}) for folder in results.folders
-    )
-    if answer:
-        texts += [answer.subject, *answer.lines]
-    if answer and answer.table:
-        texts += chain(answer.table.headings, *answer.table.rows)
-    return _FRAME_BYTES + bytes_of(texts)
-
-
-def _plots_that_fit(sections: Sequence[Section | SweepSection], room: int) -> set[Plot]:
+def _plots_that_fit(plots: Sequence[Plot], room: int) -> set[Plot]:
     fitting = set()
-    for plot in sorted((p for s in sections for p in s.plots), key=lambda plot: plot.rank):
+    for plot in sorted(plots, key=lambda plot: plot.rank):
         assert plot.drawings
         # Escaping makes at most five bytes of a character, and each drawing has the title.
         size = plot.drawings.page_bytes + _MARKUP_BYTES + 10 * len(plot.title)

@@ -79,11 +79,6 @@ class GroupTables:
     health: Table
     processes: list[Table]
 
-    @property
-    def every(self) -> list[Table]:
-        by_topic = (table for tables in self.by_topic.values() for table in tables)
-        return [self.typical, self.summary, *by_topic, self.health, *self.processes]
-
 
 def columns_of(table: TableName) -> list[Column]:
     metrics = [metric for metric in (*METRICS, *REPORT_ONLY) if table in metric.tables]

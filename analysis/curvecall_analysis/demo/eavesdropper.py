@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image
 
 from .._metrics.stream import RTP_HEADER_BYTES
-from .._report.excerpts import Clip, film
+from .._report.excerpts import film
+from .._report.excerpts.clip import Clip
 from .._report.excerpts.fates import timeline_of
 from .._report.excerpts.sound import clip_of, open_wav
 from .._stats.groups import Member

@@ -11,7 +11,7 @@ from .._look.pages import page_environment
 from .._metrics.declarations import figure_of
 from .._metrics.experiment import ExperimentResults, measure_experiment
 from .._report.answer.tampering import tampering_sentences
-from .._report.excerpts import Excerpt, excerpts_of
+from .._report.excerpts.gathering import Excerpt, excerpts_of
 from .._report.sentences import G114_MS
 from .._stats.groups import Group, Member, group_arms
 from .._text import listed

@@ -12,7 +12,7 @@ from synthetic_media import record_sound, record_video
 from synthetic_results import AUDIO, RELAY, VIDEO, ResultsFolder, rows_of
 
 from curvecall_analysis._metrics.experiment import measure_experiment
-from curvecall_analysis._report.excerpts import excerpts_of
+from curvecall_analysis._report.excerpts.gathering import excerpts_of
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.format import files

@@ -11,7 +11,7 @@ from product import PLAIN, ffmpeg, frame_hashes, quickest, rows, run, samples, s
 
 from curvecall._media.player import Player
 from curvecall_analysis._metrics.experiment import measure_experiment
-from curvecall_analysis._report.excerpts import excerpts_of
+from curvecall_analysis._report.excerpts.gathering import excerpts_of
 from curvecall_analysis._stats.groups import group_arms
 
 pytestmark = pytest.mark.slow

@@ -10,7 +10,7 @@ from product import CLIP, SPEECH, ffmpeg, frame_hashes, need, refusal, rows, run
 from curvecall._media import player
 from curvecall._media.player import Player
 from curvecall_analysis._metrics.experiment import measure_experiment
-from curvecall_analysis._report.excerpts import excerpts_of
+from curvecall_analysis._report.excerpts.gathering import excerpts_of
 from curvecall_analysis._stats.groups import group_arms
 
 BRIEF = ("--curve", "P-256", "--duration", 1, "--repeats", 1, "--seed", 1)

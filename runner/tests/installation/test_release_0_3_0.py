@@ -10,7 +10,7 @@ from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
 from curvecall._media.player import Player
 from curvecall_analysis._metrics.experiment import measure_experiment
-from curvecall_analysis._report.excerpts import excerpts_of
+from curvecall_analysis._report.excerpts.gathering import excerpts_of
 from curvecall_analysis._stats.groups import group_arms
 
 SAVED = ROOT / "runner" / "tests" / "fixtures" / "0.3.0"
