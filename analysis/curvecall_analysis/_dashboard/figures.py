@@ -97,13 +97,13 @@ def _figure(metric: Metric, arm: ArmResults, sequential: bool) -> Figure:
 def difference_of(c: Comparison) -> Difference:
     """It has one step, the present one."""
     assert c.difference is not None
-    low, high = (c.interval.low, c.interval.high) if c.interval else (None, None)
+    low, high = c.ends or (None, None)
     return Difference(
         arm=c.candidate.results.label,
         baseline=c.group.baseline.name,
         metric=c.rules.name,
         unit=c.unit,
-        verdict=c.interval.verdict if c.interval else None,
+        verdict=c.verdict,
         sentence=sentence(c),
         steps=[(c.pairs, c.difference, low, high)],
     )

@@ -21,10 +21,11 @@ from .excerpts.gathering import Excerpt, excerpts_of
 from .method import method
 from .ranking import rankings
 from .repeat_command import repeat_command
+from .sentences import sentence
 from .subject import report_title, subject_of
 from .tables import GroupTables, tables_for
 from .terms import Glossary
-from .verdicts import VerdictSection, verdict_section
+from .verdicts import VerdictSection, signed_difference, verdict_section
 
 BUDGET_BYTES = 9_500_000
 
@@ -162,3 +163,4 @@ def _in_words(value: JsonValue) -> str:
 
 _TEMPLATES = page_environment()
 _TEMPLATES.filters |= {"in_use": _in_use, "in_words": _in_words}
+_TEMPLATES.filters |= {"sentence": sentence, "signed_difference": signed_difference}

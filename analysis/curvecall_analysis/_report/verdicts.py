@@ -9,35 +9,16 @@ from .._look.tables import Heading
 from .._metrics.outcome import GAPS, Trouble
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
-from .sentences import amount, sentence
+from .sentences import amount
 from .tables import NO_FIGURE, is_shown
-
-
-@dataclass(frozen=True)
-class Verdict:
-    comparison: Comparison
-    sentence: str
-
-    @property
-    def word(self) -> str:
-        """Empty without an interval."""
-        return found.verdict if (found := self.comparison.interval) else ""
-
-    @property
-    def difference(self) -> str:
-        if (difference := self.comparison.difference) is None:
-            return NO_FIGURE
-        noise = found.half if (found := self.comparison.interval) else 0
-        scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
-        return amount(difference, scale, signed=True)
 
 
 @dataclass(frozen=True)
 class Candidate:
     member: Member
-    headline: list[Verdict]
-    definite: list[Verdict]  # on other metrics, with a winner
-    others: list[Verdict]
+    headline: list[Comparison]
+    definite: list[Comparison]  # on other metrics, with a winner
+    others: list[Comparison]
 
 
 @dataclass(frozen=True)
@@ -60,7 +41,7 @@ class VerdictSection:
     @property
     def headings(self) -> list[Heading]:
         """Of a table of the headline verdicts."""
-        first = (verdict.comparison for verdict in self.candidates[0].headline)
+        first = self.candidates[0].headline
         return [Heading("Arm"), *(Heading(c.rules.name.capitalize(), c.unit) for c in first)]
 
 
@@ -73,9 +54,7 @@ def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
     for each in own:
         candidate = candidates[each.candidate.results.label]
         lesser = candidate.definite if _has_winner(each) else candidate.others
-        (candidate.headline if each.rules.headline else lesser).append(
-            Verdict(each, sentence(each))
-        )
+        (candidate.headline if each.rules.headline else lesser).append(each)
     tested = [each for each in own if each.rules.headline and each.interval]
     controls = [each for each in tested if each.is_control]
     return VerdictSection(
@@ -91,7 +70,15 @@ def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
 
 
 def _has_winner(comparison: Comparison) -> bool:
-    return bool(comparison.interval and comparison.interval.has_winner)
+    return comparison.verdict in ("lower", "higher")
+
+
+def signed_difference(comparison: Comparison) -> str:
+    if (difference := comparison.difference) is None:
+        return NO_FIGURE
+    noise = found.half if (found := comparison.interval) else 0
+    scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
+    return amount(difference, scale, signed=True)
 
 
 def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:

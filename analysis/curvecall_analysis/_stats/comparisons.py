@@ -12,7 +12,7 @@ from .._metrics.experiment import ExperimentResults
 from .._metrics.metric import Compared, Metric
 from .._metrics.outcome import OVERLOADS
 from .groups import Group, Member, protection_of
-from .paired import Interval, Level, narrowed, paired_interval
+from .paired import Interval, Level, Verdict, narrowed, paired_interval
 from .unit_pairs import by_unit
 
 # Users' scripts rely on these names and places: add at the end, and never rename.
@@ -46,6 +46,14 @@ class Comparison:
     @property
     def unit(self) -> str:
         return self.rules.unit or self.metric.unit.symbol
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.interval.verdict if self.interval else None
+
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        return (self.interval.low, self.interval.high) if self.interval else None
 
     @property
     def detectable(self) -> float | None:

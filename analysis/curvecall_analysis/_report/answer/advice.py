@@ -36,7 +36,7 @@ def advice(
     (folder, *others), stopping = results.folders, results.folders[0].manifest.stopping
     if lacking and stopping and stopping.ended == "time_limit" and not others:
         yield _more_time(folder, lacking)
-    elif undecided := [c for c in lacking if c.interval and c.interval.verdict == "inconclusive"]:
+    elif undecided := [c for c in lacking if c.verdict == "inconclusive"]:
         needed = max(repeats_to_settle(each) or math.inf for each in undecided)
         if needed > MOST_REPEATS:
             yield f"Even {MOST_REPEATS:,} repeats may not settle all of it. A wider --margin would."

@@ -71,7 +71,7 @@ def _times(comparisons: Sequence[Comparison]) -> Iterator[str]:
 def _failures(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """They qualify the means even without a verdict, as an arm may be quick by failing."""
     for verdict, word in (("higher", "more"), ("lower", "less")):
-        if some := [c for c in comparisons if c.interval and c.interval.verdict == verdict]:
+        if some := [c for c in comparisons if c.verdict == verdict]:
             yield f"It fails {word} often{_where(some)}."
 
     def shares(c: Comparison) -> list[float]:
