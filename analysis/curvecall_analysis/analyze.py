@@ -20,7 +20,7 @@ from ._report.page import Section, section_for, write_report
 from ._report.terminal import terminal_columns
 from ._stats.budgets import check_budgets, parse_budget
 from ._stats.comparisons import Comparison, compare, comparison_sheet
-from ._stats.findings.ranking import ranked_findings
+from ._stats.findings import ranked_findings
 from ._stats.groups import Group, group_arms
 from ._stats.sweeps import Sweep, sweeps_of
 from .format import files

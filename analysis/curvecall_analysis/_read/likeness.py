@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .._grouping import grouped
 from ..format.manifest import Manifest
 from ..format.settings import SETTINGS
 from .setup import ArmSetup
@@ -35,11 +36,7 @@ def run_differences(before: Manifest, after: Manifest) -> Iterator[Difference]:
 
 
 def _places(arms: Sequence[ArmSetup], taken: set[int], changed: str) -> dict[object, list[int]]:
-    places: dict[object, list[int]] = {}
-    for place, setup in enumerate(arms):
-        if place not in taken:
-            places.setdefault(_key(setup, changed), []).append(place)
-    return places
+    return grouped((_key(setup, changed), at) for at, setup in enumerate(arms) if at not in taken)
 
 
 def _key(setup: ArmSetup, changed: str) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from .._grouping import grouped
 from .._text import listed, slug
 from ..format.manifest import Algorithms, Arm, Manifest
 
@@ -9,10 +10,10 @@ from ..format.manifest import Algorithms, Arm, Manifest
 def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
     """From the manifests, as an arm that several folders share may lack them in the older."""
     arms = [arm for manifest in manifests for arm in manifest.arms if arm.encrypts]
-    by_suite: dict[str, dict[Algorithms, list[Arm]]] = {arm.suite: {} for arm in arms}
-    for arm in arms:
-        if arm.algorithms:
-            by_suite[arm.suite].setdefault(arm.algorithms, []).append(arm)
+    by_suite = {
+        suite: grouped((arm.algorithms, arm) for arm in own if arm.algorithms)
+        for suite, own in grouped((arm.suite, arm) for arm in arms).items()
+    }
     for suite, variants in by_suite.items():
         yield from _sentences(suite, variants)
     if any(arm.readers and slug(arm.suite).startswith("sframe") for arm in arms):

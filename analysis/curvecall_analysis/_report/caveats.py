@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from .._grouping import grouped
 from .._look.titles import place_in_words, title_of
 from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import is_speech
@@ -25,10 +26,7 @@ def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]
     if more := results.notes[MOST_NOTES:]:
         yield f"The analysis made {len(more):,} more such notes."
     measured = [group for group in groups if group.measured]
-    holds_for: dict[str, list[Group]] = {}
-    for group in measured:
-        for caveat in caveats(group):
-            holds_for.setdefault(caveat, []).append(group)
+    holds_for = grouped((caveat, group) for group in measured for caveat in caveats(group))
     for caveat, own in holds_for.items():
         yield caveat if len(own) == len(measured) else f"For {_places(own, measured)}: {caveat}"
 

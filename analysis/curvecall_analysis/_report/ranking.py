@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from .._grouping import grouped
 from .._look.titles import media_in_words, place_in_words
 from .._metrics.declarations import US, metric_named
 from .._metrics.metric import Metric, mean
@@ -28,11 +29,7 @@ class Ranking:
 
 def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
     """A sweep has none, as its points may differ in what a packet costs."""
-    by_medium: dict[tuple[object, ...], list[Group]] = {}
-    for group in groups:
-        if not group.point:
-            key = group.place._replace(link=""), group.media
-            by_medium.setdefault(key, []).append(group)
+    by_medium = grouped(((g.place._replace(link=""), g.media), g) for g in groups if not g.point)
     for own in by_medium.values():
         members = sorted(_pooled(own), key=lambda member: _figure(_TIME, member))
         sealing = [member for member in members if member.results.setup.arm.encrypts]
@@ -82,12 +79,11 @@ def _is_slower(member: Member, quickest: Member, level: Level) -> bool:
 
 
 def _by_repeat(member: Member) -> dict[object, list[float]]:
-    times_us: dict[object, list[float]] = {}
-    for trial in member.results.trials:
-        if trial.source.block and (time_us := _TIME.of_trial(trial)) is not None:
-            repeat = trial.source.client_logs.parent, trial.source.record.repeat
-            times_us.setdefault(repeat, []).append(time_us)
-    return times_us
+    return grouped(
+        ((trial.source.client_logs.parent, trial.source.record.repeat), time_us)
+        for trial in member.results.trials
+        if trial.source.block and (time_us := _TIME.of_trial(trial)) is not None
+    )
 
 
 def _figure(metric: Metric, member: Member) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+from ..._grouping import grouped
 from ..._look.titles import link_in_words
 from ..._metrics.declarations import metric_named
 from ..._metrics.outcome import GAPS, RUINS, Trouble
@@ -35,11 +36,8 @@ _RESERVATIONS: tuple[tuple[Callable[[Rating], bool], str], ...] = (
 
 
 def break_sentences(sweep: Sweep) -> str:
-    reaches: dict[str, list[str]] = {}
-    ratings = [(series.first.name, series.ratings(sweep.limits)) for series in sweep.series]
-    for series, (_, own) in zip(sweep.series, ratings, strict=True):
-        if own:
-            reaches.setdefault(_reach(own), []).append(_name(series))
+    rated = [(series, series.ratings(sweep.limits)) for series in sweep.series]
+    reaches = grouped((_reach(own), _name(series)) for series, own in rated if own)
     if not reaches:
         return "No trial was usable."
     (reach, names), *others = reaches.items()
@@ -49,7 +47,7 @@ def break_sentences(sweep: Sweep) -> str:
         clauses[-1] = f"and {clauses[-1]}"
     sentences = [f"{('; ' if len(others) > 1 else ', ').join(clauses)}."]
     for applies, sentence in _RESERVATIONS:
-        found = {name: [p for p, each in own.items() if applies(each)] for name, own in ratings}
+        found = {s.first.name: [p for p, each in own.items() if applies(each)] for s, own in rated}
         if named := [f"{name} at {points_in_words(at)}" for name, at in found.items() if at]:
             sentences.append(sentence.format("; ".join(named)))
     return " ".join(sentences)

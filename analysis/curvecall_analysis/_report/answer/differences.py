@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..._grouping import grouped
 from ..._look.titles import media_in_words, pooled_in_words
 from ..._metrics.declarations import figure_of
 from ..._stats.groups import Group
@@ -43,14 +44,11 @@ def in_summary(tested: Sequence[Contrast]) -> Iterator[tuple[str, str]]:
             for each in some
         )
 
-    for media in dict.fromkeys(media_in_words(each.delay.group) for each in tested):
-        own = [each for each in tested if media_in_words(each.delay.group) == media]
+    for media, own in grouped((media_in_words(each.delay.group), each) for each in tested).items():
         found = [(each, interval) for each in own if (interval := each.delay.interval)]
         baseline = listed(each.delay.group.baseline.name for each in own)
-        faster: dict[str, list[Contrast]] = {}
-        for each in (each for each, interval in found if interval.verdict == "lower"):
-            faster.setdefault(each.delay.group.baseline.name, []).append(each)
-        if faster:
+        winners = (each for each in own if each.delay.verdict == "lower")
+        if faster := grouped((each.delay.group.baseline.name, each) for each in winners):
             sentences = [f"{named(some)} beat {beaten}." for beaten, some in faster.items()]
         else:
             sentences = [f"No arm is shown to be faster than {baseline}."]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..._grouping import grouped
 from ..._stats.comparisons import Comparison
 from ..._stats.groups import Group
 from ..._text import listed
@@ -36,10 +37,11 @@ def handshake_findings(comparisons: Sequence[Comparison]) -> Iterator[tuple[str,
     keys = "handshake_ms", "handshake_failed_pct"
     comparisons = [each for each in comparisons if each.metric.key in keys and each.rules.headline]
     several_links = len({each.group.link_name for each in comparisons}) > 1
-    by_arm: dict[str, list[Comparison]] = {}
-    for each in (each for each in comparisons if each.interval):
-        where = f" on {each.group.link_name}" * several_links
-        by_arm.setdefault(each.candidate.name + where, []).append(each)
+    by_arm = grouped(
+        (each.candidate.name + f" on {each.group.link_name}" * several_links, each)
+        for each in comparisons
+        if each.interval
+    )
     for name, own in by_arm.items():
         times, failures = ([each for each in own if each.metric.key == key] for key in keys)
         if text := " ".join([*_times(times), *_failures(failures)]):

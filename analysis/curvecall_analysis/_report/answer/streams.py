@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from ..._grouping import grouped
 from ..._metrics.arm import ArmResults
 from ..._metrics.declarations import figure_of
-from ..._stats.findings.record import Finding, Kind
+from ..._stats.findings import Finding, Kind
 from ..._stats.groups import Group
 from ..._text import listed
 
@@ -46,25 +47,17 @@ def direction_sentence(finding: Finding) -> str:
 
 def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
     """Of conferences with one medium on one link, each with its topic."""
-    by_name: dict[str, list[ArmResults]] = {}
-    for member in (member for group in groups for member in group.measured):
-        by_name.setdefault(member.name, []).append(member.results)
+    by_name = grouped((each.name, each.results) for group in groups for each in group.measured)
     largest = {name: arm for pair in by_name.items() for name, arm in _telling(*pair).items()}
     yield "Uplink", " ".join(_uplink(name, arm, groups) for name, arm in largest.items())
     # With one speaker, a listener's downlink does not grow with the call.
     rate = _fixed_rate({group.link.rate_bps for group in groups})
     if rate and groups[0].setup.topology.speakers[1:]:
         sizes = (f"{name} from {_size_beyond(rate, arm)}" for name, arm in largest.items())
-        yield (
-            "Downlink",
-            (
-                f"Each party gets all the streams, so the downlink of {rate / 1000:,g} kbit/s is "
-                f"overfilled by {listed(sizes)} parties."
-            ),
-        )
-    readers: dict[str, list[str]] = {}
-    for name, (arm, *_) in by_name.items():
-        readers.setdefault(arm.setup.arm.readers or "", []).append(name)
+        downlink = f"the downlink of {rate / 1000:,g} kbit/s"
+        overfilled = f"{downlink} is overfilled by {listed(sizes)} parties"
+        yield "Downlink", f"Each party gets all the streams, so {overfilled}."
+    readers = grouped((arms[0].setup.arm.readers or "", name) for name, arms in by_name.items())
     clauses = (f"{who} with {listed(names)}" for who, names in readers.items())
     yield "Who can read the media", f"{'; '.join(clauses)}."
     for name, arm in largest.items() if len(groups) == 1 else ():

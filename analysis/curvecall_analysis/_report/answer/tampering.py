@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ..._grouping import grouped
 from ..._metrics.declarations import figure_of
 from ..._stats.groups import Group
 from ..._text import listed
@@ -15,9 +16,7 @@ def tampering_sentences(groups: Sequence[Group]) -> str:
     for member in (member for group in groups for member in group.measured):
         tampered[member.name] += int(figure_of(member.results, "tampered") or 0)
         opened[member.name] += int(figure_of(member.results, "tampered_opened") or 0)
-    alike: dict[tuple[int, int], list[str]] = {}
-    for name, count in tampered.items():
-        alike.setdefault((opened[name], count), []).append(name)
+    alike = grouped(((opened[name], count), name) for name, count in tampered.items())
     return " ".join(_sentence(names, *counts) for counts, names in alike.items())
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from ..._grouping import grouped
 from ..._metrics.outcome import GAPS, RUINS, Trouble
-from ..._stats.findings.record import Case, Finding, Kind
+from ..._stats.findings import Case, Finding, Kind
 from ..._stats.good_call import GOOD_MOS, LONGEST_DELAY_MS
 from ..._stats.groups import Group
 from ..._text import counted, listed, listed_briefly
@@ -86,13 +87,11 @@ def poor(finding: Finding, topic: Topic | None) -> tuple[str, str]:
 
 def _arms(cases: Sequence[Case], topic: Topic | None) -> str:
     """Each name once. Groups with the same arms are named together."""
-    by_place: dict[str, list[Case]] = {}
-    for case in cases:
-        by_place.setdefault(topic(case.group) if topic else "", []).append(case)
-    places: dict[str, list[str]] = {}
-    for place, own in by_place.items():
-        names = arms_at_their_points((case.member.name, case.group.point) for case in own)
-        places.setdefault(names, []).append(place)
+    by_place = grouped((topic(case.group) if topic else "", case) for case in cases)
+    places = grouped(
+        (arms_at_their_points((case.member.name, case.group.point) for case in own), place)
+        for place, own in by_place.items()
+    )
     return listed_briefly(
         f"{names} ({listed_briefly(where)})" if topic else names for names, where in places.items()
     )

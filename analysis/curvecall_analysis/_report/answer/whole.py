@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ..._grouping import grouped
 from ..._look.titles import call_words, media_in_words, place_in_words
 from ..._metrics.experiment import ExperimentResults
 from ..._metrics.notes import slowdown_in_words
 from ..._stats.comparisons import Comparison, leading
-from ..._stats.findings.record import Finding, Kind
+from ..._stats.findings import Finding, Kind
 from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
 from ..._text import counted, listed, listed_briefly, one_line
@@ -63,10 +64,8 @@ def answer(
     """The findings are ranked."""
     contrasts = contrasts_of(comparisons)
     tested = [each for each in contrasts if each.delay.interval]
-    untested: dict[str, list[Group]] = {}
-    for group in groups:
-        if why := why_none(group, [each for each in comparisons if each.group is group]):
-            untested.setdefault(why, []).append(group)
+    by_group = grouped((each.group, each) for each in comparisons)
+    untested = grouped((why, g) for g in groups if (why := why_none(g, by_group.get(g, []))))
     are_few = max(sum(len(g.candidates) for g in groups), len(groups)) <= _MOST_IN_SENTENCES
     are_few &= not sweeps
     worded = [
