@@ -20,14 +20,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from ._look.arms import PALETTE, look
-from ._look.drawings import PHONE_IN, WIDTH_IN, Drawing, Drawings
+from ._look.drawings import PHONE_IN, WIDTH_IN, Drawings
 from ._look.pages import page_environment
 
 __all__ = [
     "INK",
     "PHONE_IN",
     "WIDTH_IN",
-    "Drawing",
     "Drawings",
     "drawing_of",
     "label_log_axis",
@@ -111,11 +110,11 @@ def save(figure: Figure, path_without_suffix: Path) -> None:
         figure.savefig(f"{path_without_suffix}.pdf", metadata={"CreationDate": None})
 
 
-def drawing_of(figure: Figure) -> Drawing:
+def drawing_of(figure: Figure) -> bytes:
     svg = io.BytesIO()
     with _laid_out(figure):
         figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Drawing(svg.getvalue())
+    return svg.getvalue()
 
 
 @contextmanager

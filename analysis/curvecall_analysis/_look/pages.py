@@ -6,6 +6,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from .._text import counted, listed
 from .arms import look
+from .drawings import aspect_ratio
 from .tables import Columns, Heading
 
 
@@ -19,6 +20,7 @@ def page_environment(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"Columns": Columns, "Heading": Heading, "look": look}
+    environment.filters["aspect_ratio"] = aspect_ratio
     environment.filters |= {"counted": counted, "data_uri": _data_uri, "listed": listed}
     return environment
 

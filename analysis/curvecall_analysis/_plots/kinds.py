@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -23,10 +23,8 @@ from .._text import format_bound
 from ..format import files
 from ..format.records import Stretch
 from ..format.topology import SERVER
-from . import sweep_plots
+from . import line_charts, sweep_plots
 from .layout import Chart, Trace
-from .line_charts import burst_chart, cdf_chart, cost_chart, frame_chart, late_chart, time_chart
-from .recording_chart import recording_chart
 from .row_charts import box_chart, interval_chart, parts_chart
 from .saving import save_plots
 from .selection import Plot, PlotSelection
@@ -38,7 +36,6 @@ _OfStream = Callable[[StreamResults], Series | None]
 class _Subject:
     members: list[Member]
     comparisons: Sequence[Comparison]
-    baseline: str
     playout_ms: float
 
     @property
@@ -60,19 +57,19 @@ class _Kind:
     pools_streams: bool = True
 
 
-def _trace(member: Member, one_way: bool = False) -> Trace:
+def _trace(member: Member, one_way: bool = False, trials: Sequence[Series] = ()) -> Trace:
     arm = member.results
     flags = arm.marks
     if arm.precomputed:
         flags.append("keys made in advance")
     if one_way and arm.clock_bound_ms:
         flags.append(f"clock {format_bound(arm.clock_bound_ms)} ms")
-    return Trace(arm.label, member.name, tuple(flags), look(member.number))
+    return Trace(arm.label, member.name, tuple(flags), look(member.number), trials)
 
 
 def _traces(subject: _Subject, series: _OfStream, one_way: bool = False) -> list[Trace]:
     return [
-        replace(_trace(member, one_way), trials=trials)
+        _trace(member, one_way, trials)
         for member in subject.members
         if (trials := [s for s in map(series, member.results.streams) if s and len(s.values_ms)])
     ]
@@ -111,7 +108,7 @@ def _numbered(values: Floats) -> Series:
 def _by_frame(
     quantity: str, unit: str, series: Callable[[FrameFigures], Series], one_way: bool = False
 ) -> _Draw:
-    chart = partial(frame_chart, unit=unit)
+    chart = partial(line_charts.frame_chart, unit=unit)
     return _of_series(chart, quantity, lambda s: s.frames and series(s.frames), one_way)
 
 
@@ -147,7 +144,7 @@ def _recording(subject: _Subject, title: str) -> Chart | None:
         return None
     # Only a server's stream meets the stretch that was saved.
     traces = [
-        replace(_trace(member, one_way=True), trials=[stream.unit_delay])
+        _trace(member, one_way=True, trials=[stream.unit_delay])
         for member in subject.members
         for trial in member.results.trials
         for stream in trial.streams
@@ -155,7 +152,7 @@ def _recording(subject: _Subject, title: str) -> Chart | None:
         and stream.route.sender == SERVER
         and len(stream.unit_delay.values_ms)
     ]
-    return recording_chart(traces, stretch, title) if traces else None
+    return line_charts.recording_chart(traces, stretch, title) if traces else None
 
 
 def _handshakes(subject: _Subject, title: str) -> Chart | None:
@@ -165,22 +162,21 @@ def _handshakes(subject: _Subject, title: str) -> Chart | None:
         trials = (trial for trial in member.results.trials if not trial.streams)
         times = [trial.handshakes.handshake_ms for trial in trials if trial.handshakes]
         if any(map(len, times)):
-            series = [Series(ms, ms) for ms in times]
-            traces.append(replace(_trace(member, one_way=True), trials=series))
-    return cdf_chart(traces, title, "Handshake time") if traces else None
+            traces.append(_trace(member, one_way=True, trials=[Series(ms, ms) for ms in times]))
+    return line_charts.cdf_chart(traces, title, "Handshake time") if traces else None
 
 
 def _late(subject: _Subject, title: str) -> Chart | None:
     traces = _traces(subject, lambda stream: stream.pdv)
     sent = [member.results.packets_sent for member in subject.members]
-    return late_chart(traces, sent, title, subject.playout_ms) if traces else None
+    return line_charts.late_chart(traces, sent, title, subject.playout_ms) if traces else None
 
 
 def _bursts(subject: _Subject, title: str) -> Chart | None:
     bursts = [member.results.loss_bursts for member in subject.members]
     if not any(map(len, bursts)):
         return None
-    return burst_chart([_trace(member) for member in subject.members], bursts, title)
+    return line_charts.burst_chart([_trace(member) for member in subject.members], bursts, title)
 
 
 def _cost(subject: _Subject, title: str) -> Chart | None:
@@ -193,7 +189,7 @@ def _cost(subject: _Subject, title: str) -> Chart | None:
         )
         for arm in arms
     ]
-    return cost_chart([_trace(member) for member in subject.members], points, title)
+    return line_charts.cost_chart([_trace(member) for member in subject.members], points, title)
 
 
 # The most useful come first, as a report that is too large drops the last.
@@ -228,7 +224,7 @@ _KINDS = (
         "delay_cdf",
         "delay",
         "Distribution of delay",
-        _of_series(cdf_chart, "Delay", _delay, one_way=True),
+        _of_series(line_charts.cdf_chart, "Delay", _delay, one_way=True),
         "The share of opened packets up to each delay, and the share beyond it, which shows the "
         "rare slow ones.",
     ),
@@ -236,14 +232,14 @@ _KINDS = (
         "jitter_time",
         "jitter",
         "Jitter over time",
-        _of_series(time_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
+        _of_series(line_charts.time_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
         "RFC 3550's running estimate, which starts from zero. All trials together.",
     ),
     _Kind(
         "delay_time",
         "delay",
         "Delay over time",
-        _of_series(time_chart, "Delay", _delay, one_way=True),
+        _of_series(line_charts.time_chart, "Delay", _delay, one_way=True),
         "From when a packet was due to be sent until it was open. All trials together.",
     ),
     _Kind(
@@ -344,22 +340,15 @@ def draw_plots(
 ) -> list[Plot]:
     """`remove_plots` must have run."""
     members = [member for member in selection.shown(group) if not member.results.opened_nothing]
-    subject = _Subject(members, comparisons, selection.name(group.baseline), playout_ms)
-    kinds, pooled = _KINDS if members else (), pooled_in_words(group.setup).capitalize()
-    plots = [
-        Plot(
-            folder / f"{kind.name}_{group.slug}.png",
-            kind.topic,
-            rank,
-            f"{kind.heading.format(baseline=subject.baseline)}: {title_of(group)}",
-            f"{kind.caption} {pooled} together." if pooled and kind.pools_streams else kind.caption,
-        )
-        for rank, kind in enumerate(kinds)
-    ]
-    charts = {
-        plot: partial(kind.draw, subject, plot.title)
-        for kind, plot in zip(kinds, plots, strict=True)
-    }
+    subject, baseline = _Subject(members, comparisons, playout_ms), selection.name(group.baseline)
+    pooled = pooled_in_words(group.setup).capitalize()
+    charts = {}
+    for rank, kind in enumerate(_KINDS if members else ()):
+        title = f"{kind.heading.format(baseline=baseline)}: {title_of(group)}"
+        together = f" {pooled} together." if pooled and kind.pools_streams else ""
+        png = folder / f"{kind.name}_{group.slug}.png"
+        plot = Plot(png, kind.topic, rank, title, kind.caption + together)
+        charts[plot] = partial(kind.draw, subject, title)
     return save_plots(charts, selection.width_in, has_wide=True)
 
 

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .._arrays import Floats, Ints
+from ..format.records import Stretch
 from ..style import INK
 from . import layout
 from .layout import Chart, Trace
@@ -21,6 +22,7 @@ _Curve = tuple[Floats, Floats]
 
 _MAX_BINS = 60
 _MAX_FRAME_BINS = 300
+_MOST_POINTS = 1000  # of a line that is not binned
 _EVEN_STEPS, _TAIL_STEPS = 200, 80
 _MARKERS_PER_LINE = 6
 _ARMS_IN_A_PANEL = 6  # more lines than this are hard to tell apart
@@ -85,9 +87,8 @@ def late_chart(
         axes.set_ylabel("Late (% of packets sent)")
         if playout_ms <= max(largest):
             axes.axvline(playout_ms, color=INK, linewidth=0.8, linestyle=":")
-            axes.annotate(f"\N{NO-BREAK SPACE}{playout_ms:g} ms", (playout_ms, 92)).set_in_layout(
-                False
-            )
+            size = f"\N{NO-BREAK SPACE}{playout_ms:g} ms"
+            axes.annotate(size, (playout_ms, 92), in_layout=False)
     return Chart(figure, _table(traces, curves, "buffer_ms", "late_pct"))
 
 
@@ -143,6 +144,45 @@ def cost_chart(traces: Sequence[Trace], points: Sequence[tuple[float, float]], t
     axes.set_xlim(-1, 1.3 * max(overheads) or 1)
     axes.set_ylabel(layout.axis_label("Seal and open", "µs", logarithmic, _SIDE_SHARE))
     return Chart(figure, _table(traces, curves, "overhead_bytes", "seal_and_open_us"))
+
+
+def recording_chart(traces: Sequence[Trace], stretch: Stretch, title: str) -> Chart:
+    """One call of each arm, above the stretch of the recording that it met."""
+    labels = [trace.label(_LABEL_SHARE) for trace in traces]
+    figure = layout.new_figure(title, 3.6 + layout.legend_in(labels))
+    above, below = figure.subplots(2, sharex=True, height_ratios=(3, 2))
+    handles, curves = [], []
+    for place, trace in enumerate(traces):
+        step = len(trace.media_ms) // _MOST_POINTS + 1
+        order = np.argsort(trace.media_ms, kind="stable")[::step]
+        times_s, delays_ms = trace.media_ms[order] / 1000, trace.values_ms[order]
+        curves.append((times_s, delays_ms))
+        # The line breaks where packets are missing.
+        steps = np.diff(times_s)
+        gaps = np.flatnonzero(steps > 1.5 * (np.median(steps) if len(steps) else 0)) + 1
+        every = max(1, len(times_s) // _MARKERS_PER_LINE)
+        x, y = (np.insert(values, gaps, np.nan) for values in (times_s, delays_ms))
+        marks = (place * every // len(traces), every)
+        handles += above.plot(x, y, **asdict(trace.look), markevery=marks, linewidth=0.9)
+    above.set_ylabel("Delay (ms)")
+    times_s, values = np.array(stretch.times_ms) / 1000, np.array(stretch.values, dtype=float)
+    below.plot(times_s, values, color=INK, linewidth=0.9, drawstyle="steps-post")
+    if (lost := np.isnan(values)).any():
+        whole_height = below.get_xaxis_transform()
+        below.fill_between(
+            times_s, 0, 1, where=lost.tolist(), transform=whole_height, color="#BBBBBB"
+        )
+    is_delay = stretch.quantity == "delay_ms"
+    below.set_ylabel("Recorded delay\n(ms)" if is_delay else "Recorded capacity\n(kbit/s)")
+    across = f"s; from {stretch.start_ms / 1000:,.1f} s of the recording"
+    below.set_xlabel(layout.axis_label("Time in the stream", across, share=0.9))
+    below.set_xlim(left=0)
+    for axes in (above, below):
+        axes.set_ylim(bottom=0)
+    layout.add_legend(figure, handles, labels)
+    own = {"arm": "recording", "time_s": times_s, f"recorded_{stretch.quantity}": values}
+    delays = _table(traces, curves, "time_s", "delay_ms")
+    return Chart(figure, pd.concat([delays, pd.DataFrame(own)]))
 
 
 def exceeding(values: Floats, total: int) -> _Curve:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .._csv import write_csv
-from .._look.drawings import PHONE_IN, WIDTH_IN, Drawing, Drawings
+from .._look.drawings import PHONE_IN, WIDTH_IN, Drawings
 from ..style import drawing_of, save, styled
 from .layout import Chart
 from .parallel import run_all
@@ -36,11 +36,10 @@ def save_plots(charts: Mapping[Plot, _Draw], width_in: float, *, has_wide: bool)
             for page_in in set(page_widths) - {width_in}:
                 with styled(page_in):
                     if chart := chart_of():
-                        svg(plot, page_in).write_bytes(drawing_of(chart.figure).svg)
+                        svg(plot, page_in).write_bytes(drawing_of(chart.figure))
 
         def drawings(plot: Plot) -> Drawings:
-            narrow, *wide = (Drawing(svg(plot, each).read_bytes()) for each in page_widths)
-            return Drawings(narrow, wide[0] if wide else None)
+            return Drawings(*(svg(plot, each).read_bytes() for each in page_widths))
 
         run_all([partial(draw, *each) for each in charts.items()])
         return [replace(plot, drawings=drawings(plot)) for plot in charts if plot.png.exists()]

@@ -59,17 +59,17 @@ def select_plots(groups: Sequence[Group], options: PlotOptions) -> PlotSelection
         raise ResultsError(
             f"--width is in inches, from {_NARROWEST_IN} to {_WIDEST_IN}, not {width_in:g}"
         )
-    names = _Names([member for group in groups for member in group.members])
+    members = [member for group in groups for member in group.members]
     wanted = {
         label
         for entry in options.only
-        for name in ([entry] if names.find(entry) else entry.split(","))
-        for label in names.require(name, "--only")
+        for name in ([entry] if _find(entry, members) else entry.split(","))
+        for label in _require(name, members, "--only")
     }
-    every = {member.results.label for member in names.members}
+    every = {member.results.label for member in members}
     renamed: dict[str, str] = {}
     for entry in options.labels:
-        renamed |= _renaming(entry, names)
+        renamed |= _renaming(entry, members)
     hidden = frozenset(every - wanted if wanted else ())
     selection = PlotSelection(width_in, options.width_in or _COLUMN_IN, hidden, renamed)
     for group in groups:
@@ -79,24 +79,20 @@ def select_plots(groups: Sequence[Group], options: PlotOptions) -> PlotSelection
     return selection
 
 
-@dataclass(frozen=True)
-class _Names:
-    members: list[Member]
+def _find(name: str, members: Sequence[Member]) -> list[str]:
+    """The arms with this label or legend name; failing that, this curve, suite or engine."""
+    wanted = name.strip().casefold()
+    exact = [m for m in members if wanted in map(str.casefold, (m.results.label, m.name))]
+    loose = [m for m in members if wanted in map(str.casefold, _aliases(m))]
+    return [member.results.label for member in exact or loose]
 
-    def find(self, name: str) -> list[str]:
-        """The arms with this label or legend name; failing that, this curve, suite or engine."""
-        wanted = name.strip().casefold()
-        exact = [m for m in self.members if wanted in map(str.casefold, (m.results.label, m.name))]
-        loose = [m for m in self.members if wanted in map(str.casefold, _aliases(m))]
-        return [member.results.label for member in exact or loose]
 
-    def require(self, name: str, flag: str) -> list[str]:
-        if found := self.find(name):
-            return found
-        valid = dict.fromkeys(n for m in self.members for n in (m.name, *_aliases(m)))
-        labels = [member.results.label for member in self.members]
-        listed = ", ".join(dict.fromkeys([*valid, *labels]))
-        raise ResultsError(one_line(f"{flag} names no arm: {name!r}. Valid: {listed}"))
+def _require(name: str, members: Sequence[Member], flag: str) -> list[str]:
+    if found := _find(name, members):
+        return found
+    valid = [n for m in members for n in (m.name, *_aliases(m))]
+    listed = ", ".join(dict.fromkeys([*valid, *(member.results.label for member in members)]))
+    raise ResultsError(one_line(f"{flag} names no arm: {name!r}. Valid: {listed}"))
 
 
 def _aliases(member: Member) -> list[str]:
@@ -105,11 +101,11 @@ def _aliases(member: Member) -> list[str]:
     return [*aliases, arm.point.key] if arm.point else aliases
 
 
-def _renaming(entry: str, names: _Names) -> dict[str, str]:
+def _renaming(entry: str, members: Sequence[Member]) -> dict[str, str]:
     """A suite's options hold equals signs too, so the longest name that exists wins."""
     splits = [(entry[:at], entry[at + 1 :]) for at, char in enumerate(entry) if char == "="]
-    known = [split for split in splits if names.find(split[0])]
+    known = [split for split in splits if _find(split[0], members)]
     name, text = known[-1] if known else splits[0] if splits else (entry, "")
     if not text.strip():
         raise ResultsError(f"--label takes NAME=TEXT, not {entry!r}")
-    return dict.fromkeys(names.require(name, "--label"), text.strip())
+    return dict.fromkeys(_require(name, members, "--label"), text.strip())

@@ -25,6 +25,7 @@ from .layout import Chart, Trace
 from .saving import save_plots
 from .selection import Plot, PlotSelection
 
+_CAPTION = "Each point is the mean of an arm's trials, and its band is a 95% interval."
 _MOST_MARKERS = 12
 _MOST_TICKS = 8
 _ROOM = 0.25  # that a band may take beyond the lines, as a share of their range
@@ -68,21 +69,12 @@ def draw_sweep(sweep: Sweep, selection: PlotSelection, folder: Path) -> list[Plo
     swept = focus_of(first.setup).swept
     kinds = list(_OF_PARTIES) if any(group.is_forwarded for group in sweep.groups) else []
     kinds += (k for k in _KINDS if k.key in swept and k.media in (None, first.media.kind))
-    plots = [
-        Plot(
-            folder / f"{kind.name}_{sweep.slug}.png",
-            "sweep",
-            rank - len(kinds),
-            f"{kind.quantity}: {place_in_words(first)}",
-            "Each point is the mean of an arm's trials, and its band is a 95% interval.",
-        )
-        for rank, kind in enumerate(kinds)
-    ]
-    charts = {
-        plot: partial(_chart, lines, kind, plot.title, sweep.limits)
-        for kind, plot in zip(kinds, plots, strict=True)
-        if (lines := _lines(sweep, kind, selection))
-    }
+    charts = {}
+    for rank, kind in enumerate(kinds, start=-len(kinds)):
+        if lines := _lines(sweep, kind, selection):
+            title = f"{kind.quantity}: {place_in_words(first)}"
+            plot = Plot(folder / f"{kind.name}_{sweep.slug}.png", "sweep", rank, title, _CAPTION)
+            charts[plot] = partial(_chart, lines, kind, title, sweep.limits)
     return save_plots(charts, selection.sweep_width_in, has_wide=False)
 
 

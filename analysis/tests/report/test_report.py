@@ -11,7 +11,7 @@ from synthetic_calls import make_call
 from synthetic_media import record_sound
 from synthetic_results import AUDIO, VIDEO, ResultsFolder, rows_of
 
-from curvecall_analysis._look.drawings import Drawing, Drawings
+from curvecall_analysis._look.drawings import Drawings
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
 from curvecall_analysis._report import page as _report
@@ -106,7 +106,7 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
     for index in range(12):
         folder.arm(make_call(5), label=f"arm {index}", link=f"link {index}")
         record_sound(tmp_path / "trials" / f"{index + 1:03}", seconds=3, rate=48_000, channels=2)
-    large = Drawings(Drawing(b'viewBox="0 0 1 1"' + bytes(200_000)), None)
+    large = Drawings(b'viewBox="0 0 1 1"' + bytes(200_000))
     plot = partial(Plot, tmp_path / "large.png", "delay", caption="", drawings=large)
     results = measure_experiment([tmp_path])
     groups = group_arms(results.arms)
