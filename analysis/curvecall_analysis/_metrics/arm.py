@@ -89,10 +89,6 @@ class ArmResults:
         return np.concatenate([np.empty(0, np.int64), *(s.loss_bursts for s in self.streams)])
 
     @property
-    def is_host_bound(self) -> bool:
-        return any(trial.is_host_bound for trial in self.trials)
-
-    @property
     def saturated(self) -> bool:
         return any(trial.saturated for trial in self.trials)
 
@@ -114,9 +110,10 @@ class ArmResults:
             "partly ruined": 0 < outcome.ruined < outcome.counted,
             "saturated": self.saturated,
             "too much for the link": outcome.count(Trouble.OVERFILLED),
-            "too much for the host": self.is_host_bound,
+            "too much for the host": outcome.count(Trouble.HOST_BOUND),
             "stalled": self.stalled,
-            "modelled slowdown": self.setup.is_slowed,
+            "modelled slowdown": self.setup.slowdown("client") > 1
+            or self.setup.slowdown("server") > 1,
             "sizes only": bool((capture := self.setup.media.capture) and capture.srtp),
         }
         return [mark for mark, applies in marks.items() if applies]

@@ -14,11 +14,10 @@ import numpy as np
 from .._arrays import Floats, Ints, mean_or_none
 from .._read.setup import ArmSetup
 from ..format.files import RECEIVED_FILMS
-from ..format.topology import Route
 from .arm import ArmResults
 from .focus import focus_of
-from .formulas.jitter import mean_jitter
-from .formulas.playout import is_speech
+from .formulas.jitter import transit_changes
+from .formulas.playout import impairment_of
 from .metric import (
     OF_ARRIVALS,
     OF_COSTS,
@@ -71,15 +70,11 @@ def _has_key_frames(setup: ArmSetup) -> bool:
 
 
 def _is_speech(setup: ArmSetup) -> bool:
-    return is_speech(setup.media)
+    return impairment_of(setup.media) is not None
 
 
 def _is_shaped(setup: ArmSetup) -> bool:
     return setup.link.shaper != "none"
-
-
-def _is_tampered(setup: ArmSetup) -> bool:
-    return bool(setup.tamper)
 
 
 def _tail_delay_ms(stream: StreamResults) -> float | None:
@@ -112,24 +107,13 @@ def _is_outside_model(trial: TrialResults) -> bool | None:
     return bool(trial.outside_model) if trial.has_speech else None
 
 
-def worst_route(arm: ArmResults) -> Route | None:
-    """That of the stream with the longest typical delay. One that never arrived is worse still."""
-
-    def delay_ms(route: Route) -> float:
-        found = figure_of(arm.by_route[route], "typical_delay_ms")
-        return math.inf if found is None else float(found)
-
-    return max(arm.by_route, key=delay_ms, default=None)
-
-
-def _worst_stream(arm: ArmResults) -> str | None:
-    return arm.setup.name_of(route) if (route := worst_route(arm)) else None
-
-
-def _worst_delay_ms(arm: ArmResults) -> Cell:
-    return (
-        figure_of(arm.by_route[route], "typical_delay_ms") if (route := worst_route(arm)) else None
-    )
+def _worst_stream(arm: ArmResults) -> tuple[str | None, Cell]:
+    """The name and typical delay of the slowest. One that never arrived is worse still."""
+    streams = [
+        (arm.setup.name_of(route), figure_of(alone, "typical_delay_ms"))
+        for route, alone in arm.by_route.items()
+    ]
+    return max(streams, key=lambda s: math.inf if s[1] is None else s[1], default=(None, None))
 
 
 def _one_handshake_pct(trial: TrialResults) -> float:
@@ -195,7 +179,8 @@ METRICS = [
         {"jitter": (2, "Arrival jitter")}, MS, has_link_jitter=True),
     Metric("jitter_mad_ms", packet_mean(lambda s: s.transit_changes_ms), unit=MS,
         has_link_jitter=True),
-    Metric("link_jitter_ms", mean(lambda s: mean_jitter(s.opened.seal_end_ms, s.opened.arrival_ms)),
+    Metric("link_jitter_ms",
+        packet_mean(lambda s: transit_changes(s.opened.seal_end_ms, s.opened.arrival_ms)),
         {"jitter": (3, "Link jitter")}, MS, has_link_jitter=True),
     Metric("network_mean_ms", packet_mean(lambda s: s.opened.network_ms),
         {"parts": (3, "Network")}, ONE_WAY_MS),
@@ -203,7 +188,7 @@ METRICS = [
         {"frames": (6, "Mean frame delay")}, ONE_WAY_MS,
         Compared(3, "frame delay", headline=True, adds_to_delay=True, link_noise=True),
         only_for=_is_video),
-    Metric("frame_jitter_ms", mean(lambda s: s.frames and s.frames.jitter_ms),
+    Metric("frame_jitter_ms", packet_mean(lambda s: s.frames and s.frames.transit_changes_ms),
         {"frames": (7, "Frame jitter")}, MS, Compared(5, "frame jitter", link_noise=True),
         only_for=_is_video, has_link_jitter=True),
     Metric("frames_sent", total(lambda s: s.frames and s.frames.sent),
@@ -234,7 +219,7 @@ METRICS = [
     Metric("real_path", of_setup("boolean", lambda a: a.setup.real_path)),
     Metric("setup_ms", call_mean(lambda t: t.setup_ms),
         {"summary": (9, "Call set-up")}, COARSE_MS, Compared(9, "call set-up time"),
-        stands_in_for="handshake_ms", spoiled_by=OF_HANDSHAKES),
+        spoiled_by=OF_HANDSHAKES),
     Metric("weak", of_setup("boolean", lambda a: a.setup.arm.weak)),
     Metric("lateness_mean_ms", packet_mean(lambda s: s.opened.lateness_ms),
         {"parts": (1, "Lateness")}, MS, spoiled_by=OF_THE_ENDS),
@@ -327,8 +312,8 @@ METRICS = [
         Compared(20, "SSIM", "points", link_noise=True), only_for=_has_key_frames),
     Metric("call", of_setup("str", lambda a: focus_of(a.setup).call or a.setup.topology.name)),
     Metric("parties", of_setup("Int64", lambda a: a.setup.parties)),
-    Metric("worst_stream", Value("str", _worst_stream)),
-    Metric("worst_delay_ms", over_streams(Value("Float64", _worst_delay_ms)),
+    Metric("worst_stream", Value("str", lambda a: _worst_stream(a)[0])),
+    Metric("worst_delay_ms", over_streams(Value("Float64", lambda a: _worst_stream(a)[1])),
         {"parties": (5, "Typical delay of the worst stream")}, ONE_WAY_MS,
         terminal=Terminal(1.6, "worst", only_if=lambda a: len(a.by_route) > 1)),
     Metric("uplink_kbps", over_streams(call_mean(lambda t: t.uplink_kbps)),
@@ -343,8 +328,8 @@ METRICS = [
         {"parties": (4, "CPU time of the server")}, OF_A_CORE, spoiled_by=OF_COSTS),
     Metric("readable_by", of_setup("str", lambda a: a.setup.arm.readers),
         {"parties": (6, "Who can read the media")}),
-    Metric("host_overloaded",
-        Value("boolean", lambda a: a.is_host_bound, lambda t: t.is_host_bound)),
+    Metric("host_overloaded", Value("boolean",
+        lambda a: a.outcome.count(Trouble.HOST_BOUND) > 0, lambda t: t.is_host_bound)),
     Metric("parties_vanished", call_total(lambda t: t.vanished, in_trials=True),
         {"parties": (7, "Parties that vanished")}),
     Metric("misrouted", call_total(_misrouted),
@@ -386,9 +371,9 @@ METRICS = [
     Metric("clock_sync_ms", over_streams(of_handshakes(lambda h: mean_or_none(h.sync_ms))),
         {"setup": (4, "Clock probes")}, COARSE_MS, spoiled_by=OF_HANDSHAKES),
     Metric("tampered", total(lambda s: _count(s.tampered_seq), in_trials=True),
-        {"tampering": (1, "Tampered")}, only_for=_is_tampered, spoiled_by=OF_ARRIVALS),
+        {"tampering": (1, "Tampered")}, only_for=lambda setup: setup.tamper, spoiled_by=OF_ARRIVALS),
     Metric("tampered_opened", total(lambda s: _count(s.got_through_seq), in_trials=True),
-        {"tampering": (3, "Got through")}, only_for=_is_tampered, spoiled_by=OF_ARRIVALS),
+        {"tampering": (3, "Got through")}, only_for=lambda setup: setup.tamper, spoiled_by=OF_ARRIVALS),
     Metric("trials_planned", of_setup("Int64", lambda a: a.outcome.planned)),
     Metric("trials_ruined", of_setup("Int64", lambda a: a.outcome.ruined)),
     Metric("link_overfilled", Value("boolean", lambda a: a.outcome.count(Trouble.OVERFILLED) > 0)),

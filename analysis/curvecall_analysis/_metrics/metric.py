@@ -107,7 +107,6 @@ class Metric:
     only_for: Callable[[ArmSetup], object] | None = None  # the arms that can have it
     spoiled_by: frozenset[Trouble] = OF_THE_CALL
     without_media: Role | None = None  # in place of `compared` and `terminal`
-    stands_in_for: str | None = None  # the report shows it only in a folder that lacks that metric
     has_link_jitter: bool = False  # so it is blank where the link's record cannot show that
     blank_means: float | None = None  # to a budget, if a sound call may lack it
 

@@ -28,8 +28,8 @@ from .formulas.playout import (
     Playout,
     Speech,
     delay_variation_ms,
+    impairment_of,
     inter_packet_variation,
-    is_speech,
     missing_runs,
     play_out,
     speech_quality,
@@ -233,18 +233,20 @@ def measure_stream(
 
 def with_speech(streams: Sequence[StreamResults], setup: ArmSetup) -> list[StreamResults]:
     """Takes all of a call's streams, as the E-model needs the delay of the way back too."""
-    media, by_route = setup.media, {stream.route: stream for stream in streams}
+    if not (codec := impairment_of(setup.media)):
+        return list(streams)
+    by_route = {stream.route: stream for stream in streams}
 
     def scored(stream: StreamResults) -> StreamResults:
         seq = stream.sent.seq
         back = by_route.get(Route(stream.route.receiver, stream.route.sender))
-        packet_ms = media.ptime_ms or 1000 * stream.rates.seconds / len(seq)
+        packet_ms = setup.media.ptime_ms or 1000 * stream.rates.seconds / len(seq)
         speech = speech_quality(
-            seq, stream.opened, media.codec, packet_ms, stream.playout, back and back.opened
+            seq, stream.opened, codec, packet_ms, stream.playout, back and back.opened
         )
         return replace(stream, speech=speech)
 
-    return list(map(scored, streams) if is_speech(media) else streams)
+    return list(map(scored, streams))
 
 
 def unstalled(stream: StreamResults) -> StreamResults:

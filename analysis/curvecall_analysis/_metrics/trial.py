@@ -259,16 +259,12 @@ class TrialResults:
             "relay": (self.shaper and self.shaper.late_max_ms) or 0,
             "client": max(each.stall_ms for each in (self.client.health, *clients)),
         }
-        return longest | dict.fromkeys(self._held_up_by_the_arm, 0.0)
-
-    @property
-    def _held_up_by_the_arm(self) -> tuple[str, ...]:
-        """Those whose pauses the call's own load explains."""
+        # Pauses that the call's own load explains are no stalls.
         if self.spent_its_quota:
-            return "host", "server", "relay", "client"
+            return dict.fromkeys(longest, 0.0)
         if self.is_host_bound:
-            return "server", "relay", "client"
-        return ("server", "client") if self.saturated else ()
+            return longest | {"server": 0.0, "relay": 0.0, "client": 0.0}
+        return longest | {"server": 0.0, "client": 0.0} if self.saturated else longest
 
     @property
     def stall_max_ms(self) -> float:

@@ -50,6 +50,8 @@ SHARED_CLOCK = ClockMap()
 
 def fit_clock(probes: Rows, start_ns: int, end_ns: int) -> ClockMap:
     """Fits the call that lasts from `start_ns` to `end_ns` on the server's clock."""
+    from scipy.optimize import linprog  # late, as only two hosts need it
+
     if not len(probes):
         raise UnusableTrialError(f"the hosts have different clocks, and {PROBES} has no probe")
     client_send_ns = column(probes, "client_send_ns")
@@ -66,12 +68,26 @@ def fit_clock(probes: Rows, start_ns: int, end_ns: int) -> ClockMap:
     floors = np.column_stack([-ones, -server_receive / 1000, -ones])
     caps = np.column_stack([ones, server_send / 1000, -ones])
     limits = np.concatenate([server_receive - client_send, client_receive - server_send])
-    constraints = _Constraints(np.vstack([floors, caps]), limits)
 
-    slack_ms = max(0.0, constraints.minimum((0, 0, 1), max_slack_ms=None))
+    def minimum(objective: tuple[float, float, float], max_slack_ms: float | None) -> float:
+        """The unknowns are the offset in ms, the drift in ms/s and the slack in ms."""
+        bounds = [(None, None), (-MAX_DRIFT_MS_PER_S, MAX_DRIFT_MS_PER_S), (0, max_slack_ms)]
+        result = linprog(objective, A_ub=np.vstack([floors, caps]), b_ub=limits, bounds=bounds)
+        if not result.success or result.fun is None:
+            raise UnusableTrialError(f"{PROBES} gives no clock offset ({result.message})")
+        return float(result.fun)
+
+    slack_ms = max(0.0, minimum((0, 0, 1), max_slack_ms=None))
+
+    def offset_at(time_s: float) -> tuple[float, float]:
+        """The middle of the feasible offsets, and half their range."""
+        lowest = minimum((1, time_s, 0), slack_ms + _ROUNDING_MS)
+        highest = -minimum((-1, -time_s, 0), slack_ms + _ROUNDING_MS)
+        return (lowest + highest) / 2, (highest - lowest) / 2
+
     call_s = (end_ns - start_ns) / 1e9
-    at_start, start_bound = constraints.offset_at(0.0, slack_ms)
-    at_end, end_bound = constraints.offset_at(call_s, slack_ms)
+    at_start, start_bound = offset_at(0.0)
+    at_end, end_bound = offset_at(call_s)
     return ClockMap(
         server_origin_ns=start_ns,
         client_origin_ns=client_origin_ns,
@@ -81,31 +97,3 @@ def fit_clock(probes: Rows, start_ns: int, end_ns: int) -> ClockMap:
         bound_ms=max(start_bound, end_bound) + slack_ms,
         slack_ms=slack_ms,
     )
-
-
-@dataclass(frozen=True)
-class _Constraints:
-    """coefficients @ (offset_ms, drift_ms_per_s, slack_ms) <= limits"""
-
-    coefficients: Floats
-    limits: Floats
-
-    def offset_at(self, time_s: float, slack_ms: float) -> tuple[float, float]:
-        """The middle of the feasible offsets, and half their range."""
-        max_slack_ms = slack_ms + _ROUNDING_MS
-        lowest = self.minimum((1, time_s, 0), max_slack_ms)
-        highest = -self.minimum((-1, -time_s, 0), max_slack_ms)
-        return (lowest + highest) / 2, (highest - lowest) / 2
-
-    def minimum(self, objective: tuple[float, float, float], max_slack_ms: float | None) -> float:
-        from scipy.optimize import linprog  # late, as only two hosts need it
-
-        result = linprog(
-            objective,
-            A_ub=self.coefficients,
-            b_ub=self.limits,
-            bounds=[(None, None), (-MAX_DRIFT_MS_PER_S, MAX_DRIFT_MS_PER_S), (0, max_slack_ms)],
-        )
-        if not result.success or result.fun is None:
-            raise UnusableTrialError(f"{PROBES} gives no clock offset ({result.message})")
-        return float(result.fun)

@@ -14,6 +14,7 @@ from ..format.settings import SETTINGS, Merge, default_of
 from ..format.topology import SERVER, Route, Topology
 
 _USUAL_FRAME_MS = 40
+_MUST_AGREE = [name for name, s in SETTINGS.items() if s.merge is Merge.REFUSE and s.recorded]
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,6 @@ class ArmSetup:
         factor = self.settings.get(f"{end}_slowdown")
         return factor if isinstance(factor, int | float) else 1
 
-    @property
-    def is_slowed(self) -> bool:
-        return max(self.slowdown("client"), self.slowdown("server")) > 1
-
 
 def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
     manifest = folder.manifest
@@ -84,7 +81,7 @@ def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
         manifest.media[arm.media_key],
         manifest.links[arm.link_key],
         arm.engine,
-        {name: recorded[name] for name in _must_agree() if name in recorded},
+        {name: recorded[name] for name in _MUST_AGREE if name in recorded},
         manifest.real_path,
         manifest.server_host,
         manifest.client_host,
@@ -95,7 +92,7 @@ def setup_of(folder: Folder, arm: Arm) -> ArmSetup:
 def joint_setup(server: ArmSetup, client: ArmSetup) -> ArmSetup:
     """Of a call from `call` to `serve`. A setting counts as changed if either end changed it."""
     settings: dict[str, JsonValue] = {}
-    for name in _must_agree():
+    for name in _MUST_AGREE:
         default = default_of(name)
         ours, theirs = (end.settings.get(name, default) for end in (server, client))
         agreed = theirs if ours == default != theirs else ours
@@ -117,10 +114,6 @@ def check_same(known: ArmSetup, setup: ArmSetup, folder: Folder) -> None:
                 f"cannot merge the arm {setup.arm.label!r}: its {name} is {value!r} in "
                 f"{folder.path} but {expected[name]!r} elsewhere; analyse the folders apart"
             )
-
-
-def _must_agree() -> list[str]:
-    return [name for name, each in SETTINGS.items() if each.merge is Merge.REFUSE and each.recorded]
 
 
 def _by_name(setup: ArmSetup) -> dict[str, object]:

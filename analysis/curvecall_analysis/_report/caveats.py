@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from .._grouping import grouped
 from .._look.titles import place_in_words, title_of
 from .._metrics.experiment import ExperimentResults
-from .._metrics.formulas.playout import is_speech
+from .._metrics.formulas.playout import impairment_of
 from .._stats.groups import Group
 from .._text import listed, one_line
 from ..format.manifest import Host
@@ -87,9 +87,9 @@ def _media_sentences(group: Group) -> Iterator[str]:
                 "That stream was already SRTP, so zeros were sent in its sizes, which include its "
                 "tags. Nothing can be played."
             )
-        if capture.changes_codec:
-            yield "There is no MOS, as the stream changes its codec during the call."
-    if media.kind == "audio" and not is_speech(media) and not (capture and capture.changes_codec):
+    if capture and capture.changes_codec:
+        yield "There is no MOS, as the stream changes its codec during the call."
+    elif media.kind == "audio" and not impairment_of(media):
         yield f"There is no MOS, as we have no published values of the E-model for {media.codec}."
     frames = [stream.frames for stream in group.streams]
     if any(each and each.is_key is not None for each in frames):
@@ -136,7 +136,7 @@ def _shaper_sentence(group: Group) -> str:
             "losses afresh, so some of any difference between them is chance."
         )
     if group.trials[0].client.calls > 1:
-        each = "party" if group.is_forwarded else "handshake"
+        each = "party" if group.streams else "handshake"
         return f"{ran}, and gave each {each} a link of its own, with the same draws in every arm."
     if _share_seeds(group) and group.link.recording:
         return "Within a block, every arm met the same stretch of the recording."

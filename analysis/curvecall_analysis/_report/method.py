@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from .._look.titles import call_words
 from .._metrics.experiment import ExperimentResults
-from .._metrics.formulas.playout import impairment_of, is_speech
+from .._metrics.formulas.playout import impairment_of
 from .._metrics.formulas.stalls import DISTURBANCE_IN_WORDS
 from .._metrics.notes import slowdown_in_words
 from .._stats.groups import Group
@@ -238,7 +238,7 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         has_round_trip = any(arm.has_round_trip for arm in results.arms)
         yield f"A call's figure is the mean of its streams' figures{halved * has_round_trip}."
     media = [arm.setup.media for arm in results.arms]
-    if scored := [impairment_of(each.codec).name for each in media if is_speech(each)]:
+    if scored := [codec.name for codec in map(impairment_of, media) if codec]:
         yield (
             f"R and MOS are estimates by the E-model of ITU-T G.107, for {listed(scored)}, with "
             "late packets taken as lost."

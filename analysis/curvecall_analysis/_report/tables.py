@@ -7,7 +7,7 @@ from .._look.tables import Heading
 from .._look.titles import title_of
 from .._metrics.arm import ArmResults
 from .._metrics.declarations import METRICS, REPORT_ONLY, figure_of
-from .._metrics.formulas.playout import impairment_of, is_speech
+from .._metrics.formulas.playout import impairment_of
 from .._metrics.metric import Metric, TableName
 from .._stats.groups import Group, Member
 from .._text import format_bound
@@ -87,14 +87,15 @@ def columns_of(table: TableName) -> list[Column]:
 
 
 def is_shown(metric: Metric, group: Group) -> bool:
-    """Of a metric and its stand-in, the report has only one."""
+    """The time of call set-up stands in for the handshake's, in a folder that lacks that."""
 
     def has(key: str) -> bool:
         return any(figure_of(member.results, key) is not None for member in group.members)
 
-    if metric.stands_in_for:
-        return has(metric.key) and not has(metric.stands_in_for)
-    return not any(is_shown(each, group) for each in METRICS if each.stands_in_for == metric.key)
+    if metric.key not in ("setup_ms", "handshake_ms"):
+        return True
+    is_older = has("setup_ms") and not has("handshake_ms")
+    return metric.key == ("setup_ms" if is_older else "handshake_ms")
 
 
 def table_of(title: str, columns: list[Column], members: list[Member], note: str = "") -> Table:
@@ -143,13 +144,12 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
         + " It is measured during a run, so it is blank for a call by hand, and if another playout "
         "buffer shows other frames." * any(stream.ssim is None for stream in group.streams),
     )
+    playout = []
     if group.media.kind == "video":
         playout = [frames, pictures] if group.media.codec in RECEIVED_FILMS else [frames]
-    else:
-        playout = []
-        if is_speech(group.media):
-            note = _SPEECH_NOTE.format(impairment_of(group.media.codec).name, least, buffer)
-            playout = [table("Speech quality, estimated", "speech", note)]
+    elif codec := impairment_of(group.media):
+        note = _SPEECH_NOTE.format(codec.name, least, buffer)
+        playout = [table("Speech quality, estimated", "speech", note)]
     packets = table(
         "Every packet",
         "packets",
@@ -190,18 +190,14 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
 
 
 def _directions(group: Group) -> Table:
-    columns = columns_of("streams")
-    rows = [
-        (
-            replace(member, results=alone, name=f"{member.name}, {group.setup.name_of(route)}"),
-            [_reading(column.metric, alone) for column in columns],
-        )
+    members = [
+        replace(member, results=alone, name=f"{member.name}, {group.setup.name_of(route)}")
         for member in group.members
         for route in group.setup.directions.values()
         if (alone := member.results.by_route.get(route))
     ]
     note = "The other tables and the verdicts cover both directions together."
-    return _filled(Table("Each direction", columns, rows, note))
+    return _filled(table_of("Each direction", columns_of("streams"), members, note))
 
 
 def _filled(table: Table) -> Table:

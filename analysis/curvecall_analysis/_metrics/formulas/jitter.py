@@ -1,4 +1,7 @@
-"""Interarrival jitter, by RFC 3550 section 6.4.1."""
+"""Interarrival jitter, by RFC 3550 section 6.4.1.
+
+J is a running estimate of the mean |D|, so that is its mean without its start's bias.
+"""
 
 from itertools import accumulate
 
@@ -20,11 +23,6 @@ def running_jitter(changes_ms: Floats, start_ms: float | None = None) -> Floats:
         start_ms = mean_or_none(changes_ms) or 0
     estimates = accumulate(changes_ms.tolist(), lambda j, d: j + (d - j) * _GAIN, initial=start_ms)
     return np.fromiter(estimates, np.float64)[1:]
-
-
-def mean_jitter(sent_ms: Floats, received_ms: Floats) -> float | None:
-    """J is a running estimate of the mean |D|, so that is its mean without its start's bias."""
-    return mean_or_none(transit_changes(sent_ms, received_ms))
 
 
 def wireshark_jitter(sent_ms: Floats, received_ms: Floats) -> float | None:

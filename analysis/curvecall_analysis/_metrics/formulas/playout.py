@@ -36,13 +36,9 @@ class Speech:
     outside_model: tuple[str, ...]  # the reasons, if G.107 does not cover the call
 
 
-def is_speech(media: MediaRecord) -> bool:
-    """Whether it gets a MOS, which takes published values for its codec."""
-    return media.codec in _PUBLISHED and not (media.capture and media.capture.changes_codec)
-
-
-def impairment_of(codec: str) -> Impairment:
-    return _PUBLISHED[codec]
+def impairment_of(media: MediaRecord) -> Impairment | None:
+    """None if it gets no MOS, which takes published values for its one codec."""
+    return None if media.capture and media.capture.changes_codec else _PUBLISHED.get(media.codec)
 
 
 def delay_variation_ms(opened: Opened) -> Floats:
@@ -70,7 +66,7 @@ def missing_runs(sent_seq: Ints, present_seq: Ints) -> Ints:
 def speech_quality(
     sent_seq: Ints,
     opened: Opened,
-    codec: str,
+    codec: Impairment,
     packet_ms: float,
     playout: Playout,
     back: Opened | None = None,
@@ -83,5 +79,5 @@ def speech_quality(
     # On two clocks the least delay can read below zero, which the model does not allow.
     mouth_to_ear_ms = packet_ms + max(fmean(least_ms or [0]), 0) + playout.buffer_ms
     reasons = outside_ranges(mouth_to_ear_ms, loss_pct, burst_ratio)
-    r = rating(mouth_to_ear_ms, loss_pct, burst_ratio, impairment_of(codec))
+    r = rating(mouth_to_ear_ms, loss_pct, burst_ratio, codec)
     return Speech(r, mos(r), tuple(reasons))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..._arrays import Bools, Floats, Ints, Series
 from ..._read.packets import Opened, Sent
 from ...format.records import REFERENCES, FrameType
-from .jitter import mean_jitter, transit_changes
+from .jitter import transit_changes
 from .playout import Playout
 
 # As in libwebrtc, a freeze is a gap between shown frames of three times the mean of the last 30
@@ -29,7 +29,6 @@ class FrameFigures:
     delay: Series  # of the complete frames, in the order of their completion
     added_delay_ms: Floats  # of the packet that completed each
     transit_changes_ms: Floats
-    jitter_ms: float | None
     ticks: Ints  # each frame's RTP timestamp, from the stream's start
     key_frames: int  # that were sent
     is_key: Bools | None  # for each complete frame; None in a codec without key frames
@@ -94,7 +93,6 @@ def measure_frames(sent: Sent, opened: Opened, stream_ms: float, playout: Playou
         delay=delay,
         added_delay_ms=opened.added_delay_ms[completing],
         transit_changes_ms=transit_changes(delay.media_ms, opened.open_end_ms[completing]),
-        jitter_ms=mean_jitter(delay.media_ms, opened.open_end_ms[completing]),
         ticks=sent.tick[firsts],
         is_picture=is_picture,
         key_frames=int((types == FrameType.KEY).sum()),
