@@ -118,8 +118,9 @@ def write_report(
     excerpts: dict[str, Excerpt] = {}
     remove_linked_clips(file)
     if selection:
-        excerpts = excerpts_of(groups, int(_EXCERPT_SHARE * room), player)
-        excerpts = link_own_media(excerpts, groups, file)
+        media = {group.slug: group.media for group in groups}
+        for slug, excerpt in excerpts_of(groups, int(_EXCERPT_SHARE * room), player).items():
+            excerpts[slug] = link_own_media(excerpt, media[slug], file)
         room -= sum(excerpt.page_bytes for excerpt in excerpts.values())
     embedded = _plots_that_fit([*swept, *(plot for each in shown for plot in each.plots)], room)
     file.write_bytes(render(shown, excerpts, embedded) if selection else text)

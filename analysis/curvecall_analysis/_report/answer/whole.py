@@ -19,7 +19,7 @@ from ..verdicts import why_none
 from . import troubles
 from .advice import advice
 from .breaks import break_sentences, sweep_table
-from .contrast import Contrast, contrasts_of
+from .contrast import contrasts_of
 from .differences import in_sentences, in_summary
 from .handshakes import handshake_findings, handshake_table
 from .streams import conference_sentences, direction_sentence
@@ -68,9 +68,14 @@ def answer(
     untested = grouped((why, g) for g in groups if (why := why_none(g, by_group.get(g, []))))
     are_few = max(sum(len(g.candidates) for g in groups), len(groups)) <= _MOST_IN_SENTENCES
     are_few &= not sweeps
+    each_in_sentences = (
+        (topic(group, groups), text)
+        for group in groups
+        for text in in_sentences(group, [each for each in contrasts if each.delay.group is group])
+    )
     worded = [
         *_in_words([each for each in findings if each.kind < Kind.DIFFERENCE], groups, sweeps),
-        *(_each_in_sentences(groups, contrasts) if are_few else in_summary(tested)),
+        *(each_in_sentences if are_few else in_summary(tested)),
         *handshake_findings(comparisons),
         *_in_words([each for each in findings if each.kind > Kind.DIFFERENCE], groups, sweeps),
     ]
@@ -82,7 +87,7 @@ def answer(
     ]
     if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
         remarks.append(f"Note that {'; '.join(dict.fromkeys(clauses))}.")
-    if any(group.is_forwarded for group in groups):
+    if any(each.kind is Kind.CONFERENCE for each in findings):
         remarks.append("All parties shared one process and its host's cores.")
     if slowed := slowdown_in_words(results.arms):
         remarks.append(slowed)
@@ -101,14 +106,6 @@ def answer(
         footnote, table = _ON_HANDSHAKES, handshake_table(groups)
     is_tested = any(each.interval for each in leading(comparisons))
     return Answer(one_line(_subject(groups, is_tested)), table, worded, remarks, footnote)
-
-
-def _each_in_sentences(
-    groups: Sequence[Group], contrasts: Sequence[Contrast]
-) -> Iterator[tuple[str, str]]:
-    for group in groups:
-        for text in in_sentences(group, [each for each in contrasts if each.delay.group is group]):
-            yield topic(group, groups), text
 
 
 def _in_words(

@@ -2,14 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from ..._stats.groups import Group
 from ...format import files
+from ...format.manifest import MediaRecord
 from .clip import Clip, LinkedClip
 from .gathering import Excerpt
 
@@ -29,15 +28,12 @@ _WAVEFORM = (
 _Other = TypeVar("_Other")
 
 
-def link_own_media(
-    excerpts: Mapping[str, Excerpt], groups: Sequence[Group], page: Path
-) -> dict[str, Excerpt]:
-    """Saves the clips of all media but our samples, and puts links in their place."""
-    samples = {group.slug for group in groups if group.media.sha256 in _SAMPLES_SHA256}
-    return {
-        slug: excerpt if slug in samples else _linked_excerpt(excerpt, page.parent)
-        for slug, excerpt in excerpts.items()
-    }
+def link_own_media(excerpt: Excerpt, media: MediaRecord, page: Path) -> Excerpt:
+    """Saves the clips of any medium but our samples, and puts links in their place."""
+    if media.sha256 in _SAMPLES_SHA256:
+        return excerpt
+    played = [replace(each, clip=_linked(each.clip, page.parent)) for each in excerpt.played]
+    return replace(excerpt, original=_linked(excerpt.original, page.parent), played=played)
 
 
 def remove_linked_clips(page: Path) -> None:
@@ -48,11 +44,6 @@ def remove_linked_clips(page: Path) -> None:
             file.unlink()
     with suppress(OSError):
         folder.rmdir()
-
-
-def _linked_excerpt(excerpt: Excerpt, folder: Path) -> Excerpt:
-    played = [replace(each, clip=_linked(each.clip, folder)) for each in excerpt.played]
-    return replace(excerpt, original=_linked(excerpt.original, folder), played=played)
 
 
 def _linked(clip: Clip | _Other, folder: Path) -> LinkedClip | _Other:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cached_property
 
@@ -48,8 +48,7 @@ class Timeline:
         return (self.ends_s > start_s + 1e-9) & (self.starts_s < start_s + seconds - 1e-9)
 
     def unharmed(self) -> "Timeline":
-        fates = np.full_like(self.fates, Fate.PLAYED)
-        return Timeline(self.ticks, fates, self.clock_rate, self.end_tick)
+        return replace(self, fates=np.full_like(self.fates, Fate.PLAYED))
 
 
 @dataclass(frozen=True)

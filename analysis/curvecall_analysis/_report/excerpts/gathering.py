@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from ..._look.titles import pooled_in_words
 from ..._stats.groups import Group, Member
@@ -24,18 +23,13 @@ _MARKUP_BYTES = 7000  # around a clip, at the most: its waveform, its marks and 
 _HEADER_BYTES = 100
 
 
-class Marks(NamedTuple):
-    fate: str
-    path: str  # in SVG, in a box of 100 by 100
-
-
 @dataclass(frozen=True)
 class Played:
     """What one arm got, or several alike."""
 
     clip: Clip | LinkedClip | str  # or why there is none
     account: str = ""
-    marks: tuple[Marks, ...] = ()
+    marks: tuple[tuple[str, str], ...] = ()  # each fate, and its SVG path in a box of 100 by 100
     members: list[Member] = field(default_factory=list, compare=False)
     trials: list[str] = field(default_factory=list, compare=False)
 
@@ -60,7 +54,7 @@ class Excerpt:
     @property
     def fates(self) -> list[str]:
         """Those that are marked, for a key."""
-        return list(dict.fromkeys(marks.fate for each in self.played for marks in each.marks))
+        return list(dict.fromkeys(fate for each in self.played for fate, _ in each.marks))
 
 
 def excerpts_of(
@@ -104,7 +98,8 @@ def _seconds_that_fit(group: Group, most_bytes: int) -> float:
     for stream in (member.results.streams[0] for member in group.measured):
         with suppress(OSError, ValueError):  # its own clip says so
             wav = open_wav(stream.source.receiver_logs / files.RECEIVED_AUDIO)
-            seconds = (most_bytes - _HEADER_BYTES) * 10 // wav.bytes_per_s / 10
+            bytes_per_s = 2 * wav.channels * wav.rate
+            seconds = (most_bytes - _HEADER_BYTES) * 10 // bytes_per_s / 10
             return seconds if seconds >= _SHORTEST_S else 0
     return float("inf")
 
@@ -120,7 +115,7 @@ def _played(clip: Clip | str, reception: Reception, worst: Worst) -> Played:
     account = f"Of {units}: {listed(f'{counts[fate]} {fate.name.lower()}' for fate in harmful)}."
     if not counts[Fate.PLAYED] + counts[Fate.ALTERED]:
         account += " So nothing is played."
-    marks = (Marks(fate.name.lower(), _path(reception.timeline, fate, worst)) for fate in harmful)
+    marks = ((fate.name.lower(), _path(reception.timeline, fate, worst)) for fate in harmful)
     return Played(clip, account, tuple(marks))
 
 

@@ -23,10 +23,6 @@ class Wav(NamedTuple):
     rate: int
     channels: int
 
-    @property
-    def bytes_per_s(self) -> int:
-        return 2 * self.channels * self.rate
-
     def samples(self, start_s: float, seconds: float) -> Samples:
         first, count = round(start_s * self.rate), round(seconds * self.rate)
         offset = len(self.header) + 2 * self.channels * first
