@@ -77,6 +77,10 @@ def _is_shaped(setup: ArmSetup) -> bool:
     return setup.link.shaper != "none"
 
 
+def _is_tampered(setup: ArmSetup) -> bool:
+    return bool(setup.tamper)
+
+
 def _tail_delay_ms(stream: StreamResults) -> float | None:
     delays_ms = stream.unit_delay.values_ms
     return float(np.percentile(delays_ms, 99)) if len(delays_ms) else None
@@ -371,9 +375,9 @@ METRICS = [
     Metric("clock_sync_ms", over_streams(of_handshakes(lambda h: mean_or_none(h.sync_ms))),
         {"setup": (4, "Clock probes")}, COARSE_MS, spoiled_by=OF_HANDSHAKES),
     Metric("tampered", total(lambda s: _count(s.tampered_seq), in_trials=True),
-        {"tampering": (1, "Tampered")}, only_for=lambda setup: setup.tamper, spoiled_by=OF_ARRIVALS),
+        {"tampering": (1, "Tampered")}, only_for=_is_tampered, spoiled_by=OF_ARRIVALS),
     Metric("tampered_opened", total(lambda s: _count(s.got_through_seq), in_trials=True),
-        {"tampering": (3, "Got through")}, only_for=lambda setup: setup.tamper, spoiled_by=OF_ARRIVALS),
+        {"tampering": (3, "Got through")}, only_for=_is_tampered, spoiled_by=OF_ARRIVALS),
     Metric("trials_planned", of_setup("Int64", lambda a: a.outcome.planned)),
     Metric("trials_ruined", of_setup("Int64", lambda a: a.outcome.ruined)),
     Metric("link_overfilled", Value("boolean", lambda a: a.outcome.count(Trouble.OVERFILLED) > 0)),

@@ -35,29 +35,27 @@ class _Kind(NamedTuple):
     name: str
     key: str
     quantity: str
-    unit: str
     media: str | None = None
-    may_be_log: bool = False
 
 
 _KINDS = (
-    _Kind("sweep_mos", "mos", "Estimated MOS", "1 to 4.5"),
-    _Kind("sweep_frames_shown", "played_pct", "Frames shown", "%", "video"),
-    _Kind("sweep_delay", "typical_delay_ms", "Typical delay", "ms", may_be_log=True),
-    _Kind("sweep_added_delay", "typical_added_delay_ms", "Typical added delay", "ms", None, True),
-    _Kind("sweep_jitter", "typical_jitter_ms", "Typical jitter", "ms", may_be_log=True),
-    _Kind("sweep_loss", "loss_pct", "Loss", "%"),
-    _Kind("sweep_bit_rate", "wire_kbps", "Rate of UDP payload", "kbit/s"),
-    _Kind("sweep_handshake", "handshake_ms", "Mean handshake time", "ms", may_be_log=True),
-    _Kind("sweep_handshake_p95", "handshake_p95_ms", "95th percentile", "ms", may_be_log=True),
-    _Kind("sweep_handshake_failed", "handshake_failed_pct", "Failed handshakes", "%"),
-    _Kind("sweep_handshake_datagrams", "handshake_datagrams", "Datagrams", "mean"),
+    _Kind("sweep_mos", "mos", "Estimated MOS"),
+    _Kind("sweep_frames_shown", "played_pct", "Frames shown", "video"),
+    _Kind("sweep_delay", "typical_delay_ms", "Typical delay"),
+    _Kind("sweep_added_delay", "typical_added_delay_ms", "Typical added delay"),
+    _Kind("sweep_jitter", "typical_jitter_ms", "Typical jitter"),
+    _Kind("sweep_loss", "loss_pct", "Loss"),
+    _Kind("sweep_bit_rate", "wire_kbps", "Rate of UDP payload"),
+    _Kind("sweep_handshake", "handshake_ms", "Mean handshake time"),
+    _Kind("sweep_handshake_p95", "handshake_p95_ms", "95th percentile"),
+    _Kind("sweep_handshake_failed", "handshake_failed_pct", "Failed handshakes"),
+    _Kind("sweep_handshake_datagrams", "handshake_datagrams", "Datagrams"),
 )
 _OF_PARTIES = (
-    _Kind("sweep_uplink", "uplink_kbps", "Uplink of a party", "kbit/s"),
-    _Kind("sweep_downlink", "downlink_kbps", "Downlink of a party", "kbit/s"),
-    _Kind("sweep_party_cpu", "party_cpu_pct", "A party's CPU", "% of a core"),
-    _Kind("sweep_server_cpu", "server_cpu_pct", "Server's CPU", "% of a core"),
+    _Kind("sweep_uplink", "uplink_kbps", "Uplink of a party"),
+    _Kind("sweep_downlink", "downlink_kbps", "Downlink of a party"),
+    _Kind("sweep_party_cpu", "party_cpu_pct", "A party's CPU"),
+    _Kind("sweep_server_cpu", "server_cpu_pct", "Server's CPU"),
 )
 NAMES = tuple(kind.name for kind in (*_KINDS, *_OF_PARTIES))
 
@@ -148,7 +146,8 @@ def _across(axes: Axes, point: SweepPoint, values: Floats) -> None:
 def _upwards(axes: Axes, kind: _Kind, data: pd.DataFrame) -> None:
     """The lines set the scale. A band that is far wider runs off the plot."""
     least, most = float(data[kind.key].min()), float(data[kind.key].max())
-    is_log = kind.may_be_log and least > 0 and most > layout.LOG_AXIS_RATIO * least
+    unit = metric_named(kind.key).unit
+    is_log = bool(unit.per_ms) and least > 0 and most > layout.LOG_AXIS_RATIO * least
     if is_log:
         layout.log_y(axes)
         axes.set_ylim(10 ** np.floor(np.log10(least)), 2 * most)
@@ -158,4 +157,4 @@ def _upwards(axes: Axes, kind: _Kind, data: pd.DataFrame) -> None:
         top = float(np.fmin(np.fmax(data["ci_high"].max(), most), (1 + _ROOM) * most)) or 1
         top = 100 if kind.key == "played_pct" else top
         axes.set_ylim(-0.04 * top, 1.05 * top)
-    axes.set_ylabel(layout.axis_label(kind.quantity, kind.unit, is_log, 0.62))
+    axes.set_ylabel(layout.axis_label(kind.quantity, unit.symbol or "mean", is_log, 0.62))

@@ -48,9 +48,6 @@ class Limit:
         sign = 1 if "<" in self.relation else -1
         return sign * (self.bound - found.value) if found else -math.inf
 
-    def is_straddled(self, found: Estimate) -> bool:
-        return len({RELATIONS[self.relation](end, self.bound) for end in found.ends or ()}) > 1
-
 
 @dataclass(frozen=True)
 class Check:
@@ -72,7 +69,9 @@ class Check:
 
     @property
     def is_close(self) -> bool:
-        return self.found is not None and self.limit.is_straddled(self.found)
+        """Whether the figure's interval straddles the limit."""
+        ends = (self.found and self.found.ends) or ()
+        return len({RELATIONS[self.limit.relation](end, self.limit.bound) for end in ends}) > 1
 
 
 def check(limit: Limit, arm: ArmResults, sequential: bool) -> Check:

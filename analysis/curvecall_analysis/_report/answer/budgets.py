@@ -84,7 +84,7 @@ def _figure(check: Check) -> str:
     if found.ends and found.ends[0] < found.ends[1]:
         low, high = (float(f"{end:.4g}") for end in found.ends)
         text += f" (95% interval {low:.12g} to {high:.12g})"
-    if limit.is_straddled(found):
+    if check.is_close:
         return (
             f"{text}. That interval straddles the limit, so another run may fall on its other side."
         )
