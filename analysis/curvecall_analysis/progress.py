@@ -5,14 +5,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from ._dashboard.figures import (
-    ArmFigures,
-    Difference,
-    ShownGroup,
-    arm_figures,
-    difference_of,
-    shown_group,
-)
+from ._dashboard.figures import Difference, Json, arm_figures, difference_of, shown_group
 from ._dashboard.traces import Trace, traces_of
 from ._dashboard.under_way import CallUnderWay
 from ._metrics.declarations import METRICS
@@ -95,7 +88,7 @@ class Progress:
         lacking = [c for c in self._awaited() if not is_settled(c) and (c.interval or patient)]
         return {member.results.label for each in lacking for member in each.group.members}
 
-    def groups(self) -> list[ShownGroup]:
+    def groups(self) -> list[Json]:
         """This and the next three are for the live page."""
         return [shown_group(group) for group in group_arms(self._results([]).arms)]
 
@@ -103,7 +96,7 @@ class Progress:
         measured = (each for arm in self._results([trial]).arms for each in arm.trials)
         return [trace for each in measured for trace in traces_of(each)]
 
-    def figures(self, arms: Collection[str]) -> dict[str, ArmFigures]:
+    def figures(self, arms: Collection[str]) -> dict[str, Json]:
         results = self._results([t for t in self._folder.manifest.trials if t.arm in arms])
         asked = (arm for arm in results.arms if arm.label in arms)
         return {arm.label: arm_figures(arm, results.sequential) for arm in asked}

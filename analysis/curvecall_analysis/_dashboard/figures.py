@@ -13,7 +13,9 @@ from .._stats.comparisons import Comparison
 from .._stats.estimates import estimate
 from .._stats.groups import Group
 from .._text import format_bound
-from .traces import CHARTS, Chart
+from .traces import CHARTS
+
+Json = dict[str, object]  # which only the page's script reads
 
 _HEADINGS = {
     "typical_delay_ms": "Typical delay",
@@ -27,31 +29,6 @@ _HEADINGS = {
 }
 
 
-class ShownArm(TypedDict):
-    label: str
-    name: str
-    color: str
-
-
-class ShownGroup(TypedDict):
-    title: str
-    call: str  # as in summary.csv
-    charts: list[Chart]
-    arms: list[ShownArm]
-
-
-class Figure(TypedDict):
-    heading: str
-    value: str
-    doubts: list[str]  # its interval, and the clocks' error
-
-
-class ArmFigures(TypedDict):
-    trials: int
-    marks: list[str]
-    figures: list[Figure]
-
-
 class Difference(TypedDict):
     arm: str  # its label
     baseline: str  # its name
@@ -62,27 +39,27 @@ class Difference(TypedDict):
     steps: list[tuple[int, float, float | None, float | None]]  # repeats, difference, low, high
 
 
-def shown_group(group: Group) -> ShownGroup:
-    return ShownGroup(
-        title=title_of(group),
-        call=str(figure_of(group.members[0].results, "call")),
-        charts=[CHARTS[key] for key in focus_of(group.setup).live if key in CHARTS],
-        arms=[
-            ShownArm(label=member.results.label, name=member.name, color=look(member.number).color)
+def shown_group(group: Group) -> Json:
+    return {
+        "title": title_of(group),
+        "call": figure_of(group.members[0].results, "call"),  # as in summary.csv
+        "charts": [CHARTS[key] for key in focus_of(group.setup).live if key in CHARTS],
+        "arms": [
+            {"label": member.results.label, "name": member.name, "color": look(member.number).color}
             for member in group.members
         ],
-    )
+    }
 
 
-def arm_figures(arm: ArmResults, sequential: bool) -> ArmFigures:
+def arm_figures(arm: ArmResults, sequential: bool) -> Json:
     figures = [_figure(metric_named(key), arm, sequential) for key in focus_of(arm.setup).live]
-    return ArmFigures(trials=arm.outcome.counted, marks=arm.marks, figures=figures)
+    return {"trials": arm.outcome.counted, "marks": arm.marks, "figures": figures}
 
 
-def _figure(metric: Metric, arm: ArmResults, sequential: bool) -> Figure:
+def _figure(metric: Metric, arm: ArmResults, sequential: bool) -> Json:
     heading = _HEADINGS[metric.key]
     if not (found := estimate(metric, arm, sequential)):
-        return Figure(heading=heading, value="\N{EN DASH}", doubts=[])
+        return {"heading": heading, "value": "\N{EN DASH}", "doubts": []}
     unit = metric.unit
     ends = dict.fromkeys(f"{end:.{unit.decimals}f}" for end in found.ends or ())
     # Trials that all lost nothing have no scatter, which does not make the figure certain.
@@ -91,7 +68,7 @@ def _figure(metric: Metric, arm: ArmResults, sequential: bool) -> Figure:
     if spans_clocks and unit.per_ms and arm.clock_bound_ms:
         doubts.append(f"clocks {format_bound(arm.clock_bound_ms)}")
     value = f"{found.value:.{unit.decimals}f} {unit.symbol}".replace(" %", "%")
-    return Figure(heading=heading, value=value, doubts=doubts)
+    return {"heading": heading, "value": value, "doubts": doubts}
 
 
 def difference_of(c: Comparison) -> Difference:
