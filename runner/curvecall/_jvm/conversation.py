@@ -1,17 +1,19 @@
-"""A JVM that answers one question after another, each a line of JSON. See Questions in Java."""
+"""A JVM that replies to each line with a line, and ends if its input closes, as when we die."""
 
-import json
 import subprocess
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+
+from .endings import check_ending
 
 
 class Conversation:
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
-        self._command = command
-        self._other_output = b""  # such as the report of a crash
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str], reply_start: bytes
+    ) -> None:
+        self.other_output = b""  # such as the report of a crash
+        self._java = command[0]
+        self._reply_start = reply_start
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -20,25 +22,24 @@ class Conversation:
             env=environment,
         )
 
-    def reply_to(self, question: Sequence[object]) -> dict[str, Any] | None:
-        """None if the JVM has ended."""
+    def reply_to(self, line: str) -> bytes | None:
         assert self._process.stdin
-        assert self._process.stdout
-        text = json.dumps(question, default=lambda data: b64encode(data).decode())
-        with suppress(BrokenPipeError):
-            self._process.stdin.write(f"{text}\n".encode())
+        with suppress(BrokenPipeError):  # the wait says why it died
+            self._process.stdin.write(f"{line}\n".encode())
             self._process.stdin.flush()
+        return self.await_reply()
+
+    def await_reply(self) -> bytes | None:
+        """None if the JVM has ended well. Raises if it has failed."""
+        assert self._process.stdout
         for line in self._process.stdout:
-            if line.startswith(b'{"') and line.endswith(b"\n"):
-                reply: dict[str, Any] = json.loads(line)
-                return reply
-            self._other_output += line
-        self._process.wait()
+            if line.startswith(self._reply_start) and line.endswith(b"\n"):
+                return line
+            self.other_output += line
+        check_ending(self._java, self._process.wait(), self.other_output, self.other_output)
         return None
 
-    def end(self) -> subprocess.CompletedProcess[bytes]:
+    def close(self) -> None:
         """It holds nothing that must be saved, so it is killed even in mid-answer."""
         self._process.kill()
         self._process.communicate()
-        said = self._other_output
-        return subprocess.CompletedProcess(self._command, self._process.returncode, said, said)

@@ -1,13 +1,33 @@
-"""Tells whether a signal ended a JVM, which its exit status alone does not always say."""
+"""Tells how a JVM ended, which its exit status alone does not always say."""
 
 import re
 import signal
 from contextlib import suppress
 
+from .._common.console import say
+from .._common.errors import BadInput, Failure
+from .options import refuse_old_java, without_echo
+
 # The JVM catches these, shuts down, and exits with 128 plus the signal's number.
 _CAUGHT = {128 + number: number for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)}
 # After a fault it prints this, and then aborts itself.
 _FAULT = re.compile(r"^# +SIG\w+ \(0x([0-9a-f]+)\)", re.M)
+
+
+def check_ending(java: str, status: int, stdout: bytes, stderr: bytes) -> None:
+    """Raises if a jar's command failed, and otherwise passes on its warnings."""
+    message = without_echo(stderr.decode(errors="replace"))
+    if death := death_by_signal(status, stdout.decode(errors="replace")):
+        raise Failure(f"Java {death}")
+    if status == 1:
+        refuse_old_java(java)
+    if status == 2:
+        raise BadInput(message.splitlines()[-1])
+    if status:
+        raise Failure(message or f"Java ended with exit status {status}")
+    for line in message.splitlines():
+        if line.startswith("warning: "):
+            say(line)
 
 
 def death_by_signal(status: int, stdout: str) -> str | None:

@@ -1,21 +1,22 @@
 """The command line of each of our jars, and questions to the tools' jar."""
 
 import atexit
+import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
+from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .._common.console import say
 from .._common.errors import BadInput, Failure
 from .._common.installation import JARS
 from .conversation import Conversation
-from .endings import death_by_signal
-from .options import OLDEST_JAVA, refuse_old_java, refuse_unusable_options, without_echo
+from .endings import check_ending
+from .options import OLDEST_JAVA, refuse_unusable_options
 
 # A small heap that is touched in advance keeps the collector's pauses short.
 MEASURED_FLAGS = (
@@ -92,38 +93,21 @@ def run_jar(
     return done.stdout
 
 
-def check_ending(java: str, status: int, stdout: bytes, stderr: bytes) -> None:
-    """Raises if a jar's command failed, and otherwise passes on its warnings."""
-    message = without_echo(stderr.decode(errors="replace"))
-    if death := death_by_signal(status, stdout.decode(errors="replace")):
-        raise Failure(f"Java {death}")
-    if status == 1:
-        refuse_old_java(java)
-    if status == 2:
-        raise BadInput(message.splitlines()[-1])
-    if status:
-        raise Failure(message or f"Java ended with exit status {status}")
-    for line in message.splitlines():
-        if line.startswith("warning: "):
-            say(line)
-
-
 def ask_tool(*question: object) -> Any:
-    """One JVM answers all the questions, until we start another jar."""
+    """One JVM answers all the questions, until we start another jar. See Questions in Java."""
     global _conversation
+    text = json.dumps(question, default=lambda data: b64encode(data).decode())
     with _one_at_a_time:
         if not _conversation:
             command = [*java_command("tools", _QUICK_START_FLAGS), "answer"]
-            _conversation = Conversation(command, java_environment())
+            _conversation = Conversation(command, java_environment(), reply_start=b'{"')
         try:
-            reply = _conversation.reply_to(question)
+            if not (line := _conversation.reply_to(text)):
+                raise Failure("Java ended without an answer")
         except BaseException:
-            end_conversation()  # or its answer would be taken for the next question's
+            end_conversation()  # or a late answer would be taken for the next question's
             raise
-        if reply is None:
-            ended, _conversation = _conversation.end(), None
-            check_ending(ended.args[0], ended.returncode, ended.stdout, ended.stderr)
-            raise Failure("Java ended without an answer")
+    reply = json.loads(line)
     if "refusal" in reply:
         raise BadInput(reply["refusal"])
     return reply["answer"]
@@ -134,5 +118,5 @@ def end_conversation() -> None:
     global _conversation
     with _one_at_a_time:
         if _conversation:
-            _conversation.end()
+            _conversation.close()
         _conversation = None

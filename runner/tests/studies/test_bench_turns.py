@@ -8,7 +8,7 @@ from product import in_process
 
 from curvecall._common.errors import Failure
 from curvecall._jvm.catalogue import catalogue
-from curvecall._studies.bench import fork, measure
+from curvecall._studies.bench import measure
 from curvecall._studies.bench.cases import Case
 from curvecall_analysis.format.manifest import HostLoad
 
@@ -31,7 +31,7 @@ TWINS = [Case("multiply", curve, "tuned", None, None) for curve in ("EW256357", 
 def forks_run(tmp_path, monkeypatch):
     def install(script):
         command = [sys.executable, "-c", script, str(tmp_path / "moments")]
-        monkeypatch.setattr(fork, "java_command", lambda *_: command)
+        monkeypatch.setattr(measure, "java_command", lambda *_: command)
 
     return install
 

@@ -3,7 +3,7 @@
 import os
 import random
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import groupby
@@ -12,21 +12,23 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from pydantic import BaseModel
 from scipy import stats
 
 from ..._common.console import progress, say
 from ..._host.load import load_during
 from ..._jvm.catalogue import catalogue
-from ..._jvm.launch import end_conversation
+from ..._jvm.conversation import Conversation
+from ..._jvm.launch import MEASURED_FLAGS, end_conversation, java_command, java_environment
 from . import openssl
 from .cases import Case
-from .fork import start_fork
 
 _TURN_MS = 50
 _WARMUP_TURNS = 30
 _OPENSSL_TURNS = 3  # of a second each, the least that it takes
 _MOST_AT_ONCE = 16  # JVMs, of about 120 MB each
 _STRETCHES = 5  # into which a lone fork's turns are cut
+_FORK_FLAGS = (*MEASURED_FLAGS, "-Djmh.ignoreLock=true")  # JMH's lock would shut out the others
 
 
 class Effort(NamedTuple):
@@ -49,6 +51,11 @@ class Result(Case):
     @property
     def host_mark(self) -> str:
         return " (busy host)" if self.busy_host else ""
+
+
+class _Measurement(BaseModel):
+    iterations_us: list[float]
+    allocated_bytes: float
 
 
 @dataclass
@@ -113,29 +120,33 @@ def _run_heat(heat: Mapping[Case, _Samples], references: Mapping[str, str], turn
     by_openssl: dict[Case, list[float]] = {c: [] for c in heat if c.engine == openssl.NAME}
     openssl_rounds = [int((n + 0.5) * turns / _OPENSSL_TURNS) for n in range(_OPENSSL_TURNS)]
     with ExitStack() as running:
-        forks = {
-            case: running.enter_context(start_fork(_arguments(case, references, turns)))
-            for case in heat
-            if case not in by_openssl
-        }
+        forks = {}
+        for case in (case for case in heat if case not in by_openssl):
+            forks[case] = running.enter_context(closing(_start_fork(case, references, turns)))
+            # No two start at once, as Jitsi then times its ciphers to pick one.
+            forks[case].await_reply()
         for number in range(-_WARMUP_TURNS, turns):
             for fork in random.sample(list(forks.values()), len(forks)):
-                fork.take_turn()
+                fork.reply_to("")
             if number in openssl_rounds:
                 for case, times_us in by_openssl.items():
                     times_us.append(openssl.one_second_us(case.op, case.curve))
     for case, fork in forks.items():
-        found = fork.measurement()
+        [figures] = (line for line in fork.other_output.splitlines() if line.startswith(b'{"'))
+        found = _Measurement.model_validate_json(figures)
         heat[case].forks_us.append(found.iterations_us)
         heat[case].allocated_bytes = round(found.allocated_bytes)
     for case, times_us in by_openssl.items():
         heat[case].forks_us.append(times_us)
 
 
-def _arguments(case: Case, references: Mapping[str, str], turns: int) -> list[object]:
+def _start_fork(case: Case, references: Mapping[str, str], turns: int) -> Conversation:
+    """JMH runs one turn for each line that it gets. After the last, it prints and ends."""
     curve = references.get(case.curve, case.curve)
     names = (case.op, case.suite or catalogue().unused, curve, case.engine)
-    return [*names, case.bytes or 0, _WARMUP_TURNS, turns, _TURN_MS]
+    numbers = (case.bytes or 0, _WARMUP_TURNS, turns, _TURN_MS)
+    command = [*java_command("bench", _FORK_FLAGS), "measure", *names, *map(str, numbers)]
+    return Conversation(command, java_environment(), reply_start=b"waiting")
 
 
 def _own_cpu_ms() -> float:
