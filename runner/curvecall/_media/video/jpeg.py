@@ -136,9 +136,12 @@ def _copy_if_carried(
 
 def _cut(mjpeg: Path, target: Target) -> str | None:
     """Has Java write the payloads of each size to MJPEG.SIZE. Returns what stopped it, if any."""
-    sizes = map(str, set(target.max_payloads))
-    obstacle: str | None = ask_tool("cut-jpeg", str(mjpeg), *sizes)["obstacle"]
-    return obstacle
+    try:
+        for size in set(target.max_payloads):
+            ask_tool("cut-jpeg", str(mjpeg), size)
+    except BadInput as obstacle:
+        return str(obstacle)
+    return None
 
 
 def _first_size(cut: Path) -> str:

@@ -41,9 +41,6 @@ final class PacketCommands {
    */
   record Lengths(int handshake, int datagram, List<Integer> maxPayloads, int longest) {}
 
-  /** Why RFC 2435 cannot carry the frames, or null if it can. */
-  record CutResult(String obstacle) {}
-
   private PacketCommands() {}
 
   static Lengths fit(Call call) throws BadInputException {
@@ -72,21 +69,10 @@ final class PacketCommands {
   }
 
   /**
-   * Cuts a file's frames into RFC 2435 payloads. For each size, FILE.SIZE gets every payload after
-   * its marker (1 byte) and its length (2 bytes).
+   * Cuts a file's frames into RFC 2435 payloads, or refuses with what that cannot carry. FILE.SIZE,
+   * whose name it returns, gets every payload after its marker (1 byte) and its length (2 bytes).
    */
-  static CutResult cutJpeg(Path file, List<Integer> sizes) throws IOException {
-    try {
-      for (int size : sizes) {
-        cut(file, size);
-      }
-      return new CutResult(null);
-    } catch (BadInputException e) {
-      return new CutResult(e.getMessage());
-    }
-  }
-
-  private static void cut(Path file, int size) throws IOException, BadInputException {
+  static String cutJpeg(Path file, int size) throws IOException, BadInputException {
     Path cut = Path.of(file + "." + size);
     try (JpegReader reader = new JpegReader(Files.newInputStream(file));
         var out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(cut)))) {
@@ -101,5 +87,6 @@ final class PacketCommands {
         throw new BadInputException("no frames");
       }
     }
+    return cut.toString();
   }
 }

@@ -15,7 +15,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -57,12 +56,8 @@ final class Questions {
       case "keygen" -> KeyCommands.keygen(Curves.resolve(first.asText()));
       case "holds-key" -> KeyFiles.holdsKey(first.binaryValue());
       case "fit" -> PacketCommands.fit(JSON.treeToValue(first, PacketCommands.Call.class));
-      case "cut-jpeg" -> PacketCommands.cutJpeg(Path.of(first.asText()), numbersFrom(2, question));
+      case "cut-jpeg" -> PacketCommands.cutJpeg(Path.of(first.asText()), second.asInt());
       default -> throw new IllegalArgumentException(question.path(0).asText());
     };
-  }
-
-  private static List<Integer> numbersFrom(int start, JsonNode question) {
-    return question.valueStream().skip(start).map(JsonNode::asInt).toList();
   }
 }
