@@ -33,8 +33,9 @@ class PayloadFormat(ABC):
     @abstractmethod
     def kind(self) -> Kind: ...
 
-    @abstractmethod
-    def sdp_attributes(self, stream: Stream) -> list[str]: ...
+    def sdp_attributes(self, stream: Stream) -> list[str]:
+        channels = f"/{stream.channels}" if self.kind == "audio" else ""
+        return [f"rtpmap:{stream.payload_type} {self.name.upper()}/{stream.clock_rate}{channels}"]
 
     def sdp(self, stream: Stream, to: Endpoint) -> str:
         host = f"IN IP{to.host.version} {to.host}"

@@ -110,9 +110,8 @@ class AudioCodec(Packetizer):
             conversion.note(f"converted from {codec_name} to {self.description}")
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
-        encoding = f"{self.name.upper()}/{stream.clock_rate}/{stream.channels}"
         ptime_ms = 1000 * stream.ticks_per_unit / stream.clock_rate
-        return [f"rtpmap:{stream.payload_type} {encoding}", f"ptime:{ptime_ms:.3g}"]
+        return [*super().sdp_attributes(stream), f"ptime:{ptime_ms:.3g}"]
 
 
 def loop_to_length(samples: Path, length: int) -> None:

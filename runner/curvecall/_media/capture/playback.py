@@ -35,11 +35,9 @@ class CapturedFormat(PayloadFormat):
         return "video" if self.video else "audio"
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
-        encoding = f"{self.name.upper()}/{stream.clock_rate}"
-        channels = "" if self.video else f"/{stream.channels}"
         parameters = stream.replay.parameters if stream.replay else ""
         fmtp = [f"fmtp:{stream.payload_type} {parameters}"] if parameters else []
-        return [f"rtpmap:{stream.payload_type} {encoding}{channels}", *fmtp]
+        return [*super().sdp_attributes(stream), *fmtp]
 
     @property
     def is_playable(self) -> bool:

@@ -175,9 +175,6 @@ class CodedVideo(Packetizer):
         finally:
             ivf.unlink(missing_ok=True)
 
-    def sdp_attributes(self, stream: Stream) -> list[str]:
-        return [f"rtpmap:{stream.payload_type} {self.name.upper()}/{stream.clock_rate}"]
-
 
 class FrameTyper:
     """Goes through a stream's frames in order, and so also knows where each refresh ends."""

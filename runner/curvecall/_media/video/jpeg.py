@@ -36,6 +36,7 @@ _CUT = struct.Struct(">?H")  # before each payload from cut-jpeg: whether it end
 class Jpeg(Packetizer):
     kind: ClassVar[Kind] = "video"
     needs_ffmpeg = False
+    playable_file = RECEIVED_VIDEO
 
     def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
         frames = first_frames(source, track)
@@ -97,10 +98,6 @@ class Jpeg(Packetizer):
             f"height={height},framerate={fps.numerator}/{fps.denominator} ! jpegenc"
         ), f"{width}x{height}"
 
-    @property
-    def playable_file(self) -> str:
-        return RECEIVED_VIDEO
-
     def make_playable(self, packets: Iterable[PlainPacket], stream: Stream, folder: Path) -> None:
         """Also lists the frames, as JPEG files have no times."""
         with (folder / RECEIVED_VIDEO).open("wb") as film, (folder / FRAMES).open("w") as listing:
@@ -111,7 +108,7 @@ class Jpeg(Packetizer):
 
     def sdp_attributes(self, stream: Stream) -> list[str]:
         fps = stream.clock_rate / stream.ticks_per_unit
-        return [f"rtpmap:{stream.payload_type} JPEG/{stream.clock_rate}", f"framerate:{fps:.4g}"]
+        return [*super().sdp_attributes(stream), f"framerate:{fps:.4g}"]
 
 
 JPEG = Jpeg(name="jpeg", gst_decoder="rtpjpegdepay ! jpegdec")
