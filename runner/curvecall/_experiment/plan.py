@@ -17,7 +17,6 @@ from .._common.console import say
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection, catalogue
 from .._jvm.orders import MOST_HANDSHAKES
-from .._media.entries import refuse_oversize
 from .._media.prepare import Opened, open_media, prepare_opened
 from .._media.prepared import MtuTooSmall, Prepared
 from .links import resolve_links
@@ -59,7 +58,6 @@ class Plan:
 
 def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     """Every check of the user's input happens here, before anything starts."""
-    refuse_oversize(experiment.media)
     names = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
     chosen = list(arms_asked_for(experiment).items())
     asked = [protection for _, protection in chosen]

@@ -3,8 +3,6 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,11 +27,12 @@ class Entry:
         return SAMPLES.get(self.file, Path(self.file))
 
     def check(self) -> None:
-        """Refuses a file that cannot be read."""
-        refuse_oversize([self.text])
+        """Refuses a file that cannot be read, or whose digest would take too long."""
         try:
             if self.path.exists() and not self.path.is_file():
                 raise BadInput(f"media file {self.file} is not a regular file")
+            if self.path.stat().st_size > _MAX_FILE_GB << 30:
+                raise BadInput(f"media file {self.file} is over the limit of {_MAX_FILE_GB} GB")
             self.path.open("rb").close()
         except OSError as error:
             samples = " and ".join(SAMPLES)
@@ -71,11 +70,3 @@ def parse_entry(text: str) -> Entry:
         else:
             raise BadInput(f"after {entry.file} may come {_OPTIONS}, but not {':' + option!r}")
     return entry
-
-
-def refuse_oversize(entries: Sequence[str]) -> None:
-    """Checked before anything else, since taking a file's digest reads all of it."""
-    for file in map(file_of, entries):
-        with suppress(OSError):  # opening it will say why
-            if file not in SAMPLES and Path(file).stat().st_size > _MAX_FILE_GB << 30:
-                raise BadInput(f"media file {file} is over the limit of {_MAX_FILE_GB} GB")
