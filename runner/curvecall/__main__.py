@@ -12,9 +12,9 @@ from typing import NoReturn
 import typer
 
 from ._cli import command_line
-from ._common.console import announce_environment, say
+from ._common.console import say
 from ._common.disk import explained
-from ._common.environment import last_word
+from ._common.environment import announce_environment, last_word
 from ._common.errors import BadInput, Failure
 from ._common.scratch import gather_temporary_files
 

@@ -9,7 +9,6 @@ from .._common.console import print_json, print_table, print_wrapped
 from .._common.errors import BadInput
 from .._common.files import scratch_folder
 from .._experiment.loading import load_settings
-from .._jvm.catalogue import Protection, catalogue
 from .._media.listing import ListedStream, list_streams
 from . import options as o
 
@@ -26,11 +25,8 @@ def list_media(
     settings = load_settings(context.params | {"media": [file]})
     if len(settings.media) > 1:
         raise BadInput("media list takes one file")
-    unused = catalogue().unused
     with scratch_folder() as scratch:
-        found = list_streams(
-            settings, Protection(suite="none", curve=unused, engine=unused), scratch
-        )
+        found = list_streams(settings, scratch)
     if json:
         print_json(list(map(asdict, found)))
         return

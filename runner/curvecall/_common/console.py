@@ -9,19 +9,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from .environment import announcement
+from .environment import announce_environment
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 _MOVES_THE_CURSOR = str.maketrans("", "", "\a\b\v\f\r")  # a message may quote the user's input
 _UNWRAPPED = 1000
-
-
-def announce_environment() -> None:
-    """Comes before all other output. It waits for that, so that a refusal stays one line."""
-    if words := announcement():
-        print(words, file=sys.stderr)
 
 
 def say(message: str) -> None:

@@ -5,6 +5,7 @@ counts. Only names are ever shown, as a value may be a secret, ours or that prog
 """
 
 import os
+import sys
 from collections.abc import Iterable
 
 _is_announced: dict[str, bool] = {}  # by name
@@ -22,11 +23,11 @@ def is_blank(name: str) -> bool:
     return name.upper() in os.environ and not os.environ[name.upper()].strip()
 
 
-def announcement() -> str:
-    """Names each variable once. Empty if there is none to name."""
-    names = [name for name, is_announced in _is_announced.items() if not is_announced]
-    _is_announced.update(dict.fromkeys(names, True))
-    return _in_words(names)
+def announce_environment() -> None:
+    """Comes before all other output. It waits for that, so that a refusal stays one line."""
+    if names := [name for name, is_announced in _is_announced.items() if not is_announced]:
+        _is_announced.update(dict.fromkeys(names, True))
+        print(_in_words(names), file=sys.stderr)
 
 
 def last_word() -> str:

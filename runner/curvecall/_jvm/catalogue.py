@@ -102,10 +102,6 @@ class Engine(BaseModel, frozen=True):
     use: Literal["default", "best", "named", "forced_path"]  # see Engine.Use in Java
 
     @property
-    def path(self) -> str | None:
-        return java_here().paths.get(self.name)
-
-    @property
     def obstacle(self) -> str | None:
         is_plain_java = self.use == "default"
         return None if is_plain_java else java_here().obstacles.get(self.name)
@@ -134,6 +130,10 @@ class Catalogue(BaseModel, frozen=True):
     jpeg_side_unit: int
     jpeg_max_side: int
     jpeg_min_payload: int
+
+    @property
+    def unprotected(self) -> Protection:
+        return Protection(suite="none", curve=self.unused, engine=self.unused)
 
     def curve(self, spelled: str) -> Curve:
         curves = {curve.name: curve for curve in self.curves}

@@ -4,7 +4,7 @@ import shlex
 import socket
 import sys
 import time
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 
 from curvecall_analysis.format.files import write_atomically
@@ -22,11 +22,12 @@ _MAX_WAIT_S = 3600
 _SOCKET_BUFFER_BYTES = 4 << 20
 
 
-class Players(AbstractContextManager["Players"]):
+class Players(ExitStack):
     def __init__(
         self, play: bool, sink: str | None, forward: str | None, wait_s: float | None
     ) -> None:
         """Checks what can be checked before the call."""
+        super().__init__()
         self._play = play or sink is not None
         if self._play:
             require_gstreamer("--play")
@@ -35,7 +36,6 @@ class Players(AbstractContextManager["Players"]):
         if wait_s is not None and (forward is None or not 0 <= wait_s <= _MAX_WAIT_S):
             raise BadInput(f"--wait goes with --forward, and takes 0 to {_MAX_WAIT_S} seconds")
         self._wait_s = wait_s
-        self._running = ExitStack()
         self._player: Pipeline | None = None
 
     @property
@@ -50,7 +50,8 @@ class Players(AbstractContextManager["Players"]):
         if self._forward:
             addresses.append(self._forward)
             sdp = folder / "stream.sdp"
-            _write_sdp(stream, self._forward, sdp)
+            # A script may be waiting for the file, and must never read half of it.
+            write_atomically(sdp, format_of(stream).sdp(stream, self._forward))
             self._await_user(sdp)
         return addresses
 
@@ -70,7 +71,7 @@ class Players(AbstractContextManager["Players"]):
             f"{declared.gst_decoder} ! {convert} !"
         )
         sink = self._sink or [f"auto{kind}sink"]
-        player = self._player = self._running.enter_context(
+        player = self._player = self.enter_context(
             Pipeline("the player", "--eos-on-shutdown", *elements.split(), *sink)
         )
         port = int(player.await_saying(r":call: port = (\d+)\n")[1])
@@ -90,9 +91,6 @@ class Players(AbstractContextManager["Players"]):
             say(f"The stream starts in {wait_s:g} s.")
             time.sleep(wait_s)
 
-    def __exit__(self, *exception: object) -> None:
-        self._running.close()
-
 
 def _forward_address(text: str) -> Endpoint:
     address = resolve_address(text, default_port=0)
@@ -107,8 +105,3 @@ def _forward_address(text: str) -> Endpoint:
     if not address.host.is_loopback:
         say(f"warning: the media goes to {address} unencrypted")
     return address
-
-
-def _write_sdp(stream: Stream, to: Endpoint, file: Path) -> None:
-    # A script may be waiting for the file, and must never read half of it.
-    write_atomically(file, format_of(stream).sdp(stream, to))

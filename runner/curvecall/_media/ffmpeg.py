@@ -42,6 +42,7 @@ class Source:
         self._answers: dict[object, subprocess.CompletedProcess[str]] = {}
         self._options: Sequence[str] = ()
         listing = self._identify(suffix.lower())
+        self.known_by_extension = bool(self._options)
         self.container: str = listing["format"]["format_name"]
         # FFmpeg takes any text file for a video of that text on a terminal.
         self.streams: list[Track] = [
@@ -61,10 +62,6 @@ class Source:
             score = listing["format"].get("probe_score", 0)
             self._options = headerless_options(self.name, suffix, score)
         return self.probe(*entries, *self._input()) if self._options else listing
-
-    @property
-    def known_by_extension(self) -> bool:
-        return bool(self._options)
 
     def tracks(self, kind: str) -> list[Track]:
         return [s for s in self.streams if s.get("codec_type") == kind and not is_cover(s)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from curvecall_analysis.format.settings import MAX_MTU, Settings
 
 from .._common.errors import BadInput
-from .._jvm.catalogue import Protection
+from .._jvm.catalogue import catalogue
 from .capture.choosing import capture_record, describe, obstacle, streams_named, why_no_media
 from .capture.codecs import coding_of
 from .capture.schedule import whole_length_s
@@ -39,12 +39,12 @@ class ListedStream:
     left_out: str | None = None  # why it is sent only if it is named
 
 
-def list_streams(settings: Settings, plain: Protection, scratch: Path) -> list[ListedStream]:
+def list_streams(settings: Settings, scratch: Path) -> list[ListedStream]:
     entry = parse_entry(settings.media[0])
     entry.check()
     if is_capture(entry.path):
         return list(_captured(entry))
-    return list(_tracks(entry, settings.model_copy(update={"mtu": MAX_MTU}), plain, scratch))
+    return list(_tracks(entry, settings.model_copy(update={"mtu": MAX_MTU}), scratch))
 
 
 def _captured(entry: Entry) -> Iterator[ListedStream]:
@@ -73,12 +73,10 @@ def _captured(entry: Entry) -> Iterator[ListedStream]:
         )
 
 
-def _tracks(
-    entry: Entry, settings: Settings, plain: Protection, scratch: Path
-) -> Iterator[ListedStream]:
+def _tracks(entry: Entry, settings: Settings, scratch: Path) -> Iterator[ListedStream]:
     source = open_source(entry, "", scratch, settings.duration)
     try:
-        media, refusal = prepare_media(settings, [plain], scratch), None
+        media, refusal = prepare_media(settings, [catalogue().unprotected], scratch), None
     except BadInput as error:
         media, refusal = {}, str(error)
     records = {each.record.kind: each.record for each in media.values()}

@@ -42,22 +42,13 @@ class Player:
             f"setpts=PTS-STARTPTS,trim=end={last + slack_s:f},select='{wanted}',"
             f"scale='min(iw,{width})':'min(ih,{height})':force_original_aspect_ratio=decrease"
         )
-        # Damaged frames are no reason to stop.
         reading = (*LOCAL_FILES_ONLY, "-reinit_filter", "0", "-i", f"file:{film.resolve()}")
-        by_time = ("-enc_time_base", "1:1000", "-frame_pts", "1")
+        tolerant = ("-max_error_rate", "1")  # damaged frames are no reason to stop
         pattern = f"file:{str(folder).replace('%', '%%')}/%d.ppm"
         with _explained():
-            run_ffmpeg(
-                f"decode {film.name}",
-                *reading,
-                "-max_error_rate",
-                "1",
-                "-vf",
-                filters,
-                *each_frame_once(),
-                *by_time,
-                pattern,
-            )
+            by_time = (*each_frame_once(), "-enc_time_base", "1:1000", "-frame_pts", "1")
+            output = ("-vf", filters, *by_time, pattern)
+            run_ffmpeg(f"decode {film.name}", *reading, *tolerant, *output)
         by_ms = {int(file.stem): file for file in folder.glob("*.ppm")}
         misses = sorted(range(-_SLACK_MS, _SLACK_MS + 1), key=abs)
         near = ((by_ms.get(round(1000 * time_s) + miss) for miss in misses) for time_s in times_s)

@@ -48,8 +48,7 @@ def describe_derived(
 def built_in_name(curve: Curve) -> str | None:
     """Compares the numbers, since a file may give its curve any name."""
     numbers = to_lab(curve)
-    fixed = (each for each in catalogue().curves if not each.ephemeral)
-    return next((each.name for each in fixed if to_lab(each) == numbers), None)
+    return next((each.name for each in catalogue().curves if to_lab(each) == numbers), None)
 
 
 def writable_folder(out: Path | None) -> Path:

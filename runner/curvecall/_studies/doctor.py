@@ -17,7 +17,7 @@ from .._common.files import scratch_folder
 from .._execution.testbed import local_testbed
 from .._host.cores import usable_cores
 from .._host.load import load_during
-from .._jvm.catalogue import JavaHere, Protection, catalogue, java_here
+from .._jvm.catalogue import JavaHere, catalogue, java_here
 from .._jvm.launch import ask_tool, check_java
 from .._media.ffmpeg import ffmpeg_version
 from .._media.prepare import prepare_media
@@ -127,10 +127,10 @@ def _ffmpeg(*, has_java: bool) -> Iterator[Finding]:
 
 
 def _obstacle_to_preparing(settings: Settings) -> str | None:
-    plain = Protection(suite="none", curve="none", engine="none")
+    short = settings.model_copy(update={"duration": _TRIAL_S})
     try:
         with scratch_folder() as scratch:
-            prepare_media(settings.model_copy(update={"duration": _TRIAL_S}), [plain], scratch)
+            prepare_media(short, [catalogue().unprotected], scratch)
     except (BadInput, Failure, OSError) as error:
         return " ".join(str(error).split())
     return None

@@ -5,7 +5,7 @@ import json
 import pytest
 from product import curvecall, refusal, run, unavailable
 
-from curvecall._jvm.catalogue import catalogue
+from curvecall._jvm.catalogue import catalogue, java_here
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +20,7 @@ def test_each_brings_all_the_video_and_the_results_name_the_path(tmp_path):
     assert all(row["packets_received"] == row["packets_sent"] for row in results.summary)
     assert len({(results.trial(engine=e) / "received.mjpeg").read_bytes() for e in engines}) == 1
     path = results.manifest["server_host"]["native_path"]
-    assert catalogue().engine(f"native-{path}").path == path
+    assert java_here().paths[f"native-{path}"] == path
     report = (results.folder / "report.html").read_text()
     assert f"The native engine took its {path} path." in report
     assert "compare implementations, not curves" in report

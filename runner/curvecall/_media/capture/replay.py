@@ -115,14 +115,8 @@ class LoadedStream:
             unit = f"about {1000 / wire.unit_ms:.3g} frames a second"
         words = f"{'the sizes of an SRTP' if coding.srtp else 'a captured'} stream"
         record = format_of(wire).record(wire, f"{words}, {rate} Hz clock, {unit}", conversion)
-        record = record.model_copy(
-            update={
-                "codec": codec.lower(),
-                "capture": capture_record(stream, coding).model_copy(
-                    update={"changes_codec": changes_codec}
-                ),
-            }
-        )
+        counts = capture_record(stream, coding).model_copy(update={"changes_codec": changes_codec})
+        record = record.model_copy(update={"codec": codec.lower(), "capture": counts})
         return Prepared(target.packets(lambda _: file), wire, record, tuple(conversion.warnings))
 
     def _frame_types(self, wire: MediaFormat) -> list[FrameType]:
