@@ -13,7 +13,7 @@ from .capture.choosing import capture_record, describe, obstacle, streams_named,
 from .capture.codecs import coding_of
 from .capture.schedule import whole_length_s
 from .capture.streams import survey
-from .capture.wire.records import is_capture
+from .capture.wire.files import is_capture
 from .entries import Entry, parse_entry
 from .prepare import open_source, prepare_media
 

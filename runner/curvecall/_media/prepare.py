@@ -1,7 +1,7 @@
 """Opens the user's files, and prepares each of their media for the calls."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -11,10 +11,7 @@ from curvecall_analysis.format.settings import Settings
 from .._common.console import say
 from .._common.errors import BadInput
 from .._jvm.catalogue import Protection
-from .capture.choosing import choose_streams
-from .capture.replay import load_streams
-from .capture.streams import survey
-from .capture.wire.records import is_capture
+from .capture.wire.files import is_capture
 from .entries import Entry, parse_entry
 from .ffmpeg import Source
 from .formats import choose_codec, choose_video_codec, video_format
@@ -50,7 +47,7 @@ def open_media(
     names = [Path(entry.file).name for entry in entries]
     files = {(name, entry.file) for name, entry in zip(names, entries, strict=True)}
     media: dict[str, Opened] = {}
-    read_capture = cache(survey)
+    captures = {}
 
     def add(label: str, asked_as: str, prepare: Callable[[Target], Prepared]) -> None:
         if label in media:
@@ -63,7 +60,14 @@ def open_media(
         label = name if sum(name == other for other, _ in files) == 1 else entry.file
         sha256 = entry.digest()
         if is_capture(entry.path):
-            capture = read_capture(entry.path)
+            # Imported late, as dpkt is slow to load.
+            from .capture.choosing import choose_streams
+            from .capture.replay import load_streams
+            from .capture.streams import survey
+
+            if entry.path not in captures:
+                captures[entry.path] = survey(entry.path)
+            capture = captures[entry.path]
             choice = choose_streams(capture, entry.stream, entry.given, settings.duration)
             for stream in load_streams(capture, choice, sha256, settings.duration, folder):
                 alone = len(capture.streams) == 1 and not entry.stream

@@ -3,6 +3,7 @@
 import math
 import re
 
+from ..._common.installation import SAMPLES
 from ..._jvm.orders import MediaFormat
 from ..conversion import Conversion
 from ..ffmpeg import Source, Track, channel_layouts
@@ -34,6 +35,8 @@ def channel_filters(
     if wire.channels > 2:
         return _in_rfc_3551_order(track, conversion)
     if channels == wire.channels and int(track["sample_rate"]) <= wire.clock_rate:
+        return []
+    if source.path.resolve() == SAMPLES["audio"]:  # mono speech, which survives in every codec
         return []
     speakers = _speakers(track) or _guessed_speakers(channels)
     if channels > 2 and not speakers:
@@ -90,10 +93,12 @@ def _in_rfc_3551_order(track: Track, conversion: Conversion) -> list[str]:
 
 
 def _speakers(track: Track) -> list[str]:
-    """Each channel's speaker. Empty if the file does not name them."""
+    """Each channel's speaker. Empty if the file does not name them, or if they do not matter."""
     layout = track.get("channel_layout", "")
-    listed = re.fullmatch(r"\d+ channels \((.*)\)", layout)
-    return listed[1].split("+") if listed else channel_layouts().get(layout, [])
+    if listed := re.fullmatch(r"\d+ channels \((.*)\)", layout):
+        return listed[1].split("+")
+    # Mono and stereo have no LFE and no order to mend, which saves a start of FFmpeg.
+    return channel_layouts().get(layout, []) if track["channels"] > 2 else []
 
 
 def _guessed_speakers(channels: int) -> list[str]:

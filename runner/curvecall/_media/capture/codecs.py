@@ -1,12 +1,16 @@
 """Settles a captured stream's codec and clock rate."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .payloads.sniffing import Look
 from .sdp import Mapped
-from .streams import Capture, CapturedStream, Tally
+
+if TYPE_CHECKING:  # every run needs the names here, but only a capture needs dpkt
+    from .payloads.sniffing import Look
+    from .streams import Capture, CapturedStream, Tally
 
 CLOCK_RATES = range(1000, 192_001)  # four hours of the fastest still fit a timestamp
 REPAIR = ("RTX", "ULPFEC", "FLEXFEC", "FLEXFEC-03", "X-ULPFECUC", "PARITYFEC")

@@ -7,8 +7,6 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from PIL import Image
-
 from ..received import PlainPacket
 
 _MAIN_HEADER = struct.Struct(">IBBBB")  # the offset, in 24 bits; type, Q, width and height
@@ -119,6 +117,8 @@ def _standard_tables(quality: int) -> Tables:
 @cache
 def _segments_of_libjpeg(quality: int) -> list[tuple[int, bytes]]:
     """The marker and the body of each, up to the scan of a picture in colour."""
+    from PIL import Image  # late, as sound needs none of it
+
     file = io.BytesIO()
     Image.new("RGB", (1, 1)).save(file, "JPEG", quality=quality)
     file.seek(len(_SOI))

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageCms
-
 
 @dataclass(frozen=True)
 class Still:
@@ -20,6 +18,8 @@ class Still:
 
 def read_still(path: Path) -> Still:
     """Gives the defaults if Pillow cannot read the file, since FFmpeg may still be able to."""
+    from PIL import ExifTags, Image  # late, as sound needs none of it
+
     with (
         warnings.catch_warnings(action="ignore"),
         suppress(Exception),  # Pillow raises many types for a damaged file
@@ -39,6 +39,8 @@ def read_still(path: Path) -> Still:
 def _profile(icc: bytes | None) -> str | None:
     if not icc:
         return None
+    from PIL import ImageCms
+
     try:
         name = ImageCms.getProfileDescription(ImageCms.ImageCmsProfile(io.BytesIO(icc))).strip()
     except (OSError, ImageCms.PyCMSError):

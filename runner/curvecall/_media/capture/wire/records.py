@@ -1,65 +1,42 @@
 """The frames in a pcap, pcapng or rtpdump file, which may be gzipped or cut short."""
 
-import gzip
 import struct
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from io import BufferedReader, BytesIO, FileIO
+from io import BytesIO
 from pathlib import Path
-from typing import TypeAlias
 
 import dpkt
 
+from .files import BROKEN_GZIP, RTPDUMP, SECTION, File, opened
 from .tunnels import RAW_IP
 
 Record = tuple[int, float, bytes]  # the link type, the time in seconds, and the frame
 
-_File: TypeAlias = "BufferedReader[FileIO] | gzip.GzipFile"
-
-_GZIP = b"\x1f\x8b"
-_SECTION = b"\n\r\r\n"  # the type of pcapng's first block, in either byte order
-_RTPDUMP = b"#!rt"
 _RTPDUMP_RECORD = struct.Struct(">HHI")  # its own length, its packet's, and a time in ms
 _IP_AND_UDP = struct.Struct(">BxH5xB10x4xH2x")
 _NANOSECOND_MAGICS = (dpkt.pcap.TCPDUMP_MAGIC_NANO, dpkt.pcap.PMUDPCT_MAGIC_NANO)
 _NO_ADDRESSES = b"\xff" * 8
 _SHORTEST_BLOCK, _LONGEST_RECORD = 12, 16 << 20
-_BUFFER_BYTES = 1 << 20
 _LINK_TYPE = 0xFFFF  # pcap's field also says whether frames end in a checksum
-_BROKEN_GZIP = (gzip.BadGzipFile, zlib.error)
 
 
 class Unreadable(Exception):
     """The rest of the file. The message completes "the file is"."""
 
 
-def is_capture(path: Path) -> bool:
-    with suppress(EOFError, *_BROKEN_GZIP), _opened(path) as file:
-        magic = file.read(4)
-        return magic in (_SECTION, _RTPDUMP) or int.from_bytes(magic) in dpkt.pcap.MAGIC_TO_PKT_HDR
-    return False
-
-
 def records(path: Path) -> Iterator[Record]:
     """Raises Unreadable after the last whole record, if the file goes on."""
     try:
-        with _opened(path) as file:
-            read = {_SECTION: _pcapng, _RTPDUMP: _rtpdump}.get(file.peek(4)[:4], _pcap)
+        with opened(path) as file:
+            read = {SECTION: _pcapng, RTPDUMP: _rtpdump}.get(file.peek(4)[:4], _pcap)
             yield from read(file)
     except EOFError:
         raise Unreadable("cut short") from None
-    except (dpkt.Error, struct.error, ValueError, IndexError, *_BROKEN_GZIP):
+    except (dpkt.Error, struct.error, ValueError, IndexError, *BROKEN_GZIP):
         raise Unreadable("damaged") from None
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[_File]:
-    with BufferedReader(FileIO(path), _BUFFER_BYTES) as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-
-
-def _whole(file: _File, length: int) -> bytes:
+def _whole(file: File, length: int) -> bytes:
     if not 0 <= length <= _LONGEST_RECORD:
         raise Unreadable("damaged")
     if len(data := file.read(length)) < length:
@@ -67,7 +44,7 @@ def _whole(file: _File, length: int) -> bytes:
     return data
 
 
-def _pcap(file: _File) -> Iterator[Record]:
+def _pcap(file: File) -> Iterator[Record]:
     """dpkt gives the layouts. Its own loop is much slower, and misses a cut."""
     head = _whole(file, dpkt.pcap.FileHdr.__hdr_len__)
     link_type = dpkt.pcap.Reader(BytesIO(head)).datalink() & _LINK_TYPE
@@ -81,7 +58,7 @@ def _pcap(file: _File) -> Iterator[Record]:
         raise Unreadable("cut short")
 
 
-def _rtpdump(file: _File) -> Iterator[Record]:
+def _rtpdump(file: File) -> Iterator[Record]:
     """The format of rtptools has bare packets, so each gets headers with no addresses."""
     file.readline(1000)
     _whole(file, 16)  # when and where it was recorded
@@ -95,13 +72,13 @@ def _rtpdump(file: _File) -> Iterator[Record]:
             yield RAW_IP, time_ms / 1000, headers[:12] + _NO_ADDRESSES + headers[20:] + packet
 
 
-def _pcapng(file: _File) -> Iterator[Record]:
+def _pcapng(file: File) -> Iterator[Record]:
     """dpkt's own reader takes every frame for one of the first interface."""
     order, interfaces = "<", list[tuple[int, float, int]]()
     while head := file.read(_SHORTEST_BLOCK):
         if len(head) < _SHORTEST_BLOCK:
             raise Unreadable("cut short")
-        if head.startswith(_SECTION):
+        if head.startswith(SECTION):
             big_endian = int.from_bytes(head[8:]) == dpkt.pcapng.BYTE_ORDER_MAGIC
             order, interfaces = ">" if big_endian else "<", []
         kind, length, interface = struct.unpack(f"{order}III", head)
