@@ -1,8 +1,6 @@
 """Measures the CPU time of starting, as a ratio to another checkout's. The two take turns.
 
 Usage: .venv/bin/python runner/tests/bench_start.py OTHER_CHECKOUT [--turns N] [CASE...]
-
-Run `scripts/share-classes` in both checkouts or in neither, as it shortens every start of a call.
 """
 
 import argparse

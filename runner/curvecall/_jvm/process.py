@@ -4,6 +4,7 @@ import json
 import math
 import os
 import queue
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from .._common.errors import Failure
+from .._common.installation import JARS
 from .endings import death_by_signal
 from .events import Event, Failed, Launched, Ready, parse_event
 from .launch import COMPILER_DIRECTIVES, MEASURED_FLAGS, java_command, java_environment
@@ -25,6 +27,10 @@ from .running import JAR_BY_PID
 _READY_TIMEOUT_S = 300  # long enough to warm up P-521 on a slow, busy host
 _STOP_TIMEOUT_S = 10
 _WATCH_PERIOD_S = 1
+# Where curvecall is installed does not belong in shared results.
+_OUR_FOLDERS = re.compile(
+    "|".join(re.escape(f"{at}/") for at in (COMPILER_DIRECTIVES.parent, JARS))
+)
 
 _Event = TypeVar("_Event", bound=Event)
 
@@ -120,10 +126,8 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
 
     def await_ready(self) -> Ready:
         """Waits for the end of the warm-up."""
-        self.options = [  # where curvecall is installed does not belong in shared results
-            option.replace(str(COMPILER_DIRECTIVES), COMPILER_DIRECTIVES.name)
-            for option in without_secrets(self.expect(Launched).java_options)
-        ]
+        reported = without_secrets(self.expect(Launched).java_options)
+        self.options = [_OUR_FOLDERS.sub("", option) for option in reported]
         ready = self.expect(Ready)
         _give_compilers_only_idle_time(self._process.pid)
         return ready
