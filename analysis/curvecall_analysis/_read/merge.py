@@ -137,6 +137,9 @@ def _pair(entries: Sequence[_Entry]) -> Iterator[tuple[_Entry | None, _Entry | N
 
 def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
     if server is not client:
+        if unlike := _unlike_media(server.setup, client.setup):
+            merged.left_out.append(LeftOut(client.name, client.trial.arm, unlike, False))
+            return
         _add_setup(merged, joint_setup(server.setup, client.setup), client.folder)
     if reason := _why_unfinished(client.trial) or _why_unfinished(server.trial):
         interrupted = "failed" not in (client.trial.state, server.trial.state)
@@ -151,6 +154,20 @@ def _add_trial(merged: Merged, server: _Entry, client: _Entry) -> None:
     merged.finished.append(
         TrialSource(client.name, client.trial, server.logs, client.logs, shared_clock, block)
     )
+
+
+def _unlike_media(server: ArmSetup, client: ArmSetup) -> str | None:
+    """An arm has one medium, so both ends of a two-way call by hand must have sent the same."""
+    if not client.topology.speaking_parties:
+        return None
+    for name, servers, callers in (
+        ("file", server.media.sha256, client.media.sha256),
+        ("format", server.media.format, client.media.format),
+        ("MTU", server.settings["mtu"], client.settings["mtu"]),
+    ):
+        if servers != callers:
+            return f"its two ends sent media that differ in their {name}: {servers} and {callers}"
+    return None
 
 
 def _why_unfinished(trial: Trial | Attempt) -> str | None:

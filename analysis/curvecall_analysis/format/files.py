@@ -59,7 +59,7 @@ OF_A_RUN = (
     STREAM_TABLE,
 )
 _OF_A_RECEIVER = (RECEIVED, RECEIVER, RECEIVED_STREAM, RECEIVED_PACKETS, KEYS)
-OF_THE_SERVER = (SENT, SERVER, FORWARDER, *(f"up/{name}" for name in _OF_A_RECEIVER))
+OF_THE_SERVER = (SENT, SERVER, FORWARDER, KEYS, *(f"up/{name}" for name in _OF_A_RECEIVER))
 
 
 def trial_folder(results: Path, trial_id: str) -> Path:

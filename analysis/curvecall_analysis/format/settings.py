@@ -303,7 +303,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     keylog: Annotated[
         bool,
         Setting(
-            "Also write each trial's capture and secret keys.",
+            "Also write each trial's secret keys, and the client's capture.",
             None,
             ("serve", "call"),
             merge=Merge.ALLOW,

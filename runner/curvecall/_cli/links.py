@@ -84,7 +84,9 @@ def calibrate(
     from .._studies.calibrate.plot import plot
     from .._studies.calibrate.session import calibrate as probe
 
-    opened = testbed_for(experiment, links, lambda s, shaped: local_testbed(s.shaper, shaped))
+    opened = testbed_for(
+        experiment, links, lambda s, shaped: local_testbed(s.shaper, shaped), parties=1
+    )
     with opened as testbed, folder_for_plots(out) as folder:
         choice = testbed.choice
         say(f"Shaper: {choice.shaper}. {choice.reason}")

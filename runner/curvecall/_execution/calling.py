@@ -4,7 +4,8 @@ from pathlib import Path
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import save_manifest
-from curvecall_analysis.format.manifest import Arm
+from curvecall_analysis.format.manifest import Arm, Manifest
+from curvecall_analysis.format.records import SenderRecord
 from curvecall_analysis.format.topology import topology_of
 
 from .._common.address import Endpoint
@@ -28,7 +29,7 @@ from .manifests import manifest_by_hand, protections_by_hand, record_start
 from .requests import call_terms, client_order
 from .testbed import Testbed
 
-_UNANSWERED = " (so it is with a wrong call key, and if the server is release 0.3.0 or older)"
+_UNANSWERED = " (a wrong call key gets no answer either, nor does a call to release 0.3.0)"
 
 
 def call(experiment: Experiment, server: Endpoint, media: str, players: Players) -> None:
@@ -46,7 +47,9 @@ def call(experiment: Experiment, server: Endpoint, media: str, players: Players)
         name = next(iter(own), media)
         order = client_order(experiment, topology, testbed, protection, own, supervised=False)
         terms = call_terms(experiment, topology, testbed, name)
-        _call(experiment, arm, testbed, server, order, terms, players)
+        manifest = manifest_by_hand("call", experiment, [arm], server)
+        manifest.media = {label: each.record for label, each in own.items()}
+        _call(experiment, manifest, arm, testbed, server, order, terms, players)
 
 
 def _to_send(
@@ -61,6 +64,7 @@ def _to_send(
 
 def _call(
     experiment: Experiment,
+    manifest: Manifest,
     arm: Arm,
     testbed: Testbed,
     server: Endpoint,
@@ -69,7 +73,6 @@ def _call(
     players: Players,
 ) -> None:
     folder = claim_folder(experiment.out)
-    manifest = manifest_by_hand("call", experiment, [arm], server)
     save_manifest(folder, manifest)
     logs = files.trial_folder(folder, "001")
     try:
@@ -78,7 +81,7 @@ def _call(
             calls = processes.start([logs], terms, held=True)
             started = calls.await_answer()
             manifest.java_options |= processes.java_options
-            manifest.media[terms.media] = record_of(started.stream)
+            manifest.media.setdefault(terms.media, record_of(started.stream))
             trial = record_start(manifest, arm, terms.media, logs.name, started.call_id)
             save_manifest(folder, manifest)
             if not players.wanted:
@@ -116,6 +119,8 @@ def _call(
         why = f"none of the {record.packets_announced} packets sent was received"
         raise Failure(f"the call to {server} failed: {why}")
     print(f"Opened {record.packets_opened} of {record.packets_announced} packets into {logs}")
+    for file in logs.glob(f"*/{files.SENDER}"):
+        print(f"Sent {SenderRecord.model_validate_json(file.read_bytes()).packets_sent} packets")
     for warning in trial.warnings:
         say(f"warning: {warning}")
     players.finish()

@@ -1,6 +1,7 @@
 """The server's end of calls by hand, for `serve`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from curvecall_analysis.format import files
 from curvecall_analysis.format.folder import save_manifest
 from curvecall_analysis.format.manifest import Arm, Manifest, Trial
-from curvecall_analysis.format.records import ServerRecord
+from curvecall_analysis.format.records import ReceiverRecord, ServerRecord
 from curvecall_analysis.format.topology import topology_of
 
 from .._common.address import Endpoint
@@ -156,8 +157,13 @@ class _CallLog:
             trial.state, trial.error = "failed", f"server: {record.failure}"
         elif not self.stopping:
             trial.state, trial.error = "failed", "the client left before the end"
-        trial.warnings = play_out(files.trial_folder(self.folder, trial.id))
+        logs = files.trial_folder(self.folder, trial.id)
+        trial.warnings = play_out(logs)
         line = f"Call {trial.call_id}: sent {record.packets_sent} packets"
         if record.packets_refused:
             line += f", of which this host refused {record.packets_refused} ({record.last_refusal})"
+        for file in logs.glob(f"*/{files.RECEIVER}"):
+            with suppress(ValueError):  # the analysis says what is wrong with the file
+                heard = ReceiverRecord.model_validate_json(file.read_bytes())
+                line += f", and opened {heard.packets_opened}"
         say(line if trial.state == "done" else f"{line}; {trial.error or 'interrupted'}")

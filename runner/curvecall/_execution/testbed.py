@@ -101,7 +101,7 @@ def container_testbed(
 
 @contextmanager
 def testbed_for(
-    experiment: Settings, links: Mapping[str, Link], opener: TestbedOpener, parties: int = 1
+    experiment: Settings, links: Mapping[str, Link], opener: TestbedOpener, parties: int
 ) -> Iterator[Testbed]:
     """If any link needs the relay, all of them run on it."""
     any_shaped = bool(experiment.tamper) or any(link.shapes for link in links.values())

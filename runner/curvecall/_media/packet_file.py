@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, starmap
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from curvecall_analysis.format.records import FrameType
 
+from .._common.errors import Failure
 from .._jvm.orders import MediaFormat
 
 _COUNT = struct.Struct(">q")
@@ -57,11 +58,16 @@ def write_packet_file(file: Path, packets: Iterable[Packet], payloads: Path) -> 
 
 
 def read_packet_file(file: Path) -> Iterator[tuple[Packet, bytes]]:
+    def read(source: BinaryIO, length: int) -> bytes:
+        if len(data := source.read(max(length, 0))) != length:
+            raise Failure(f"the packet file {file.name} is damaged: it is empty or cut short")
+        return data
+
     with file.open("rb") as records, file.open("rb") as payloads:
-        for _ in range(*_COUNT.unpack(records.read(_COUNT.size))):
-            packet = Packet(*_RECORD.unpack(records.read(_RECORD.size)))
+        for _ in range(*_COUNT.unpack(read(records, _COUNT.size))):
+            packet = Packet(*_RECORD.unpack(read(records, _RECORD.size)))
             payloads.seek(packet.offset)
-            yield packet, payloads.read(packet.length)
+            yield packet, read(payloads, packet.length)
 
 
 def looped(clip: Sequence[Packet], clip_ticks: int, wire: MediaFormat) -> Iterator[Packet]:

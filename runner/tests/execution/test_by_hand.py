@@ -56,10 +56,15 @@ def test_a_name_that_is_not_utf8_is_refused_like_any_other(tmp_path):
 def test_a_two_way_server_takes_both_kinds_of_caller_and_logs_the_uplinks_keys(tmp_path):
     served, cipher = tmp_path / "served", ("--suite", "srtp", "--curve", "P-256")
     both = (*cipher, "--media", "audio", "--two-way", "--keylog", "--duration", 0.4)
-    with serving(served, *both, "--calls", 2) as (server, address):
-        in_process("call", address, *both, "--warmup", "--out", tmp_path / "two")
+    with serving(served, *both, "--calls", 3) as (server, address):
+        said = in_process("call", address, *both, "--warmup", "--out", tmp_path / "two").stdout
+        in_process("call", address, *both, "--mtu", 500, "--out", tmp_path / "unlike")
         in_process("call", address, *cipher, "--out", tmp_path / "one")
         assert server.wait(120) == 0
+        assert "sent 20 packets, and opened 20" in server.stderr.read()
+    assert "Sent 20 packets" in said
+    unlike = in_process("analyze", served, tmp_path / "unlike", "--out", tmp_path / "no", status=1)
+    assert "differ in their MTU: 1200 and 500" in unlike.stderr
     call_id = Results(tmp_path / "two").manifest["trials"][0]["call_id"]
     up, down = served / "trials" / call_id / "up", tmp_path / "two" / "trials" / "001"
     assert samples(up / "received.wav") == samples(down / "received.wav")

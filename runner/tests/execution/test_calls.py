@@ -10,6 +10,7 @@ import pytest
 from product import (
     CLIP,
     PLAIN,
+    ROOT,
     SPEECH,
     ffmpeg,
     mjpeg_hashes,
@@ -84,6 +85,7 @@ def test_the_folder_has_plots_a_report_and_the_record_of_the_run(ideal):
         assert list((ideal.folder / "plots").glob(pattern))
     assert ideal.row(media="audio")["curve"] == "EW256357"
     assert ideal.manifest["shaper"] == "none"
+    assert str(ROOT) not in json.dumps(ideal.manifest["java_options"])
     assert (
         ideal.manifest["media"]["audio"]["sha256"]
         == hashlib.sha256(SPEECH.read_bytes()).hexdigest()

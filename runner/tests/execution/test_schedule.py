@@ -1,6 +1,7 @@
 """When calls run, run again, fail and stop, with endpoints that only write logs."""
 
 import json
+import time
 from unittest.mock import patch
 
 import pytest
@@ -26,6 +27,7 @@ def is_first(call):
 
 def test_a_run_stops_at_its_time_limit_and_resumes_until_it_has_an_answer(tmp_path):
     def seal_ms(call):
+        time.sleep(0.03)  # the time spent is kept to a tenth of a second
         return 8 + call.trial.repeat % 2 / 10 if "8000" in call.plan.arm.suite else 1
 
     flags = ("--suite", "padding,padding:us=8000", "--link", "ideal", "--margin", 1e-6)

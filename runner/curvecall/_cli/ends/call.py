@@ -62,10 +62,11 @@ def call(
 
 def _settings(flags: dict[str, object]) -> Experiment:
     """An end that only listens leaves a sender's settings in a file or a variable to the server."""
-    experiment = load_settings(flags, experiment_file())
+    of_a_listener = {name: flag for name, flag in flags.items() if name not in _OF_A_SENDER}
+    experiment = load_settings(of_a_listener, experiment_file())
     if experiment.two_way:
-        return experiment
+        return load_settings(flags, experiment_file())
     for name in sorted(_OF_A_SENDER):
-        if flags.pop(name) is not None:
+        if flags[name] is not None:
             raise BadInput(f"{flag_of(name)} is for what this end sends, so it needs --two-way")
-    return load_settings(flags, experiment_file())
+    return experiment

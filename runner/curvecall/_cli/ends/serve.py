@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ..._common.address import DEFAULT_PORT, LOOPBACK, resolve_address
+from ..._common.errors import BadInput
 from ..._execution import serving
 from ..._execution.folder import refuse_if_taken
 from ..._experiment.loading import experiment_file, load_settings
@@ -43,6 +44,10 @@ def serve(
 ) -> None:
     """Answer calls on any of the curves, suites and media given."""
     experiment = load_settings(context.params, experiment_file())
+    if not experiment.two_way:
+        if context.params["keylog"]:
+            raise BadInput("--keylog logs the keys of what this end hears, so it needs --two-way")
+        experiment = experiment.model_copy(update={"keylog": False})
     refuse_if_taken(experiment.out)
     # A live device can have only one reader.
     at_once = max_calls or (1 if source else min(calls or _USUAL_MAX_CALLS, _USUAL_MAX_CALLS))

@@ -140,6 +140,21 @@ class ConferenceTest {
     }
   }
 
+  @Test
+  void aServerThatOpensThePacketsLogsEachSpeakersKey() throws Exception {
+    offer("srtp", PACKETS);
+    trial = calls.confer(3);
+
+    JsonNode keys = json(calls.serverFile(clients(), "keys.json")).get("keys");
+    Set<String> masterKeys = new HashSet<>();
+    for (int party = 1; party <= 3; party++) {
+      masterKeys.add(keys.get("party_%d_master_key".formatted(party)).asText());
+      masterKeys.add(
+          json(heard(party % 3 + 1, party).resolve("keys.json")).at("/keys/master_key").asText());
+    }
+    assertEquals(6, masterKeys.size());
+  }
+
   /** It takes part in no key exchange, and nothing that reaches it holds a party's secret. */
   @ParameterizedTest
   @ValueSource(strings = {"ecies", "hpke", "sframe"})

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import curvecall.calls.MemoryCalls.Call;
 import curvecall.crypto.protection.Protection;
+import curvecall.io.system.Csv;
 import curvecall.io.system.Failed;
 import curvecall.rtp.control.Message;
 import java.nio.file.Path;
@@ -62,6 +63,18 @@ class SilenceTest {
     assertEquals(
         new Failed(Failed.Code.NO_ANSWER, "the handshake did not end in 10 s"),
         calls.call().failure());
+  }
+
+  @Test
+  void aHandshakeThatTheServerEndsTooLateHasFailed() throws Exception {
+    offer("srtp", "P-256", Flow.TWO_WAY);
+    calls.network.tap =
+        (datagram, from, to) ->
+            !(to.equals(calls.server)
+                && decoded(datagram) instanceof Message.Notice
+                && isBetween(0, 11_000));
+
+    assertEquals(List.of("failed"), Csv.words(calls.shakeHands(1).resolve("setups.csv"), "status"));
   }
 
   @Test

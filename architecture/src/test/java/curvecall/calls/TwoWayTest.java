@@ -151,7 +151,7 @@ class TwoWayTest {
     assertNull(calls.call().failure());
     calls.flow = Flow.TWO_WAY;
     assertEquals(
-        "the server refused the call: it takes no calls of that kind",
+        "the server refused the call: it takes no calls of that kind; a two-way call needs serve --two-way",
         calls.call().failure().message());
   }
 }

@@ -3,6 +3,7 @@ package curvecall.client;
 import curvecall.crypto.BadInputException;
 import curvecall.io.endpoint.Connection;
 import curvecall.io.endpoint.Layout;
+import curvecall.io.endpoint.Meter;
 import curvecall.io.system.Clock;
 import curvecall.io.system.Failed;
 import curvecall.io.system.Failed.NoAnswerException;
@@ -16,12 +17,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -33,11 +32,13 @@ public final class Calls {
   private final ClientContext context;
   private final CallsOrder order;
   private final Clock clock;
-  private final List<List<Party>> calls = new ArrayList<>();
+  private final List<Call> calls = new ArrayList<>();
   private final List<Party> parties = new ArrayList<>(); // of all the calls
   private final Map<Path, CallLogs> logs = new LinkedHashMap<>();
   private final SortedMap<Integer, Exception> failures = new ConcurrentSkipListMap<>();
   private volatile Health spentOnMedia;
+
+  private record Call(List<Party> parties, Meter meter) {}
 
   /** Opens a socket for each party. */
   public interface Dialler {
@@ -74,7 +75,7 @@ public final class Calls {
     long id = new SecureRandom().nextLong();
     Request request =
         Request.of(id, context.topology(), context.protection(), context.terms().media());
-    List<Party> call = new ArrayList<>();
+    Call call = new Call(new ArrayList<>(), newMeter());
     for (int number = 1; number <= context.topology().parties(); number++) {
       CallLogs own = logsIn(layoutOf(trial).folderOf(number));
       InetSocketAddress server =
@@ -82,11 +83,15 @@ public final class Calls {
       UdpSocket socket = own.capturing(dialler.open(server), clock);
       ClientOrder settings = context.settings();
       var wire = new Connection.Wire(socket, server, settings.callKey(), settings.mtu());
-      Party party = new Party(context, request, number, trial, own, wire);
-      call.add(party);
+      Party party = new Party(context, request, number, trial, own, call.meter(), wire);
+      call.parties().add(party);
       parties.add(party);
     }
     calls.add(call);
+  }
+
+  private Meter newMeter() {
+    return new Meter(context.settings().options(), context.protection());
   }
 
   private CallLogs logsIn(Path folder) throws IOException {
@@ -103,7 +108,7 @@ public final class Calls {
       clock.start("held", this::releaseWhenOrdered);
     }
     long startNs = clock.nowNs();
-    Health atStart = context.settings().options().sampleHealth(context.protection());
+    Health atStart = newMeter().start();
     try {
       runAll(leastGapNs);
     } finally {
@@ -133,7 +138,7 @@ public final class Calls {
     long dueNs = clock.nowNs();
     long evenGapNs = order.rampMs() * 1_000_000 / calls.size();
     for (int i = 0; i < calls.size() && wantsMore(); i++) {
-      List<Party> call = calls.get(i);
+      Call call = calls.get(i);
       clock.sleepUntil(dueNs);
       dueNs = Math.max(dueNs + evenGapNs, clock.nowNs() + leastGapNs);
       threads.add(clock.start("call", () -> runCall(call)));
@@ -161,24 +166,19 @@ public final class Calls {
   }
 
   /** The first party runs on this thread, so that a call of one needs no other. */
-  private void runCall(List<Party> call) throws IOException {
+  private void runCall(Call call) throws IOException {
     List<Thread> others = new ArrayList<>();
-    for (Party party : call.subList(1, call.size())) {
+    for (Party party : call.parties().subList(1, call.parties().size())) {
       others.add(clock.start("party", () -> runParty(party)));
     }
-    runParty(call.get(0));
+    runParty(call.parties().get(0));
     for (Thread thread : others) {
       clock.join(thread);
     }
-    // The last party to start counting has none of the handshakes in its count.
-    Optional<Health> atStart =
-        call.stream()
-            .flatMap(party -> party.endpoint.healthAtStart().stream())
-            .max(Comparator.comparingLong(Health::cpuMs));
-    if (order.tolerant() && atStart.isPresent()) {
-      spentOnMedia = atStart.get().sinceThen(0, 0);
+    if (order.tolerant() && call.meter().hasStarted()) {
+      spentOnMedia = call.meter().start().sinceThen(0, 0);
     }
-    for (Party party : call) {
+    for (Party party : call.parties()) {
       try {
         party.finish();
       } catch (IOException e) {

@@ -3,6 +3,7 @@ package curvecall.client;
 import curvecall.crypto.BadInputException;
 import curvecall.io.endpoint.Connection;
 import curvecall.io.endpoint.Endpoint;
+import curvecall.io.endpoint.Meter;
 import curvecall.io.endpoint.Options;
 import curvecall.io.endpoint.Summaries;
 import curvecall.io.media.StreamSummary;
@@ -29,6 +30,7 @@ final class Party {
   private final ClientContext context;
   private final int number;
   private final CallLogs logs;
+  private final Meter meter;
   private byte[] curveSeed = new byte[0];
   private Thread speaking;
   private long overflowed;
@@ -46,16 +48,18 @@ final class Party {
       int number,
       Path trial,
       CallLogs logs,
+      Meter meter,
       Connection.Wire wire) {
     this.context = context;
     this.number = number;
     this.logs = logs;
+    this.meter = meter;
     connection = new ServerConnection(context, request, number, logs, wire);
     // A party's streams share their keys, and it stands for a device of its own.
     CallThreads threads =
         context.topology().parties() > 1 ? context.threads().forOneParty() : context.threads();
     Options options = context.settings().options();
-    endpoint = new Endpoint(number, request, context.protection(), options, trial, threads);
+    endpoint = new Endpoint(number, request, context.protection(), options, trial, threads, meter);
   }
 
   /** It will agree its keys, say so, and then wait for {@link #release}. */
@@ -99,7 +103,9 @@ final class Party {
     var parts = new Endpoint.Parts(connection, keys, connection.inboxes, logs.disk, this::passOn);
     endpoint.open(parts, context.settings().medium(context.terms().media()));
     connection.confirmKeys();
-    endpoint.startCounting();
+    if (context.topology().speaks(Route.SERVER)) {
+      meter.start(); // its media may come before any word of it
+    }
     if (held) {
       String callId = endpoint.names().callId();
       context.pipe().send(new CallStarted(callId, StreamSummary.of(fromTheServer())));
@@ -107,7 +113,7 @@ final class Party {
     connection.askForMedia(() -> held);
     if (context.topology().speaks(number)) {
       connection.awaitTurnToSpeak();
-      endpoint.startCounting(); // again, as the others' handshakes may have taken until now
+      meter.start();
       speaking = context.clock().start("speak", this::speak);
     }
     connection.awaitEnd();

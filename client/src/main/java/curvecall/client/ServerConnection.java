@@ -90,7 +90,13 @@ final class ServerConnection extends Connection {
   void confirmKeys() throws IOException, BadInputException {
     post(Route.SERVER, Topic.KEYED);
     caller.sampleClocks(clock.nowNs());
-    await(() -> heard(Topic.KEYED) != null);
+    BooleanSupplier confirmed = () -> heard(Topic.KEYED) != null;
+    // If the server had its keys first, the handshake is over, and so is the limit on its time.
+    if (legs.sealsFor().isEmpty() && flights % 2 == 0) {
+      await(confirmed);
+    } else {
+      awaitInHandshake(confirmed);
+    }
     serversReport = KeyReport.decode(heard(Topic.KEYED));
     dtls.close();
   }
@@ -179,14 +185,11 @@ final class ServerConnection extends Connection {
 
   /** Sends what is due, and takes one message. Returns whether there was one. */
   private boolean exchangeMessages(boolean wait) throws IOException {
-    if (caller == null) {
-      dial();
-    }
     if (!isWanted()) {
       throw new IOException("stopped before the end of the call");
     }
     try {
-      caller.onMedia(input.lastMediaNs());
+      caller().onMedia(input.lastMediaNs());
       if (stream != null) {
         sendDueNotices();
       }
@@ -206,11 +209,17 @@ final class ServerConnection extends Connection {
     }
   }
 
-  private void dial() {
-    setupStartNs = helloNs = clock.nowNs();
-    Hello hello = Hello.first(nonce, request, party, channel.takeFirst());
-    long lingerNs = context.terms().lingerMs() * 1_000_000;
-    caller = new Caller(hello, context.patienceNs(), lingerNs, helloNs);
+  /**
+   * The first hello waits for the first notice, so the time to make that is not the handshake's.
+   */
+  Caller caller() {
+    if (caller == null) {
+      setupStartNs = helloNs = clock.nowNs();
+      Hello hello = Hello.first(nonce, request, party, channel.takeFirst());
+      long lingerNs = context.terms().lingerMs() * 1_000_000;
+      caller = new Caller(hello, context.patienceNs(), lingerNs, helloNs);
+    }
+    return caller;
   }
 
   private void receive(Message message, long arrivalNs) throws Caller.Failed {
@@ -251,16 +260,12 @@ final class ServerConnection extends Connection {
         flights,
         succeeded ? own.datagrams() + serversReport.datagrams() : UNKNOWN,
         succeeded ? own.bytes() + serversReport.bytes() : UNKNOWN,
-        caller.syncNs());
+        caller().syncNs());
   }
 
   /** Until the party had its keys, from the first hello or DTLS datagram. */
   double setupMs() {
     return (keysNs - setupStartNs) / 1e6;
-  }
-
-  Caller caller() {
-    return caller;
   }
 
   long strangers() {

@@ -103,7 +103,10 @@ public final class CallDispatcher implements UdpSocket.Listener {
     }
     Message.Request request = hello.request();
     if (!settings.takes(request.topology())) {
-      return Optional.of(new Refuse(hello.nonce(), "it takes no calls of that kind"));
+      return Optional.of(
+          new Refuse(
+              hello.nonce(),
+              "it takes no calls of that kind; a two-way call needs serve --two-way"));
     }
     List<Offer> matching =
         settings.offers().stream()

@@ -5,6 +5,8 @@ import curvecall.crypto.protection.Protection;
 import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.Opener;
 import curvecall.crypto.suite.Sealer;
+import curvecall.io.endpoint.KeyLog;
+import curvecall.io.endpoint.Meter;
 import curvecall.io.system.Health;
 import curvecall.io.system.Json;
 import curvecall.rtp.control.Message.Request;
@@ -12,9 +14,12 @@ import curvecall.rtp.keying.Keys;
 import curvecall.rtp.packet.StreamDescription;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The server between the parties of a call. */
 final class Forwarder implements Part {
@@ -22,7 +27,8 @@ final class Forwarder implements Part {
   private final Protection protection;
   private final Request request;
   private final ForwardingLoop loop;
-  private Health atStart;
+  private final Meter meter;
+  private final Map<String, Opener> openers = new ConcurrentHashMap<>(); // for the key log
   private long overflowedBefore;
 
   /** The content of forwarder.json. */
@@ -39,6 +45,7 @@ final class Forwarder implements Part {
     this.context = context;
     this.protection = protection;
     this.request = request;
+    meter = new Meter(context.options(), protection);
     Forwarding way = protection.suite().forwarding();
     loop = new ForwardingLoop(request.topology(), stream, way, context.socket(), context.clock());
   }
@@ -48,6 +55,9 @@ final class Forwarder implements Part {
     int party = client.party();
     Sealer sealer = keys.sealerFor(party);
     Opener opener = keys.openerOf(party);
+    if (opener != null && context.options().keylog()) {
+      openers.put("party_%d_".formatted(party), opener);
+    }
     loop.add(
         party,
         client.address,
@@ -58,9 +68,9 @@ final class Forwarder implements Part {
 
   @Override
   public synchronized boolean play(ClientConnection client) throws IOException {
-    if (atStart == null) {
+    if (!meter.hasStarted()) {
       overflowedBefore = context.socket().overflowed();
-      atStart = context.options().sampleHealth(protection);
+      meter.start();
     }
     return true;
   }
@@ -78,13 +88,17 @@ final class Forwarder implements Part {
   @Override
   public Optional<Peer.CallEnded> finish(Set<Integer> vanished) throws IOException {
     loop.close();
-    if (atStart != null) {
-      Health health = loop.healthSince(atStart);
+    if (meter.hasStarted()) {
+      Health health = loop.healthSince(meter.start());
       long overflowed = context.socket().overflowed() - overflowedBefore;
       String id = HexFormat.of().toHexDigits(request.callId());
       int parties = request.topology().parties();
+      Path folder = Files.createDirectories(context.folderOf(request.callId()));
+      if (!openers.isEmpty()) {
+        var unused = new KeyLog(folder, protection, openers);
+      }
       Json.write(
-          Files.createDirectories(context.folderOf(request.callId())).resolve("forwarder.json"),
+          folder.resolve("forwarder.json"),
           new Summary(id, parties, vanished, loop.counts(), overflowed, health));
     }
     return Optional.empty();

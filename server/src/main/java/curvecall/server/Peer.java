@@ -2,6 +2,7 @@ package curvecall.server;
 
 import curvecall.io.endpoint.Endpoint;
 import curvecall.io.endpoint.Medium;
+import curvecall.io.endpoint.Meter;
 import curvecall.io.endpoint.Summaries;
 import curvecall.io.stream.CallThreads;
 import curvecall.io.stream.Inboxes;
@@ -21,6 +22,7 @@ final class Peer implements Part {
   private final ServerContext context;
   private final Medium medium;
   private final CallThreads threads;
+  private final Meter meter;
   private final Endpoint endpoint;
   private final boolean listens;
   private DiskWriter disk; // once the party has joined
@@ -36,9 +38,11 @@ final class Peer implements Part {
     medium = offer.medium();
     threads = context.threads().forCallsOf(offer);
     listens = request.topology().listens(Route.SERVER);
+    meter = new Meter(context.options(), offer.protection());
     Path folder = context.folderOf(request.callId());
     endpoint =
-        new Endpoint(Route.SERVER, request, offer.protection(), context.options(), folder, threads);
+        new Endpoint(
+            Route.SERVER, request, offer.protection(), context.options(), folder, threads, meter);
   }
 
   @Override
@@ -56,7 +60,7 @@ final class Peer implements Part {
     } catch (IOException | RuntimeException e) {
       endpoint.fail(e);
     }
-    endpoint.startCounting();
+    meter.start();
   }
 
   /** Reading it takes long enough to show in a round of many calls. */
@@ -89,7 +93,8 @@ final class Peer implements Part {
     } catch (IOException | RuntimeException e) {
       endpoint.fail(e);
     }
-    Summaries.Sender summary = endpoint.summariseSpoken();
+    Optional<Summaries.Sender> spoken = endpoint.summariseSpoken();
+    Summaries.Sender summary = spoken.isPresent() ? spoken.get() : endpoint.summaryOfSilence();
     Failed failure = endpoint.failure();
     return Optional.of(new CallEnded(summary, failure == null ? null : failure.code()));
   }

@@ -43,12 +43,12 @@ public final class Endpoint {
   private final Options options;
   private final Layout layout;
   private final CallThreads threads;
+  private final Meter meter;
   private final Summaries.Names names;
   private final Map<Path, SendStream> spoken = new LinkedHashMap<>(); // by their summaries
   private final Map<Integer, Heard> heard = new LinkedHashMap<>(); // by their speakers
   private final List<KeyLog> keyLogs = new ArrayList<>();
   private Medium medium;
-  private Health atStart;
   private boolean hasSpoken;
   private boolean completed;
   private String sourceFailure;
@@ -66,11 +66,13 @@ public final class Endpoint {
       Protection protection,
       Options options,
       Path trial,
-      CallThreads threads) {
+      CallThreads threads,
+      Meter meter) {
     this.number = number;
     this.protection = protection;
     this.options = options;
     this.threads = threads;
+    this.meter = meter;
     layout = new Layout(trial, request.topology(), protection.suite().forwarding());
     names =
         new Summaries.Names(
@@ -144,7 +146,7 @@ public final class Endpoint {
   private Heard openToHear(Parts parts, int speaker, Opener opener, Path folder)
       throws IOException {
     if (options.keylog()) {
-      keyLogs.add(new KeyLog(folder, protection, opener));
+      keyLogs.add(new KeyLog(folder, protection, Map.of("", opener)));
     }
     StreamDescription stream = streamOf(speaker, number, parts.connection());
     Inbox inbox = parts.inboxes().open(stream.ssrc());
@@ -168,16 +170,6 @@ public final class Endpoint {
 
   private Slowdown slowdown() {
     return new Slowdown(options.slowdown(), threads.clock());
-  }
-
-  /** What the process spends from now on counts towards this call. */
-  public void startCounting() {
-    atStart = options.sampleHealth(protection);
-  }
-
-  /** Empty if it never started. */
-  public Optional<Health> healthAtStart() {
-    return Optional.ofNullable(atStart);
   }
 
   /** Plays its medium for as long as that is wanted. Returns whether it reached the end. */
@@ -242,17 +234,16 @@ public final class Endpoint {
               each.receiver().packetsOpened(),
               overflowed + each.inbox().overflowed(),
               entry.getKey() == Route.SERVER ? ofTheCall : null,
-              each.receiver().healthSince(startOrNow())));
+              each.receiver().healthSince(meter.start())));
     }
   }
 
   /** Returns the last stream's summary. A failure to write one is the endpoint's own. */
-  public Summaries.Sender summariseSpoken() throws IOException {
-    SendStream.Counts counts = new SendStream.Counts(0, 0, 0, null);
-    Health health = startOrNow();
+  public Optional<Summaries.Sender> summariseSpoken() throws IOException {
+    Summaries.Sender last = null;
     for (Map.Entry<Path, SendStream> each : spoken.entrySet()) {
-      counts = each.getValue().counts();
-      health = each.getValue().healthSince(startOrNow());
+      SendStream.Counts counts = each.getValue().counts();
+      Health health = each.getValue().healthSince(meter.start());
       try {
         if (hasSpoken) {
           Json.write(each.getKey(), summary(counts, health));
@@ -260,17 +251,19 @@ public final class Endpoint {
       } catch (IOException e) {
         fail(e);
       }
+      last = summary(counts, health);
     }
-    return summary(counts, health);
+    return Optional.ofNullable(last);
+  }
+
+  /** Of an endpoint that has no stream of its own, or failed to open it. */
+  public Summaries.Sender summaryOfSilence() throws IOException {
+    return summary(new SendStream.Counts(0, 0, 0, null), meter.start().sinceThen(0, 0));
   }
 
   private Summaries.Sender summary(SendStream.Counts counts, Health health) {
     String why = failure == null ? null : failure.message();
     return new Summaries.Sender(
         names, counts, completed && why == null, sourceFailure, why, health);
-  }
-
-  private Health startOrNow() {
-    return healthAtStart().orElseGet(() -> options.sampleHealth(protection));
   }
 }

@@ -1,7 +1,5 @@
 package curvecall.io.endpoint;
 
-import curvecall.crypto.protection.Protection;
-import curvecall.io.system.Health;
 import curvecall.rtp.control.Topology;
 
 /**
@@ -15,8 +13,4 @@ public record Options(
     boolean keylog,
     boolean warmup,
     double slowdown,
-    boolean supervised) {
-  public Health sampleHealth(Protection protection) {
-    return Health.sample(warmup ? protection.warmupPackets() : 0);
-  }
-}
+    boolean supervised) {}

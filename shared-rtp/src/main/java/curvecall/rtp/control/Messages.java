@@ -41,6 +41,8 @@ public final class Messages {
   private static final int NOTICE = 10;
   private static final int RECEIPT = 11;
 
+  private static final List<Topic> TOPICS = List.of(Topic.values());
+
   /** Pads a probe to its reply's size, so both take as long to send, and nothing is amplified. */
   private static final int PROBE_PADDING = 3 * Long.BYTES;
 
@@ -195,13 +197,12 @@ public final class Messages {
   }
 
   private static void writeNotice(ByteBuf out, Notice notice) {
-    writeRoute(out, notice.route()).writeByte(notice.topic().ordinal());
+    writeRoute(out, notice.route()).writeByte(TOPICS.indexOf(notice.topic()));
     writeField(out, notice.content());
   }
 
   private static Notice readNotice(long nonce, int seq, ByteBuf in) {
-    return new Notice(
-        nonce, seq, readRoute(in), Topic.values()[in.readUnsignedByte()], readField(in));
+    return new Notice(nonce, seq, readRoute(in), TOPICS.get(in.readUnsignedByte()), readField(in));
   }
 
   private static ByteBuf writeRoute(ByteBuf out, Route route) {

@@ -217,7 +217,7 @@ class ControlTest {
       if (step < 20) {
         sender.post(NOTICE.route(), Topic.SEED, new byte[] {(byte) step});
       }
-      for (Notice notice : sender.poll(step * 100 * MS, 50)) {
+      for (Notice notice : sender.poll(100 * MS * step, 50)) {
         onTheLink.addAll(Collections.nCopies(random.nextInt(3), notice));
       }
       Collections.shuffle(onTheLink, random);
