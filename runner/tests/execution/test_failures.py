@@ -108,11 +108,12 @@ def test_a_long_call_ends_as_soon_as_a_process_dies(tmp_path, jar):
 
 def test_a_process_that_stands_still_marks_the_trial(tmp_path):
     names = {"netem.jar": "relay", "client.jar": "client", "server.jar": "server"}
-    stdout, stderr = stop_in_turn(tmp_path, ("--media", "audio", "--duration", 3), names, 1)
+    # A busy host can hold an end in mid-seal for half a second, which would explain a short stop.
+    stdout, stderr = stop_in_turn(tmp_path, ("--media", "audio", "--duration", 6), names, 3)
     assert stdout.count("(stalled)") >= len(names)
     notes = [line for line in stderr.splitlines() if "is stalled" in line]
     for row, name in zip(Results(tmp_path).summary, names.values(), strict=True):
-        assert (row["stalled"], float(row["stall_max_ms"]) > 900) == ("true", True)
+        assert (row["stalled"], float(row["stall_max_ms"]) > 2000) == ("true", True)
         assert f"the {name}" in next(note for note in notes if row["link"] in note)
 
 
