@@ -58,7 +58,7 @@ def drawn_of(routes: list[Route]) -> list[Route]:
 
 
 def direction_of(route: Route, topology: Topology) -> str:
-    return " to ".join(map(topology.name_of, route)) if topology.streams[1:] else ""
+    return topology.name_of_route(route) if topology.streams[1:] else ""
 
 
 def traces_of(trial: TrialResults) -> list[Trace]:

@@ -114,7 +114,7 @@ def _is_outside_model(trial: TrialResults) -> bool | None:
 def _worst_stream(arm: ArmResults) -> tuple[str | None, Cell]:
     """The name and typical delay of the slowest. One that never arrived is worse still."""
     streams = [
-        (arm.setup.name_of(route), figure_of(alone, "typical_delay_ms"))
+        (arm.setup.topology.name_of_route(route), figure_of(alone, "typical_delay_ms"))
         for route, alone in arm.by_route.items()
     ]
     return max(streams, key=lambda s: math.inf if s[1] is None else s[1], default=(None, None))

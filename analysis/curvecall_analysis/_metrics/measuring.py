@@ -105,7 +105,8 @@ class _Reader:
                 logs[stream] = read_logs(stream, self._notes)
             except UnusableTrialError as error:
                 if gone.isdisjoint(stream.route):
-                    which = f"in the stream from {self._setup.name_of(stream.route)}, "
+                    name = self._setup.topology.name_of_route(stream.route)
+                    which = f"in the stream from {name}, "
                     raise UnusableTrialError(f"{which * (len(index.streams) > 1)}{error}") from None
                 cut_routes.append(stream.route)
         return logs, cut_routes

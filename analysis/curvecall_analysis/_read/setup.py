@@ -54,9 +54,6 @@ class ArmSetup:
         """Whether nothing that is measured crosses the way to the server."""
         return {route.sender for route in self.topology.streams} == {SERVER}
 
-    def name_of(self, route: Route) -> str:
-        return " to ".join(map(self.topology.name_of, route))
-
     @property
     def hides_jitter(self) -> bool:
         """Whether its link is a recording that is too coarse to show the link's jitter."""

@@ -190,8 +190,9 @@ def tables_for(group: Group, playout_ms: float) -> GroupTables:
 
 
 def _directions(group: Group) -> Table:
+    topology = group.setup.topology
     members = [
-        replace(member, results=alone, name=f"{member.name}, {group.setup.name_of(route)}")
+        replace(member, results=alone, name=f"{member.name}, {topology.name_of_route(route)}")
         for member in group.members
         for route in group.setup.directions.values()
         if (alone := member.results.by_route.get(route))

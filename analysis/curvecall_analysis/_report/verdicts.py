@@ -53,7 +53,7 @@ def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
     }
     for each in own:
         candidate = candidates[each.candidate.results.label]
-        lesser = candidate.definite if _has_winner(each) else candidate.others
+        lesser = candidate.definite if each.has_winner else candidate.others
         (candidate.headline if each.rules.headline else lesser).append(each)
     tested = [each for each in own if each.rules.headline and each.interval]
     controls = [each for each in tested if each.is_control]
@@ -65,12 +65,8 @@ def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
             for metric in dict.fromkeys(each.metric for each in tested)
         ],
         has_control=bool(controls),
-        control_differs=[each.rules.name for each in controls if _has_winner(each)],
+        control_differs=[each.rules.name for each in controls if each.has_winner],
     )
-
-
-def _has_winner(comparison: Comparison) -> bool:
-    return comparison.verdict in ("lower", "higher")
 
 
 def signed_difference(comparison: Comparison) -> str:

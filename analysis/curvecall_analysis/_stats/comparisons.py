@@ -52,6 +52,10 @@ class Comparison:
         return self.interval.verdict if self.interval else None
 
     @property
+    def has_winner(self) -> bool:
+        return bool(self.interval and self.interval.has_winner)
+
+    @property
     def ends(self) -> tuple[float, float] | None:
         return (self.interval.low, self.interval.high) if self.interval else None
 

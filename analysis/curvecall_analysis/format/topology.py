@@ -54,6 +54,9 @@ class Topology:
             return "server"
         return "client" if self.parties == 1 else f"party {endpoint}"
 
+    def name_of_route(self, route: Route) -> str:
+        return " to ".join(map(self.name_of, route))
+
 
 ONE_WAY = Topology("one-way", speakers=(SERVER,), listeners=(1,))
 TWO_WAY = Topology("two-way", speakers=(SERVER, 1), listeners=(SERVER, 1))

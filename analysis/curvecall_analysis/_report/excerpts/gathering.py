@@ -139,7 +139,7 @@ def _sentences(group: Group, worst: Worst) -> list[str]:
     if any(len(member.results.trials) > 1 for member in group.measured):
         where += f" of repeat {reception.repeat}"
     if pooled_in_words(group.setup):
-        where += f", from {group.setup.name_of(stream.route)}"
+        where += f", from {group.setup.topology.name_of_route(stream.route)}"
     played = f"It is played through a buffer of {stream.playout.buffer_ms:g} ms."
     if worst.harmed_s is None:
         return [f"This is {where}, where nothing went missing.", played]
