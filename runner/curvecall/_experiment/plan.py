@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, product
 from pathlib import Path
 
@@ -44,7 +45,7 @@ class Plan:
         # A shard cannot see the others' results, and so cannot know when to stop.
         return None if compared and not self.experiment.shard else FIXED_REPEATS
 
-    @property
+    @cached_property
     def most_parties(self) -> int:
         points = {arm.point for arm in self.arms}
         return max(topology_of(dict(settings_at(self.experiment, p))).parties for p in points)
