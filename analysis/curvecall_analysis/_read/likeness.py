@@ -1,5 +1,6 @@
 """Which arms of two runs are alike, and what else differs between the runs."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -41,7 +42,8 @@ def _places(arms: Sequence[ArmSetup], taken: set[int], changed: str) -> dict[obj
 
 def _key(setup: ArmSetup, changed: str) -> object:
     arm = setup.arm
-    layers = sorted(layer.partition(":") for layer in arm.suite.lower().split("+"))
+    suite = f"{arm.suite}:{arm.title}" if arm.commands else arm.suite
+    layers = sorted(layer.partition(":") for layer in suite.lower().split("+"))
     family, _, options = zip(*layers, strict=True)
     parts = {"suite": family, "options": options, "curve": arm.curve, "engine": arm.engine}
     parts |= {"media": arm.media, "link": arm.link.lower()}
@@ -63,6 +65,11 @@ def _facts(manifest: Manifest) -> dict[tuple[str, str], object]:
     for name, medium in manifest.media.items():
         facts["setting", f"media {name}"] = f"{medium.codec}, {medium.format}"
         facts["setting", f"SHA-256 of {name}"] = medium.sha256
+    for arm in manifest.arms:
+        if own := arm.commands:
+            facts["setting", f"server_command of {arm.title}"] = shlex.join(own.server)
+            facts["setting", f"client_command of {arm.title}"] = shlex.join(own.client)
+            facts["setting", f"SHA-256 of {arm.title}"] = own.sha256
     for name, link in manifest.links.items():
         facts["setting", f"link {name}, down"] = link.down
         facts["setting", f"link {name}, up"] = link.up

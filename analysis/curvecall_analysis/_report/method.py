@@ -1,6 +1,7 @@
 """The method, in paragraphs that a paper can take as they are."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from .._look.titles import call_words
 from .._metrics.experiment import ExperimentResults
@@ -14,6 +15,7 @@ from .._text import counted, format_bound, listed
 from ..format.files import RECEIVED_FILMS
 from ..format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
 from ..format.topology import Topology
+from . import commands
 from .algorithms import algorithms
 from .caveats import limits
 from .subject import subject_of
@@ -57,12 +59,16 @@ def _design(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str
     arms = [member.results.setup.arm for group in groups for member in group.members]
     calls = listed(call_words(group.place).plural for group in groups)
     yield f"We measured {calls} over UDP with {version}."
-    yield f"{subject_of(results).protected} {listed(map(protection_in_words, arms))}."
-    if media := [
-        f"{arm.media} as {record.codec.upper()} ({record.format})"
-        for (_, record), arm in results.media.items()
-    ]:
+    if ours := [arm for arm in arms if not arm.commands]:
+        yield f"{subject_of(results).protected} {listed(map(protection_in_words, ours))}."
+    if ours and (
+        media := [
+            f"{arm.media} as {record.codec.upper()} ({record.format})"
+            for (_, record), arm in results.media.items()
+        ]
+    ):
         yield f"The calls carried {listed(media)}."
+    yield from commands.design(arms)
     for who in dict.fromkeys(_speakers(g.setup.topology) for g in groups if g.is_forwarded):
         yield (
             f"{who} spoke, through a forwarding server and over a link of its own; all "
@@ -95,6 +101,8 @@ def _speakers(topology: Topology) -> str:
 
 
 def protection_in_words(arm: Arm, with_engine: bool = True) -> str:
+    if arm.commands:
+        return arm.title or arm.suite
     if arm.library:
         return f"{arm.suite} ({arm.library_in_words})"
     if arm.curve == "none":
@@ -122,7 +130,6 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     every = {(m.created, t.id): t for m in manifests for t in m.trials}.values()
     counts = [arm.outcome.counted for arm in results.arms]
     seconds = [round(s.receiver.stream.seconds, 2) for trial in trials for s in trial.streams]
-    settings = [arm.setup.settings for arm in results.arms]
     calls = "call" if max(counts) == 1 else "calls"
     if seconds:
         yield f"Each configuration gave {_span(counts)} usable {calls} of {_span(seconds)} s."
@@ -155,23 +162,31 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
     if seeds := [str(m.seed) for m in manifests if m.written_by == "run"]:
         yield from _order([trial.source.record for trial in trials], listed(seeds))
         yield from dict.fromkeys(_quiet(trial.source.record.quiet) for trial in trials)
-    if mtus := [str(each["mtu"]) for each in settings if "mtu" in each]:
-        yield f"UDP payloads were limited to {listed(mtus)} bytes."
-    warm = {bool(each["warmup"]) for each in settings}
-    yield (
-        "Each process first warmed up on the measured code."
-        if all(warm)
-        else f"{'Some' if any(warm) else 'The'} processes did not warm up, so times include "
-        "loading and compiling the code."
-    )
-    if any(each.get("precompute") for each in settings):
-        yield "Ephemeral keys were prepared while the sender was idle."
+    yield from _our_ends(results)
     yield from dict.fromkeys(sentence for m in manifests for sentence in _hosts(m))
     if not any(trial.reads_two_clocks for trial in trials):
         yield "Both ends read the same monotonic clock."
     else:
         bound = format_bound(max(trial.clock_bound_ms for trial in trials))
         yield f"The clocks' offset was estimated from probes, to within {bound} ms."
+
+
+def _our_ends(results: ExperimentResults) -> Iterator[str]:
+    settings = [arm.setup.settings for arm in results.arms if not arm.setup.arm.commands]
+    if not settings:
+        return
+    whose = "" if len(settings) == len(results.arms) else " of curvecall's own ends"
+    if mtus := [str(each["mtu"]) for each in settings if "mtu" in each]:
+        yield f"UDP payloads{whose} were limited to {listed(mtus)} bytes."
+    warm = {bool(each["warmup"]) for each in settings}
+    yield (
+        f"Each process{whose} first warmed up on the measured code."
+        if all(warm)
+        else f"{'Some' if any(warm) else 'The'} processes did not warm up, so times include "
+        "loading and compiling the code."
+    )
+    if any(each.get("precompute") for each in settings):
+        yield "Ephemeral keys were prepared while the sender was idle."
 
 
 def _order(trials: Sequence[Trial], seeds: str) -> Iterator[str]:
@@ -220,9 +235,11 @@ def _hosts(manifest: Manifest) -> list[str]:
 
 
 def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
-    if any(arm.streams for arm in results.arms):
-        yield from _media_figures(results)
-    else:
+    ours = [arm for arm in results.arms if not arm.setup.arm.commands]
+    yield from commands.figures(results.arms, _SCORES)
+    if any(arm.streams for arm in ours):
+        yield from _media_figures(replace(results, arms=ours))
+    elif len(ours) == len(results.arms):
         yield (
             "A handshake's time runs from the first datagram of its key exchange until both ends "
             "have their keys, without the cookie that proves the caller's address. A handshake "
@@ -288,8 +305,9 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
 
 
 def _statistics(results: ExperimentResults) -> Iterator[str]:
-    shapers = (t.shaper for arm in results.arms for t in arm.trials if not t.forwarder)
-    if any(arm.streams for arm in results.arms) and any(each and each.seeded for each in shapers):
+    ours = [arm for arm in results.arms if not arm.setup.arm.commands]
+    shapers = (t.shaper for arm in ours for t in arm.trials if not t.forwarder)
+    if any(arm.streams for arm in ours) and any(each and each.seeded for each in shapers):
         yield (
             "Where two arms' packets had the same sizes and fates, we also took an interval for "
             "typical delay and jitter from their packet-by-packet differences, widened it by how "

@@ -44,6 +44,8 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: Buffer) -> 
         if name not in lists
         for words in _flags(name, value)
     ]
+    if any(arm.server_command for arm in arms):
+        flags.append("--allow-code")
     if not file:
         return _in_lines([f"{manifest.command} run", *flags])
     write = ["printf '%s\\n'", *map(_quoted, file)]
@@ -55,7 +57,8 @@ def _would_be_split(value: JsonValue) -> bool:
 
 
 def _fits_a_flag(arm: NamedArm) -> bool:
-    return not any(mark in field for field in arm for mark in (",", "@", BEFORE_LABEL))
+    is_split = any(mark in field for field in arm for mark in (",", "@", BEFORE_LABEL))
+    return not is_split and not arm.server_command
 
 
 def _in_lines(phrases: list[str]) -> str:
@@ -97,6 +100,7 @@ def _flags(name: str, value: JsonValue) -> list[str]:
 
 
 def _arm_table(arm: NamedArm) -> list[str]:
+    arm = arm._replace(suite="") if arm.server_command else arm
     return ["[[arm]]", *_pairs({key: value for key, value in arm._asdict().items() if value})]
 
 

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, JsonValue, model_validator
+from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from .._text import counted, listed
 from .settings import SETTINGS, settings_of, unrecorded_value
@@ -58,6 +58,14 @@ class CurveFacts(BaseModel, frozen=True):
     seals_packets: bool  # if not, the suite uses it only in the handshake
 
 
+class Commands(BaseModel, frozen=True):
+    """The user's own programs, which make an arm's calls. Only the link sees what they do."""
+
+    server: tuple[str, ...] = Field(min_length=1)
+    client: tuple[str, ...] = Field(min_length=1)
+    sha256: str  # of the files that their words name
+
+
 class Arm(BaseModel, frozen=True):
     label: str
     curve: str  # "none", like the engine, for a suite that has none
@@ -78,6 +86,7 @@ class Arm(BaseModel, frozen=True):
     hop_by_hop: bool  # a media server on the path would hold its keys
     algorithms: Algorithms | None = None  # None without encryption, and in an older folder
     curve_facts: CurveFacts | None = None  # None without a chosen curve, and in an older folder
+    commands: Commands | None = None
 
     @property
     def media_key(self) -> str:

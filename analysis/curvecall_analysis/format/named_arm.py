@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .manifest import Arm
 
 BEFORE_LABEL = " as "
+COMMAND = "command"  # stands for the suite of an arm that runs the user's own programs
 
 
 class NamedArm(NamedTuple):
@@ -14,6 +15,8 @@ class NamedArm(NamedTuple):
     curve: str = ""
     engine: str = ""
     label: str = ""
+    server_command: tuple[str, ...] = ()
+    client_command: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         """For people to read. A path or a label may hold the separators, so it may not parse."""
@@ -28,4 +31,6 @@ def named_arms(arms: Iterable["Arm"]) -> list[NamedArm]:
 
 def _named(arm: "Arm") -> NamedArm:
     named = NamedArm(arm.suite, label=arm.title or "")
+    if own := arm.commands:
+        return named._replace(server_command=own.server, client_command=own.client)
     return named._replace(curve=arm.curve, engine=arm.engine) if arm.chosen_curve else named

@@ -28,6 +28,11 @@ def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
         for name in settings_of(command.__name__)
         if name not in own
     ]
+    if "suite" in settings_of(command.__name__):
+        # It is no setting, so that no file, variable or results folder can give it.
+        flags.append(
+            Parameter("allow_code", Parameter.KEYWORD_ONLY, default=False, annotation=AllowCode)
+        )
 
     @wraps(command)
     def with_flags(**values: object) -> None:
@@ -67,4 +72,10 @@ AllowWeak = Annotated[bool | None, _option("allow_weak")]
 Out = Annotated[str | None, _option("out")]
 KeyFile = Annotated[str | None, _option("key_file")]
 
+AllowCode = Annotated[
+    bool,
+    typer.Option(
+        "--allow-code", help="Run the commands and libraries that a file or a variable names."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -64,7 +64,7 @@ def _resume(unfinished: str | None, flags: Mapping[str, object]) -> tuple[Path, 
     folder = Path(unfinished) if unfinished else folder_in_resume_variable(time_limit)
     assert folder
     origin = "--resume" if unfinished else "RESUME in the environment"
-    allowed = ("unfinished", "json", *SETTINGS_OF_RESUMING)
+    allowed = ("unfinished", "json", "allow_code", *SETTINGS_OF_RESUMING)
     for name, value in flags.items():
         if name not in allowed and value not in (None, [], ()):
             given = (

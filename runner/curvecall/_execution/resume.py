@@ -15,6 +15,7 @@ from curvecall_analysis.format.settings import seconds_in, spelled_time
 from .._common.console import say
 from .._common.environment import variable
 from .._common.errors import BadInput
+from .._experiment.commands import refuse_changed_programs
 from .._experiment.links import resolve_links
 from .._experiment.loading import Experiment
 from .._experiment.plan import Plan, links_at, media_at
@@ -75,6 +76,7 @@ def experiment_of(manifest: Manifest, key_file: str | None) -> Experiment:
 
 def plan_of(manifest: Manifest, experiment: Experiment, scratch: Path) -> Plan:
     """The arms come from the manifest, so curve files are not needed again. Media files are."""
+    refuse_changed_programs(manifest.arms)
     recorded = {arm: protection_at(_protection(arm), arm.point) for arm in manifest.arms}
     arms = admitted(recorded, allow_weak=experiment.allow_weak)
     links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
@@ -135,6 +137,8 @@ def _conditions(manifest: Manifest) -> dict[str, object]:
 
 
 def _protection(arm: Arm) -> Protection:
+    if arm.commands:
+        return catalogue().unprotected
     numbers = arm.curve_parameters
     curve = json.dumps({"name": arm.curve, **numbers.model_dump()}) if numbers else arm.curve
     return Protection(suite=catalogue().suite(arm.suite).name, curve=curve, engine=arm.engine)

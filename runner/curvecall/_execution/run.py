@@ -21,6 +21,7 @@ from .._experiment.arm_plan import ArmPlan, arm_plans
 from .._experiment.duration import time_in_words
 from .._experiment.links import warn_about
 from .._experiment.loading import Experiment, load_settings
+from .._experiment.own_code import refuse_recorded_code
 from .._experiment.plan import Plan, make_plan
 from .._experiment.protections import in_plain_java
 from .._jvm.catalogue import NATIVE
@@ -98,6 +99,8 @@ def resume(
         if is_finished(manifest, time_limit):
             say(why_finished(manifest))
             return RunResult(folder, None)
+        if not flags.get("allow_code"):
+            refuse_recorded_code(manifest, f"resuming {folder}")
         if manifest.stopping:
             manifest.stopping.ended = None
             if time_limit:

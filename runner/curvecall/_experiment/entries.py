@@ -10,6 +10,7 @@ from curvecall_netem import built_in_profiles
 
 from .._common.errors import BadInput
 from .._common.installation import SAMPLES
+from .commands import located_command
 from .named_arms import parse_arm, split_arms
 from .recorded_links import from_folder
 
@@ -45,7 +46,11 @@ def located(
 
 
 def located_arm(arm: NamedArm, folder: Path) -> NamedArm:
-    return arm._replace(curve=arm.curve and _located_curve(arm.curve, folder))
+    return arm._replace(
+        curve=arm.curve and _located_curve(arm.curve, folder),
+        server_command=located_command(arm.server_command, folder),
+        client_command=located_command(arm.client_command, folder),
+    )
 
 
 def _split(name: str, text: str, folder: Path) -> list[str]:

@@ -14,6 +14,7 @@ from .._common.errors import BadInput, choose
 from .._jvm.catalogue import catalogue
 from .entries import located, split_entries
 from .experiment_file import read_experiment
+from .own_code import SETTINGS_WITH_CODE, refuse_code
 
 REAL_PATH = "real-path"  # the link to another host, with nothing added
 
@@ -101,13 +102,17 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Expe
     if values.get("server"):
         values.setdefault("link", [REAL_PATH])
     try:
-        return Experiment(**values)
+        experiment = Experiment(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         name, *inner = map(str, problem["loc"])
         where = origins[name] + (f" ({'.'.join(inner)})" if name == "links" else "")
         reason = problem["msg"].removeprefix("Value error, ").lower().removeprefix("input ")
         raise BadInput(f"{where} {reason}, not {problem['input']!r}") from None
+    for name in SETTINGS_WITH_CODE:
+        if ranks.get(name, 2) < 2 and not flags.get("allow_code"):
+            refuse_code(getattr(experiment, name), origins[name])
+    return experiment
 
 
 def _from_text(name: str, value: object, origin: str) -> object:

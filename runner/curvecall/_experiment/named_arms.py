@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import PurePath
 
-from curvecall_analysis.format.named_arm import BEFORE_LABEL, NamedArm
+from curvecall_analysis.format.named_arm import BEFORE_LABEL, COMMAND, NamedArm
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import catalogue
 
 _LONGEST_LABEL = 80
+_COMMANDS = "server_command", "client_command"
 
 
 def parse_arm(text: str) -> NamedArm:
@@ -44,17 +46,43 @@ def split_arms(text: str) -> list[str]:
 
 def arm_of_table(table: Mapping[str, object]) -> NamedArm:
     """From an experiment file's [[arm]]."""
-    texts = {key: value for key, value in table.items() if isinstance(value, str)}
-    if "suite" not in table or texts != table:
-        raise BadInput("each [[arm]] needs a suite, and all its values must be text in quotes")
-    return _arm(texts, "an [[arm]]")
+    commands = {key: _words(key, table[key]) for key in _COMMANDS if key in table}
+    others = {key: value for key, value in table.items() if key not in commands}
+    texts = {key: value for key, value in others.items() if isinstance(value, str)}
+    if not (commands or "suite" in table) or texts != others:
+        raise BadInput(
+            "each [[arm]] needs a suite or two commands, and its other values must be text in "
+            "quotes"
+        )
+    if not commands:
+        return _arm(texts, "an [[arm]]")
+    if missing := [key for key in _COMMANDS if key not in commands]:
+        raise BadInput(f"an [[arm]] with a {next(iter(commands))} needs a {missing[0]} too")
+    if needless := [key for key in texts if key != "label"]:
+        raise BadInput(f"an [[arm]] with commands takes no {needless[0]}: the programs choose that")
+    server, client = (commands[key] for key in _COMMANDS)
+    fields = {"suite": COMMAND, "label": PurePath(server[0]).name} | texts
+    return _arm(fields, "an [[arm]]")._replace(server_command=server, client_command=client)
+
+
+def _words(key: str, given: object) -> tuple[str, ...]:
+    words = tuple(given) if isinstance(given, list | tuple) else ()
+    if not words or not all(isinstance(word, str) for word in words):
+        raise BadInput(
+            f'{key} must be a list of words in quotes, as in ["ffmpeg", "-t", "5"]: no shell '
+            "splits it"
+        )
+    if not words[0].strip() or any("\0" in word for word in words):
+        raise BadInput(f"{key} must begin with a program, and no word may hold a zero byte")
+    return words
 
 
 def _arm(fields: Mapping[str, str], which: str) -> NamedArm:
     for key, value in fields.items():
         if not value.strip():
             raise BadInput(f"{which} has an empty {key}")
-    arm = NamedArm(**{key: value.strip() for key, value in fields.items()})
+    suite, curve, engine, label = (fields.get(key, "").strip() for key in NamedArm._fields[:4])
+    arm = NamedArm(suite, curve, engine, label)
     if len(arm.label) > _LONGEST_LABEL:
         raise BadInput(f"the label of the arm {arm.suite!r} is over {_LONGEST_LABEL} characters")
     return arm

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from curvecall_analysis.format.manifest import Arm, CurveParameters
+from curvecall_analysis.format.manifest import Arm, Commands, CurveParameters
+from curvecall_analysis.format.named_arm import NamedArm
 from curvecall_analysis.format.settings import Settings
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
+from .commands import commands_of
 from .curves import flat, named_curve, the_only, valid_curves
 
 
@@ -17,12 +19,13 @@ class _Choice(NamedTuple):
     curve: Curve | None
     engine: str
     title: str | None = None
+    commands: Commands | None = None
 
 
 def refuse_unknown_names(settings: Settings) -> None:
     """A quick check, ahead of the full one. It reads no file, as that may be a pipe."""
     for arm in settings.arm:
-        if catalogue().suite(arm.suite).uses_curve and arm.curve:
+        if _suite_of(arm).uses_curve and arm.curve:
             named_curve(arm.curve)
     if not settings.arm:
         for spelled in settings.suite:
@@ -59,17 +62,22 @@ def _with_suite(arm: Arm, suite: Suite) -> Arm:
 
 def arms_asked_for(settings: Settings, *, as_spelled: bool = True) -> dict[Arm, Protection]:
     """Each protection once. The arms have no media or link yet, and are not yet `admitted`."""
-    chosen: dict[Protection, Arm] = {}
-    for spelled, suite, curve, engine, title in (_named if settings.arm else _combined)(settings):
+    chosen: dict[Protection | Commands, tuple[Arm, Protection]] = {}
+    for choice in (_named if settings.arm else _combined)(settings):
+        spelled, suite, curve, engine, title, commands = choice
         reference = curve.reference if curve else catalogue().unused
         protection = Protection(suite=suite.name, curve=reference, engine=engine)
         arm = _arm(spelled if as_spelled else suite.name, suite, curve, engine)
-        if settings.arm and protection in chosen:
+        arm = arm.model_copy(update={"title": title})
+        if commands:
+            arm = arm.model_copy(update={"label": title, "commands": commands})
+        if settings.arm and (commands or protection) in chosen:
             raise BadInput(f"the arm {arm.label} comes twice; --control runs the first arm twice")
-        if title and any(title == other.title for other in chosen.values()):
-            raise BadInput(f"two arms have the label {title!r}")
-        chosen.setdefault(protection, arm.model_copy(update={"title": title}))
-    return {arm: protection for protection, arm in chosen.items()}
+        for other, _ in chosen.values() if settings.arm else ():
+            if arm.label == other.label or (title and title == other.title):
+                raise BadInput(f"two arms have the label {title or arm.label!r}")
+        chosen.setdefault(commands or protection, (arm, protection))
+    return dict(chosen.values())
 
 
 def in_plain_java(settings: Settings) -> list[str]:
@@ -96,7 +104,7 @@ def _combined(settings: Settings) -> Iterator[_Choice]:
 def _named(settings: Settings) -> Iterator[_Choice]:
     """Arms that name no engine share one, as they would in lists."""
     named = settings.arm
-    suites = {arm.suite: catalogue().suite(arm.suite) for arm in named}
+    suites = {arm.suite: _suite_of(arm) for arm in named}
     if len(settings.engine) > 1:
         raise BadInput("arms by name take one engine for those that name none, not a list")
     on_curves = [arm for arm in named if suites[arm.suite].uses_curve]
@@ -111,7 +119,13 @@ def _named(settings: Settings) -> Iterator[_Choice]:
         if arm in on_curves:
             asked = arm.engine or shared[curves[arm.curve].name]
             [(curve, engine)] = catalogue().curve_engine_pairs([curves[arm.curve]], [asked])
-        yield _Choice(arm.suite, suites[arm.suite], curve, engine, arm.label or None)
+        title = arm.label or None
+        yield _Choice(arm.suite, suites[arm.suite], curve, engine, title, commands_of(arm))
+
+
+def _suite_of(arm: NamedArm) -> Suite:
+    """We add nothing to the packets of the user's own programs."""
+    return catalogue().suite(catalogue().unprotected.suite if arm.server_command else arm.suite)
 
 
 def _arm(name: str, suite: Suite, curve: Curve | None, engine: str) -> Arm:
