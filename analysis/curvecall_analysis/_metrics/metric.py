@@ -67,6 +67,14 @@ class Unit(NamedTuple):
         return margin_ms * self.per_ms if self.per_ms else None
 
 
+class Worse(NamedTuple):
+    """A metric's bad direction, and its margin: how far it may move between two runs."""
+
+    when: Literal["higher", "lower"]
+    by: float = 0  # in the metric's unit; a time has --margin besides
+    by_share: float = 0  # of the first run's figure. The largest of the margins counts.
+
+
 class Terminal(NamedTuple):
     """A column of the terminal's table."""
 
@@ -109,10 +117,19 @@ class Metric:
     without_media: Role | None = None  # in place of `compared` and `terminal`
     has_link_jitter: bool = False  # so it is blank where the link's record cannot show that
     blank_means: float | None = None  # to a budget, if a sound call may lack it
+    worse: Worse | None = None  # `compare` and its gate test the metrics that have this
 
     def __post_init__(self) -> None:
-        if (self.compared or self.without_media) and not self.value.of_trial:
+        is_compared = self.compared or self.without_media
+        if (is_compared or self.worse) and not self.value.of_trial:
             raise ValueError(f"{self.key} cannot be compared, as it has no value for each trial")
+        if is_compared and not self.worse:
+            raise ValueError(f"{self.key} is compared, so it must say which direction is worse")
+
+    def margin(self, before: float, margin_ms: float) -> float:
+        """For two runs, of which the first had this figure."""
+        own = max(self.worse.by, self.worse.by_share * abs(before)) if self.worse else 0
+        return max(own, self.unit.margin(margin_ms) or 0)
 
     def role(self, setup: ArmSetup) -> Role:
         if setup.has_media or not (self.without_media or self.value.needs_media):

@@ -9,7 +9,7 @@ from reading import Page
 from synthetic_calls import make_call, only_at
 from synthetic_results import ResultsFolder
 
-from curvecall_analysis._metrics.declarations import METRICS, MS, REPORT_ONLY
+from curvecall_analysis._metrics.declarations import METRICS, MS, REPORT_ONLY, SLOWER
 from curvecall_analysis._metrics.metric import Compared, Metric, Terminal, mean, percentile
 from curvecall_analysis.analyze import analyze
 
@@ -26,6 +26,7 @@ def _one_more_metric():
             MS,
             Compared(0, "median seal time", headline=True),
             Terminal(1.2, "seal", 1),
+            worse=SLOWER,
         )
     )
     yield
@@ -73,3 +74,8 @@ def test_no_two_metrics_share_a_key_or_a_place():
 def test_a_metric_without_a_value_for_each_trial_cannot_be_compared():
     with pytest.raises(ValueError, match="no value for each trial"):
         Metric("p90", percentile(90, lambda t: t.opened.delay_ms), compared=Compared(20, "p90"))
+
+
+def test_a_metric_that_is_compared_must_declare_its_bad_direction():
+    with pytest.raises(ValueError, match="which direction is worse"):
+        Metric("seal", mean(lambda s: s.seal_mean_us), compared=Compared(20, "seal"))
