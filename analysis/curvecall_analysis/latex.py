@@ -31,6 +31,10 @@ _SUM_OF_POWERS = re.compile(r"2\^\d+([-+](2\^)?\d+)+")
 def write_tabular(
     headings: Sequence[Sequence[str]], parts: Iterable[Part], file: Path, name_columns: int = 1
 ) -> None:
+    file.write_text(tabular(headings, parts, name_columns), encoding="utf-8")
+
+
+def tabular(headings: Sequence[Sequence[str]], parts: Iterable[Part], name_columns: int = 1) -> str:
     """The headings are rows too. Columns past the names are set to the right."""
     columns = len(headings[0])
     lines = [
@@ -44,7 +48,7 @@ def write_tabular(
         if title:
             lines.append(rf"\multicolumn{{{columns}}}{{l}}{{\emph{{{_text(title)}}}}} \\")
         lines += map(_row, rows)
-    file.write_text("\n".join([*lines, r"\hline", r"\end{tabular}}", ""]), encoding="utf-8")
+    return "\n".join([*lines, r"\hline", r"\end{tabular}}", ""])
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -86,7 +86,7 @@ class Progress:
 
     def standings(self) -> list[str]:
         """A line for the terminal, once there is an interval."""
-        return standings(self._awaited())
+        return standings([each for each in self._awaited() if not each.group.setup.arm.commands])
 
     def unsettled_arms(self) -> set[str]:
         """All arms of each medium and link that lacks an answer."""

@@ -23,6 +23,8 @@ _HEADINGS = {
     "delay_mean_ms": "Mean delay",
     "jitter_ms": "Jitter",
     "loss_pct": "Loss",
+    "network_mean_ms": "Network delay",
+    "link_jitter_ms": "Link jitter",
     "handshake_ms": "Mean handshake",
     "handshake_p50_ms": "Median handshake",
     "handshake_failed_pct": "Failed",

@@ -42,6 +42,9 @@ CHARTS = {
     "typical_added_delay_ms": Chart(
         key="added", title="Added delay", unit="ms", help="The delay without the network."
     ),
+    "network_mean_ms": Chart(
+        key="network", title="Network delay", unit="ms", help="The time on the link."
+    ),
     "jitter_ms": Chart(
         key="jitter", title="Jitter", unit="ms", help="How much the delay varies, by RFC 3550."
     ),
@@ -91,6 +94,7 @@ def stream_trace(
         lines={
             "delay": _line(opened_at, opened.delay_ms[arrived], count),
             "added": _line(opened_at, opened.added_delay_ms[arrived], count),
+            "network": _line(opened_at, opened.network_ms[arrived], count),
             "jitter": Line(
                 y=_means(opened_at[len(opened_at) - len(jitter_ms) :], jitter_ms, count),
                 summary=_summary(changes_ms[arrived[1:]]),

@@ -18,7 +18,7 @@ class CallWords(NamedTuple):
 def call_words(place: Place) -> CallWords:
     name, parties = place.call, place.parties
     is_named = place.codec in place.media.split(":")[1:]  # as one of a list of codecs is
-    media = place.media if is_named else f"{place.media} ({place.codec})"
+    media = place.media if is_named or not place.codec else f"{place.media} ({place.codec})"
     # A file's name keeps its case.
     topic = place.media.capitalize() if place.media in ("audio", "video") else place.media
     match name.split():

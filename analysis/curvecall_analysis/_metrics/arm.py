@@ -62,6 +62,19 @@ class ArmResults:
                 alone[route].cut_off.append(replace(call, routes=[route]))
         return alone
 
+    @cached_property
+    def other_streams(self) -> list[tuple[Route, "ArmResults"]]:
+        """The same for those that programs sent besides: the nth largest of each trial's route."""
+        alone: dict[tuple[Route, int], ArmResults] = {}
+        for trial in self.trials:
+            counts: Counter[Route] = Counter()
+            for stream in trial.other_streams:
+                counts[stream.route] += 1
+                empty = replace(self, trials=[], cut_off=[])
+                own = alone.setdefault((stream.route, counts[stream.route]), empty)
+                own.trials.append(replace(trial, streams=[stream], other_streams=()))
+        return [(route, own) for (route, _), own in sorted(alone.items(), key=lambda pair: pair[0])]
+
     @property
     def by_direction(self) -> dict[str, "ArmResults"]:
         directions = self.setup.directions if self.counted else {}

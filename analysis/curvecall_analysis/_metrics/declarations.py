@@ -65,6 +65,7 @@ SLOWER = Worse("higher")
 MORE_FAILURES = Worse("higher", by=0.5)  # in percentage points
 MORE_BITS = Worse("higher", by_share=0.01)  # an encoder's output differs a little between runs
 MORE_CPU = Worse("higher", by=1, by_share=0.25)  # it drifts with the host's speed
+MORE_MEMORY = Worse("higher", by=1, by_share=0.1)
 ONE_MORE = Worse("higher", by=0.5)  # of a mean of whole numbers
 LOWER_MOS = Worse("lower", by=NOTABLE_MOS)
 LOWER_LIKENESS = Worse("lower", by=0.01)  # on a scale from 0 to 1
@@ -87,7 +88,39 @@ def _is_shaped(setup: ArmSetup) -> bool:
 
 
 def _is_repaired(setup: ArmSetup) -> bool:
-    return bool(setup.media.repair_ms)
+    return _repair_of(setup) == "nack"
+
+
+def _repair_of(setup: ArmSetup) -> str | None:
+    if setup.arm.commands:
+        return None
+    return "nack" if setup.media.repair_ms else "none"
+
+
+def _has_commands(setup: ArmSetup) -> bool:
+    return bool(setup.arm.commands)
+
+
+def _payload_type(arm: ArmResults) -> int | None:
+    types = {stream.observed.payload_type for stream in arm.streams if stream.observed}
+    return types.pop() if len(types) == 1 else None
+
+
+def _usage(end: str, place: int, key: str, name: str, unit: Unit, worse: Worse) -> Metric:
+    def figure(trial: TrialResults) -> float | None:
+        health = trial.server_health if end == "server" else trial.client.health
+        return getattr(health, key, None) if _has_commands(trial.setup) else None
+
+    return Metric(
+        f"{end}_command_{key}",
+        call_mean(figure),
+        {"commands": (place, f"{end.capitalize()}'s {name}")},
+        unit,
+        only_for=_has_commands,
+        spoiled_by=OF_COSTS,
+        worse=worse,
+        from_outside=Role(Compared(0.8 + place / 100, f"{end}'s {name}")),
+    )
 
 
 def _is_tampered(setup: ArmSetup) -> bool:
@@ -159,6 +192,7 @@ def _sound_score(key: str, name: str, unit: Unit, place: int, worse: Worse) -> M
         Terminal(6 + place / 100, name, unit.decimals, lambda a: figure_of(a, key) is not None),
         only_for=lambda setup: key in setup.scores,
         worse=worse,
+        from_outside=True,
     )
 
 
@@ -172,14 +206,18 @@ METRICS = [
     Metric("trials", of_setup("Int64", lambda a: a.outcome.counted),
         {"summary": (1, "Trials"), "handshakes": (0, "Trials")},
         terminal=Terminal(1, "trials", 0)),
-    Metric("packets_sent", total(lambda s: len(s.sent.seq)), {"packets": (1, "Sent")},
-        spoiled_by=OF_COSTS),
-    Metric("packets_received", total(lambda s: len(s.opened.seq)), {"packets": (5, "Opened")}),
+    Metric("packets_sent", total(lambda s: len(s.sent.seq)),
+        {"packets": (1, "Sent"), "wire": (4, "Packets")}, spoiled_by=OF_COSTS, from_outside=True),
+    Metric("packets_received", total(lambda s: len(s.opened.seq)), {"packets": (5, "Opened")},
+        from_outside=True),
     Metric("loss_pct", at_worst(100, share_of_sent(lambda s: s.lost)),
         {"summary": (7, "Loss"), "streams": (5, "Loss"), "speech": (1, "Lost"),
-            "repair": (2, "Still lost")}, PERCENT,
+            "repair": (2, "Still lost"), "wire": (3, "Loss")}, PERCENT,
         Compared(10, "loss", "percentage points", link_noise=True), Terminal(6, "loss"),
-        worse=MORE_FAILURES),
+        worse=MORE_FAILURES,
+        from_outside=Role(
+            Compared(0.3, "loss", "percentage points", headline=True, link_noise=True),
+            Terminal(6, "loss"))),
     Metric("rejected", total(lambda s: len(s.rejected_seq)),
         {"packets": (8, "Rejected"), "tampering": (2, "Rejected")}, spoiled_by=OF_ARRIVALS),
     Metric("delay_mean_ms", packet_mean(lambda s: s.opened.delay_ms),
@@ -212,19 +250,28 @@ METRICS = [
         {"cost": (3, "Overhead")}, Unit("bytes", 1), Compared(11, "overhead"), spoiled_by=OF_COSTS,
         worse=ONE_MORE),
     Metric("packets_per_s", mean(lambda s: s.rates.packets_per_s),
-        {"cost": (4, "Packets")}, Unit("per s", 1), spoiled_by=OF_COSTS),
+        {"cost": (4, "Packets")}, Unit("per s", 1), spoiled_by=OF_COSTS, from_outside=True),
     Metric("wire_kbps", mean(lambda s: s.rates.wire_kbps),
-        {"cost": (6, "On the wire")}, KBPS, Compared(12, "bit rate"), spoiled_by=OF_COSTS,
-        worse=MORE_BITS),
+        {"cost": (6, "On the wire"), "wire": (6, "Bit rate")}, KBPS,
+        Compared(12, "bit rate"), spoiled_by=OF_COSTS,
+        worse=MORE_BITS, from_outside=Role(Compared(0.5, "bit rate"), Terminal(6.05, "rate", 1))),
     Metric("arrival_jitter_ms", mean(lambda s: s.arrival_jitter_ms),
-        {"jitter": (2, "Arrival jitter")}, MS, has_link_jitter=True),
+        {"jitter": (2, "Arrival jitter")}, MS, has_link_jitter=True,
+        worse=SLOWER,
+        from_outside=Role(Compared(0.9, "arrival jitter", link_noise=True))),
     Metric("jitter_mad_ms", packet_mean(lambda s: s.transit_changes_ms), unit=MS,
         has_link_jitter=True),
     Metric("link_jitter_ms",
         packet_mean(lambda s: s.link_transit_changes_ms),
-        {"jitter": (3, "Link jitter")}, MS, has_link_jitter=True),
+        {"jitter": (3, "Link jitter"), "wire": (2, "Link jitter")}, MS, has_link_jitter=True,
+        worse=SLOWER, from_outside=Role(
+            Compared(0.2, "link jitter", headline=True, leads=True, link_noise=True),
+            Terminal(5.1, "link jitter", 3))),
     Metric("network_mean_ms", packet_mean(lambda s: s.opened.network_ms),
-        {"parts": (3, "Network")}, ONE_WAY_MS),
+        {"parts": (3, "Network"), "wire": (1, "Network delay")}, ONE_WAY_MS,
+        worse=SLOWER, from_outside=Role(
+            Compared(0.1, "network delay", headline=True, leads=True, link_noise=True),
+            Terminal(4.5, "network"))),
     Metric("frame_delay_mean_ms", packet_mean(lambda s: s.frames and s.frames.delay.values_ms),
         {"frames": (6, "Mean frame delay")}, ONE_WAY_MS,
         Compared(3, "frame delay", headline=True, adds_to_delay=True, link_noise=True),
@@ -237,8 +284,10 @@ METRICS = [
         {"frames": (1, "Frames sent")}, only_for=_is_video, spoiled_by=OF_COSTS),
     Metric("frames_complete", total(lambda s: s.frames and s.frames.complete),
         {"frames": (2, "Complete")}, only_for=_is_video),
-    Metric("duplicates", total(lambda s: s.duplicates), {"packets": (7, "Duplicate")}),
-    Metric("reordered", total(lambda s: s.reordered), {"packets": (6, "Reordered")}),
+    Metric("duplicates", total(lambda s: s.duplicates), {"packets": (7, "Duplicate")},
+        from_outside=True),
+    Metric("reordered", total(lambda s: s.reordered), {"packets": (6, "Reordered")},
+        from_outside=True),
     Metric("strangers", call_total(lambda t: t.client.strangers), {"packets": (9, "Strangers")},
         spoiled_by=OF_COSTS),
     Metric("trials_failed", of_setup("Int64", lambda a: len(a.left_out))),
@@ -246,10 +295,10 @@ METRICS = [
         Value("boolean", lambda a: a.saturated, lambda t: t.saturated, in_streams=True)),
     Metric("shaper", of_setup("str", lambda a: a.setup.link.shaper)),
     Metric("shaper_dropped", call_total(lambda t: whole_sum(c.dropped for c in t.link_counts)),
-        {"loss": (4, "Shaper drops")}, only_for=_is_shaped),
+        {"loss": (4, "Shaper drops")}, only_for=_is_shaped, from_outside=True),
     Metric("queue_dropped",
         call_total(lambda t: whole_sum(c.queue_dropped for c in t.link_counts)),
-        {"loss": (5, "Of those, queue full")}, only_for=_is_shaped),
+        {"loss": (5, "Of those, queue full")}, only_for=_is_shaped, from_outside=True),
     Metric("clock_bound_ms", highest(lambda t: t.clock_bound_ms)._replace(in_streams=True),
         unit=Unit("± ms"), terminal=Terminal(7, "clock", only_if=lambda a: a.clock_bound_ms),
         spoiled_by=OF_COSTS),
@@ -268,16 +317,17 @@ METRICS = [
     Metric("queue_mean_ms", packet_mean(lambda s: s.opened.queue_ms), {"parts": (4, "Queue")}, MS,
         spoiled_by=OF_THE_ENDS),
     Metric("pdv_p99_ms", percentile(99, lambda s: s.pdv.values_ms),
-        {"jitter": (6, "PDV, 99th percentile")}, MS),
+        {"jitter": (6, "PDV, 99th percentile")}, MS, from_outside=True),
     Metric("ipdv_p99_ms", percentile(99, lambda s: np.abs(s.ipdv.values_ms)),
-        {"jitter": (5, "IPDV, 99th percentile")}, MS),
+        {"jitter": (5, "IPDV, 99th percentile")}, MS, from_outside=True),
     Metric("late", total(lambda s: s.late), {"packets": (3, "+ Late")}),
-    Metric("loss_bursts", total(lambda s: len(s.loss_bursts)), {"loss": (1, "Bursts")}),
+    Metric("loss_bursts", total(lambda s: len(s.loss_bursts)), {"loss": (1, "Bursts")},
+        from_outside=True),
     Metric("loss_burst_mean",
         Value("Float64", lambda a: mean_or_none(a.loss_bursts), in_streams=True),
-        {"loss": (2, "Mean burst")}, Unit("packets", 2), blank_means=0),
+        {"loss": (2, "Mean burst")}, Unit("packets", 2), blank_means=0, from_outside=True),
     Metric("loss_burst_max", Value("Int64", _longest_burst, in_streams=True),
-        {"loss": (3, "Longest")}, Unit("packets")),
+        {"loss": (3, "Longest")}, Unit("packets"), from_outside=True),
     Metric("r_factor", at_worst(0, mean(lambda s: s.speech and s.speech.r_factor)),
         {"speech": (3, "Estimated R")}, Unit("0 to 100", 1, scale=(0, 100)), only_for=_is_speech),
     Metric("mos", at_worst(1, mean(lambda s: s.speech and s.speech.mos)),
@@ -302,10 +352,12 @@ METRICS = [
     Metric("client_cpu_us", over_streams(call_mean(lambda t: t.client_cpu_us)),
         {"health": (5, "Client CPU for a packet")}, Unit("µs"), spoiled_by=OF_COSTS),
     Metric("others_cores", call_mean(lambda t: t.others_cores),
-        {"health": (7, "Other work on the host")}, Unit("cores", 2), spoiled_by=OF_COSTS),
-    Metric("stalled", Value("boolean", lambda a: a.stalled, lambda t: bool(t.stalled))),
+        {"health": (7, "Other work on the host")}, Unit("cores", 2), spoiled_by=OF_COSTS,
+        from_outside=True),
+    Metric("stalled", Value("boolean", lambda a: a.stalled, lambda t: bool(t.stalled)),
+        from_outside=True),
     Metric("stall_max_ms", highest(lambda t: t.stall_max_ms, in_trials=True),
-        {"health": (2, "Longest stall")}, COARSE_MS, spoiled_by=OF_COSTS),
+        {"health": (2, "Longest stall")}, COARSE_MS, spoiled_by=OF_COSTS, from_outside=True),
     Metric("outside_model", Value("boolean", None, _is_outside_model)),
     Metric("trials_outside_model", over_streams(call_total(_is_outside_model)),
         {"speech": (5, "Outside the model")}, Unit("trials"), only_for=_is_speech),
@@ -326,9 +378,9 @@ METRICS = [
     Metric("tail_delay_ms", mean(_tail_delay_ms), {"typical": (4, "Tail delay")}, ONE_WAY_MS,
         Compared(17, "tail delay", adds_to_delay=True, link_noise=True), worse=SLOWER),
     Metric("stalled_ms", mean(lambda s: s.stalls and s.stalls.total_ms),
-        {"health": (2.1, "Stalled in a call")}, COARSE_MS, spoiled_by=OF_COSTS),
+        {"health": (2.1, "Stalled in a call")}, COARSE_MS, spoiled_by=OF_COSTS, from_outside=True),
     Metric("packets_stalled", total(lambda s: s.stalls and s.stalls.packets, in_trials=True),
-        {"health": (2.2, "Touched by stalls")}, Unit("packets")),
+        {"health": (2.2, "Touched by stalls")}, Unit("packets"), from_outside=True),
     Metric("sweep", of_setup("str", lambda a: p.name if (p := a.setup.arm.point) else None)),
     Metric("sweep_value",
         of_setup("Float64", lambda a: p.value if (p := a.setup.arm.point) else None),
@@ -363,11 +415,11 @@ METRICS = [
     Metric("uplink_kbps", over_streams(call_mean(lambda t: t.uplink_kbps)),
         {"parties": (1, "Uplink")}, KBPS,
         terminal=Terminal(6.1, "up", 0, only_if=lambda a: a.is_forwarded), spoiled_by=OF_COSTS,
-        worse=MORE_BITS),
+        worse=MORE_BITS, from_outside=True),
     Metric("downlink_kbps", over_streams(call_mean(lambda t: t.downlink_kbps)),
         {"parties": (2, "Downlink")}, KBPS,
         terminal=Terminal(6.2, "down", 0, only_if=lambda a: a.is_forwarded), spoiled_by=OF_COSTS,
-        worse=MORE_BITS),
+        worse=MORE_BITS, from_outside=True),
     Metric("party_cpu_pct", over_streams(call_mean(lambda t: t.party_cpu_pct)),
         {"parties": (3, "CPU time of a party")}, OF_A_CORE, spoiled_by=OF_COSTS, worse=MORE_CPU),
     Metric("server_cpu_pct", over_streams(call_mean(lambda t: t.server_cpu_pct)),
@@ -428,11 +480,13 @@ METRICS = [
         worse=Worse("higher")),
     Metric("trials_planned", of_setup("Int64", lambda a: a.outcome.planned)),
     Metric("trials_ruined", of_setup("Int64", lambda a: a.outcome.ruined)),
-    Metric("link_overfilled", Value("boolean", lambda a: a.outcome.count(Trouble.OVERFILLED) > 0)),
-    Metric("repair", of_setup("str", lambda a: "nack" if _is_repaired(a.setup) else "none")),
+    Metric("link_overfilled", Value("boolean", lambda a: a.outcome.count(Trouble.OVERFILLED) > 0),
+        from_outside=True),
+    Metric("repair", of_setup("str", lambda a: _repair_of(a.setup))),
     Metric("link_loss_pct", at_worst(100, share_of_sent(lambda s: s.lost_by_the_link)),
         {"repair": (1, "Lost by the link")}, PERCENT,
-        terminal=Terminal(5.9, "link loss", only_if=lambda a: _is_repaired(a.setup))),
+        terminal=Terminal(5.9, "link loss", only_if=lambda a: _is_repaired(a.setup)),
+        from_outside=True),
     Metric("retransmitted",
         call_total(lambda t: t.retransmitted, in_trials=True)._replace(in_streams=True),
         {"repair": (3, "Retransmitted")}, spoiled_by=OF_COSTS),
@@ -449,6 +503,24 @@ METRICS = [
         only_for=lambda setup: setup.adapts_playout, worse=SLOWER),
     Metric("crypto_cpu_pct", over_streams(call_mean(lambda t: t.crypto_cpu_pct)),
         {"cost": (2.5, "Both, for a speaker")}, Unit("% of a core", 2), spoiled_by=OF_COSTS),
+    Metric("packet_bytes", packet_mean(lambda s: s.sent.wire_bytes.astype(float)),
+        {"wire": (5, "Mean packet")}, Unit("bytes", 1), spoiled_by=OF_COSTS,
+        worse=Worse("higher", by=0.5, by_share=0.005),
+        from_outside=Role(Compared(0.4, "packet size", headline=True), Terminal(6.04, "size", 0))),
+    Metric("payload_type", Value("Int64", _payload_type, in_streams=True),
+        only_for=_has_commands, spoiled_by=OF_COSTS, from_outside=True),
+    Metric("first_media_ms", mean(lambda s: o.first_media_ms if (o := s.observed) else None),
+        {"commands": (1, "Time to first media")}, COARSE_MS, only_for=_has_commands,
+        spoiled_by=OF_COSTS, worse=Worse("higher", by=1, by_share=0.05),
+        from_outside=Role(Compared(0.6, "time to first media", headline=True, link_noise=True))),
+    Metric("first_media_bytes", mean(lambda s: o.first_media_bytes if (o := s.observed) else None),
+        {"commands": (2, "Sent before it")}, Unit("bytes"), only_for=_has_commands,
+        spoiled_by=OF_COSTS, worse=Worse("higher", by=4, by_share=0.01),
+        from_outside=Role(Compared(0.7, "size of the set-up", link_noise=True))),
+    _usage("server", 3, "cpu_ms", "CPU time", Unit("ms"), Worse("higher", by=20, by_share=0.25)),
+    _usage("client", 4, "cpu_ms", "CPU time", Unit("ms"), Worse("higher", by=20, by_share=0.25)),
+    _usage("server", 5, "peak_rss_mb", "memory", Unit("MB", 1), MORE_MEMORY),
+    _usage("client", 6, "peak_rss_mb", "memory", Unit("MB", 1), MORE_MEMORY),
 ]  # fmt: skip
 
 
@@ -479,7 +551,7 @@ REPORT_ONLY = [
     Metric("seal_ms", packet_mean(lambda s: s.opened.seal_ms), {"parts": (2, "Seal")}, MS),
     Metric("open_ms", packet_mean(lambda s: s.opened.open_ms), {"parts": (5, "Open")}, MS),
     Metric("timely", total(lambda s: len(s.opened.seq) - s.late), {"packets": (2, "= In time")}),
-    Metric("lost", total(lambda s: s.lost), {"packets": (4, "+ Lost")}),
+    Metric("lost", total(lambda s: s.lost), {"packets": (4, "+ Lost")}, from_outside=True),
     Metric("late_pct", share_of_sent(lambda s: s.late), {"speech": (2, "Late")}, PERCENT),
     Metric("expansion", Value("Float64", _wire_to_payload),
         {"cost": (7, "Wire to payload")}, Unit("ratio", 2)),

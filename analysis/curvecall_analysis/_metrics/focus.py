@@ -1,4 +1,4 @@
-"""The figures that tell most of a trial: those of its media, or else those of its handshakes."""
+"""The figures that tell most of a trial: of its media, of its handshakes, or of its link alone."""
 
 from typing import NamedTuple
 
@@ -36,8 +36,24 @@ ON_HANDSHAKES = Focus(
     swept=("handshake_ms", "handshake_p95_ms", "handshake_failed_pct", "handshake_datagrams"),
     call="setup-only",
 )
+FROM_OUTSIDE = Focus(
+    leading=("network_mean_ms", "link_jitter_ms"),
+    lesser=("loss_pct", "packet_bytes", "wire_kbps"),
+    live=("network_mean_ms", "link_jitter_ms", "loss_pct"),
+    swept=(
+        *("network_mean_ms", "link_jitter_ms", "loss_pct", "wire_kbps", "stoi", "visqol"),
+        "first_media_ms",
+    ),
+    if_any=(
+        *("stoi", "visqol", "first_media_ms", "first_media_bytes"),
+        *("server_command_cpu_ms", "client_command_cpu_ms"),
+        *("server_command_peak_rss_mb", "client_command_peak_rss_mb"),
+    ),
+)
 
 
 def focus_of(*setups: ArmSetup) -> Focus:
     """That which they all have."""
-    return ON_MEDIA if all(setup.has_media for setup in setups) else ON_HANDSHAKES
+    if not all(setup.has_media for setup in setups):
+        return ON_HANDSHAKES
+    return FROM_OUTSIDE if any(setup.arm.commands for setup in setups) else ON_MEDIA

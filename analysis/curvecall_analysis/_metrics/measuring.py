@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,13 +13,16 @@ from .._read.handshakes import Handshakes, read_handshakes
 from .._read.index import TrialIndex, read_index
 from .._read.logs import Callers, Logs, StreamSource, read_logs, read_probes, read_record
 from .._read.merge import TrialSource
+from .._read.observed import health_of, read_observed
 from .._read.repairs import read_forwarder_logs, read_repairs
 from .._read.setup import ArmSetup
 from .._text import counted, listed
 from ..format import files
+from ..format.observed import CommandsRecord
 from ..format.records import ForwarderRecord, ShaperRecord, WitnessRecord
 from ..format.settings import Buffer
 from ..format.topology import SERVER, Route
+from .formulas.jitter import wireshark_jitter
 from .formulas.stalls import without_own_cost
 from .overflows import overflows_by_stream
 from .stream import StreamResults, Surroundings, measure_stream, with_speech, withheld_in_words
@@ -53,6 +57,8 @@ class _Reader:
     def measure(self) -> TrialResults | None:
         """None if every stream was cut off."""
         source, setup = self._source, self._setup
+        if setup.arm.commands:
+            return self._measure_commands()
         index = read_index(setup.topology, source.server_logs, source.client_logs)
         callers = read_record(index.callers, Callers)
         gone = self._silenced_parties(index, callers)
@@ -90,6 +96,45 @@ class _Reader:
             vanished=len(gone),
             cut_routes=tuple(cut_routes),
             server_health=server.health if server else None,
+        )
+
+    def _measure_commands(self) -> TrialResults:
+        """The largest stream on each of the topology's routes stands for the call."""
+        source, setup = self._source, self._setup
+        record = read_record(source.client_logs / files.COMMANDS, CommandsRecord)
+        seen = read_observed(source.client_logs, record, setup.topology, self._notes)
+        witness = self._read_witness()
+        shaper = self._read_shaper(witness, {})
+        measured: dict[Route, StreamResults] = {}
+        others = []
+        for each in seen:
+            route = each.source.route
+            around = self._around(route, SHARED_CLOCK, witness, shaper)
+            stream = replace(
+                measure_stream(each.source, each.logs, around, setup, self._playout_ms),
+                observed=each.record,
+                arrival_jitter_ms=(times := each.by_timestamp) and wireshark_jitter(*times),
+            )
+            if route in setup.topology.streams and route not in measured:
+                measured[route] = stream
+            else:
+                others.append(stream)
+        if len(measured) < len(setup.topology.streams):
+            raise UnusableTrialError(f"{files.COMMANDS} lacks a stream of the call")
+        callers = Callers(call_id=record.call_id, strangers=0, health=health_of(record.client))
+        return TrialResults(
+            source,
+            setup,
+            [measured[route] for route in setup.topology.streams],
+            None,
+            callers,
+            shaper,
+            self._notes,
+            forwarder=None,
+            vanished=0,
+            cut_routes=(),
+            server_health=health_of(record.server),
+            other_streams=tuple(others),
         )
 
     def _silenced_parties(self, index: TrialIndex, callers: Callers) -> set[int]:

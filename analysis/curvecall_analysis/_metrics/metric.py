@@ -23,6 +23,7 @@ TableName = Literal[
     "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "pictures",
     "sound", "buffer", "cost", "health", "server", "client",
     "streams", "parties", "setup", "handshakes", "exchange", "tampering", "repair",
+    "wire", "commands",
 ]  # fmt: skip
 
 # The troubles that keep a figure from describing its arm, by what it is a figure of.
@@ -118,9 +119,11 @@ class Metric:
     has_link_jitter: bool = False  # so it is blank where the link's record cannot show that
     blank_means: float | None = None  # to a budget, if a sound call may lack it
     worse: Worse | None = None  # `compare` and its gate test the metrics that have this
+    from_outside: bool | Role = False  # an arm with commands has it, perhaps in another role
 
     def __post_init__(self) -> None:
-        is_compared = self.compared or self.without_media
+        outside = self.from_outside.compared if isinstance(self.from_outside, Role) else None
+        is_compared = self.compared or self.without_media or outside
         if (is_compared or self.worse) and not self.value.of_trial:
             raise ValueError(f"{self.key} cannot be compared, as it has no value for each trial")
         if is_compared and not self.worse:
@@ -132,9 +135,18 @@ class Metric:
         return max(own, self.unit.margin(margin_ms) or 0)
 
     def role(self, setup: ArmSetup) -> Role:
+        if setup.arm.commands:
+            return self._role_beside_commands()
         if setup.has_media or not (self.without_media or self.value.needs_media):
             return Role(self.compared, self.terminal)
         return self.without_media or Role(None)
+
+    def _role_beside_commands(self) -> Role:
+        """Our own arms are still compared with each other on all that they have."""
+        if isinstance(self.from_outside, Role):
+            return self.from_outside
+        lesser = self.compared and self.compared._replace(headline=False, leads=False)
+        return Role(lesser, self.terminal if self.from_outside else None)
 
     def applies_to(self, setup: ArmSetup) -> bool:
         if self._is_hidden(setup) or (self.value.needs_media and not setup.has_media):
@@ -142,7 +154,8 @@ class Metric:
         return not self.only_for or bool(self.only_for(setup))
 
     def _is_hidden(self, setup: ArmSetup) -> bool:
-        return self.has_link_jitter and setup.hides_jitter
+        is_unseen = bool(setup.arm.commands) and not self.from_outside and self.value.needs_trials
+        return is_unseen or (self.has_link_jitter and setup.hides_jitter)
 
     def of_arm(self, arm: ArmResults) -> Cell:
         if not self.value.of_arm or self._is_hidden(arm.setup):

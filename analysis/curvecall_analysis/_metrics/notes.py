@@ -187,6 +187,11 @@ def _arm_notes(arm: ArmResults) -> Iterator[str]:
             f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
             f"{figures}, but comes from neither the link nor the cipher."
         )
+    if any(route in setup.topology.streams for route, _ in arm.other_streams):
+        yield (
+            f"{label} sent several RTP streams one way. Its figures are of the largest, and "
+            f"{files.STREAM_TABLE} has them all."
+        )
     if setup.client_engine != setup.arm.engine:
         yield (
             f"{label} sealed on the engine {setup.arm.engine} and opened on "

@@ -59,7 +59,7 @@ def stream_sheet(arms: Sequence[ArmResults]) -> Sheet:
             *(metric.of_arm(alone) for metric in own),
         )
         for arm in arms
-        for route, alone in arm.by_route.items()
+        for route, alone in (*arm.by_route.items(), *arm.other_streams)
     ]
     types = dict.fromkeys(("arm", "sender", "receiver"), "str")
     types |= {metric.key: metric.value.dtype for metric in own}

@@ -24,6 +24,7 @@ from .._read.setup import ArmSetup
 from .._text import counted
 from ..format import files
 from ..format.listening import SoundRecord
+from ..format.observed import ObservedStream
 from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall, TamperedStream
 from ..format.settings import Buffer
 from ..format.topology import Route
@@ -82,6 +83,8 @@ class StreamResults:
     clock_bound_ms: float
     sender_saturated: bool
     receiver_saturated: bool
+
+    observed: ObservedStream | None = None  # if only the link saw it, as a user's program sent it
 
     @property
     def route(self) -> Route:
@@ -222,7 +225,7 @@ def measure_stream(
     arrived = np.append(opened.seq, incomplete)
     rates = rates_of(sent, receiver.stream, around.repairs)
     stream_ms, frames = 1000 * rates.seconds, None
-    if setup.media.kind == "video":
+    if setup.media.kind == "video" and not setup.arm.commands:
         frames = measure_frames(sent, opened, stream_ms, playout)
     frame_ms = float(np.diff(sent.media_ms).max(initial=0)) or stream_ms
     direct = ~opened.awaited_repair
@@ -275,7 +278,7 @@ def measure_stream(
 
 def with_speech(streams: Sequence[StreamResults], setup: ArmSetup) -> list[StreamResults]:
     """Takes all of a call's streams, as the E-model needs the delay of the way back too."""
-    if not (codec := impairment_of(setup.media)):
+    if setup.arm.commands or not (codec := impairment_of(setup.media)):
         return list(streams)
     by_route = {stream.route: stream for stream in streams}
 

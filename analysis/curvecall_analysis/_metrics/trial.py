@@ -46,6 +46,7 @@ class TrialResults:
     vanished: int  # parties
     cut_routes: tuple[Route, ...]  # of those of their streams that have no whole logs
     server_health: Health | None  # None with --setup-only
+    other_streams: tuple[StreamResults, ...] = ()  # that programs sent beside the measured ones
 
     @property
     def setup_ms(self) -> float | None:
@@ -170,7 +171,9 @@ class TrialResults:
         return self._offered_bps(header_bytes, up=up)
 
     def _offered_bps(self, header_bytes: int, *, up: bool) -> float:
-        rates = [each.rates for each in (self.sent_by_parties if up else self.heard_by_parties)]
+        streams = self.sent_by_parties if up else self.heard_by_parties
+        others = (each for each in self.other_streams if (each.route.sender != SERVER) == up)
+        rates = [each.rates for each in (*streams, *others)]
         total = sum(1000 * r.media_kbps + 8 * header_bytes * r.packets_per_s for r in rates)
         for sent in self._repair_datagrams(up=up):
             if sent.packets:

@@ -13,6 +13,7 @@ from .._arrays import Floats, Series
 from .._errors import UnusableTrialError
 from .._look.arms import look
 from .._look.titles import pooled_in_words, title_of
+from .._metrics.formulas.jitter import running_jitter, transit_changes
 from .._metrics.formulas.video import FrameFigures
 from .._metrics.stream import StreamResults
 from .._read.logs import read_record
@@ -56,6 +57,8 @@ class _Kind:
     draw: _Draw
     caption: str
     pools_streams: bool = True
+    from_outside: bool = False  # it can show an arm with commands
+    only_beside_commands: bool = False
 
 
 def _trace(member: Member, one_way: bool = False, trials: Sequence[Series] = ()) -> Trace:
@@ -95,6 +98,16 @@ def _delay(stream: StreamResults) -> Series:
 
 def _added_delay(stream: StreamResults) -> Series:
     return Series(stream.opened.media_ms, stream.opened.added_delay_ms)
+
+
+def _network_delay(stream: StreamResults) -> Series:
+    return Series(stream.opened.media_ms, stream.opened.network_ms)
+
+
+def _link_jitter(stream: StreamResults) -> Series:
+    opened = stream.opened
+    changes_ms = transit_changes(opened.seal_end_ms, opened.arrival_ms)
+    return Series(opened.media_ms[1:], running_jitter(changes_ms))
 
 
 def _frame_delay(frames: FrameFigures) -> Series:
@@ -203,6 +216,34 @@ _KINDS = (
         "Left of the dashed line is lower than the baseline. An interval that crosses the line "
         "names no winner; if it also stays within the grey margin, the arms are equivalent.",
         pools_streams=False,
+        from_outside=True,
+    ),
+    _Kind(
+        "network_cdf",
+        "delay",
+        "Distribution of network delay",
+        _of_series(line_charts.cdf_chart, "Network delay", _network_delay),
+        "The share of packets up to each time on the link, and the share beyond it.",
+        from_outside=True,
+        only_beside_commands=True,
+    ),
+    _Kind(
+        "network_time",
+        "delay",
+        "Network delay over time",
+        _of_series(line_charts.time_chart, "Network delay", _network_delay),
+        "From when a packet entered the link until it left. All trials together.",
+        from_outside=True,
+        only_beside_commands=True,
+    ),
+    _Kind(
+        "link_jitter_time",
+        "jitter",
+        "Link jitter over time",
+        _of_series(line_charts.time_chart, "Link jitter", _link_jitter),
+        "RFC 3550's running estimate, on the times of entering and leaving the link.",
+        from_outside=True,
+        only_beside_commands=True,
     ),
     _Kind(
         "delay_recording",
@@ -284,6 +325,7 @@ _KINDS = (
         "Loss bursts",
         _bursts,
         "How often so many packets in a row were lost.",
+        from_outside=True,
     ),
     _Kind(
         "delay_distribution",
@@ -341,10 +383,14 @@ def draw_plots(
 ) -> list[Plot]:
     """`remove_plots` must have run."""
     members = [member for member in selection.shown(group) if not member.results.opened_nothing]
-    subject, baseline = _Subject(members, comparisons, playout_ms), selection.name(group.baseline)
+    ours = [member for member in members if not member.results.setup.arm.commands]
+    baseline = selection.name(group.baseline)
     pooled = pooled_in_words(group.setup).capitalize()
     charts = {}
-    for rank, kind in enumerate(_KINDS if members else ()):
+    for rank, kind in enumerate(_KINDS):
+        subject = _Subject(members if kind.from_outside else ours, comparisons, playout_ms)
+        if not subject.members or (kind.only_beside_commands and group.ours is group):
+            continue
         title = f"{kind.heading.format(baseline=baseline)}: {title_of(group)}"
         together = f" {pooled} together." if pooled and kind.pools_streams else ""
         png = folder / f"{kind.name}_{group.slug}.png"

@@ -52,14 +52,22 @@ def _caveats(group: Group) -> Iterator[str]:
         )
     if recording := group.link.recording:
         yield f"The relay replayed {recording.in_words}"
-    yield from _media_sentences(group) if group.streams else _handshake_sentences(group)
+    ours = group.ours if group.ours and group.ours.measured else None
+    if ours:
+        yield from _media_sentences(ours) if ours.streams else _handshake_sentences(ours)
+    if group.setup.arm.commands:
+        yield (
+            "Only the link saw the arms with commands. Their time to seal, to open and to play is "
+            "unknown, and so is whether they encrypt. A packet that the link lost counts as lost "
+            "even if the program sent it again."
+        )
     if group.is_forwarded:
         yield (
             "All parties share one process and its host's cores. A stream crosses the speaker's "
             "uplink, the server and the listener's downlink, and all of that counts as network."
         )
     yield _shaper_sentence(group)
-    yield from _engine_sentences(group)
+    yield from _engine_sentences(ours) if ours else ()
     if any(trial.reads_two_clocks for trial in group.trials):
         yield (
             "The two ends read different clocks. Each ± is the most by which the estimate of their "
@@ -145,7 +153,11 @@ def _shaper_sentence(group: Group) -> str:
         return f"{ran}, and gave each {each} a link of its own, with the same draws in every arm."
     if _share_seeds(group) and group.link.recording:
         return "Within a block, every arm met the same stretch of the recording."
-    if _share_seeds(group) and not all(map(group.met_the_same_fates, group.candidates)):
+    if (
+        _share_seeds(group)
+        and not group.setup.arm.commands
+        and not all(map(group.met_the_same_fates, group.candidates))
+    ):
         return (
             f"{ran} with one seed for each block. But the arms cut their frames into different "
             "numbers of packets, so a frame did not meet the same fate in each."

@@ -3,23 +3,27 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .._metrics.metric import TableName
-from ..latex import write_tabular
+from .._grouping import grouped
+from ..latex import tabular, write_tabular
 from .answer.table import AnswerTable
-from .tables import Table, columns_of
+from .tables import Column, Table
 
 
-def write_latex(name: TableName, tables: Sequence[tuple[str, Table]], file: Path) -> None:
-    """Takes each group's title and its table of that name."""
-    columns = columns_of(name)
+def write_latex(_name: str, tables: Sequence[tuple[str, Table]], file: Path) -> None:
+    """Takes each group's title and table. Those with the same columns share a tabular."""
+    alike = grouped((tuple(table.columns), (title, _rows(table))) for title, table in tables)
+    text = "\n".join(tabular(_headings(columns), parts) for columns, parts in alike.items())
+    file.write_text(text, encoding="utf-8")
+
+
+def _headings(columns: Sequence[Column]) -> list[list[str]]:
     words = [column.heading.partition(" ") for column in columns]
     units = [column.metric.unit.symbol for column in columns]
-    headings = [
+    return [
         ["Arm", *(first for first, _, _ in words)],
         ["", *(rest for _, _, rest in words)],
         ["", *(f"({unit})" if unit else "" for unit in units)],
     ]
-    write_tabular(headings, ((title, _rows(table)) for title, table in tables), file)
 
 
 def _rows(table: Table) -> Iterator[list[str]]:

@@ -29,7 +29,8 @@ class Ranking:
 
 def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
     """A sweep has none, as its points may differ in what a packet costs."""
-    by_medium = grouped(((g.place._replace(link=""), g.media), g) for g in groups if not g.point)
+    ours = [group.ours for group in groups if group.ours and not group.point]
+    by_medium = grouped(((g.place._replace(link=""), g.media), g) for g in ours)
     for own in by_medium.values():
         members = sorted(_pooled(own), key=lambda member: _figure(_TIME, member))
         sealing = [member for member in members if member.results.setup.arm.encrypts]

@@ -59,6 +59,18 @@ _PARTIES_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "
     "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
 )
+_WIRE_NOTE = (
+    "Network delay runs from when a packet entered the link until it left. Packets are over all "
+    "trials. Sizes and rates are of UDP payloads."
+)
+_COMMANDS_NOTE = (
+    "From the first datagram of either side until the stream's first packet was sent. CPU time is "
+    "of a command's whole life, and memory is its peak."
+)
+_RECORDED_NOTE = (
+    "What was played, against what was spoken. A program's own buffer decides what it plays. "
+    "These scores are models, and do not count delay."
+)
 
 
 @dataclass(frozen=True)
@@ -119,6 +131,42 @@ def table_of(title: str, columns: list[Column], members: list[Member], note: str
 
 
 def tables_for(group: Group, playout_ms: Buffer) -> GroupTables:
+    if not group.setup.arm.commands:
+        return _our_tables(group, playout_ms)
+
+    def table(title: str, name: TableName, note: str = "") -> Table:
+        return _filled(table_of(title, columns_of(name), group.members, note))
+
+    each_stream = [
+        replace(member, results=alone, name=f"{member.name}, {topology.name_of_route(route)}")
+        for member in group.members
+        for topology in [member.results.setup.topology]
+        for route, alone in (*member.results.by_route.items(), *member.results.other_streams)
+    ]
+    seen = {
+        "streams": [_filled(table_of("Every RTP stream", columns_of("wire"), each_stream))],
+        "delay": [],
+        "jitter": [table("Measures of delay variation", "jitter")],
+        "packets": [table("Loss", "loss")],
+        "playout": [table("Speech quality, from the sound", "sound", _RECORDED_NOTE)],
+    }
+    seen = {topic: own for topic, own in seen.items() if all(each.columns for each in own)}
+    ours = _our_tables(group.ours, playout_ms) if group.ours else None
+    for topic, own in ours.by_topic.items() if ours else ():
+        titles = {each.title for each in seen.setdefault(topic, [])}
+        seen[topic] += (each for each in own if each.title not in titles)
+    if ours:
+        seen["delay"][:0] = [ours.typical, ours.summary]
+    return GroupTables(
+        typical=table_of("What the link saw", columns_of("wire"), group.members, _WIRE_NOTE),
+        summary=table_of("The commands", columns_of("commands"), group.members, _COMMANDS_NOTE),
+        by_topic=seen,
+        health=table(title_of(group), "health"),
+        processes=ours.processes if ours else [],
+    )
+
+
+def _our_tables(group: Group, playout_ms: Buffer) -> GroupTables:
     seals_frames = group.seals_frames
     dtls = _DTLS_NOTE * any(member.results.setup.arm.in_band for member in group.members)
 

@@ -88,6 +88,7 @@ def compare(
         for group in groups
         for candidate in group.candidates
         for metric, rules in _compared_in(group, metrics)
+        if rules.headline or _both_can_have(metric, candidate, group.baseline)
     ]
     tested = Counter(metric for metric, *_, differences in paired if len(differences) > 1)
     comparisons = []
@@ -118,8 +119,9 @@ def by_candidate(comparisons: Sequence[Comparison]) -> list[dict[str, Comparison
 
 def quoted_time(by_metric: Mapping[str, Comparison]) -> Comparison | None:
     """The one that a candidate's answer opens with. None if it has no time to compare."""
-    if (handshake := by_metric.get("handshake_ms")) and handshake.rules.leads:
-        return handshake
+    for key in ("handshake_ms", "network_mean_ms"):  # without media, and beside commands
+        if (only := by_metric.get(key)) and only.rules.leads:
+            return only
     # The mean stands in if no frame was complete.
     whole = by_metric.get("typical_delay_ms") or by_metric.get("delay_mean_ms")
     if not whole or whole.is_void:
@@ -173,6 +175,11 @@ def _compared_in(group: Group, metrics: Sequence[Metric]) -> list[tuple[Metric, 
         and any(metric.of_trials(member.results) for member in group.members)
     ]
     return sorted(found, key=lambda pair: pair[1].place)
+
+
+def _both_can_have(metric: Metric, *members: Member) -> bool:
+    setups = [member.results.setup for member in members]
+    return not any(each.arm.commands for each in setups) or all(map(metric.applies_to, setups))
 
 
 def _is_void(metric: Metric, *members: Member) -> bool:

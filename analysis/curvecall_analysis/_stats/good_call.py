@@ -16,6 +16,8 @@ LONGEST_DELAY_MS = 150  # what ITU-T G.114 allows one way
 def limits_of(groups: Sequence[Group]) -> list[Limit]:
     """The groups are of one place. It is judged by the first of these figures that it can have."""
     setup = groups[0].setup
+    if setup.arm.commands:
+        return _limits_from_outside(groups)
     speech = Limit(metric_named("mos"), ">", GOOD_MOS)
     least = LEAST_FRAMES_PCT if setup.media.kind == "video" else LEAST_PACKETS_PCT
     whole = Limit(metric_named("played_pct"), ">=", least)
@@ -31,6 +33,15 @@ def limits_of(groups: Sequence[Group]) -> list[Limit]:
         )
         choices[:0] = ([limit, prompt] for limit in heard if _was_scored(groups, limit.metric.key))
     return next(limits for limits in choices if limits[0].metric.applies_to(setup))
+
+
+def _limits_from_outside(groups: Sequence[Group]) -> list[Limit]:
+    alone = (Group(group.slug, [member]) for group in groups for member in group.measured)
+    heard = [each for each in alone if not each.members[0].results.opened_nothing]
+    prompt = Limit(metric_named("network_mean_ms"), "<=", LONGEST_DELAY_MS)
+    if heard and all(_was_scored([each], "stoi") for each in heard):
+        return [Limit(metric_named("stoi"), ">=", GOOD_STOI), prompt]
+    return [Limit(metric_named("loss_pct"), "<=", 100 - LEAST_PACKETS_PCT), prompt]
 
 
 def _was_scored(groups: Sequence[Group], score: str) -> bool:

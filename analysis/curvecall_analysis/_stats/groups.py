@@ -45,8 +45,17 @@ class Group:
 
     @property
     def setup(self) -> ArmSetup:
-        """The first arm's. The others have the same medium, link and topology."""
-        return self.members[0].results.setup
+        """All arms have its medium, link and topology, and all that can be seen of it."""
+        setups = [member.results.setup for member in self.members]
+        return next((each for each in setups if each.arm.commands), setups[0])
+
+    @cached_property
+    def ours(self) -> "Group | None":
+        """Without the arms that have commands."""
+        members = [member for member in self.members if not member.results.setup.arm.commands]
+        if len(members) == len(self.members):
+            return self
+        return Group(self.slug, members) if members else None
 
     @property
     def media_name(self) -> str:
@@ -73,9 +82,8 @@ class Group:
         setup = self.setup
         parties = None if self.point and self.point.varies == "parties" else setup.parties
         call = setup.topology.name
-        return Place(
-            self.media_name, self.media.codec, self.link_name, call, parties, setup.processor
-        )
+        codec = "" if setup.arm.commands else self.media.codec  # a program chooses its own
+        return Place(self.media_name, codec, self.link_name, call, parties, setup.processor)
 
     @property
     def trials(self) -> list[TrialResults]:
@@ -165,13 +173,13 @@ def group_arms(arms: Sequence[ArmResults]) -> list[Group]:
     return groups
 
 
-def protection_of(arm: Arm) -> tuple[str, ...]:
-    return tuple(getattr(arm, field) for field in _PROTECTION_FIELDS)
+def protection_of(arm: Arm) -> tuple[object, ...]:
+    return *(getattr(arm, field) for field in _PROTECTION_FIELDS), arm.commands
 
 
 def _members(peers: Sequence[ArmResults], numbers: dict[object, int]) -> list[Member]:
     members = []
-    protections: Counter[tuple[str, ...]] = Counter()
+    protections: Counter[tuple[object, ...]] = Counter()
     for peer, name in zip(peers, _short_names([peer.setup.arm for peer in peers]), strict=True):
         protection = protection_of(peer.setup.arm)
         # The same protection twice in one group gets a second number.

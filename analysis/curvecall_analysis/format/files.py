@@ -49,6 +49,9 @@ RECEIVED_PACKETS = "received.packets"
 RECEIVED_STREAM = "stream.json"  # what RECEIVED_PACKETS holds; it goes when they do
 PICTURE = "picture.json"
 SOUND = "sound.json"
+COMMANDS = "commands.json"  # these two are all that a call between the user's programs has
+RTP = "rtp.csv"
+OUTPUT = "output.log"  # in each program's own folder
 
 OF_A_RUN = (
     MANIFEST,

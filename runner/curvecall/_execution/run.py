@@ -1,7 +1,8 @@
 """Runs an experiment, or the rest of one, repeat by repeat, into a results folder."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -29,9 +30,12 @@ from .._media.prepare import announce_conversions
 from .._media.prepared import Prepared
 from .._scoring import Scoring, obstacle_to
 from .agents.channel import Disconnected
+from .endpoints.commands import CommandLauncher
+from .endpoints.interface import Endpoints
 from .endpoints.jvm import JvmLauncher
 from .folder import claim_folder, keep_originals, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
+from .programs.side import obstacle_to_programs
 from .quiet import QuietHost
 from .replays import LinkRequests
 from .resume import (
@@ -46,10 +50,11 @@ from .schedule import listeners
 from .schedule.blocks import Schedule
 from .schedule.events import Event
 from .schedule.steps import DiskFull, Steps
-from .testbed import Testbed, TestbedOpener, open_testbed, testbed_for
+from .testbed import ShaperChoice, Testbed, TestbedOpener, open_testbed, testbed_for
 
 # The manifest gives all the others.
 SETTINGS_OF_RESUMING = ("allow_weak", "key_file", "time_limit", "watch", "watch_port")
+_FOR_COMMANDS = ShaperChoice("relay", "Only the relay can carry the packets of commands.")
 
 
 class RunResult(NamedTuple):
@@ -68,7 +73,7 @@ def run_experiment(
         parse_budget(budget)
     with scratch_folder() as scratch:
         plan = make_plan(experiment, scratch)
-        with testbed_for(experiment, plan.links, opener, plan.most_parties) as testbed:
+        with _testbed_of(plan, opener) as testbed:
             manifest = manifest_of_run(plan, testbed)
             if _server_lacks_the_default_engine(experiment, manifest):
                 plain = experiment.model_copy(update={"engine": in_plain_java(experiment)})
@@ -77,6 +82,18 @@ def run_experiment(
             folder = claim_folder(experiment.out)
             with writing_to(folder):
                 return _run_pending(plan, testbed, manifest, folder, scratch)
+
+
+@contextmanager
+def _testbed_of(plan: Plan, opener: TestbedOpener) -> Iterator[Testbed]:
+    experiment = plan.experiment
+    if plan.has_commands:
+        if obstacle := obstacle_to_programs():
+            raise BadInput(f"an arm with commands cannot run: {obstacle}")
+        experiment = experiment.model_copy(update={"shaper": "relay"})
+    with testbed_for(experiment, plan.links, opener, plan.most_parties) as testbed:
+        is_carried = plan.has_commands and testbed.choice.shaper == "relay"
+        yield replace(testbed, choice=_FOR_COMMANDS) if is_carried else testbed
 
 
 def _server_lacks_the_default_engine(experiment: Experiment, manifest: Manifest) -> bool:
@@ -114,7 +131,7 @@ def resume(
         experiment = experiment_of(manifest, given.key_file).model_copy(update=watching)
         plan = plan_of(manifest, experiment, scratch)
         manifest.arms = list(plan.arms)
-        with testbed_for(plan.experiment, plan.links, opener, plan.most_parties) as testbed:
+        with _testbed_of(plan, opener) as testbed:
             manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
             set_aside_unfinished(manifest, folder)
@@ -162,13 +179,17 @@ def _follow_schedule(
     keep_originals({each.arm.media_key: each.medium for each in heard}, folder)
     # An offset steers only the server's one stream.
     is_steered = all(each.topology == ONE_WAY for each in plans.values())
-    together = testbed.takes_calls_together and is_steered
-    # A conference's parties share a process, which needs every core.
-    awake = experiment.awake and plan.most_parties == 1
+    together = testbed.takes_calls_together and is_steered and not plan.has_commands
+    # A conference's parties share a process, which needs every core. So may a user's program.
+    awake = experiment.awake and plan.most_parties == 1 and not plan.has_commands
     with ExitStack() as running:
         quiet = running.enter_context(closing(QuietHost(testbed, awake=awake)))
         links = LinkRequests(testbed, scratch, experiment.tampered_share)
-        launch = JvmLauncher(testbed, links, plans.values())
+        ours, theirs = JvmLauncher(testbed, links, plans.values()), CommandLauncher(links, scratch)
+
+        def launch(arms: Sequence[ArmPlan]) -> Endpoints:
+            return theirs(arms) if arms[0].arm.commands else ours(arms)
+
         _announce(plan, testbed, manifest, folder, together=together)
         _warn(plan, plans.values(), manifest, quiet.record)
         announce_conversions(_media_to_announce(heard))

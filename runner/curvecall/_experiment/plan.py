@@ -50,8 +50,14 @@ class Plan:
         if isinstance(asked := self.experiment.repeats, int):
             return asked
         compared = len(self.arms) > len({arm.conditions for arm in self.arms})
-        # A shard cannot see the others' results, and so cannot know when to stop.
-        return None if compared and not self.experiment.shard else FIXED_REPEATS
+        # A shard cannot see the others' results, and so cannot know when to stop. The rule waits
+        # for the added delay, which a program's arm lacks.
+        can_stop = not self.experiment.shard and not self.has_commands
+        return None if compared and can_stop else FIXED_REPEATS
+
+    @property
+    def has_commands(self) -> bool:
+        return any(arm.commands for arm in self.arms)
 
     @cached_property
     def most_parties(self) -> int:
@@ -74,6 +80,8 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     topologies = [topology_of(dict(settings_at(experiment, point))) for point in points]
     is_forwarded = any(topology.has_forwarder for topology in topologies)
     _refuse_contradictions(experiment, is_forwarded=is_forwarded)
+    if any(arm.commands for arm, _ in chosen):
+        _refuse_what_programs_lack(experiment, points[0])
     if is_forwarded:
         _refuse_curves_of_their_own(asked)
         chosen = [(arm.model_copy(update={"readers": _readers(p)}), p) for arm, p in chosen]
@@ -148,6 +156,17 @@ def _refuse_contradictions(experiment: Experiment, *, is_forwarded: bool) -> Non
                 f"a trial of --setup-only makes at most {MOST_HANDSHAKES} handshakes, which is "
                 f"--duration {most_s:g}; add repeats for more"
             )
+
+
+def _refuse_what_programs_lack(experiment: Experiment, point: SweepPoint | None) -> None:
+    only_ours = ("server", "parties", "setup_only", "tamper", "client_slowdown", "server_slowdown")
+    for name in only_ours:
+        if getattr(experiment, name) != default_of(name):
+            raise BadInput(f"{flag_of(name)} works only with our own ends, and an arm has commands")
+    if experiment.shaper == "netem":
+        raise BadInput("--shaper netem cannot carry the packets of commands: only the relay can")
+    if point and point.varies not in ("link", "suite"):
+        raise BadInput(f"a sweep of {point.name} would not reach an arm's commands; sweep the link")
 
 
 def _refuse_curves_of_their_own(protections: Iterable[Protection]) -> None:

@@ -1,6 +1,7 @@
 """Opens the user's files, and prepares each of their media for the calls."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
@@ -27,6 +28,7 @@ class Opened(NamedTuple):
 
     asked_as: str  # in the hello of a caller that names it by its label
     prepare: Callable[[Target], Prepared]
+    file: Path
 
 
 def prepare_media(
@@ -54,7 +56,7 @@ def open_media(
     def add(label: str, asked_as: str, prepare: Callable[[Target], Prepared]) -> None:
         if label in media:
             raise BadInput(f"--media names {label} twice")
-        media[label] = Opened(asked_as, prepare)
+        media[label] = Opened(asked_as, prepare, entry.path)
 
     for index, (entry, name) in enumerate(zip(entries, names, strict=True)):
         folder = scratch / f"media-{index}"
@@ -115,7 +117,7 @@ def prepare_opened(
         name = medium.asked_as if by_label else "audio"
         folder = Path(mkdtemp(prefix="medium-", dir=scratch))
         target = Target(name, folder, settings, tuple(protections), swept_bitrate=swept_bitrate)
-        return with_repair(medium.prepare(target), settings)
+        return with_repair(replace(medium.prepare(target), file=medium.file), settings)
 
     prepared = under_one_mtu(partial(prepare, medium) for medium in media.values())
     return dict(zip(media, prepared, strict=True))

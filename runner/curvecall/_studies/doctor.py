@@ -14,6 +14,7 @@ from curvecall_analysis.format.settings import Settings
 
 from .._common.errors import BadInput, Failure
 from .._common.files import scratch_folder
+from .._execution.programs.side import obstacle_to_programs
 from .._execution.testbed import local_testbed
 from .._host.cores import usable_cores
 from .._host.load import load_during
@@ -60,6 +61,9 @@ def examine() -> Iterator[Finding]:
     lack = obstacle_to("visqol")
     yield _advice("ViSQOL", not lack, "installed", f"no --score visqol: {lack}")
     yield _netem()
+    lack = obstacle_to_programs()
+    allowed = "user namespaces and TUN devices work"
+    yield _advice("own programs", not lack, allowed, f"no arm with commands: {lack}")
     for program, (name, cost, packages) in _OPTIONAL_PROGRAMS.items():
         path = shutil.which(program)
         yield _advice(name, bool(path), path or "", f"not found: {cost}. On Debian: {packages}")

@@ -32,7 +32,8 @@ def advice(
             "first given without the time on the network."
             + (cure if any(map(_lacks_seeds, noisy)) else "")
         )
-    lacking = [each for each in awaited(comparisons) if each.interval and not is_settled(each)]
+    ours = [each for each in comparisons if not each.group.setup.arm.commands]
+    lacking = [each for each in awaited(ours) if each.interval and not is_settled(each)]
     (folder, *others), stopping = results.folders, results.folders[0].manifest.stopping
     if lacking and stopping and stopping.ended == "time_limit" and not others:
         yield _more_time(folder, lacking)

@@ -17,6 +17,7 @@ _MOST_MEDIA_IN_COLUMNS = 2  # a capture may hold dozens
 _OUR_HEADINGS = {"adds", "typical delay", "mean", "size", "failed"}
 _OUR_HEADINGS |= {"security", "key", "added delay", "handshake time", "slower by"}
 _OUR_HEADINGS |= {"buffer", "bit rate", "crypto CPU", "set-up"}
+_OUR_HEADINGS |= {"network delay", "loss", "packet", "first media", "before it"}
 
 
 @dataclass(frozen=True)

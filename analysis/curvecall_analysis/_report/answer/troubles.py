@@ -35,6 +35,10 @@ _POOR = {
     "played_pct": ("Too little came in time to be played or shown: only {}.", "{:.3g}%"),
     "loss_pct": ("Too many packets were lost: {}.", "{:.3g}%"),
     "handshake_failed_pct": ("Too many handshakes failed: {}.", "{:.3g}%"),
+    "network_mean_ms": (
+        f"The network alone takes over the {LONGEST_DELAY_MS} ms that ITU-T G.114 allows: {{}}.",
+        "{:,.0f} ms",
+    ),
     "typical_delay_ms": (
         f"The typical delay is over the {LONGEST_DELAY_MS} ms that ITU-T G.114 allows: it is {{}}.",
         "{:,.0f} ms",

@@ -20,6 +20,7 @@ from ..verdicts import why_none
 from . import troubles
 from .advice import advice
 from .breaks import break_sentences, sweep_table
+from .commands import FOOTNOTE, commands_sentences, commands_table
 from .contrast import contrasts_of
 from .curves import curve_table, order_sentences, slow_code_sentence
 from .differences import in_sentences, in_summary
@@ -84,12 +85,19 @@ def answer(
     each_in_sentences = (
         (topic(group, groups), text)
         for group in groups
+        if group.ours is group
         for text in in_sentences(group, [each for each in contrasts if each.delay.group is group])
     )
+    outside = [group for group in groups if group.setup.arm.commands]
     worded = [
         *_in_words([each for each in findings if each.kind < Kind.DIFFERENCE], groups, sweeps),
         *((_order_topic(each, orders, groups), order_sentences(each)) for each in orders),
         *(each_in_sentences if are_few else in_summary(tested)),
+        *(
+            (topic(group, groups), text)
+            for group in (() if sweeps else outside)
+            for text in commands_sentences(by_group.get(group, []))
+        ),
         *handshake_findings(comparisons),
         *_in_words([each for each in findings if each.kind > Kind.DIFFERENCE], groups, sweeps),
     ]
@@ -111,7 +119,10 @@ def answer(
             "several packets. Record a delay for each packet, as `irtt client -i 20ms` does."
         )
     remarks += advice(results, comparisons, tested)
-    if units := units_of(results):
+    table: AnswerTable | None
+    if outside:
+        footnote, table = FOOTNOTE, sweep_table(sweeps) if sweeps else commands_table(groups)
+    elif units := units_of(results):
         footnote = f"Times are for the typical {' or '.join(units)}."
         table = sweep_table(sweeps) if sweeps else None
         if not (sweeps or are_few or all_in_order):
@@ -122,7 +133,8 @@ def answer(
     slow_code = (slow_code_sentence(each) for each in findings if each.kind is Kind.SLOW_CODE)
     subject = one_line(" ".join([_subject(groups, is_tested), *slow_code]))
     curve_tables = [curve_table(each, _order_topic(each, orders, groups)) for each in orders]
-    return Answer(subject, table, curve_tables, suite_table(groups), worded, remarks, footnote)
+    suites = suite_table([group.ours for group in groups if group.ours])
+    return Answer(subject, table, curve_tables, suites, worded, remarks, footnote)
 
 
 def _order_topic(order: CurveOrder, orders: Sequence[CurveOrder], groups: Sequence[Group]) -> str:
@@ -179,7 +191,9 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
     ways = list({protection_of(arm): arm for arm in arms}.values())
     several_engines = len({arm.engine for arm in arms if arm.chosen_curve}) > 1
     names = listed(
-        f"{arm.title} ({arm.suite if arm.in_band else words})" if arm.title else words
+        f"{arm.title} ({arm.suite if arm.in_band else words})"
+        if arm.title not in (None, words)
+        else words
         for arm in ways
         for words in [protection_in_words(arm, several_engines)]
     )

@@ -171,10 +171,18 @@ def _coding_of_type(
     )
 
 
+def clock_rate_of(payload_type: int, ticks_per_s: float) -> int | None:
+    """Of a stream without a description."""
+    mapped = _STATIC.get(payload_type)
+    return mapped.clock_rate if mapped else _usual_rate(ticks_per_s)
+
+
+def _usual_rate(ticks_per_s: float) -> int | None:
+    return next((r for r in _USUAL_RATES if abs(ticks_per_s / r - 1) < _RATE_TOLERANCE), None)
+
+
 def _rate_by_times(tally: Tally) -> int | None:
     """The most usual ignores jumps of either clock."""
-    rates = Counter(
-        r for s in tally.slopes for r in _USUAL_RATES if abs(s / r - 1) < _RATE_TOLERANCE
-    )
+    rates = Counter(filter(None, map(_usual_rate, tally.slopes)))
     rate, count = rates.most_common(1)[0] if rates else (None, 0)
     return rate if 2 * count >= len(tally.slopes) else None

@@ -1,12 +1,14 @@
 package curvecall.netem;
 
 import curvecall.io.system.Clock;
+import curvecall.io.system.PauseMeter;
 import curvecall.io.system.Pauses;
-import curvecall.io.system.UdpSocket;
+import curvecall.io.system.Pauses.Pause;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
-import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -24,32 +26,31 @@ final class DelayQueue implements AutoCloseable {
   private volatile boolean closed;
 
   /** The times in which media was overdue. */
-  final Pauses lateness = new Pauses();
+  private final Pauses lateness = new Pauses();
 
-  volatile long mostLateNs; // the longest that a media packet left after its time
-  volatile long lastMediaNs; // when the last one left
+  private volatile long mostLateNs; // the longest that a media packet left after its time
+  private volatile long lastMediaNs; // when the last one left
   volatile long refused; // datagrams that this host's system would not send
 
-  private record Entry(
-      long dueNs,
-      long order,
-      boolean isMedia,
-      ByteBuf datagram,
-      UdpSocket from,
-      InetSocketAddress to) {}
+  /** Where a datagram goes when it is due. */
+  interface Outlet {
+    /** False if this host's system refused it. */
+    boolean send(ByteBuf datagram);
+  }
+
+  private record Entry(long dueNs, long order, boolean isMedia, ByteBuf datagram, Outlet outlet) {}
 
   DelayQueue(int links) {
     this.links = links;
     thread = CLOCK.start("delay queue", this::run);
   }
 
-  void schedule(
-      long dueNs, boolean isMedia, ByteBuf datagram, UdpSocket from, InetSocketAddress to) {
+  void schedule(long dueNs, boolean isMedia, ByteBuf datagram, Outlet outlet) {
     // Off the heap, so that a long queue does not lengthen the collector's pauses.
     ByteBuf copy = datagram.alloc().directBuffer(datagram.readableBytes());
     copy.writeBytes(datagram, datagram.readerIndex(), datagram.readableBytes());
     long order = accepted.getAndIncrement();
-    waiting.add(new Entry(dueNs, order, isMedia, copy, from, to));
+    waiting.add(new Entry(dueNs, order, isMedia, copy, outlet));
     Entry first = waiting.peek();
     if (first != null && first.order() == order) {
       CLOCK.unpark(thread);
@@ -67,7 +68,7 @@ final class DelayQueue implements AutoCloseable {
         CLOCK.stepToward(first.dueNs(), links);
       } else {
         Entry due = waiting.remove();
-        if (due.from().trySend(due.datagram(), due.to()) != null) {
+        if (!due.outlet().send(due.datagram())) {
           refused++;
         }
         if (due.isMedia()) {
@@ -78,6 +79,20 @@ final class DelayQueue implements AutoCloseable {
         due.datagram().release();
       }
     }
+  }
+
+  record Stalls(double longestMs, List<Pause> all) {}
+
+  /** Once it is closed. {@code firstMediaNs} is null if no media came. */
+  Stalls stalls(Long firstMediaNs) {
+    // A pause makes arrival times late too, and then the datagrams seem to leave on time.
+    List<Pause> all = new ArrayList<>();
+    if (firstMediaNs != null) {
+      all.addAll(PauseMeter.between(firstMediaNs, lastMediaNs));
+    }
+    long pauseNs = all.stream().mapToLong(Pause::lengthNs).max().orElse(0);
+    all.addAll(lateness.all());
+    return new Stalls(Math.max(pauseNs, mostLateNs) / 1e6, all);
   }
 
   @Override

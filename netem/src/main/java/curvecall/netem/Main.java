@@ -93,7 +93,7 @@ public final class Main {
   }
 
   /** Several clients meet a recording at evenly spread places: this one {@code share} of it on. */
-  private static LinkModel model(Shape shape, Replay replay, double share, SplittableRandom random)
+  static LinkModel model(Shape shape, Replay replay, double share, SplittableRandom random)
       throws IOException {
     if (replay == null) {
       return new NetemModel(shape, random);

@@ -3,7 +3,6 @@ package curvecall.netem;
 import curvecall.io.system.Event;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
-import curvecall.io.system.PauseMeter;
 import curvecall.io.system.Pauses.Pause;
 import curvecall.io.system.UdpSocket;
 import curvecall.rtp.control.CallKey;
@@ -101,7 +100,7 @@ final class Relay implements AutoCloseable {
     boolean altered = kind == Sorter.Kind.MEDIA && link.tamperer().tamper(datagram);
     LongConsumer deliver =
         dueNs -> {
-          queue.schedule(dueNs, isMedia, datagram, from, to);
+          queue.schedule(dueNs, isMedia, datagram, copy -> from.trySend(copy, to) == null);
           if (altered) {
             link.tamperer().countDelivered(datagram);
           }
@@ -126,22 +125,15 @@ final class Relay implements AutoCloseable {
     // And because what is still queued finds the sockets closed.
     long refused = queue.refused;
     close();
-    // A pause makes arrival times late too, and then the datagrams seem to leave on time.
-    List<Pause> stalls = new ArrayList<>();
-    if (firstMediaNs != null) {
-      stalls.addAll(PauseMeter.between(firstMediaNs, queue.lastMediaNs));
-    }
-    long pauseNs = stalls.stream().mapToLong(Pause::lengthNs).max().orElse(0);
-    double lateMaxMs = Math.max(pauseNs, queue.mostLateNs) / 1e6;
-    stalls.addAll(queue.lateness.all());
+    DelayQueue.Stalls stalls = queue.stalls(firstMediaNs);
     return new Counts(
         total(Models::down),
         total(Models::up),
         overflowed,
         overflowedUp,
         refused,
-        lateMaxMs,
-        stalls,
+        stalls.longestMs(),
+        stalls.all(),
         Health.workCpuMs() - cpuAtStartMs,
         tampered());
   }
