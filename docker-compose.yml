@@ -107,6 +107,16 @@ services:
     networks: [front]
     volumes: [*project, *files]
 
+  # The same, with the rights that an arm's own commands need for their namespaces.
+  commands:
+    <<: *service
+    profiles: [command]
+    environment: *settings
+    network_mode: none
+    volumes: [*project, *files]
+    devices: [/dev/net/tun]
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+
 networks:
   front: { driver_opts: { com.docker.network.driver.mtu: 65535 } }
   back: { driver_opts: { com.docker.network.driver.mtu: 65535 } }

@@ -216,7 +216,7 @@ METRICS = [
         Compared(10, "loss", "percentage points", link_noise=True), Terminal(6, "loss"),
         worse=MORE_FAILURES,
         from_outside=Role(
-            Compared(0.3, "loss", "percentage points", headline=True, link_noise=True),
+            Compared(0.3, "loss", "percentage points", link_noise=True),
             Terminal(6, "loss"))),
     Metric("rejected", total(lambda s: len(s.rejected_seq)),
         {"packets": (8, "Rejected"), "tampering": (2, "Rejected")}, spoiled_by=OF_ARRIVALS),
@@ -506,7 +506,7 @@ METRICS = [
     Metric("packet_bytes", packet_mean(lambda s: s.sent.wire_bytes.astype(float)),
         {"wire": (5, "Mean packet")}, Unit("bytes", 1), spoiled_by=OF_COSTS,
         worse=Worse("higher", by=0.5, by_share=0.005),
-        from_outside=Role(Compared(0.4, "packet size", headline=True), Terminal(6.04, "size", 0))),
+        from_outside=Role(Compared(0.4, "packet size"), Terminal(6.04, "size", 0))),
     Metric("payload_type", Value("Int64", _payload_type, in_streams=True),
         only_for=_has_commands, spoiled_by=OF_COSTS, from_outside=True),
     Metric("first_media_ms", mean(lambda s: o.first_media_ms if (o := s.observed) else None),

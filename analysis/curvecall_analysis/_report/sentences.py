@@ -25,6 +25,8 @@ def _main_clause(c: Comparison) -> str:
     found = c.interval
     if c.is_void:
         return f"The {name} depends on the call's length, so {ours} is not compared with {theirs}"
+    if c.is_unlike:
+        return f"The {name} of {ours} cannot be measured as that of {theirs} is"
     if c.difference is None:
         return f"No block has the {name} of both {ours} and {theirs}, so they are not compared"
     if found is None:

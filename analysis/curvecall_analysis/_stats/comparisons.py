@@ -74,6 +74,10 @@ class Comparison:
         return _is_void(self.metric, self.candidate, self.group.baseline)
 
     @property
+    def is_unlike(self) -> bool:
+        return not _are_measured_alike(self.metric, self.candidate, self.group.baseline)
+
+    @property
     def is_control(self) -> bool:
         """Whether the two are one arm, run twice. Not so if another arm became the baseline."""
         ours, theirs = (m.results.setup.arm for m in (self.candidate, self.group.baseline))
@@ -88,7 +92,7 @@ def compare(
         for group in groups
         for candidate in group.candidates
         for metric, rules in _compared_in(group, metrics)
-        if rules.headline or _both_can_have(metric, candidate, group.baseline)
+        if rules.headline or _are_measured_alike(metric, candidate, group.baseline)
     ]
     tested = Counter(metric for metric, *_, differences in paired if len(differences) > 1)
     comparisons = []
@@ -177,9 +181,13 @@ def _compared_in(group: Group, metrics: Sequence[Metric]) -> list[tuple[Metric, 
     return sorted(found, key=lambda pair: pair[1].place)
 
 
-def _both_can_have(metric: Metric, *members: Member) -> bool:
+def _are_measured_alike(metric: Metric, *members: Member) -> bool:
+    """The link times a program's packets, but our own ends time theirs at their sockets."""
     setups = [member.results.setup for member in members]
-    return not any(each.arm.commands for each in setups) or all(map(metric.applies_to, setups))
+    outside = [bool(each.arm.commands) for each in setups]
+    if any(outside) and not all(map(metric.applies_to, setups)):
+        return False
+    return len(set(outside)) == 1 or not metric.unit.per_ms
 
 
 def _is_void(metric: Metric, *members: Member) -> bool:
@@ -190,7 +198,8 @@ def _is_void(metric: Metric, *members: Member) -> bool:
 def block_differences(metric: Metric, candidate: Member, baseline: Member) -> list[float]:
     """Of the trials' own figures, for each block in which both arms have one."""
     is_blank = any(metric.of_arm(member.results) is None for member in (candidate, baseline))
-    if is_blank or _is_void(metric, candidate, baseline):
+    is_unlike = not _are_measured_alike(metric, candidate, baseline)
+    if is_blank or is_unlike or _is_void(metric, candidate, baseline):
         return []
     theirs = {trial.source.block: metric.of_trial(trial) for trial in baseline.results.counted}
     return [

@@ -10,10 +10,13 @@ if TYPE_CHECKING:
     from .scores import Sound
 
 _OPENING_S = 4  # of what was spoken, by which the start of the recording is found
-_EARLIEST_S, _LATEST_S = -2, 30  # by which a recording may lag
-_BLOCK_S, _MOST_SLIP_S = 0.1, 0.25  # a jitter buffer slips as it stretches or skips
-_CLEARLY_ALIKE, _CLEARLY_BETTER = 0.7, 0.1  # correlations
-_OF_THE_BEST = 0.9
+_LEAD_S, _LATEST_S = 2, 30  # by which a recording may begin too late, and too soon
+_OF_THE_BEST = 0.85
+_BLOCK = RATE // 20
+# A jitter buffer slips as it stretches or skips: by up to this much, in each piece.
+_PIECE, _REACH = 5 * RATE, RATE
+# In blocks that match fully, on top of its own length. So it never pays to hear a sound twice.
+_COST_OF_A_SLIP = 0.5
 
 
 def read_recorded(wav: Path, scratch: Path) -> "Sound":
@@ -30,21 +33,52 @@ def in_step(spoken: "Sound", recorded: "Sound") -> "Sound":
     """As long as `spoken`. What the recording lacks is silence."""
     import numpy as np
 
-    lead, block, slip = (round(s * RATE) for s in (-_EARLIEST_S, _BLOCK_S, _MOST_SLIP_S))
-    padded = np.pad(recorded, (lead + slip, len(spoken) + (_LATEST_S + 1) * RATE))
-    opening = spoken[: _OPENING_S * RATE]
-    likeness = _likeness(opening, padded[slip : slip + lead + _LATEST_S * RATE + len(opening)])
+    after = len(spoken) + _LATEST_S * RATE + 2 * _REACH + _PIECE
+    padded = np.pad(recorded, (_REACH + _LEAD_S * RATE, after))
+    at = _REACH + _start_of(spoken[: _OPENING_S * RATE], padded[_REACH:])
+    heard = []
+    for start in range(0, len(spoken), _PIECE):
+        said = spoken[start : start + _PIECE]
+        at = min(max(at, _REACH), len(padded) - _REACH - _PIECE)
+        near = padded[at - _REACH : at + _REACH + len(said)]
+        lags = _lags(said, near)
+        heard += [near[n * _BLOCK + lag :][:_BLOCK] for n, lag in enumerate(lags)]
+        at += len(said) + lags[-1] - _REACH
+    return np.concatenate(heard)[: len(spoken)]
+
+
+def _start_of(opening: "Sound", recorded: "Sound") -> int:
+    """Roughly, by loudness alone, which small slips leave alike."""
+    import numpy as np
+
+    def loudness(sound: "Sound") -> "Sound":
+        return np.asarray(sound[: len(sound) // _BLOCK * _BLOCK].reshape(-1, _BLOCK).std(axis=1))
+
+    said = loudness(opening)
+    early = recorded[: (_LEAD_S + _LATEST_S) * RATE + len(opening)]
+    likeness = _likeness(said - said.mean(), loudness(early))
     # A clip that loops matches again later, so the first good match counts.
-    near = int(np.argmax(likeness >= _OF_THE_BEST * likeness.max()))
-    lag = slip + near + int(np.argmax(likeness[near : near + block]))
-    heard = np.zeros(len(spoken))
-    for start in range(0, len(spoken), block):
-        said, at = spoken[start : start + block], min(max(start + lag, slip), len(padded) - RATE)
-        likeness = _likeness(said, padded[at - slip : at + slip + len(said)])
-        if likeness.max() >= max(_CLEARLY_ALIKE, likeness[slip] + _CLEARLY_BETTER):
-            at += int(np.argmax(likeness)) - slip
-        heard[start : start + len(said)], lag = padded[at : at + len(said)], at - start
-    return heard
+    return _BLOCK * int(np.argmax(likeness >= _OF_THE_BEST * likeness.max()))
+
+
+def _lags(said: "Sound", near: "Sound") -> list[int]:
+    """For each block, where it lies in `near`: the best path, by Viterbi's algorithm."""
+    import numpy as np
+
+    costs = np.arange(2 * _REACH + 1) / _BLOCK
+    totals, best = [], np.zeros(len(costs))
+    for start in range(0, len(said), _BLOCK):
+        block = said[start : start + _BLOCK]
+        weight = min(3 * block.std() / (said.std() or 1), 1)  # a pause says little
+        totals.append(best + weight * _likeness(block, near[start:][: 2 * _REACH + len(block)]))
+        from_below = np.maximum.accumulate(totals[-1] + costs) - costs
+        from_above = np.maximum.accumulate((totals[-1] - costs)[::-1])[::-1] + costs
+        best = np.maximum(totals[-1], np.maximum(from_below, from_above) - _COST_OF_A_SLIP)
+    lags = [int(np.argmax(totals.pop()))]
+    for total in reversed(totals):
+        slip = np.abs(costs - costs[lags[-1]])
+        lags.append(int(np.argmax(total - slip - _COST_OF_A_SLIP * (slip > 0))))
+    return lags[::-1]
 
 
 def _likeness(short: "Sound", long: "Sound") -> "Sound":

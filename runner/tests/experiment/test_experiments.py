@@ -69,7 +69,7 @@ def test_a_wrong_file_is_refused_with_the_cause(tmp_path, text, said):
     "file", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda f: f.name
 )
 def test_the_ready_experiments_make_plans(tmp_path, file):
-    assert len(make_plan(load_experiment(file, {}), tmp_path).arms) > 1
+    assert len(make_plan(load_experiment(file, {"allow_code": True}), tmp_path).arms) > 1
 
 
 def test_lists_multiply_and_aliases_and_curveless_suites_do_not(tmp_path):

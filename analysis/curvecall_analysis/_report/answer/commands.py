@@ -12,8 +12,12 @@ from ..tables import NO_FIGURE
 from .contrast import size, span
 from .table import AnswerTable, Row, cell_of, table_of
 
-FOOTNOTE = "Only the link saw the arms with commands, so their times leave out all at their ends."
+FOOTNOTE = (
+    "The network delay of commands is the time on the link alone. That of our own ends runs from "
+    "socket to socket, so the two kinds get no verdict on it."
+)
 
+_IMPLIED = "wire_kbps", "arrival_jitter_ms"  # by the packets' size, and by the link's jitter
 _COLUMNS = {
     "network_mean_ms": "network delay\nms",
     "loss_pct": "loss\n%",
@@ -52,6 +56,6 @@ def commands_sentences(comparisons: Sequence[Comparison]) -> Iterator[str]:
         clauses = [
             f"the {each.rules.name} is {size(found, each.unit, 'lower', 'higher')} ({span(found)})"
             for each, found in tested
-            if found.has_winner and (each.rules.headline or each.metric.only_for)
+            if found.has_winner and each.metric.key not in _IMPLIED
         ]
         yield f"{against} {listed(clauses) if clauses else 'no difference is shown'}."

@@ -23,7 +23,7 @@ from ..._experiment.arm_plan import ArmPlan
 from ..._experiment.commands import filled, runnable
 from ..agents.carrier import Carrier
 from ..programs.journal import Datagram, datagrams_in, read_journal, write_capture
-from ..programs.medium import file_for_programs
+from ..programs.medium import files_for_programs
 from ..programs.side import End, Side
 from ..programs.streams import Found, find_streams, write_packets
 from ..replays import LinkRequests
@@ -44,14 +44,14 @@ class CommandLauncher:
     # What earlier calls have shown of an arm's commands.
     waits_for_client: set[Commands] = field(default_factory=set)
     have_sent_rtp: set[Commands] = field(default_factory=set)
-    _media: dict[str, Path] = field(default_factory=dict)
+    _media: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __call__(self, arms: Sequence[ArmPlan]) -> "CommandEndpoints":
         return CommandEndpoints(self)
 
-    def medium_of(self, plan: ArmPlan) -> Path:
+    def files_of(self, plan: ArmPlan) -> dict[str, str]:
         if (key := plan.arm.media_key) not in self._media:
-            self._media[key] = file_for_programs(plan.medium, plan.settings.duration, self.scratch)
+            self._media[key] = files_for_programs(plan.medium, plan.settings.duration, self.scratch)
         return self._media[key]
 
 
@@ -115,7 +115,7 @@ class CommandEndpoints:
         variables = {
             "SERVER_ADDRESS": SERVER_ADDRESS,
             "CLIENT_ADDRESS": CLIENT_ADDRESS,
-            "MEDIA_FILE": str(self._launcher.medium_of(plan)),
+            **self._launcher.files_of(plan),
             "DURATION": f"{plan.settings.duration:g}",
         }
         inherited = {name: value for name, value in os.environ.items() if name != VARIABLE}

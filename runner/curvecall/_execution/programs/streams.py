@@ -15,6 +15,7 @@ from .journal import UDP, Datagram
 
 _RTCP = range(192, 224)  # in the second byte: RFC 5761, section 4
 _CLIENT = 1
+_EARLY_NS = 5e6  # so that a packet which is due just as the call ends never counts
 
 
 class RtpPacket(NamedTuple):
@@ -41,7 +42,7 @@ def find_streams(datagrams: Sequence[Datagram], duration_s: float) -> list[Found
     found = []
     for (is_up, _, ssrc), own in streams.items():  # in the order in which they began
         start_ns = began_ns.setdefault(is_up, own[0].datagram.entered_ns)
-        if packets := _until(start_ns + duration_s * 1e9, own):
+        if packets := _until(start_ns + duration_s * 1e9 - _EARLY_NS, own):
             found.append(Found(_record(ssrc, packets, datagrams), packets))
     return sorted(found, key=lambda each: -sum(p.datagram.payload_bytes for p in each.packets))
 
