@@ -41,6 +41,7 @@ def test_a_call_under_way_is_drawn_as_it_is_at_its_end(video_packets, tmp_path):
     assert {key: line["summary"] for key, line in trace["lines"].items()} == {
         "delay": f"mean {row['delay_mean_ms']:.3f} ms",
         "added": f"mean {row['added_delay_ms']:.3f} ms",
+        "network": f"mean {row['network_mean_ms']:.3f} ms",
         "jitter": f"mean {row['jitter_ms']:.3f} ms",
         "lost": f"3 of {row['packets_sent']} ({row['loss_pct']:.2f}%)",
     }
@@ -52,6 +53,7 @@ def test_each_point_is_a_packet_and_a_lost_one_leaves_a_gap(tmp_path):
     assert {key: line["y"] for key, line in trace["lines"].items()} == {
         "delay": [11.5, 13.5, None, 15.5],
         "added": [1.5, 1.5, None, 1.5],
+        "network": [10, 12, None, 14],
         "jitter": [None, 2, None, 2],
         "lost": [0, 0, 1, 1],
     }

@@ -53,6 +53,10 @@ def test_a_steady_audio_call():
             "seal_mean_us": 2000,
             "open_mean_us": 1000,
             "overhead_bytes": 145,
+            "packet_bytes": 317,
+            **dict.fromkeys(("payload_type", "first_media_ms", "first_media_bytes")),
+            **dict.fromkeys(("server_command_cpu_ms", "server_command_peak_rss_mb")),
+            **dict.fromkeys(("client_command_cpu_ms", "client_command_peak_rss_mb")),
             "packets_per_s": 50,  # first to last packet would give 51.02
             "wire_kbps": 50 * 317 * 8 / 1000,
             "arrival_jitter_ms": 0,

@@ -35,7 +35,10 @@ def in_step(spoken: "Sound", recorded: "Sound") -> "Sound":
 
     after = len(spoken) + _LATEST_S * RATE + 2 * _REACH + _PIECE
     padded = np.pad(recorded, (_REACH + _LEAD_S * RATE, after))
-    at = _REACH + _start_of(spoken[: _OPENING_S * RATE], padded[_REACH:])
+    opening = spoken[: _OPENING_S * RATE]
+    # It begins no later than leaves room for the call, or a clip that loops could match anywhere.
+    latest = min(max(len(recorded) - len(spoken), 0) + _REACH, _LATEST_S * RATE)
+    at = _REACH + _start_of(opening, padded[_REACH:][: _LEAD_S * RATE + latest + len(opening)])
     heard = []
     for start in range(0, len(spoken), _PIECE):
         said = spoken[start : start + _PIECE]
@@ -55,9 +58,7 @@ def _start_of(opening: "Sound", recorded: "Sound") -> int:
         return np.asarray(sound[: len(sound) // _BLOCK * _BLOCK].reshape(-1, _BLOCK).std(axis=1))
 
     said = loudness(opening)
-    early = recorded[: (_LEAD_S + _LATEST_S) * RATE + len(opening)]
-    likeness = _likeness(said - said.mean(), loudness(early))
-    # A clip that loops matches again later, so the first good match counts.
+    likeness = _likeness(said - said.mean(), loudness(recorded))
     return _BLOCK * int(np.argmax(likeness >= _OF_THE_BEST * likeness.max()))
 
 

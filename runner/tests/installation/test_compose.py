@@ -46,12 +46,13 @@ def test_a_line_in_dot_env_swaps_the_curve(tmp_path):
     assert services("--env-file", tmp_path / ".env")["client"]["environment"]["CURVE"] == "P-384"
 
 
-def test_only_the_link_has_any_privilege():
+def test_only_the_link_and_the_users_own_commands_have_any_privilege():
     all_services = services("--profile", "*")
     assert {"server", "link", "client", "analysis"} <= all_services.keys()
     for name, service in all_services.items():
         assert service.get("cap_add") == (["NET_ADMIN"] if name == "link" else None)
         assert not service.get("privileged")
+        assert ("security_opt" in service) == (name == "commands")
         assert "docker.sock" not in json.dumps(service)
 
 

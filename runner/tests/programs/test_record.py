@@ -83,7 +83,7 @@ def spoken():
 
 @pytest.mark.parametrize("lag", [0, 777, 40_000, -4000])
 def test_a_recording_is_found_wherever_it_begins(spoken, lag):
-    recorded = np.concatenate([np.zeros(max(lag, 0)), spoken[max(-lag, 0) :], spoken]) / 2
+    recorded = np.concatenate([np.zeros(max(lag, 0)), spoken[max(-lag, 0) :], spoken[:8000]]) / 2
     heard = in_step(spoken, recorded)
     assert not heard[: max(-lag, 0)].any()
     assert np.abs(2 * heard - spoken)[max(-lag, 0) :].max() < 0.01
