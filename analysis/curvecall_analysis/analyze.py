@@ -17,7 +17,7 @@ from ._report.answer.whole import Answer, answer
 from ._report.latex import write_curves_latex, write_latex
 from ._report.page import Section, section_for, write_report
 from ._report.terminal import terminal_columns
-from ._stats.budgets import check_budgets, parse_budget
+from ._stats.budgets import check_budgets, parse_budget, refuse_unknown_arms
 from ._stats.comparisons import Comparison, compare, comparison_sheet
 from ._stats.curve_order import curve_orders
 from ._stats.findings import ranked_findings
@@ -32,7 +32,14 @@ from .sheet import Sheet
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Analysis", "PlotOptions", "analyze", "breaks_a_budget", "parse_budget"]
+__all__ = [
+    "Analysis",
+    "PlotOptions",
+    "analyze",
+    "breaks_a_budget",
+    "parse_budget",
+    "refuse_unknown_arms",
+]
 
 PARTIAL = "partial"  # the folder of an analysis that lacks some of what is already there
 

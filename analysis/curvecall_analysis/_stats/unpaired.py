@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from .._metrics.arm import ArmResults
-from .._metrics.formulas.playout import NOTABLE_MOS
 from .._metrics.metric import Metric
 from .._metrics.outcome import OVERLOADS
 from .estimates import scatter
@@ -21,7 +20,8 @@ class Change:
     after: float
     counts: tuple[int, int]
     half: float | None  # of the interval; None unless both have two trials and no overload
-    margin: float | None
+    uncorrected_half: float | None  # as if nothing else were tested, at a fixed count
+    margin: float
     largest: float = math.inf  # the length of the metric's scale
 
     @property
@@ -38,7 +38,7 @@ class Change:
         """A host's speed drifts between runs, unseen by the interval. The margin allows for it."""
         if self.half is None:
             return None
-        gap, margin = abs(self.difference), self.margin or 0
+        gap, margin = abs(self.difference), self.margin
         if gap > self.half and gap > margin:
             return "lower" if self.difference < 0 else "higher"
         return "equivalent" if gap + self.half <= margin else "inconclusive"
@@ -51,14 +51,14 @@ def change(
     before, after = (metric.of_trials(arm) for arm in arms)
     if not before or not after or any(metric.of_arm(arm) is None for arm in arms):
         return None
-    counts, half = (len(before), len(after)), None
+    counts = len(before), len(after)
+    half = uncorrected = None
     if min(counts) > 1 and not any(metric.spoiler(arm, among=OVERLOADS) for arm in arms):
         variances = [scatter(metric, arm) ** 2 / n for arm, n in zip(arms, counts, strict=True)]
         half = welch_half_width(variances, counts, level)
-    margin = metric.unit.margin(margin_ms)
-    if metric.compared and metric.compared.from_e_model:
-        margin = NOTABLE_MOS  # it follows delay, and so drifts with it
-    return Change(fmean(before), fmean(after), counts, half, margin, metric.unit.largest_difference)
+        uncorrected = welch_half_width(variances, counts, Level(1))
+    old, new, largest = fmean(before), fmean(after), metric.unit.largest_difference
+    return Change(old, new, counts, half, uncorrected, metric.margin(old, margin_ms), largest)
 
 
 def welch_half_width(variances: list[float], counts: tuple[int, int], level: Level) -> float:

@@ -50,6 +50,7 @@ class Scorer(Protocol):
 
 def scores_wanted(asked: Iterable[str], budgets: Iterable[str]) -> tuple[str, ...]:
     """A budget on a score asks for it."""
-    budgeted = (re.split(r"\W", budget.strip().lower())[0] for budget in budgets)
+    limits = (budget.rpartition(":")[2] for budget in budgets)
+    budgeted = (re.split(r"\W", limit.strip().lower())[0] for limit in limits)
     wanted = {_ALWAYS, *asked, *budgeted}
     return tuple(name for name in WORST_SCORES if name in wanted)

@@ -222,5 +222,5 @@ def test_the_answer_says_what_share_its_means_leave_out(tmp_path):
 def test_two_runs_of_handshakes_are_compared(tmp_path):
     for name, ms in (("before", 200), ("after", 300)):
         handshakes(tmp_path / name, (True, *([(ms + step, 0)] for step in range(3))))
-    [arm] = compare_folders(tmp_path / "before", tmp_path / "after").arms
-    assert arm.sentence().startswith("In the second run, mean handshake time is 100")
+    [arm] = compare_folders(tmp_path / "before", tmp_path / "after").tables
+    assert arm.sentence.startswith("In the second run, mean handshake time is 100")

@@ -279,8 +279,8 @@ def test_compare_opens_with_the_calls_that_were_ruined(tmp_path):
     before = add_arm(ResultsFolder(tmp_path / "a"), "good", "good")
     after = add_arm(ResultsFolder(tmp_path / "b"), "cut off", "dead")
     found = compare_folders(before.path, after.path)
-    assert found.arms[0].sentence().startswith("In the second run, 2 of 2 trials were ruined.")
-    assert "loss is 100 percentage points higher" in found.arms[0].sentence()
+    assert found.tables[0].sentence.startswith("In the second run, 2 of 2 trials were ruined.")
+    assert "loss is 100 percentage points higher" in found.tables[0].sentence
     assert found.as_json()["outcomes"][0]["after"]["ruined"] == 2
 
 

@@ -97,9 +97,8 @@ def test_compare_finds_a_planted_change_and_no_winner_in_drift(tmp_path):
     planted = run_with(tmp_path / "b", seals_ms + 0.2, suite="padding:us=200")
     found = delay_change(before, planted)
     assert (found["verdict"], found["difference"]) == ("higher", pytest.approx(0.2))
-    assert found["ci_low"] == pytest.approx(
-        0.2 - 2.447 * np.std(seals_ms, ddof=1) / 2**0.5, abs=1e-4
-    )
+    t = 3.287  # Student's at 6 degrees of freedom, with the 5% shared by three leading metrics
+    assert found["ci_low"] == pytest.approx(0.2 - t * np.std(seals_ms, ddof=1) / 2**0.5, abs=1e-4)
     drifted = run_with(tmp_path / "c", seals_ms + 0.05, suite="padding")
     assert delay_change(before, drifted)["verdict"] == "equivalent"
     with pytest.raises(ResultsError, match="no arms that are alike"):

@@ -26,18 +26,19 @@ _SPOILERS = {
 
 def budget_lines(budgets: Sequence[Budget]) -> Iterator[str]:
     for budget in budgets:
-        limit, breaches = budget.limit, budget.breaches
+        rule, breaches = budget.rule, budget.breaches
         if not budget.checks:
-            yield f"Budget {limit} cannot be checked: no arm has that figure."
+            which = "no arm of that name" if rule.name else "no arm"
+            yield f"Budget {rule} cannot be checked: {which} has that figure."
         elif not breaches:
-            nearest = min(budget.checks, key=lambda check: limit.slack(check.found))
-            yield f"Budget {limit} is kept. The nearest is {_figure(nearest)}"
+            nearest = min(budget.checks, key=lambda check: rule.limit.slack(check.found))
+            yield f"Budget {rule} is kept. The nearest is {_figure(nearest)}"
             if close := sum(check.is_close for check in budget.checks if check is not nearest):
                 yield f"The interval straddles that limit for {counted(close, 'other arm')}."
         for check in breaches[:_MOST_NAMED]:
-            yield f"Budget {limit} is broken by {_figure(check)}"
+            yield f"Budget {rule} is broken by {_figure(check)}"
         if more := breaches[_MOST_NAMED:]:
-            yield f"Budget {limit} is broken by {counted(len(more), 'more arm')}."
+            yield f"Budget {rule} is broken by {counted(len(more), 'more arm')}."
 
 
 def breach(budgets: Sequence[Budget]) -> str | None:
@@ -49,7 +50,6 @@ def breach(budgets: Sequence[Budget]) -> str | None:
 
 def budget_records(budgets: Sequence[Budget]) -> Iterator[dict[str, object]]:
     for budget in budgets:
-        limit = budget.limit
         arms = [
             {
                 "arm": check.arm.label,
@@ -61,8 +61,8 @@ def budget_records(budgets: Sequence[Budget]) -> Iterator[dict[str, object]]:
             for check in budget.checks
         ]
         yield {
-            "budget": str(limit),
-            "column": limit.metric.key,
+            "budget": str(budget.rule),
+            "column": budget.limit.metric.key,
             "kept": budget.is_kept,
             "arms": arms,
         }
