@@ -23,6 +23,14 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def exit_status(command: Callable[[], int | None]) -> int:
+    status, complaint = ending_of(command)
+    if complaint is not None:
+        say(f"curvecall: {complaint}")
+    return status
+
+
+def ending_of(command: Callable[[], int | None]) -> tuple[int, str | None]:
+    """Its exit status, and a line on what went wrong."""
     # SIGINT too: a shell starts its background jobs with that one ignored.
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # nohup
@@ -39,7 +47,7 @@ def exit_status(command: Callable[[], int | None]) -> int:
     except Exception as error:
         return _complain(explained(error), _status_of(error))
     announce_environment()
-    return status
+    return status, None
 
 
 def _status_of(error: Exception) -> int:
@@ -56,12 +64,11 @@ def _status_of(error: Exception) -> int:
     raise error
 
 
-def _complain(message: str, status: int) -> int:
+def _complain(message: str, status: int) -> tuple[int, str]:
     line = " ".join(message.splitlines())
     if taken := last_word():
         line += f" ({taken})"
-    say(f"curvecall: {line}")
-    return status
+    return status, line
 
 
 def run_command(arguments: list[str]) -> int:
@@ -83,13 +90,17 @@ def _refuse_empty(arguments: list[str]) -> None:
             raise BadInput(f"the value after {before} is empty: is a shell variable unset?")
 
 
-def main() -> NoReturn:
+def prepare_process() -> None:
     # Imports make many objects and free few, so at Python's own pace collecting them is wasted.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Our matrices are small, and the threads of NumPy's library would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would search every package for them
     gather_temporary_files()
+
+
+def main() -> NoReturn:
+    prepare_process()
     if isinstance(sys.stdout, TextIOWrapper):  # a label may have letters that the locale lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     status = run_command(sys.argv[1:])

@@ -4,6 +4,7 @@ Rich is imported late, as a refusal needs none of it.
 """
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -85,6 +86,11 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
                 say(f"[{'#' * (20 * (begun - 1) // total):-<20}] {begun}/{total} {description}")
 
         yield begin
+
+
+def is_step(line: str) -> bool:
+    """Whether it is one that `progress` gives a log."""
+    return bool(re.match(r"\[[#-]{20}\] ", line))
 
 
 def _console(**options: Any) -> "Console":

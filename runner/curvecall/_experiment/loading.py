@@ -1,6 +1,6 @@
 """An experiment's settings: a flag beats the environment, which beats the file and the default."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,10 +13,11 @@ from .._common.environment import is_blank, variable
 from .._common.errors import BadInput, choose
 from .._jvm.catalogue import catalogue
 from .entries import located, split_entries
-from .experiment_file import read_experiment
+from .experiment_file import _profiles, _value, _with_known_keys, read_experiment
 from .own_code import SETTINGS_WITH_CODE, refuse_code
 
 REAL_PATH = "real-path"  # the link to another host, with nothing added
+_ARGUMENTS = Path("curvecall.run()")  # stands for a file in the current folder, and so in messages
 
 
 class Experiment(Settings, frozen=True):
@@ -54,9 +55,19 @@ class Experiment(Settings, frozen=True):
         return int(index), int(shards)
 
 
-def load_experiment(file: Path | None, flags: Mapping[str, object]) -> Experiment:
+def load_experiment(
+    file: Path | None, flags: Mapping[str, object], arguments: Mapping[str, Any] = {}
+) -> Experiment:
     """For a whole run, which has every setting."""
-    return load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file))
+    return load_settings(dict.fromkeys(SETTINGS) | dict(flags), experiment_file(file), arguments)
+
+
+def read_arguments(arguments: Mapping[str, Any], profiles: Collection[str] = ()) -> dict[str, Any]:
+    """Those of `curvecall.run`, which are written as an experiment file's settings are."""
+    given = _with_known_keys(dict(arguments), Settings.model_fields, f"in {_ARGUMENTS}")
+    own = _profiles(given.pop("links", {}), _ARGUMENTS)
+    values = {name: _value(name, v, _ARGUMENTS, {*profiles, *own}) for name, v in given.items()}
+    return values | ({"links": own} if own else {})
 
 
 def setting(name: str, flag: object = None) -> Any:
@@ -68,18 +79,28 @@ def experiment_file(given: Path | None = None) -> Path | None:
     return given or (Path(named) if (named := variable("experiment")) else None)
 
 
-def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Experiment:
+def load_settings(
+    flags: Mapping[str, object], file: Path | None = None, arguments: Mapping[str, Any] = {}
+) -> Experiment:
     """`flags` has every flag of the command, as None or empty if it was not given.
 
     The command's other settings keep their defaults, whatever the environment and the file say.
+    Python's `arguments` count as flags.
     """
     own = [name for name in SETTINGS if name in flags]
     in_file = read_experiment(file) if file else {}
     values = {name: value for name, value in in_file.items() if name in (*own, "links")}
     origins = {name: f"{name} in {file}" for name in values}
     ranks = dict.fromkeys(values, 0)
+    passed = read_arguments(arguments, in_file.get("links", ()))
+    if "links" in passed:
+        values["links"] = values.get("links", {}) | passed["links"]
+        origins["links"] = f"links in {_ARGUMENTS}" + (f" or {file}" if file else "")
     for name in own:
-        if (flag := flags[name]) not in (None, [], ()):
+        if name in passed:
+            origins[name], ranks[name] = f"{name} in {_ARGUMENTS}", 2
+            values[name] = passed[name]
+        elif (flag := flags[name]) not in (None, [], ()):
             if SETTINGS[name].only_once and isinstance(flag, list | tuple):
                 if len(flag) > 1:
                     raise BadInput(f"{flag_of(name)} comes twice, and a run takes only one")
