@@ -132,10 +132,10 @@ def _objections(case: _Case, found: Change) -> Iterator[Objection]:
 
 
 def _table(changes: dict[tuple[_Case, _Case], Change]) -> Table:
-    rows = [
-        row_of(", and then ".join(dict.fromkeys(case.label for case in pair)), found, decimals=1)
-        for pair, found in changes.items()
-    ]
+    rows = []
+    for pair, found in changes.items():
+        name = ", and then ".join(dict.fromkeys(case.label for case in pair))
+        rows.append(row_of(name, found, decimals=2 if found.before < 10 else 1))
     verdicts = [found.verdict for found in changes.values()]
     slower, faster = verdicts.count("higher"), verdicts.count("lower")
     sentence = f"Of {counted(len(rows), 'case')}, {slower} became slower and {faster} faster."

@@ -47,7 +47,8 @@ def compare(
     else:
         _print_changes(found)
         if gate:
-            verdict = "The gate fails:" if found.failure else "The gate passes."
+            passes = "The gate passes: no metric is shown to be worse."
+            verdict = "The gate fails:" if found.failure else passes
             print_wrapped("", verdict, *found.gate_lines)
     if gate and found.failure:
         raise Failure(found.failure)
@@ -59,7 +60,7 @@ def _print_changes(found: "BeforeAndAfter") -> None:
             [d.kind, d.name, _in_words(d.before), _in_words(d.after)] for d in found.differences
         ]
         print_table(["what differs", "", *map(str, found.folders)], rows)
-    else:
+    elif found.outcomes:  # a bench records no settings
         print("The runs have the same versions, hosts and settings.")
     for table in found.tables:
         print(f"\n{table.title}")

@@ -21,7 +21,7 @@ def test_only_the_flag_makes_a_regression_exit_1(runs):
     failed = in_process("compare", "quick", "slow", "--fail-if-worse", status=1, cwd=runs)
     assert failed.stderr.startswith("curvecall: P-256 audio: typical_delay_ms rose by 0.3")
     passed = in_process("compare", "slow", "quick", "--fail-if-worse", cwd=runs)
-    assert passed.stdout.endswith("The gate passes.\n")
+    assert passed.stdout.splitlines()[-1].startswith("The gate passes")
 
 
 @pytest.mark.parametrize(("flags", "status"), [((), 0), (("--fail-if-worse",), 1)])
