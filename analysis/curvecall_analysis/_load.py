@@ -21,6 +21,8 @@ from .format.settings import Buffer
 
 _PACKET_TIMES = ("delay_ms", "added_delay_ms", *(f"{part}_ms" for part in PARTS))
 _OF_THE_ARM = ["curve", "suite", "engine", "media", "link", "sweep", "sweep_value"]
+_UNSEEN = [*(name for name in _PACKET_TIMES if name != "network_ms"), "plain_bytes", "late"]
+_NULLABLE = {"plain_bytes": "Int64", "late": "boolean"}
 _FATES = ["lost", "rejected", "incomplete"]
 
 
@@ -91,8 +93,9 @@ class _Packets:
         named = [(a.label, t.source.name, s) for a in arms for t in a.trials for s in t.streams]
         self._streams = [stream for *_, stream in named]
         self._rows = [np.searchsorted(s.sent.seq, seqs_of(s)) for s in self._streams]
-        self.arm = self._repeated([label for label, _, _ in named])
-        self.trial = self._repeated([trial for _, trial, _ in named])
+        self._with_commands = [arm.label for arm in arms if arm.setup.arm.commands]
+        self._arm = self._repeated([label for label, _, _ in named])
+        self._trial = self._repeated([trial for _, trial, _ in named])
 
     def joined(self, values: Callable[[StreamResults], np.ndarray], dtype: type) -> np.ndarray:
         """Takes a value for each of these packets."""
@@ -105,10 +108,10 @@ class _Packets:
 
     def frame(self, times: Mapping[str, object], fate: Mapping[str, object]) -> pd.DataFrame:
         frames = self.as_sent(_frame_numbers, np.int64)
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
-                "arm": self.arm,
-                "trial": self.trial,
+                "arm": self._arm,
+                "trial": self._trial,
                 "seq": self.as_sent(lambda s: s.sent.seq, np.int64),
                 "media_ms": self.as_sent(lambda s: s.sent.media_ms, np.float64),
                 **times,
@@ -120,6 +123,11 @@ class _Packets:
                 **fate,
             }
         )
+        if self._with_commands:  # of which only the link's record is known
+            table = table.astype({name: kind for name, kind in _NULLABLE.items() if name in table})
+            unseen = [name for name in _UNSEEN if name in table]
+            table.loc[table["arm"].isin(self._with_commands), unseen] = None
+        return table
 
     def _repeated(self, names: list[str]) -> "pd.Categorical[str]":
         return pd.Categorical(names).repeat([len(rows) for rows in self._rows])

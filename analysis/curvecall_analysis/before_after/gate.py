@@ -16,7 +16,7 @@ from .._text import counted, listed_briefly, one_line
 Kind = Literal["ruined", "overloaded", "worse", "incomplete", "missing", "blank", "undecided"]
 
 # An arm's steadiest time is the first of these that it has.
-_STEADIEST = ("typical_added_delay_ms", "typical_delay_ms", "handshake_p50_ms", "handshake_ms")
+_STEADIEST = ("typical_added_delay_ms", "network_mean_ms", "handshake_p50_ms", "handshake_ms")
 # A pass rules out that it rose by more than the larger of these two.
 _RULED_OUT_MARGINS = 3
 _RULED_OUT_SHARE = 0.25
