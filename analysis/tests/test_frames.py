@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from synthetic_calls import make_call, only_at
+from synthetic_commands import add_commands
 from synthetic_results import VIDEO, ResultsFolder
 
 from curvecall_analysis import load
@@ -61,3 +62,13 @@ def test_a_run_without_a_packet_has_the_same_columns(tmp_path):
     assert list(empty.packets) == list(full.packets)
     assert list(empty.lost) == list(full.lost)
     assert full.lost.sweep_value[0] is pd.NA
+
+
+def test_what_the_link_cannot_see_of_a_commands_packet_is_blank(tmp_path):
+    frames = load(add_commands(ResultsFolder(tmp_path).arm(make_call()), repeats=1).path)
+    ours, theirs = (frames.packets[frames.packets.suite == s] for s in ("ecies", "command"))
+    unseen = ["delay_ms", "added_delay_ms", "seal_ms", "open_ms", "plain_bytes", "late"]
+    assert theirs[unseen].isna().all(axis=None)
+    assert ours[unseen].notna().all(axis=None)
+    assert theirs.network_ms.tolist() == [10] * 19
+    assert frames.lost[["seq", "wire_bytes"]].to_numpy().tolist() == [[3, 172]]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from synthetic_calls import make_call
+from synthetic_commands import add_commands
 from synthetic_results import AUDIO, VIDEO, ResultsFolder, host
 
 from curvecall_analysis import ResultsError
@@ -136,6 +137,12 @@ def test_a_gate_that_could_not_have_failed_does_not_pass(after, calls, words):
 def test_a_leap_is_not_lost_in_the_correction(before, after):
     after.arm(*(call(ms, lost=range(1, n)) for ms, n in zip(STEADY, (5, 6, 7), strict=True)))
     assert objections(before, after) == [("undecided", "loss_pct")]
+
+
+def test_an_arm_with_commands_is_gated_on_what_the_link_saw(tmp_path, after):
+    before = add_commands(ResultsFolder(tmp_path / "commands"))
+    assert objections(before, before) == []
+    assert objections(before, add_commands(after, wire_bytes=182)) == [("worse", "packet_bytes")]
 
 
 def noisy_trials(path, seed, count, plus_ms=0.0):
