@@ -114,9 +114,9 @@ def analyze(
         groups, sweeps, comparisons, results.playout_ms, selection, out / files.PLOTS
     )
     summaries = [(s.title, s.tables.summary) for s in sections]
-    write_latex("summary", summaries, out / files.SUMMARY_LATEX)
+    write_latex(summaries, out / files.SUMMARY_LATEX)
     typical = [(s.title, s.tables.typical) for s in sections]
-    write_latex("typical", typical, out / files.TYPICAL_LATEX)
+    write_latex(typical, out / files.TYPICAL_LATEX)
     report, lines = out / files.REPORT, list(budget_lines(checked))
     orders = curve_orders(groups, results.sequential)
     findings = ranked_findings(groups, comparisons, sweeps, orders, results.sequential)

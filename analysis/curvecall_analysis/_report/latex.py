@@ -9,7 +9,7 @@ from .answer.table import AnswerTable
 from .tables import Column, Table
 
 
-def write_latex(_name: str, tables: Sequence[tuple[str, Table]], file: Path) -> None:
+def write_latex(tables: Sequence[tuple[str, Table]], file: Path) -> None:
     """Takes each group's title and table. Those with the same columns share a tabular."""
     alike = grouped((tuple(table.columns), (title, _rows(table))) for title, table in tables)
     text = "\n".join(tabular(_headings(columns), parts) for columns, parts in alike.items())

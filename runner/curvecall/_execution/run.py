@@ -79,6 +79,10 @@ def run_experiment(
                 plain = experiment.model_copy(update={"engine": in_plain_java(experiment)})
                 plan = make_plan(plain, Path(mkdtemp(dir=scratch)))
                 manifest = manifest_of_run(plan, testbed)
+            if experiment.budget:
+                from curvecall_analysis.analyze import refuse_unknown_arms
+
+                refuse_unknown_arms(experiment.budget, manifest)
             folder = claim_folder(experiment.out)
             with writing_to(folder):
                 return _run_pending(plan, testbed, manifest, folder, scratch)

@@ -56,6 +56,8 @@ def located_arm(arm: NamedArm, folder: Path) -> NamedArm:
 def _split(name: str, text: str, folder: Path) -> list[str]:
     if name == "arm":
         return split_arms(text)
+    if name == "budget" and ":" in text and len(re.findall("[<>]", text)) == 1:
+        return [text]  # the arm that it names may hold a comma
     if _is_one_file(name, str(folder / text)):
         return [text]
     # A comma between digits is a decimal comma, which the link's or budget's parser reports.

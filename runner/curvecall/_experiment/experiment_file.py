@@ -23,9 +23,15 @@ _LONGEST_QUOTE = 80
 
 
 def read_experiment(file: Path) -> dict[str, Any]:
-    values = _with_known_keys(_table_in(file), Settings.model_fields, f"in {file}")
+    return read_table(_table_in(file), file)
+
+
+def read_table(table: dict[str, Any], file: Path, known: Collection[str] = ()) -> dict[str, Any]:
+    """`known` names the link profiles that are defined elsewhere."""
+    values = _with_known_keys(table, Settings.model_fields, f"in {file}")
     profiles = _profiles(values.pop("links", {}), file)
-    settings = {name: _value(name, value, file, profiles) for name, value in values.items()}
+    names = {*known, *profiles}
+    settings = {name: _value(name, value, file, names) for name, value in values.items()}
     return settings | {"links": profiles}
 
 

@@ -13,7 +13,7 @@ from .._common.environment import is_blank, variable
 from .._common.errors import BadInput, choose
 from .._jvm.catalogue import catalogue
 from .entries import located, split_entries
-from .experiment_file import _profiles, _value, _with_known_keys, read_experiment
+from .experiment_file import read_experiment, read_table
 from .own_code import SETTINGS_WITH_CODE, refuse_code
 
 REAL_PATH = "real-path"  # the link to another host, with nothing added
@@ -64,10 +64,8 @@ def load_experiment(
 
 def read_arguments(arguments: Mapping[str, Any], profiles: Collection[str] = ()) -> dict[str, Any]:
     """Those of `curvecall.run`, which are written as an experiment file's settings are."""
-    given = _with_known_keys(dict(arguments), Settings.model_fields, f"in {_ARGUMENTS}")
-    own = _profiles(given.pop("links", {}), _ARGUMENTS)
-    values = {name: _value(name, v, _ARGUMENTS, {*profiles, *own}) for name, v in given.items()}
-    return values | ({"links": own} if own else {})
+    values = read_table(dict(arguments), _ARGUMENTS, profiles)
+    return {name: value for name, value in values.items() if name != "links" or value}
 
 
 def setting(name: str, flag: object = None) -> Any:

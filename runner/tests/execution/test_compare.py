@@ -1,4 +1,4 @@
-"""The exit status and the output of `compare`."""
+"""The exit status and the output of `compare`, and a budget that names no arm."""
 
 import json
 
@@ -39,3 +39,10 @@ def test_benches_are_told_from_runs(runs):
     failed = in_process("compare", "old", "new", "--fail-if-worse", status=1, cwd=runs)
     assert "add P-256 tuned: its time rose by 1.0" in failed.stderr
     assert "only with a bench" in refusal("compare", "old", "quick", cwd=runs)
+
+
+def test_a_budget_that_names_no_arm_is_refused_before_any_call(tmp_path):
+    flags = ("--arm", "none as Old, slow", "--media", "audio", "--link", "ideal", "--duration", 0.1)
+    said = refusal("run", *flags, "--budget", "Old, slo:mos>4", "--out", tmp_path / "out")
+    assert "did you mean Old, slow?" in said
+    assert not (tmp_path / "out").exists()
