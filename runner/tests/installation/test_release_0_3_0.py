@@ -50,3 +50,14 @@ def test_the_experiment_gives_the_same_arms_and_order(name, folder, tmp_path):
     assert [(each.id, each.link_seed) for each in plan.trials] == [
         (each["id"], each["link_seed"]) for each in then["trials"]
     ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "heading"), [("results", "& Added &"), ("setup-results", "& Datagrams &")]
+)
+def test_a_latex_table_has_the_headings_of_its_own_figures(folder, heading, tmp_path):
+    quickest("analyze", SAVED / folder, "--no-plots", "--out", tmp_path)
+    assert heading in (tmp_path / "summary.tex").read_text()
+    for name in ("summary.tex", "typical.tex"):
+        lines = (tmp_path / name).read_text().splitlines()
+        assert len({line.count("&") for line in lines if "&" in line}) == 1
