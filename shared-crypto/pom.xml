@@ -31,4 +31,19 @@
       <classifier>linux-x86_64</classifier>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- `curvecall plugin header` prints it, from a clone, a wheel or the image alike. -->
+        <directory>src/main/c/plugin</directory>
+        <includes>
+          <include>curvecall.h</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -40,11 +40,12 @@ class RoomsTest {
       crypto.curve.*: crypto crypto.curve
       crypto.group: crypto crypto.curve
       crypto.engine.*: crypto crypto.curve crypto.group
-      crypto.engine: crypto crypto.curve crypto.group crypto.engine.*
+      crypto.plugin: crypto crypto.curve crypto.group crypto.engine.jni
+      crypto.engine: crypto crypto.curve crypto.group crypto.engine.* crypto.plugin
       crypto.keys: crypto crypto.pem crypto.curve crypto.group crypto.engine
       crypto.suite: crypto crypto.curve crypto.group crypto.engine
-      crypto.suite.*: crypto crypto.curve crypto.group crypto.engine crypto.suite crypto.suite.primitives crypto.suite.symmetric
-      crypto.protection: crypto crypto.curve.. crypto.group crypto.engine crypto.suite..
+      crypto.suite.*: crypto crypto.curve crypto.group crypto.engine crypto.plugin crypto.suite crypto.suite.primitives crypto.suite.symmetric
+      crypto.protection: crypto crypto.curve.. crypto.group crypto.engine crypto.plugin crypto.suite..
       rtp.payload:
       rtp.payload.*: crypto rtp.payload
       rtp.packet: crypto crypto.group crypto.suite rtp.payload

@@ -15,7 +15,6 @@ import curvecall.rtp.payload.jpeg.JpegFrame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /**
  * Every name and limit that Java defines. The build writes it beside the jars, so nothing in it may
@@ -50,7 +49,7 @@ record Catalogue(
         Curves.all().stream().map(CurveEntry::of).toList(),
         EphemeralCurves.NAMES.stream().map(EphemeralCurves::example).map(CurveEntry::of).toList(),
         suites,
-        Stream.of(Engine.values()).map(EngineEntry::of).toList(),
+        Engine.BUILT_IN.stream().map(EngineEntry::of).toList(),
         Messages.VERSION,
         Message.Refuse.MIN_MTU,
         Topology.MOST_PARTIES,

@@ -21,7 +21,7 @@ record Host(
   static Host describe(Function<Engine, Optional<String>> obstacleOf) throws IOException {
     Map<String, String> obstacles = new HashMap<>();
     Map<String, String> paths = new HashMap<>();
-    for (Engine engine : Engine.values()) {
+    for (Engine engine : Engine.BUILT_IN) {
       Optional<String> obstacle = obstacleOf.apply(engine);
       if (obstacle.isPresent()) {
         obstacles.put(engine.label(), obstacle.get());

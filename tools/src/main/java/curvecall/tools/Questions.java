@@ -11,7 +11,10 @@ import curvecall.crypto.curve.Curves;
 import curvecall.crypto.engine.Engine;
 import curvecall.crypto.engine.jni.CurveDescription;
 import curvecall.crypto.keys.KeyFiles;
+import curvecall.crypto.plugin.Plugins;
 import curvecall.crypto.protection.Suites;
+import curvecall.tools.plugin.EngineCheck;
+import curvecall.tools.plugin.PluginEntry;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -51,6 +54,9 @@ final class Questions {
       case "host" -> Host.describe(Engine::evidentObstacle);
       case "host-with-engines-loaded" -> Host.describe(Engine::obstacle);
       case "suite" -> SuiteEntry.of(Suites.named(first.asText()));
+      case "check-plugin" -> PluginEntry.checked(Plugins.withDigest(first.asText()));
+      case "check-engine" ->
+          EngineCheck.passes(Plugins.withDigest(first.asText()), Curves.resolve(second.asText()));
       case "read-curves" -> CurveCommands.read(first.asText(), second.binaryValue());
       case "write-curve" -> CurvePem.write(Curves.resolve(first.asText()));
       case "describe-natively" -> CurveDescription.of(Curves.resolve(first.asText()));

@@ -12,19 +12,58 @@ import curvecall.crypto.engine.jni.NativePath;
 import curvecall.crypto.engine.tuned.TunedMultiplier;
 import curvecall.crypto.group.Group;
 import curvecall.crypto.group.Multiplier;
+import curvecall.crypto.plugin.Plugin;
+import curvecall.crypto.plugin.Plugins;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The implementations of curve arithmetic, fastest first. */
-public enum Engine {
-  NATIVE("native", Use.BEST, true, 3000),
-  NATIVE_IFMA("native-ifma", Use.FORCED_PATH, true, 3000),
-  NATIVE_MULX("native-mulx", Use.FORCED_PATH, true, 3000),
-  NATIVE_PORTABLE("native-portable", Use.FORCED_PATH, true, 3000),
-  AWS_LC("aws-lc", Use.NAMED, true, 3000),
-  TUNED("tuned", Use.DEFAULT, true, 3000),
-  BC_CUSTOM("bc-custom", Use.DEFAULT, false, 600),
-  GENERIC("generic", Use.DEFAULT, false, 300);
+/** An implementation of curve arithmetic: one of ours, or a user's library. */
+public final class Engine {
+  private static final int USUAL_WARMUP = 3000;
+
+  public static final Engine NATIVE = natively("native", Use.BEST, null);
+  public static final Engine NATIVE_IFMA =
+      natively("native-ifma", Use.FORCED_PATH, NativePath.IFMA);
+  public static final Engine NATIVE_MULX =
+      natively("native-mulx", Use.FORCED_PATH, NativePath.MULX);
+  public static final Engine NATIVE_PORTABLE =
+      natively("native-portable", Use.FORCED_PATH, NativePath.PORTABLE);
+  public static final Engine AWS_LC =
+      new Engine(
+          "aws-lc",
+          Use.NAMED,
+          true,
+          USUAL_WARMUP,
+          null,
+          AwsLcMultiplier::supports,
+          AwsLcMultiplier::new);
+  public static final Engine TUNED =
+      new Engine(
+          "tuned",
+          Use.DEFAULT,
+          true,
+          USUAL_WARMUP,
+          null,
+          TunedMultiplier::supports,
+          TunedMultiplier::new);
+  public static final Engine BC_CUSTOM =
+      new Engine(
+          "bc-custom",
+          Use.DEFAULT,
+          false,
+          600,
+          null,
+          curve -> BouncyCastleMultiplier.customArithmetic(curve).isPresent(),
+          Engine::custom);
+  public static final Engine GENERIC =
+      new Engine("generic", Use.DEFAULT, false, 300, null, curve -> true, Engine::generic);
+
+  /** Fastest first. */
+  public static final List<Engine> BUILT_IN =
+      List.of(NATIVE, NATIVE_IFMA, NATIVE_MULX, NATIVE_PORTABLE, AWS_LC, TUNED, BC_CUSTOM, GENERIC);
 
   /** When a run takes an engine. */
   public enum Use {
@@ -41,18 +80,64 @@ public enum Engine {
   private final Use use;
   private final boolean constantTime;
   private final int warmupPackets;
+  private final NativePath forcedPath;
+  private final Predicate<Curve> supports;
+  private final Function<Curve, Multiplier> multipliers;
 
-  Engine(String label, Use use, boolean constantTime, int warmupPackets) {
+  private Engine(
+      String label,
+      Use use,
+      boolean constantTime,
+      int warmupPackets,
+      NativePath forcedPath,
+      Predicate<Curve> supports,
+      Function<Curve, Multiplier> multipliers) {
     this.label = label;
     this.use = use;
     this.constantTime = constantTime;
     this.warmupPackets = warmupPackets;
+    this.forcedPath = forcedPath;
+    this.supports = supports;
+    this.multipliers = multipliers;
+  }
+
+  private static Engine natively(String label, Use use, NativePath forced) {
+    return new Engine(
+        label,
+        use,
+        true,
+        USUAL_WARMUP,
+        forced,
+        NativeMultiplier::supports,
+        curve -> NativeMultiplier.of(curve, forced == null ? NativePath.fastest() : forced));
+  }
+
+  private static Multiplier custom(Curve curve) {
+    return new BouncyCastleMultiplier(
+        curve, BouncyCastleMultiplier.customArithmetic(curve).orElseThrow().getCurve());
+  }
+
+  private static Multiplier generic(Curve curve) {
+    return curve.xOnly()
+        ? new XdhMultiplier(curve)
+        : new BouncyCastleMultiplier(curve, Equations.withOrder(curve));
   }
 
   /** Refuses an engine that this host cannot run. */
   public static Engine named(String label) throws BadInputException {
+    if (Plugins.isReference(label)) {
+      Plugin plugin = Plugins.named(label);
+      return new Engine(
+          plugin.reference(),
+          Use.NAMED,
+          false,
+          USUAL_WARMUP,
+          null,
+          plugin::supports,
+          plugin::multiplier);
+    }
     Engine named =
-        Stream.of(values())
+        BUILT_IN.stream()
             .filter(engine -> engine.label.equals(label))
             .findFirst()
             .orElseThrow(() -> new BadInputException("unknown engine " + label));
@@ -73,7 +158,7 @@ public enum Engine {
 
   /** Whether or not this host can run them. */
   public static Stream<Engine> supporting(Curve curve) {
-    return Stream.of(values()).filter(engine -> engine.supports(curve));
+    return BUILT_IN.stream().filter(engine -> engine.supports(curve));
   }
 
   public String label() {
@@ -95,13 +180,7 @@ public enum Engine {
 
   /** Which copy of the C code a native engine runs on this host. */
   public Optional<NativePath> path() {
-    return switch (this) {
-      case NATIVE -> Optional.of(NativePath.fastest());
-      case NATIVE_IFMA -> Optional.of(NativePath.IFMA);
-      case NATIVE_MULX -> Optional.of(NativePath.MULX);
-      case NATIVE_PORTABLE -> Optional.of(NativePath.PORTABLE);
-      case AWS_LC, TUNED, BC_CUSTOM, GENERIC -> Optional.empty();
-    };
+    return this == NATIVE ? Optional.of(NativePath.fastest()) : Optional.ofNullable(forcedPath);
   }
 
   /** Why this host cannot run the engine. */
@@ -115,13 +194,7 @@ public enum Engine {
   }
 
   public boolean supports(Curve curve) {
-    return switch (this) {
-      case NATIVE, NATIVE_IFMA, NATIVE_MULX, NATIVE_PORTABLE -> NativeMultiplier.supports(curve);
-      case AWS_LC -> AwsLcMultiplier.supports(curve);
-      case TUNED -> TunedMultiplier.supports(curve);
-      case BC_CUSTOM -> BouncyCastleMultiplier.customArithmetic(curve).isPresent();
-      case GENERIC -> true;
-    };
+    return supports.test(curve);
   }
 
   /** The equation that the engine computes on. */
@@ -137,18 +210,11 @@ public enum Engine {
     if (!supports(curve)) {
       throw new IllegalArgumentException(curve.name() + " has no " + label + " engine");
     }
-    return switch (this) {
-      case NATIVE, NATIVE_IFMA, NATIVE_MULX, NATIVE_PORTABLE ->
-          NativeMultiplier.of(curve, path().orElseThrow());
-      case AWS_LC -> new AwsLcMultiplier(curve);
-      case TUNED -> new TunedMultiplier(curve);
-      case BC_CUSTOM ->
-          new BouncyCastleMultiplier(
-              curve, BouncyCastleMultiplier.customArithmetic(curve).orElseThrow().getCurve());
-      case GENERIC ->
-          curve.xOnly()
-              ? new XdhMultiplier(curve)
-              : new BouncyCastleMultiplier(curve, Equations.withOrder(curve));
-    };
+    return multipliers.apply(curve);
+  }
+
+  @Override
+  public String toString() {
+    return label;
   }
 }

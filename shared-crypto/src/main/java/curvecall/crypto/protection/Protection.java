@@ -49,6 +49,9 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
             ? EphemeralCurves.example(curve)
             : Curves.resolve(curve);
     Engine chosen = Engine.named(engine);
+    if (!chosen.supports(resolved)) {
+      throw new BadInputException(resolved.name() + " has no " + engine + " engine");
+    }
     named.check(resolved, chosen);
     return new Protection(named, resolved, chosen);
   }

@@ -1,6 +1,7 @@
 package curvecall.crypto.protection;
 
 import curvecall.crypto.BadInputException;
+import curvecall.crypto.plugin.Plugins;
 import curvecall.crypto.suite.Forwarding;
 import curvecall.crypto.suite.Suite;
 import curvecall.crypto.suite.SuiteOptions;
@@ -16,6 +17,7 @@ import curvecall.crypto.suite.srtp.SrtpSuite;
 import curvecall.crypto.suite.stack.StackedSuite;
 import curvecall.crypto.suite.symmetric.AesGcmSuite;
 import curvecall.crypto.suite.symmetric.ChaCha20Suite;
+import curvecall.crypto.suite.symmetric.PluginSuite;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,18 +61,32 @@ public final class Suites {
   public static Suite named(String spelled) throws BadInputException {
     List<Suite> layers = new ArrayList<>();
     for (String layer : spelled.split(Pattern.quote(StackedSuite.JOINT), -1)) {
-      layers.add(create(new SuiteOptions(layer)));
+      layers.add(
+          Plugins.isReference(layer)
+              ? PluginSuite.of(Plugins.named(layer))
+              : create(new SuiteOptions(layer)));
     }
     return layers.size() == 1 ? layers.get(0) : stack(spelled, layers);
   }
 
+  /** A user's cipher takes whichever layer is left. Of two, the first is the inner one. */
   private static Suite stack(String spelled, List<Suite> layers) throws BadInputException {
-    List<Suite> inner = layers.stream().filter(Suites::isEndToEnd).toList();
-    List<Suite> outer = layers.stream().filter(Suites::isSrtp).toList();
+    List<Suite> inner = new ArrayList<>(layers.stream().filter(Suites::isEndToEnd).toList());
+    List<Suite> outer = new ArrayList<>(layers.stream().filter(Suites::isSrtp).toList());
+    for (Suite layer : layers) {
+      if (layer instanceof PluginSuite own && inner.isEmpty()) {
+        inner.add(own.endToEnd());
+      } else if (layer instanceof PluginSuite) {
+        outer.add(layer);
+      }
+    }
     if (layers.size() != 2 || inner.size() != 1 || outer.size() != 1) {
       throw new BadInputException(
           "%s cannot be stacked: join one end-to-end suite (%s) with one SRTP (%s)"
-              .formatted(spelled, names(Suites::isEndToEnd), names(Suites::isSrtp)));
+              .formatted(
+                  Plugins.withoutDigests(spelled),
+                  names(Suites::isEndToEnd),
+                  names(Suites::isSrtp)));
     }
     return new StackedSuite(inner.get(0), outer.get(0));
   }
@@ -92,6 +108,9 @@ public final class Suites {
   public static List<SuiteOptions.Declared> optionsOf(Suite suite) throws BadInputException {
     List<SuiteOptions.Declared> declared = new ArrayList<>();
     for (Suite layer : suite.layers()) {
+      if (layer instanceof PluginSuite) {
+        continue;
+      }
       SuiteOptions options = new SuiteOptions(layer.name());
       create(options);
       declared.addAll(options.declared());

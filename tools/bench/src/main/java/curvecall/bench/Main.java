@@ -47,10 +47,17 @@ public final class Main {
   @Command
   void cases(
       @Option(names = "--suite", required = true) List<String> suites,
+      @Option(names = "--plugin") List<String> plugins,
       @Parameters(arity = "1..*") List<String> curves)
       throws Exception {
     print(
-        Map.of("cases", Case.all(suites, curves), "peers", Peers.ALL, "ops", Workload.OPERATIONS));
+        Map.of(
+            "cases",
+            Case.all(suites, curves, plugins == null ? List.of() : plugins),
+            "peers",
+            Peers.ALL,
+            "ops",
+            Workload.OPERATIONS));
   }
 
   /** This JVM is the fork, so that it can take its turns from the runner. */

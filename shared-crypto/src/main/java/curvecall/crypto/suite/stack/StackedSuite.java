@@ -57,7 +57,7 @@ public final class StackedSuite extends Suite {
             "end to end: %s; on each hop: %s"
                 .formatted(inner.promise().protects(), outer.promise().protects()),
             "end to end: " + inner.promise().doesNotProtect(),
-            true),
+            inner.promise().authenticates()),
         Stream.concat(inner.weaknesses().stream(), outer.weaknesses().stream()).toList(),
         Stream.concat(inner.warnings().stream(), outer.warnings().stream()).toList(),
         usesCurve ? null : inner.library());

@@ -39,12 +39,20 @@ public abstract class SymmetricSuite extends Suite {
       Algorithms algorithms,
       int overhead,
       List<String> weaknesses) {
-    super(
+    this(
         name,
-        CurveUse.HANDSHAKE,
         unit,
-        Description.of(summary, algorithms, Promise.UNDER_A_SHARED_KEY, weaknesses));
+        Description.of(summary, algorithms, Promise.UNDER_A_SHARED_KEY, weaknesses),
+        overhead);
+  }
+
+  SymmetricSuite(String name, Unit unit, Description description, int overhead) {
+    super(name, CurveUse.HANDSHAKE, unit, description);
     this.overhead = overhead;
+  }
+
+  protected int hotPackets() {
+    return HOT_PACKETS;
   }
 
   /** Derives the packets' keys from the secret that the two ends agreed. */
@@ -89,7 +97,7 @@ public abstract class SymmetricSuite extends Suite {
       Offer offer = offer(group, random);
       Answer answer = answer(group, offer.keyMaterial(), header, random);
       Opener opener = offer.accept(answer.keyMaterial(), header);
-      for (int i = 0; i < HOT_PACKETS / calls; i++, seq++) {
+      for (int i = 0; i < hotPackets() / calls; i++, seq++) {
         byte[] payload = new byte[(int) (seq % LONGEST_PAYLOAD)];
         opener.open(header, seq, answer.sealer().seal(header, seq, payload));
       }

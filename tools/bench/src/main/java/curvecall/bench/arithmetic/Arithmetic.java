@@ -24,12 +24,12 @@ public interface Arithmetic extends Multiplier {
    * Extends the engine's own multiplier, so that the inherited operations are the code of a call.
    */
   static Arithmetic of(Engine engine, Curve curve) {
-    Multiplier multiplier = engine.multiplier(curve);
-    return switch (engine) {
-      case TUNED -> new TunedArithmetic(curve);
-      case BC_CUSTOM, GENERIC -> new BouncyCastleArithmetic((BouncyCastleMultiplier) multiplier);
-      default -> throw new IllegalArgumentException(engine.label());
-    };
+    if (!exists(engine, curve)) {
+      throw new IllegalArgumentException(engine.label());
+    }
+    return engine == Engine.TUNED
+        ? new TunedArithmetic(curve)
+        : new BouncyCastleArithmetic((BouncyCastleMultiplier) engine.multiplier(curve));
   }
 
   byte[] multiplyByPaperWindow(Scalar k, byte[] point) throws BadInputException;

@@ -18,23 +18,27 @@ public record Case(String op, String suite, String curve, String engine, int byt
   /**
    * Whether or not this host can run the engines. A peer has some operations, curves and suites.
    */
-  public static List<Case> all(List<String> suites, List<String> curveNames)
+  public static List<Case> all(List<String> suites, List<String> curveNames, List<String> plugins)
       throws BadInputException {
     List<Curve> curves = new ArrayList<>();
     for (String name : curveNames) {
       curves.add(Curves.resolve(name));
+    }
+    List<Engine> engines = new ArrayList<>(Engine.BUILT_IN);
+    for (String reference : plugins) {
+      engines.add(Engine.named(reference));
     }
     List<Case> cases = new ArrayList<>();
     for (String op : Workload.OPERATIONS) {
       if (Workload.ON_PACKETS.contains(op)) {
         for (int bytes : Workload.lengths(op)) {
           for (String suite : suites) {
-            cases.addAll(onPackets(op, Suites.named(suite), curves, bytes));
+            cases.addAll(onPackets(op, Suites.named(suite), curves, engines, bytes));
           }
         }
       } else {
         for (Curve curve : curves) {
-          engines(curve, engine -> has(engine, curve, op), Peers.having(op, curve))
+          labels(engines, curve, engine -> has(engine, curve, op), Peers.having(op, curve))
               .forEach(engine -> cases.add(new Case(op, null, curve.name(), engine, 0)));
         }
       }
@@ -42,7 +46,8 @@ public record Case(String op, String suite, String curve, String engine, int byt
     return cases;
   }
 
-  private static List<Case> onPackets(String op, Suite suite, List<Curve> curves, int bytes)
+  private static List<Case> onPackets(
+      String op, Suite suite, List<Curve> curves, List<Engine> engines, int bytes)
       throws BadInputException {
     if (suite.curveUse() != Suite.CurveUse.EVERY_PACKET) {
       return Stream.concat(Stream.of(Protection.UNUSED), Peers.having(suite).stream())
@@ -53,7 +58,7 @@ public record Case(String op, String suite, String curve, String engine, int byt
     for (Curve curve : curves) {
       suite.check(curve, Engine.GENERIC);
       List<String> peers = curve.xOnly() ? List.of() : Peers.having(suite);
-      engines(curve, engine -> runs(suite, curve, engine), peers)
+      labels(engines, curve, engine -> runs(suite, curve, engine), peers)
           .forEach(engine -> cases.add(new Case(op, suite.name(), curve.name(), engine, bytes)));
     }
     return cases;
@@ -75,7 +80,9 @@ public record Case(String op, String suite, String curve, String engine, int byt
     }
   }
 
-  private static Stream<String> engines(Curve curve, Predicate<Engine> able, List<String> peers) {
-    return Stream.concat(Engine.supporting(curve).filter(able).map(Engine::label), peers.stream());
+  private static Stream<String> labels(
+      List<Engine> engines, Curve curve, Predicate<Engine> able, List<String> peers) {
+    Stream<Engine> supporting = engines.stream().filter(engine -> engine.supports(curve));
+    return Stream.concat(supporting.filter(able).map(Engine::label), peers.stream());
   }
 }
