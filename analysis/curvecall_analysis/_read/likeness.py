@@ -66,6 +66,8 @@ def _facts(manifest: Manifest) -> dict[tuple[str, str], object]:
         facts["setting", f"media {name}"] = f"{medium.codec}, {medium.format}"
         facts["setting", f"SHA-256 of {name}"] = medium.sha256
     for arm in manifest.arms:
+        for plugin in arm.plugins:
+            facts["setting", f"SHA-256 of the library {plugin.name}"] = plugin.sha256
         if own := arm.commands:
             facts["setting", f"server_command of {arm.title}"] = shlex.join(own.server)
             facts["setting", f"client_command of {arm.title}"] = shlex.join(own.client)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from .._grouping import grouped
 from .._text import listed, slug
 from ..format.manifest import Algorithms, Arm, Manifest
+from .plugins import plugin_sentences
 
 
 def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
@@ -16,7 +17,8 @@ def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
     }
     for suite, variants in by_suite.items():
         yield from _sentences(suite, variants)
-    if any(arm.readers and "sframe" in slug(arm.suite) for arm in arms):
+    yield from plugin_sentences(arms)
+    if any(arm.readers and _has_sframe(arm) for arm in arms):
         yield (
             "In a conference under SFrame, each speaker drew a key of its own, and the agreed "
             "secret only protected that key on its way to a listener."
@@ -26,6 +28,12 @@ def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
             f"The results do not record the cipher, MAC and KDF of {listed(unknown)}, which were "
             "that version's defaults for any option that is not named."
         )
+
+
+def _has_sframe(arm: Arm) -> bool:
+    """A library's name may hold the word too."""
+    ours, _ = arm.suite_and_engine({own.sha256: "" for own in arm.plugins})
+    return "sframe" in slug(ours)
 
 
 def _sentences(suite: str, variants: dict[Algorithms, list[Arm]]) -> Iterator[str]:

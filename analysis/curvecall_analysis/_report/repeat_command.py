@@ -19,11 +19,12 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: Buffer) -> 
     if manifest.written_by != "run":
         return None
     settings = dict(manifest.settings(), seed=manifest.seed, margin=margin_ms, playout=playout_ms)
-    pairs = dict.fromkeys((a.curve, a.engine) for a in manifest.arms if a.chosen_curve)
+    named = named_arms(manifest.arms, manifest.plugin_files)
+    pairs = dict.fromkeys((arm.curve, arm.engine) for arm in named if arm.curve)
     curves, engines = (list(dict.fromkeys(pair[i] for pair in pairs)) for i in (0, 1))
     # Engines that came from `best` depend on the host and on the release, so they are named too.
     is_by_name = bool(settings.pop("arm")) or len(pairs) < len(curves) * len(engines)
-    arms = named_arms(manifest.arms) if is_by_name else []
+    arms = named if is_by_name else []
     if arms:
         settings |= dict.fromkeys(("curve", "suite", "engine"))
     elif engines:
@@ -44,7 +45,7 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: Buffer) -> 
         if name not in lists
         for words in _flags(name, value)
     ]
-    if any(arm.server_command for arm in arms):
+    if any(arm.server_command for arm in arms) or (file and manifest.plugin_files):
         flags.append("--allow-code")
     if not file:
         return _in_lines([f"{manifest.command} run", *flags])

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
 
@@ -66,6 +67,15 @@ class Commands(BaseModel, frozen=True):
     sha256: str  # of the files that their words name
 
 
+class PluginRecord(BaseModel, frozen=True):
+    """The user's own shared library, as an arm's cipher or engine."""
+
+    role: Literal["cipher", "engine"]
+    name: str  # as in the arm's suite or engine
+    sha256: str
+    authenticates: bool | None = None  # whether a cipher rejected all that our check altered
+
+
 class Arm(BaseModel, frozen=True):
     label: str
     curve: str  # "none", like the engine, for a suite that has none
@@ -87,6 +97,13 @@ class Arm(BaseModel, frozen=True):
     algorithms: Algorithms | None = None  # None without encryption, and in an older folder
     curve_facts: CurveFacts | None = None  # None without a chosen curve, and in an older folder
     commands: Commands | None = None
+    plugins: tuple[PluginRecord, ...] = ()
+
+    def suite_and_engine(self, by_digest: Mapping[str, str]) -> tuple[str, str]:
+        """With other words for the libraries, such as their paths."""
+        words = {own.name: by_digest.get(own.sha256, own.name) for own in self.plugins}
+        suite = "+".join(words.get(layer, layer) for layer in self.suite.split("+"))
+        return suite, words.get(self.engine, self.engine)
 
     @property
     def media_key(self) -> str:
@@ -350,6 +367,7 @@ class Manifest(BaseModel):
     java_options: dict[str, list[str]] = {}  # as the client, server and relay reported them
     stopping: Stopping | None = None  # None if the count of repeats was fixed
     in_compose: bool = False
+    plugin_files: dict[str, str] = {}  # by digest, as the user wrote them; only --resume opens one
 
     @model_validator(mode="after")
     def _cut_off_in_an_older_folder(self) -> Self:

@@ -1,6 +1,6 @@
 """An arm as the user names it, with --arm or in an [[arm]] table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -24,13 +24,14 @@ class NamedArm(NamedTuple):
         return f"{parts}{BEFORE_LABEL}{self.label}" if self.label else parts
 
 
-def named_arms(arms: Iterable["Arm"]) -> list[NamedArm]:
+def named_arms(arms: Iterable["Arm"], plugin_files: Mapping[str, str] = {}) -> list[NamedArm]:
     """Those that would give these arms again, each once."""
-    return list(dict.fromkeys(map(_named, arms)))
+    return list(dict.fromkeys(_named(arm, plugin_files) for arm in arms))
 
 
-def _named(arm: "Arm") -> NamedArm:
-    named = NamedArm(arm.suite, label=arm.title or "")
+def _named(arm: "Arm", plugin_files: Mapping[str, str]) -> NamedArm:
+    suite, engine = arm.suite_and_engine(plugin_files)
+    named = NamedArm(suite, label=arm.title or "")
     if own := arm.commands:
         return named._replace(server_command=own.server, client_command=own.client)
-    return named._replace(curve=arm.curve, engine=arm.engine) if arm.chosen_curve else named
+    return named._replace(curve=arm.curve, engine=engine) if arm.chosen_curve else named

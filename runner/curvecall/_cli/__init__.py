@@ -42,6 +42,12 @@ _COMMANDS = (
         LazyCommand("list", "lists", function="list_suites"),
     ),
     _group(
+        "plugin",
+        "Your own cipher or engine, as a shared library.",
+        LazyCommand("header", "plugin"),
+        LazyCommand("check", "plugin"),
+    ),
+    _group(
         "media",
         "Your own sound, video and captures.",
         LazyCommand("list", "media", function="list_media"),

@@ -1,6 +1,6 @@
 """The command `bench`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,8 +13,10 @@ from .._common.errors import BadInput, Failure
 from .._execution.folder import file_for_figures, folder_for_plots, save_figures
 from .._experiment.curves import refuse_ephemeral, usable_curves
 from .._experiment.entries import split_entries
+from .._experiment.libraries import Libraries
 from .._experiment.loading import load_settings
 from .._jvm.catalogue import admit, catalogue
+from .._jvm.plugins import is_reference
 from .._studies.bench.cases import Case, marked, select_cases
 from .._studies.bench.ephemeral import time_derivations
 from .._studies.bench.timing import OPERATIONS, THRESHOLD, USUAL_OPERATIONS, check_timing
@@ -48,13 +50,14 @@ def bench(
         bool, typer.Option("--ephemeral", help="Instead, time the making of ephemeral curves.")
     ] = False,
     allow_weak: o.AllowWeak = None,
+    allow_code: o.AllowCode = False,
     json: o.Json = False,
     out: o.Out = None,
 ) -> None:
     """Time the curves' and suites' operations with JMH, and plot them."""
     if suite and (timing or ephemeral):
         raise BadInput("--timing and --ephemeral take no --suite")
-    flags: dict[str, object] = {"allow_weak": allow_weak, "out": out}
+    flags: dict[str, object] = {"allow_weak": allow_weak, "allow_code": allow_code, "out": out}
     flags |= {} if ephemeral else {"curve": curve, "engine": engine}
     flags |= {} if ephemeral or timing else {"suite": suite}
     given = load_settings(flags)
@@ -67,15 +70,23 @@ def bench(
     refuse_ephemeral(curves)
     ops = split_entries("op", op or [], "--op") or (USUAL_OPERATIONS if timing else [])
     spellings = given.suite if "suite" in given.model_fields_set else []
-    suites = [catalogue().suite(spelled) for spelled in spellings]
+    libraries = Libraries(given)
+    engines = [libraries.engine(spelled) for spelled in given.engine]
+    suites = [catalogue().suite(libraries.suite(spelled)) for spelled in spellings]
     admit(suites, allow_weak=given.allow_weak)
-    cases = select_cases(curves, given.engine, ops, suites, with_peers=peers and not timing)
+    cases = select_cases(curves, engines, ops, suites, with_peers=peers and not timing)
+    libraries.avoid(case.engine for case in cases)
     references = {each.name: each.reference for each in curves}
-    (_check_timing if timing else _measure)(cases, references, quick, json, given.out)
+    (_check_timing if timing else _measure)(cases, references, libraries, quick, json, given.out)
 
 
 def _measure(
-    cases: list[Case], references: dict[str, str], quick: bool, json: bool, out: str | None
+    cases: list[Case],
+    references: dict[str, str],
+    libraries: Libraries,
+    quick: bool,
+    json: bool,
+    out: str | None,
 ) -> None:
     # Imported late, as scipy and matplotlib take a second.
     from .._studies.bench.measure import FULL, QUICK, measure
@@ -83,7 +94,14 @@ def _measure(
     from .._studies.bench.tables import HEADINGS, NAME_COLUMNS, rows_of, write_tables
 
     with folder_for_plots(out) as folder:
-        results = measure(cases, references, QUICK if quick else FULL)
+        results = [
+            replace(
+                each,
+                suite=each.suite and libraries.shown(each.suite),
+                engine=libraries.shown(each.engine),
+            )
+            for each in measure(cases, references, QUICK if quick else FULL)
+        ]
     _save(folder / "bench.json", results, json)
     write_tables(results, folder)
     if not json:
@@ -94,12 +112,20 @@ def _measure(
 
 
 def _check_timing(
-    cases: list[Case], references: dict[str, str], quick: bool, json: bool, out: str | None
+    cases: list[Case],
+    references: dict[str, str],
+    libraries: Libraries,
+    quick: bool,
+    json: bool,
+    out: str | None,
 ) -> None:
-    if any(c.op not in OPERATIONS or catalogue().constant_time(c.engine) is None for c in cases):
+    engines = {case.engine for case in cases if not is_reference(case.engine)}
+    has_peer = any(catalogue().constant_time(engine) is None for engine in engines)
+    if has_peer or any(case.op not in OPERATIONS for case in cases):
         raise BadInput(f"--timing checks {', '.join(OPERATIONS)}, and no peers")
     with file_for_figures(out, "timing.json") as file:
         found = check_timing(cases, references, _QUICK_TIMING_RUNS if quick else _TIMING_RUNS)
+    found = [replace(each, engine=libraries.shown(each.engine)) for each in found]
     _save(file, found, json)
     say(f"Figures: {file}")
     if not json:

@@ -11,13 +11,16 @@ from curvecall_netem import Link
 from .._common.address import Endpoint
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
+from .._experiment.libraries import library_paths
 from .._experiment.loading import REAL_PATH, Experiment
 from .._experiment.plan import Plan
 from .._experiment.protections import arm_on, choose_protections
 from .._experiment.stopping import stopping_of
 from .._jvm.catalogue import Protection
+from .._jvm.plugins import plugin_with
 from .._media.ffmpeg import ffmpeg_version
 from .agents.host import this_host
+from .agents.libraries import refuse_unlike_copies
 from .folder import now
 from .testbed import Testbed
 
@@ -26,12 +29,14 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
     experiment, host, shaper = plan.experiment, this_host(), testbed.choice.shaper
     settings = _recorded(experiment, "run", "links")
     settings["repeats"] = plan.repeats or "auto"
+    refuse_unlike_copies(testbed.server, plan.arms)
+    files = {own.sha256: plugin_with(own.sha256).path for arm in plan.arms for own in arm.plugins}
+    named = named_arms(plan.arms, files)
     for name in ("curve", "engine"):
-        used = [getattr(arm, name) for arm in plan.arms if arm.chosen_curve]
-        settings[name] = list(dict.fromkeys(used))
+        settings[name] = list(dict.fromkeys(getattr(arm, name) for arm in named if arm.curve))
     if experiment.arm:
-        settings["suite"] = list(dict.fromkeys(arm.suite for arm in plan.arms))
-        settings["arm"] = [str(arm) for arm in named_arms(plan.arms)]
+        settings["suite"] = list(dict.fromkeys(arm.suite for arm in named))
+        settings["arm"] = [str(arm) for arm in named]
     return Manifest(
         command=COMMAND,
         created=now(),
@@ -62,6 +67,7 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
         trials=plan.trials,
         stopping=stopping_of(plan),
         in_compose=testbed.in_compose,
+        plugin_files=files,
     )
 
 
@@ -80,6 +86,11 @@ def _recording_record(link: Link) -> RecordingRecord | None:
 
 
 def protections_by_hand(experiment: Experiment) -> dict[Protection, Arm]:
+    if paths := library_paths(experiment):
+        raise BadInput(
+            f"serve and call take no library, such as {paths[0]}: across two hosts, use "
+            "`agent --library` and `run --server`"
+        )
     if len(experiment.engine) > 1:
         raise BadInput("one end of a call runs one engine")
     # The two ends' results must name an arm alike, however each user spelled its suite.

@@ -1,6 +1,7 @@
 """Takes up an unfinished results folder: the same plan, on the same host and software."""
 
 import json
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from .._experiment.plan import Plan, links_at, media_at
 from .._experiment.protections import admitted
 from .._experiment.sweep import protection_at
 from .._jvm.catalogue import Protection, catalogue
+from .._jvm.plugins import digest_of, load_plugin
 
 
 class _Content(NamedTuple):
@@ -77,7 +79,10 @@ def experiment_of(manifest: Manifest, key_file: str | None) -> Experiment:
 def plan_of(manifest: Manifest, experiment: Experiment, scratch: Path) -> Plan:
     """The arms come from the manifest, so curve files are not needed again. Media files are."""
     refuse_changed_programs(manifest.arms)
-    recorded = {arm: protection_at(_protection(arm), arm.point) for arm in manifest.arms}
+    references = _load_plugins(manifest)
+    recorded = {
+        arm: protection_at(_protection(arm, references), arm.point) for arm in manifest.arms
+    }
     arms = admitted(recorded, allow_weak=experiment.allow_weak)
     links = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
     points = dict.fromkeys(arm.point for arm in arms)
@@ -136,9 +141,20 @@ def _conditions(manifest: Manifest) -> dict[str, object]:
     }
 
 
-def _protection(arm: Arm) -> Protection:
+def _load_plugins(manifest: Manifest) -> dict[str, str]:
+    """Their references, by digest. One that has changed is not even loaded."""
+    for sha256, path in manifest.plugin_files.items():
+        if digest_of(path) != sha256:
+            raise BadInput(
+                f"cannot resume: the library {path} has changed. Put it back, or start a new run"
+            )
+    return {sha256: load_plugin(path).reference for sha256, path in manifest.plugin_files.items()}
+
+
+def _protection(arm: Arm, references: Mapping[str, str]) -> Protection:
     if arm.commands:
         return catalogue().unprotected
     numbers = arm.curve_parameters
     curve = json.dumps({"name": arm.curve, **numbers.model_dump()}) if numbers else arm.curve
-    return Protection(suite=catalogue().suite(arm.suite).name, curve=curve, engine=arm.engine)
+    suite, engine = arm.suite_and_engine(references)
+    return Protection(suite=catalogue().suite(suite).name, curve=curve, engine=engine)

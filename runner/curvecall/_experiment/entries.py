@@ -11,6 +11,7 @@ from curvecall_netem import built_in_profiles
 from .._common.errors import BadInput
 from .._common.installation import SAMPLES
 from .commands import located_command
+from .libraries import located_libraries
 from .named_arms import parse_arm, split_arms
 from .recorded_links import from_folder
 
@@ -37,6 +38,8 @@ def located(
             return _located_media(entry, folder)
         case "curve":
             return _located_curve(entry, folder)
+        case "suite" | "engine":
+            return located_libraries(entry, folder)
         case "arm":
             return located_arm(parse_arm(entry), folder)
         case "link" if entry not in profiles and entry.lower() not in built_in_profiles():
@@ -47,7 +50,9 @@ def located(
 
 def located_arm(arm: NamedArm, folder: Path) -> NamedArm:
     return arm._replace(
+        suite=located_libraries(arm.suite, folder),
         curve=arm.curve and _located_curve(arm.curve, folder),
+        engine=located_libraries(arm.engine, folder),
         server_command=located_command(arm.server_command, folder),
         client_command=located_command(arm.client_command, folder),
     )
@@ -70,7 +75,8 @@ def _is_one_file(name: str, path: str) -> bool:
         from .._media.entries import file_of  # late, as it brings the readers of captures
 
         file = file_of(path)
-    is_file = name in ("media", "curve", "link") and os.path.isfile(file)  # noqa: PTH113
+    may_be_file = name in ("media", "curve", "link", "suite", "engine")
+    is_file = may_be_file and os.path.isfile(file)  # noqa: PTH113
     return is_file and "," not in path.removeprefix(file)
 
 

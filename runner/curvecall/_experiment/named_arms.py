@@ -8,6 +8,7 @@ from curvecall_analysis.format.named_arm import BEFORE_LABEL, COMMAND, NamedArm
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import catalogue
+from .libraries import ends_as_a_library
 
 _LONGEST_LABEL = 80
 _COMMANDS = "server_command", "client_command"
@@ -16,7 +17,8 @@ _COMMANDS = "server_command", "client_command"
 def parse_arm(text: str) -> NamedArm:
     spelled, has_label, label = f"{text} ".partition(BEFORE_LABEL)
     parts = spelled.split("@")
-    if in_path := [index for index, part in enumerate(parts) if index > 1 and _is_path(part)]:
+    before_library = parts[:-1] if ends_as_a_library(parts[-1]) else parts
+    if in_path := [at for at, part in enumerate(before_library) if at > 1 and _is_path(part)]:
         end = in_path[-1] + 1
         parts[1:end] = ["@".join(parts[1:end])]
     if len(parts) > 3:
@@ -89,7 +91,7 @@ def _arm(fields: Mapping[str, str], which: str) -> NamedArm:
 
 
 def _is_path(part: str) -> bool:
-    """No engine's name has these."""
+    """None of our engines has these in its name."""
     return "/" in part or "." in part
 
 

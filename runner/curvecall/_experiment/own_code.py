@@ -29,7 +29,9 @@ def refuse_code(entries: Iterable[object], origin: str) -> None:
 def refuse_recorded_code(manifest: Manifest, origin: str) -> None:
     lists = (manifest.experiment.get(name) for name in ("suite", "engine"))
     names = [entry for each in lists if isinstance(each, list) for entry in each]
-    refuse_code([*named_arms(manifest.arms), *names], origin)
+    # A resumed run loads these, whatever they look like.
+    files = [each if is_library(each) else f"./{each}" for each in manifest.plugin_files.values()]
+    refuse_code([*named_arms(manifest.arms), *files, *names], origin)
 
 
 def _code_in(entry: object) -> Iterator[str]:

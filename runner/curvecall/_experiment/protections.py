@@ -1,6 +1,7 @@
 """The protections that an experiment asks for: each a suite, with its curve and engine."""
 
 from collections.abc import Iterator, Mapping
+from itertools import filterfalse
 from typing import NamedTuple
 
 from curvecall_analysis.format.manifest import Arm, Commands, CurveParameters
@@ -9,8 +10,11 @@ from curvecall_analysis.format.settings import Settings
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
+from .._jvm.plugins import with_paths
 from .commands import commands_of
 from .curves import flat, named_curve, the_only, valid_curves
+from .libraries import Libraries
+from .own_code import is_library
 
 
 class _Choice(NamedTuple):
@@ -25,10 +29,10 @@ class _Choice(NamedTuple):
 def refuse_unknown_names(settings: Settings) -> None:
     """A quick check, ahead of the full one. It reads no file, as that may be a pipe."""
     for arm in settings.arm:
-        if _suite_of(arm).uses_curve and arm.curve:
+        if (is_library(arm.suite) or _suite_of(arm).uses_curve) and arm.curve:
             named_curve(arm.curve)
     if not settings.arm:
-        for spelled in settings.suite:
+        for spelled in filterfalse(is_library, settings.suite):
             catalogue().suite(spelled)
         for spelled in settings.curve:
             named_curve(spelled)
@@ -63,12 +67,14 @@ def _with_suite(arm: Arm, suite: Suite) -> Arm:
 def arms_asked_for(settings: Settings, *, as_spelled: bool = True) -> dict[Arm, Protection]:
     """Each protection once. The arms have no media or link yet, and are not yet `admitted`."""
     chosen: dict[Protection | Commands, tuple[Arm, Protection]] = {}
-    for choice in (_named if settings.arm else _combined)(settings):
+    libraries = Libraries(settings)
+    for choice in (_named if settings.arm else _combined)(_referring(settings, libraries)):
         spelled, suite, curve, engine, title, commands = choice
         reference = curve.reference if curve else catalogue().unused
         protection = Protection(suite=suite.name, curve=reference, engine=engine)
-        arm = _arm(spelled if as_spelled else suite.name, suite, curve, engine)
-        arm = arm.model_copy(update={"title": title})
+        name = libraries.shown(spelled if as_spelled else suite.name)
+        arm = _arm(name, suite, curve, libraries.shown(engine))
+        arm = arm.model_copy(update={"title": title, "plugins": libraries.records(protection)})
         if commands:
             arm = arm.model_copy(update={"label": title, "commands": commands})
         if settings.arm and (commands or protection) in chosen:
@@ -78,6 +84,17 @@ def arms_asked_for(settings: Settings, *, as_spelled: bool = True) -> dict[Arm, 
                 raise BadInput(f"two arms have the label {title or arm.label!r}")
         chosen.setdefault(commands or protection, (arm, protection))
     return dict(chosen.values())
+
+
+def _referring(settings: Settings, libraries: Libraries) -> Settings:
+    """With a reference in place of each library's path."""
+    arms = [
+        arm._replace(suite=libraries.suite(arm.suite), engine=libraries.engine(arm.engine))
+        for arm in settings.arm
+    ]
+    suites = [libraries.suite(entry) for entry in settings.suite]
+    engines = [libraries.engine(entry) for entry in settings.engine]
+    return settings.model_copy(update={"arm": arms, "suite": suites, "engine": engines})
 
 
 def in_plain_java(settings: Settings) -> list[str]:
@@ -110,7 +127,8 @@ def _named(settings: Settings) -> Iterator[_Choice]:
     on_curves = [arm for arm in named if suites[arm.suite].uses_curve]
     for arm in on_curves:
         if not arm.curve:
-            raise BadInput(f"the arm {arm.suite!r} needs a curve, as in {arm.suite}@P-256")
+            spelled = with_paths(arm.suite)
+            raise BadInput(f"the arm {spelled!r} needs a curve, as in {spelled}@P-256")
     curves = {arm.curve: the_only(valid_curves([arm.curve]), fixed=False) for arm in on_curves}
     unnamed = [curves[arm.curve] for arm in on_curves if not arm.engine]
     shared = {c.name: e for c, e in catalogue().curve_engine_pairs(unnamed, settings.engine)}

@@ -15,6 +15,7 @@ from .._common.console import say
 from .._common.errors import BadInput, choose
 from .._common.installation import JARS
 from .launch import ask_tool
+from .plugins import is_reference, plugins_in
 
 BEST = "best"
 NATIVE = "native"
@@ -58,7 +59,7 @@ class Curve(BaseModel, frozen=True):
         return CurveFacts(
             security_bits=self.security_bits,
             prime=self.prime_form,
-            model=self.models[engine],
+            model=self.models.get(engine, "unknown"),
             key_bytes=self.key_bytes,
             has_fast_code=NATIVE in self.engines,
             seals_packets=suite.uses_curve_for_packets,
@@ -165,7 +166,7 @@ class Catalogue(BaseModel, frozen=True):
         suites = {suite.name: suite for suite in self.suites}
         layers = (layer.partition(":") for layer in spelled.split(STACKED))
         name = STACKED.join(
-            choose("suite", family, suites) + colon + options for family, colon, options in layers
+            _choose("suite", family, suites) + colon + options for family, colon, options in layers
         )
         return suites.get(name) or _ask_about_suite(name)
 
@@ -181,7 +182,7 @@ class Catalogue(BaseModel, frozen=True):
         self, curves: Sequence[Curve], engines: Sequence[str]
     ) -> list[tuple[Curve, str]]:
         names = [engine.name for engine in self.engines]
-        chosen = [choose("engine", spelled, [*names, BEST]) for spelled in engines]
+        chosen = [_choose("engine", spelled, [*names, BEST]) for spelled in engines]
         asked = [(curve, engine) for engine in chosen for curve in curves]
         pairs = {}
         for curve, engine in asked or [(each, self._default(each, curves)) for each in curves]:
@@ -203,6 +204,13 @@ class Catalogue(BaseModel, frozen=True):
         if asked == BEST:
             usable = self.usable_engines(curve)
             return next(name for name in usable if self.engine(name).use != "named")
+        for plugin in plugins_in(asked):
+            if not plugin.check_on(curve.reference):
+                raise BadInput(
+                    f"the library {plugin.path} has no {curve.name}; --curve takes its curves: "
+                    f"{', '.join(plugin.curves)}"
+                )
+            return asked
         if asked not in curve.engines:
             others = ", ".join(self.usable_engines(curve))
             raise BadInput(f"{curve.name} has no {asked} engine; it has: {others}")
@@ -211,8 +219,13 @@ class Catalogue(BaseModel, frozen=True):
         return asked
 
     def constant_time(self, engine: str) -> bool | None:
-        """None for the engine of a suite that has none."""
+        """None for the engine of a suite that has none, and for a user's library."""
         return next((each.constant_time for each in self.engines if each.name == engine), None)
+
+
+def _choose(kind: str, spelled: str, names: Iterable[str]) -> str:
+    """A library that has been loaded stands beside our own names."""
+    return spelled if is_reference(spelled) else choose(kind, spelled, names)
 
 
 @cache

@@ -12,6 +12,11 @@ from .options import refuse_old_java, without_echo
 _CAUGHT = {128 + number: number for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)}
 # After a fault it prints this, and then aborts itself.
 _FAULT = re.compile(r"^# +SIG\w+ \(0x([0-9a-f]+)\)", re.M)
+PLUGIN_FAULT = 70  # the exit status that guard.c gives, after one line
+
+
+class PluginFault(Failure):
+    """A user's library crashed, hung or broke another rule of curvecall.h."""
 
 
 def check_ending(java: str, status: int, stdout: bytes, stderr: bytes) -> None:
@@ -19,6 +24,8 @@ def check_ending(java: str, status: int, stdout: bytes, stderr: bytes) -> None:
     message = without_echo(stderr.decode(errors="replace"))
     if death := death_by_signal(status, stdout.decode(errors="replace")):
         raise Failure(f"Java {death}")
+    if status == PLUGIN_FAULT:
+        raise PluginFault(message.rpartition("\n")[2])
     if status == 1:
         refuse_old_java(java)
     if status == 2:

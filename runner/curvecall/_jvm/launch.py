@@ -45,6 +45,8 @@ _QUICK_START_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 # The JVM's own warnings would otherwise go to stdout, among our JSON.
 _COMMON_FLAGS = ("-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr")
 
+_PLUGINS: dict[str, dict[str, object]] = {}  # see Plugins.Given in Java
+
 _conversation: Conversation | None = None
 _one_at_a_time = threading.RLock()
 
@@ -75,8 +77,16 @@ def check_java() -> None:
 
 
 def java_environment() -> dict[str, str]:
-    """The JVM encodes file names by the locale."""
-    return os.environ | {"LC_ALL": "C.UTF-8"}
+    """The JVM encodes file names by the locale. It can load only the libraries given here."""
+    plugins = json.dumps([{"sha256": sha256, **given} for sha256, given in _PLUGINS.items()])
+    return os.environ | {"LC_ALL": "C.UTF-8", "CURVECALL_PLUGINS": plugins}
+
+
+def give_plugin(sha256: str, path: str, *, authenticates: bool) -> None:
+    """To every JVM that starts from now on."""
+    whole = str(Path(path).absolute())
+    _PLUGINS[sha256] = {"path": whole, "shown": path, "authenticates": authenticates}
+    end_conversation()
 
 
 def run_jar(

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from .._common.errors import Failure
 from .._common.installation import JARS
-from .endings import death_by_signal
+from .endings import PLUGIN_FAULT, PluginFault, death_by_signal
 from .events import Event, Failed, Launched, Ready, parse_event
 from .launch import COMPILER_DIRECTIVES, MEASURED_FLAGS, java_command, java_environment
 from .options import without_echo, without_secrets
@@ -62,6 +62,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             stdout=subprocess.PIPE,
             stderr=self._errors,
             encoding="utf-8",
+            errors="replace",
             env=java_environment(),
             pass_fds=tuple(INHERITED_LOCKS),
             # Ctrl-C comes to us, and we stop the processes in order. Not a new session: Linux
@@ -160,12 +161,13 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             raise Failure(f"the {self._name} did not end in {_STOP_TIMEOUT_S} s") from None
         if death := death_by_signal(status, self._crash_report):
             raise Failure(f"the {self._name} {death}")
-        if self._failed:
+        if self._failed and status != PLUGIN_FAULT:
             raise Failure(f"{self._name}: {self._failed.message}", self._failed.code)
         if status:  # the JVM itself failed, as when it runs out of memory
             self._errors.seek(0)
             last_line = without_echo(self._errors.read()).rpartition("\n")[2]
-            raise Failure(f"{self._name}: {last_line or f'exit status {status}'}")
+            kind = PluginFault if status == PLUGIN_FAULT else Failure
+            raise kind(f"{self._name}: {last_line or f'exit status {status}'}")
 
     def _read_lines(self) -> None:
         assert self._process.stdout

@@ -112,6 +112,9 @@ class ServerAgent(Protocol):
 
     def host(self) -> Host: ...
 
+    def plugins(self) -> dict[str, str]:
+        """The names of the libraries that its own command gave it, by their digests."""
+
     def store(self, packets: Path, /) -> str:
         """Takes a file of prepared packets, and returns its id."""
 

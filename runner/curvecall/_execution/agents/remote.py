@@ -94,6 +94,9 @@ class RemoteServer(_Remote):
     def host(self) -> Host:
         return Host(**self._session.ask("host"))
 
+    def plugins(self) -> dict[str, str]:
+        return dict(self._session.ask("plugins"))
+
     def await_ready(self) -> Endpoint:
         self._session.ask("await_ready")
         # UDP goes where our TCP went. An agent behind a port forward does not know that address.

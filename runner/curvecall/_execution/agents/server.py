@@ -15,6 +15,7 @@ from ..._common.files import scratch_folder
 from ..._jvm.events import CallEnded, Event, Ready
 from ..._jvm.launch import ONE_CALL_FLAGS
 from ..._jvm.orders import Medium, NextCall, Offer, ServerOrder
+from ..._jvm.plugins import loaded_plugins
 from ..._jvm.process import JavaProcess
 from .host import this_host
 from .interface import ServerRequest, StoredOffer
@@ -35,6 +36,9 @@ class LocalServerAgent:
 
     def host(self) -> Host:
         return this_host()
+
+    def plugins(self) -> dict[str, str]:
+        return {each.sha256: each.name for each in loaded_plugins()}
 
     def store(self, packets: Path) -> str:
         return self._stored.add(packets)

@@ -135,6 +135,7 @@ def serve_as_server(channel: Channel) -> None:
 
         handlers = {
             "host": _Handler(lambda _: agent.host()),
+            "plugins": _Handler(lambda _: agent.plugins()),
             "store": _storing(channel, scratch, agent.store),
             "start": _Handler(lambda r: server.start(lambda: agent.start(r)), ServerRequest),
             "await_ready": _Handler(lambda _: server.get().await_ready()),

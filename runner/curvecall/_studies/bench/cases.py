@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ..._common.errors import BadInput, choose
 from ..._jvm.catalogue import BEST, Curve, Suite, catalogue
 from ..._jvm.launch import run_jar
+from ..._jvm.plugins import is_reference, with_paths
 from . import openssl
 
 
@@ -54,6 +55,7 @@ def select_cases(
     Naming an engine drops the suites that use no engine, unless they are named too.
     """
     flags = dict.fromkeys(f"--suite={suite.name}" for suite in suites or catalogue().suites)
+    flags |= dict.fromkeys(f"--plugin={engine}" for engine in engines if is_reference(engine))
     answer = run_jar("bench", "cases", *flags, *(curve.reference for curve in chosen))
     known = _Available.model_validate_json(answer)
     every = [replace(case, bytes=case.bytes or None) for case in known.cases]
@@ -75,7 +77,7 @@ def select_cases(
     all_peers = [*known.peers, openssl.NAME]
     unused = catalogue().unused
     valid = [*(engine.name for engine in catalogue().engines), BEST, *all_peers]
-    named = [choose("engine", engine, valid) for engine in engines]
+    named = [each if is_reference(each) else choose("engine", each, valid) for each in engines]
     own = [name for name in named if name not in all_peers]
     named_peers = [name for name in named if name in all_peers]
     pairs = [] if named else [(c.name, e) for c in chosen for e in catalogue().usable_engines(c)]
@@ -102,7 +104,9 @@ def select_cases(
     for engine in dict.fromkeys(engine for _, engine in pairs if own and engine != unused):
         has = dict.fromkeys(case.op for case in every if case.engine == engine)
         if ops and not suites and not has.keys() & set(wanted_ops):
-            raise BadInput(f"{engine} has none of these operations; it has: {', '.join(has)}")
+            raise BadInput(
+                f"{with_paths(engine)} has none of these operations; it has: {', '.join(has)}"
+            )
     if not cases:
         raise BadInput("none of these engines can run these suites on these curves")
     return sorted(cases, key=lambda case: (all_ops.index(case.op), case.bytes or 0))

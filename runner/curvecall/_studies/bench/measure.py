@@ -20,6 +20,7 @@ from ..._host.load import load_during
 from ..._jvm.catalogue import catalogue
 from ..._jvm.conversation import Conversation
 from ..._jvm.launch import MEASURED_FLAGS, end_conversation, java_command, java_environment
+from ..._jvm.plugins import digests_in, plugins_in
 from . import openssl
 from .cases import Case
 
@@ -47,6 +48,8 @@ class Result(Case):
     allocated_bytes: float | None
     constant_time: bool | None  # None for a peer, and where more than curve arithmetic runs
     busy_host: bool
+    library_sha256: str | None = None  # of each of the user's libraries in it, with + between
+    authenticates: bool | None = None  # None unless the suite is such a library's
 
     @property
     def host_mark(self) -> str:
@@ -156,6 +159,7 @@ def _own_cpu_ms() -> float:
 
 def _result(case: Case, samples: _Samples) -> Result:
     only_arithmetic = not case.op.startswith(("ecdsa", "seal", "open"))
+    ciphers = plugins_in(case.suite or "")
     return Result(
         **asdict(case),
         mean_us=fmean(map(fmean, samples.forks_us)),
@@ -163,4 +167,6 @@ def _result(case: Case, samples: _Samples) -> Result:
         allocated_bytes=samples.allocated_bytes,
         constant_time=catalogue().constant_time(case.engine) if only_arithmetic else None,
         busy_host=samples.busy_host,
+        library_sha256=digests_in(case.suite or "", case.engine),
+        authenticates=all(each.authenticates for each in ciphers) if ciphers else None,
     )

@@ -25,7 +25,7 @@ def rows_of(results: Sequence[Result]) -> list[list[str]]:
     return [
         [
             marked(each.operation, each.weak),
-            each.suite or "-",
+            (each.suite or "-") + " (does not authenticate)" * (each.authenticates is False),
             each.curve,
             each.engine + each.host_mark,
             in_digits(each.mean_us),

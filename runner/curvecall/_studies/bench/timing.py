@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..._common.console import progress
 from ..._jvm.catalogue import catalogue
+from ..._jvm.plugins import digests_in, with_paths
 from .cases import Case
 from .jar import ask_bench
 
@@ -32,6 +33,7 @@ class Leakage:
     random_mean_us: float
     leaks: bool
     weak: bool
+    library_sha256: str | None = None
 
 
 def check_timing(cases: Sequence[Case], references: Mapping[str, str], runs: int) -> list[Leakage]:
@@ -39,10 +41,11 @@ def check_timing(cases: Sequence[Case], references: Mapping[str, str], runs: int
     with progress(len(cases)) as begin:
         for case in cases:
             names = (case.op, case.curve, case.engine)
-            begin(" ".join(names))
+            begin(with_paths(" ".join(names)))
             curve = references[case.curve]
             figures = ask_bench(_Figures, "timing", case.op, curve, case.engine, runs)
             claim = catalogue().constant_time(case.engine)
             leaks = abs(figures.t) >= THRESHOLD
-            found.append(Leakage(*names, claim, runs, *figures, leaks, case.weak))
+            digest = digests_in(case.engine)
+            found.append(Leakage(*names, claim, runs, *figures, leaks, case.weak, digest))
     return found

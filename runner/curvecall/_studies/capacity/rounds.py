@@ -23,6 +23,7 @@ from ..._experiment.loading import Experiment
 from ..._host.cores import allowed_cores, obstacle_to_pinning
 from ..._host.watch import Watch
 from ..._jvm.catalogue import Protection
+from ..._jvm.endings import PluginFault
 from ..._jvm.events import CallEnded
 from ..._jvm.launch import MANY_CALLS_FLAGS
 from ..._jvm.orders import MAX_CALLS
@@ -67,10 +68,14 @@ class Rounds:
         self._processes: TrialProcesses | None = None
 
     def close(self) -> None:
-        if self._processes:
-            with suppress(Failure):  # the round that it spoiled has said so
-                self._processes.stop()
-        self._processes = None
+        processes, self._processes = self._processes, None
+        try:
+            if processes:
+                processes.stop()
+        except PluginFault:
+            raise
+        except Failure:
+            pass  # the round that it spoiled has said so
 
     def try_calls(self, count: int) -> Round:
         processes = self._processes or self._prepare()
@@ -87,6 +92,8 @@ class Rounds:
             if not all(call.summary.completed for call in ended):
                 return Round(count, None, "the server gave up a call", stalled_ms(stalls))
             calls = measure_concurrent_calls(folders, self._served, _SETTLE_S)
+        except PluginFault:  # it says nothing of how many calls the host can carry
+            raise
         except (Failure, ResultsError) as error:
             self.close()
             return Round(count, None, str(error), stalled_ms(stalls))

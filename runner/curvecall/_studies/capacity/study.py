@@ -51,7 +51,7 @@ def find_capacities(
 
 
 def _row(arm: Arm, capacity: Capacity, warmup: bool) -> dict[str, object]:
-    return arm.model_dump(include={"curve", "suite", "engine", "weak"}) | {
+    return arm.model_dump(include={"curve", "suite", "engine", "weak", "plugins"}) | {
         "calls": capacity.middle.calls,
         "at_least": capacity.middle.calls == capacity.most,
         "limit_ms": LIMIT_MS,

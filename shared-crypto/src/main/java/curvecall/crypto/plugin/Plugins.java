@@ -17,10 +17,10 @@ import org.bouncycastle.crypto.io.DigestOutputStream;
 
 /**
  * The libraries that this process may load. Their paths come only from the command that started it,
- * in a variable. An order names one as {@code NAME:sha256=DIGEST}, and so cannot bring in another.
+ * in a variable. An order names one as {@code NAME#DIGEST}, and so cannot bring in another.
  */
 public final class Plugins {
-  static final String BEFORE_DIGEST = ":sha256=";
+  static final String BEFORE_DIGEST = "#";
 
   private static final String VARIABLE = "CURVECALL_PLUGINS";
   private static final Map<String, Plugin> LOADED = new HashMap<>();
@@ -31,7 +31,7 @@ public final class Plugins {
   private Plugins() {}
 
   public static boolean isReference(String name) {
-    return name.contains(BEFORE_DIGEST);
+    return name.matches("[a-z0-9-]+" + BEFORE_DIGEST + "\\p{XDigit}{64}");
   }
 
   /** For a message. */

@@ -82,7 +82,7 @@ public record Protection(Suite suite, Curve curve, Engine engine) {
 
   /** The suite's name in a hello. Its options go as a digest, because they could exceed the MTU. */
   public String suiteOnTheWire() {
-    String[] parts = suite.name().split(":", 2);
+    String[] parts = suite.name().split("[:#]", 2);
     return parts.length == 1 ? parts[0] : parts[0] + ":" + digest(parts[1]);
   }
 
