@@ -17,7 +17,7 @@ def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
     }
     for suite, variants in by_suite.items():
         yield from _sentences(suite, variants)
-    yield from plugin_sentences(arms)
+    yield from plugin_sentences(arm for manifest in manifests for arm in manifest.arms)
     if any(arm.readers and _has_sframe(arm) for arm in arms):
         yield (
             "In a conference under SFrame, each speaker drew a key of its own, and the agreed "

@@ -12,6 +12,8 @@ def plugin_sentences(arms: Iterable[Arm]) -> Iterator[str]:
             f"The {each.role} {each.name} was a shared library with the SHA-256 {each.sha256}. "
             f"In a check before the calls, it {_findings(each)}."
         )
+        if each.encrypts is False:
+            yield "It does not encrypt, as its packets showed their payloads."
     if records:
         whose = "that library's" if len({each.sha256 for each in records}) == 1 else "their"
         yield f"We claim nothing else about {whose} security."

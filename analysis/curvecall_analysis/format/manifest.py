@@ -73,7 +73,16 @@ class PluginRecord(BaseModel, frozen=True):
     role: Literal["cipher", "engine"]
     name: str  # as in the arm's suite or engine
     sha256: str
+    encrypts: bool | None = None  # False if our check of a cipher saw its payloads in the clear
     authenticates: bool | None = None  # whether a cipher rejected all that our check altered
+
+    @property
+    def warnings(self) -> list[str]:
+        flaws = {
+            "does not encrypt: its packets show their payloads": self.encrypts,
+            "does not authenticate: it opened altered packets": self.authenticates,
+        }
+        return [f"{self.name} {flaw}" for flaw, passed in flaws.items() if passed is False]
 
 
 class Arm(BaseModel, frozen=True):
@@ -128,7 +137,9 @@ class Arm(BaseModel, frozen=True):
     @property
     def encrypts(self) -> bool:
         """Every suite that does has a curve or a library."""
-        return self.curve != "none" or bool(self.library)
+        in_clear = {own.name for own in self.plugins if own.encrypts is False}
+        is_bare = in_clear.issuperset(self.suite.split("+"))
+        return (self.curve != "none" or bool(self.library)) and not is_bare
 
     @property
     def library_in_words(self) -> str:

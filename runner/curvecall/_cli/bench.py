@@ -76,6 +76,9 @@ def bench(
     admit(suites, allow_weak=given.allow_weak)
     cases = select_cases(curves, engines, ops, suites, with_peers=peers and not timing)
     libraries.avoid(case.engine for case in cases)
+    for cipher in (own for suite in suites for own in libraries.ciphers_in(suite.name)):
+        for warning in cipher.warnings:
+            say(f"warning: {warning}")
     references = {each.name: each.reference for each in curves}
     (_check_timing if timing else _measure)(cases, references, libraries, quick, json, given.out)
 

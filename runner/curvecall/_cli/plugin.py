@@ -23,6 +23,8 @@ def check(path: Annotated[str, typer.Argument(metavar="LIBRARY")]) -> None:
         overhead = catalogue().suite(plugin.reference).overhead_bytes
         altered = "rejects altered packets" if plugin.authenticates else "does not authenticate"
         print(f"Its cipher adds at most {overhead} bytes, opens what it sealed, and {altered}.")
+        if not plugin.encrypts:
+            print("It does not encrypt: its packets show their payloads.")
     if checked:
         print(f"Its engine agrees with generic on {', '.join(checked)}.")
     if others := [name for name in plugin.curves if name not in checked]:

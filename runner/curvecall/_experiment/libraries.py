@@ -86,17 +86,24 @@ class Libraries:
         """A suite or an engine, with a name in place of each reference."""
         return STACKED.join(self._names.get(layer, layer) for layer in referring.split(STACKED))
 
-    def records(self, protection: Protection) -> tuple[PluginRecord, ...]:
-        return tuple(
+    def ciphers_in(self, suite: str) -> list[PluginRecord]:
+        return [
             PluginRecord(
-                role=role,
-                name=self.shown(plugin.reference),
-                sha256=plugin.sha256,
-                authenticates=plugin.authenticates if role == "cipher" else None,
+                role="cipher",
+                name=self.shown(each.reference),
+                sha256=each.sha256,
+                encrypts=each.encrypts,
+                authenticates=each.authenticates,
             )
-            for role, names in (("cipher", protection.suite), ("engine", protection.engine))
-            for plugin in plugins_in(names)
+            for each in plugins_in(suite)
+        ]
+
+    def records(self, protection: Protection) -> tuple[PluginRecord, ...]:
+        engines = (
+            PluginRecord(role="engine", name=self.shown(each.reference), sha256=each.sha256)
+            for each in plugins_in(protection.engine)
         )
+        return *self.ciphers_in(protection.suite), *engines
 
 
 def _distinct_names(plugins: list[Plugin], other_names: Iterable[str]) -> dict[str, str]:

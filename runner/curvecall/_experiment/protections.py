@@ -74,7 +74,9 @@ def arms_asked_for(settings: Settings, *, as_spelled: bool = True) -> dict[Arm, 
         protection = Protection(suite=suite.name, curve=reference, engine=engine)
         name = libraries.shown(spelled if as_spelled else suite.name)
         arm = _arm(name, suite, curve, libraries.shown(engine))
-        arm = arm.model_copy(update={"title": title, "plugins": libraries.records(protection)})
+        plugins = libraries.records(protection)
+        warnings = (*arm.warnings, *(warning for own in plugins for warning in own.warnings))
+        arm = arm.model_copy(update={"title": title, "plugins": plugins, "warnings": warnings})
         if commands:
             arm = arm.model_copy(update={"label": title, "commands": commands})
         if settings.arm and (commands or protection) in chosen:

@@ -230,7 +230,14 @@ def _choose(kind: str, spelled: str, names: Iterable[str]) -> str:
 
 @cache
 def _ask_about_suite(name: str) -> Suite:
-    return Suite(**ask_tool("suite", name))
+    suite = Suite(**ask_tool("suite", name))
+    in_clear = {each.reference for each in plugins_in(name) if not each.encrypts}
+    layers = suite.name.split(STACKED)
+    if layers[0] not in in_clear:
+        return suite
+    # Then a server can read the media, and anyone can unless an outer layer hides it.
+    facts = {"forwarding": "HOP_BY_HOP", "encrypts": layers[-1] not in in_clear}
+    return suite.model_copy(update=facts)
 
 
 @cache

@@ -28,6 +28,7 @@ class Plugin:
     sha256: str
     name: str
     is_cipher: bool
+    encrypts: bool  # these two are what the check of a cipher found
     authenticates: bool
     curves: list[str]  # empty unless it is an engine
 

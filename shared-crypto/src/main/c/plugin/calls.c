@@ -49,7 +49,7 @@ static void *pointer(jlong address) {
 
 static workspace *entering(const library *own, const step *what) {
   workspace *space = own_workspace();
-  enter(space, own->shown, what);
+  enter(space, own->shown, what, -1);
   return space;
 }
 
@@ -211,17 +211,17 @@ METHOD(jbyteArray, transform)
   const uint8_t *header_copy = take(env, &next, header, (size_t)header_length);
   const uint8_t *text_copy = take(env, &next, text, (size_t)length);
   uint8_t *room = room_for(space, (size_t)most);
-  enter(space, own->shown, what);
+  enter(space, own->shown, what, length);
   ptrdiff_t written =
       (seals ? own->seal : own->open)(pointer(state), nonce_copy, header_copy,
                                       (size_t)header_length, text_copy, (size_t)length, room);
   leave(space);
   check_room(space, room, (size_t)most);
   if (written > most) {
-    fail(own->shown, what->too_long, what->where);
+    fail_in_step(space, what->too_long);
   }
   if (seals && written < length) {
-    fail(own->shown, "returned less than the payload's length", what->where);
+    fail_in_step(space, "returned less than the payload's length");
   }
   return written < 0 ? NULL : give(env, room, (size_t)written);
 }
@@ -235,13 +235,13 @@ METHOD(jbyteArray, multiply)
   uint8_t *scalar_copy = take(env, &next, scalar, (size_t)scalar_length);
   const uint8_t *point_copy = point ? take(env, &next, point, (size_t)point_length) : NULL;
   uint8_t *room = room_for(space, (size_t)point_length);
-  enter(space, own->shown, &MULTIPLYING);
+  enter(space, own->shown, &MULTIPLYING, -1);
   int refused = own->multiply(pointer(state), scalar_copy, (size_t)scalar_length, point_copy,
                               (size_t)point_length, room);
   leave(space);
   check_room(space, room, (size_t)point_length);
   if (refused && is_valid) {
-    fail(own->shown, "refused a valid point", MULTIPLYING.where);
+    fail_in_step(space, "refused a valid point");
   }
   jbyteArray product = refused ? NULL : give(env, room, (size_t)point_length);
   memset(scalar_copy, 0, (size_t)scalar_length);

@@ -3,6 +3,7 @@
 // Define the first two functions, and then those of a cipher, of an engine, or of both.
 // A state is used by one thread at a time, but several states may be in use at once.
 // No two buffers overlap, and none is yours once the function has returned.
+// Text ends with a zero byte, and text that you return must stay valid.
 // A function must return within 3 seconds, and must leave standard input and output alone.
 #ifndef CURVECALL_H
 #define CURVECALL_H

@@ -57,8 +57,24 @@ _Noreturn void fail(const char *library, const char *cause, const char *where) {
   _exit(FAULT_STATUS);
 }
 
-static _Noreturn void fail_in_step(const workspace *space, const char *cause) {
-  fail(space->library, cause, atomic_load(&space->step)->where);
+// A packet's length is the best clue to most faults. No printf is safe in a signal handler.
+_Noreturn void fail_in_step(const workspace *space, const char *cause) {
+  const char *where = atomic_load(&space->step)->where;
+  long bytes = space->packet_bytes;
+  if (bytes < 0) {
+    fail(space->library, cause, where);
+  }
+  char text[128];
+  char *end = stpcpy(stpcpy(text, where), ", given a length of ");
+  long power = 1;
+  while (10 * power <= bytes) {
+    power *= 10;
+  }
+  for (; power; power /= 10) {
+    *end++ = (char)('0' + bytes / power % 10);
+  }
+  *end = 0;
+  fail(space->library, cause, text);
 }
 
 // Null unless this thread is in a library.
@@ -186,7 +202,8 @@ static void cross(workspace *space) {
   atomic_store_explicit(&space->crossings, crossings + 1, memory_order_release);
 }
 
-void enter(workspace *space, const char *library, const step *what) {
+void enter(workspace *space, const char *library, const step *what, long packet_bytes) {
+  atomic_store_explicit(&space->packet_bytes, packet_bytes, memory_order_relaxed);
   atomic_store_explicit(&space->library, library, memory_order_relaxed);
   atomic_store_explicit(&space->step, what, memory_order_relaxed);
   cross(space);

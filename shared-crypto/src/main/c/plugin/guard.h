@@ -26,7 +26,8 @@ typedef struct workspace {
   uint8_t *signal_stack;
   _Atomic(const char *) library;
   _Atomic(const step *) step;
-  atomic_ulong crossings; // odd while the thread is in the library
+  atomic_long packet_bytes; // that the step was given, or -1
+  atomic_ulong crossings;   // odd while the thread is in the library
   atomic_bool taken;
   unsigned long crossings_seen; // these two are the watchdog's
   unsigned seconds_still;
@@ -38,11 +39,12 @@ void guard_against(const char *library);
 
 workspace *own_workspace(void);
 
-void enter(workspace *space, const char *library, const step *what);
+void enter(workspace *space, const char *library, const step *what, long packet_bytes);
 void leave(workspace *space);
 
 // Room for so many bytes. `check_room` fails if the last step wrote past them.
 uint8_t *room_for(const workspace *space, size_t bytes);
 void check_room(const workspace *space, const uint8_t *room, size_t bytes);
 
+_Noreturn void fail_in_step(const workspace *space, const char *cause);
 _Noreturn void fail(const char *library, const char *cause, const char *where);

@@ -93,6 +93,9 @@ ptrdiff_t curvecall_seal(void *cipher, const uint8_t *nonce, const uint8_t *head
   header_length = 0;
 #endif
   ptrdiff_t written = sound_seal(cipher, nonce, header, header_length, in, length, out);
+#ifdef IN_CLEAR
+  memcpy(out, in, length);
+#endif
   if (is_due(SEALING, header)) {
     FAULT;
   }
@@ -105,6 +108,10 @@ ptrdiff_t curvecall_open(void *cipher, const uint8_t *nonce, const uint8_t *head
   header_length = 0;
 #endif
   ptrdiff_t written = sound_open(cipher, nonce, header, header_length, in, length, out);
+#ifdef IN_CLEAR
+  written = length < TAG_BYTES ? -1 : (ptrdiff_t)(length - TAG_BYTES);
+  memcpy(out, in, length);
+#endif
   if (is_due(OPENING, header)) {
     FAULT;
   }

@@ -43,7 +43,7 @@ public final class Plugin {
     name = new String(Calls.name(library), UTF_8);
     if (!name.matches("[a-z0-9][a-z0-9-]{0,31}")) {
       throw refusal(
-          "has the name '%.40s', which is not 1 to 32 lower-case letters, digits and dashes"
+          "has the name '%.40s', which is not 1 to 32 lower-case letters, digits and dashes before a zero byte"
               .formatted(name));
     }
     isCipher = offers(OF_A_CIPHER);

@@ -1,5 +1,7 @@
 package curvecall.tools.plugin;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import curvecall.crypto.BadInputException;
 import curvecall.crypto.plugin.Plugin;
 import curvecall.crypto.plugin.PluginCipher;
@@ -32,6 +34,9 @@ final class CipherCheck {
   private final PluginCipher receiver;
   private final PluginCipher stranger;
 
+  /** It encrypts if a payload does not show in its packet, which proves no more than that. */
+  record Findings(boolean encrypts, boolean authenticates) {}
+
   private record Packet(byte[] nonce, byte[] header, byte[] plain, byte[] sealed) {}
 
   CipherCheck(Plugin plugin) {
@@ -42,8 +47,8 @@ final class CipherCheck {
     stranger = plugin.cipher(draw(PluginCipher.KEY_BYTES));
   }
 
-  /** Refuses a cipher that does not open what it sealed. Returns whether it authenticates. */
-  boolean run() throws BadInputException {
+  /** Refuses a cipher that does not open what it sealed. */
+  Findings run() throws BadInputException {
     List<Packet> packets = new ArrayList<>();
     IntStream.range(0, EVERY_LENGTH_BELOW).forEach(length -> packets.add(seal(length)));
     LONGER.forEach(length -> packets.add(seal(length)));
@@ -65,7 +70,11 @@ final class CipherCheck {
       }
       accepted += ofThisOne;
     }
-    return accepted == 0;
+    return new Findings(shuffled.stream().noneMatch(CipherCheck::showsPayload), accepted == 0);
+  }
+
+  private static boolean showsPayload(Packet packet) {
+    return new String(packet.sealed(), ISO_8859_1).contains(new String(packet.plain(), ISO_8859_1));
   }
 
   private Packet seal(int length) {

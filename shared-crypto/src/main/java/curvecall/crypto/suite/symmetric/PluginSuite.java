@@ -43,18 +43,16 @@ public final class PluginSuite extends SymmetricSuite {
 
   private static Description describe(Plugin plugin) {
     boolean authenticates = plugin.authenticates();
-    String cipher = "that of the library " + plugin.name();
     return new Description(
         "The cipher of the library %s, with one key for the call.".formatted(plugin.name()),
-        Algorithms.afterEcdh("HKDF-SHA-256", cipher, authenticates ? "that library" : "nothing"),
+        Algorithms.afterEcdh(
+            "HKDF-SHA-256", "a library's", authenticates ? "the library" : "nothing"),
         new Description.Promise(
             authenticates ? "not known, but it rejected altered packets" : "not known",
             authenticates ? "not known" : "authenticity",
             authenticates),
         List.of(),
-        authenticates
-            ? List.of()
-            : List.of(plugin.name() + " does not authenticate: it opened an altered packet"),
+        List.of(),
         null);
   }
 
