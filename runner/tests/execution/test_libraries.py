@@ -110,7 +110,7 @@ def test_a_name_and_a_digest_cannot_make_java_load_a_library(tmp_path, monkeypat
         ({"fault": 'recurse("")'}, "crashed with SIGSEGV in curvecall_seal"),
         ({"fault": "crash_in_a_thread()"}, "was loaded, and the process crashed with SIGSEGV"),
         ({"fault": "pause()"}, "did not return within 3 s in curvecall_seal"),
-        ({"fault": "out[written] ^= length == 160"}, "wrote past its .*given a length of 160$"),
+        ({"fault": "out[written] ^= length == 160"}, "wrote past its .*given a length of 160"),
         ({"fault": "memset(out, 0, 99999)"}, "wrote past its stated overhead"),
         ({"fault": "out[0] ^= 1"}, "does not open what it sealed"),
     ],

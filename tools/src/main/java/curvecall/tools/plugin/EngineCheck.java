@@ -59,7 +59,10 @@ public final class EngineCheck {
       Scalar k = fresh.get();
       boolean mayRefuse = !Arrays.equals(small, product(generic, scalar(BigInteger.ONE), small));
       boolean isRefused = mayRefuse && !curve.xOnly() && product(own, k, small) == null;
-      String kind = mayRefuse && !curve.xOnly() ? "outside the subgroup" : "with a small x";
+      String kind =
+          mayRefuse && !curve.xOnly()
+              ? "outside the subgroup, which it may refuse"
+              : "with a small x";
       require(isRefused || agrees(k, small), "a point " + kind);
     }
   }
