@@ -31,7 +31,10 @@ def refuse_recorded_code(manifest: Manifest, origin: str) -> None:
     names = [entry for each in lists if isinstance(each, list) for entry in each]
     # A resumed run loads these, whatever they look like.
     files = [each if is_library(each) else f"./{each}" for each in manifest.plugin_files.values()]
-    refuse_code([*named_arms(manifest.arms), *files, *names], origin)
+    unnamed = [
+        file for file in files if not any(file in name for name in names if isinstance(name, str))
+    ]
+    refuse_code([*named_arms(manifest.arms), *names, *unnamed], origin)
 
 
 def _code_in(entry: object) -> Iterator[str]:

@@ -200,3 +200,14 @@ def test_a_fault_in_a_call_fails_its_trial_and_a_new_build_cannot_resume(tmp_pat
     faulty(file)
     assert "--allow-code" in refusal("run", "--resume", "out", cwd=tmp_path)
     assert "./a.so has changed" in refusal("run", "--resume", "out", "--allow-code", cwd=tmp_path)
+
+
+@slow
+def test_a_folder_cannot_hide_a_library_behind_a_plain_name(called, tmp_path):
+    copy = shutil.copytree(called.folder, tmp_path / "copy")
+    manifest = json.loads((copy / "manifest.json").read_text())
+    manifest["experiment"] |= {"suite": ["srtp"], "engine": ["tuned"], "arm": []}
+    manifest["plugin_files"] = dict.fromkeys(manifest["plugin_files"], "notes")
+    manifest["trials"][0]["state"] = "pending"
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert "would run the library `./notes`" in refusal("run", "--resume", copy)
