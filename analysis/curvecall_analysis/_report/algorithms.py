@@ -1,11 +1,10 @@
-"""The method's sentences on the cipher, MAC and KDF that each suite ran."""
+"""The method's sentences on the cipher, MAC and KDF that each suite ran, and on libraries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from .._grouping import grouped
 from .._text import listed, slug
-from ..format.manifest import Algorithms, Arm, Manifest
-from .plugins import plugin_sentences
+from ..format.manifest import Algorithms, Arm, Manifest, PluginRecord
 
 
 def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
@@ -17,7 +16,7 @@ def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
     }
     for suite, variants in by_suite.items():
         yield from _sentences(suite, variants)
-    yield from plugin_sentences(arm for manifest in manifests for arm in manifest.arms)
+    yield from _libraries(arm for manifest in manifests for arm in manifest.arms)
     if any(arm.readers and _has_sframe(arm) for arm in arms):
         yield (
             "In a conference under SFrame, each speaker drew a key of its own, and the agreed "
@@ -50,3 +49,25 @@ def _sentences(suite: str, variants: dict[Algorithms, list[Arm]]) -> Iterator[st
         where = f" at {listed(points)}" if points else ""
         yield f"In {suite}{where}, {'; '.join(each for each in clauses if each not in first)}."
         first = first or clauses
+
+
+def _libraries(arms: Iterable[Arm]) -> Iterator[str]:
+    records = dict.fromkeys(record for arm in arms for record in arm.plugins)
+    for each in records:
+        yield (
+            f"The {each.role} {each.name} was a shared library with the SHA-256 {each.sha256}. "
+            f"In a check before the calls, it {_findings(each)}."
+        )
+        if each.encrypts is False:
+            yield "It does not encrypt, as its packets showed their payloads."
+    if records:
+        whose = "that library's" if len({each.sha256 for each in records}) == 1 else "their"
+        yield f"We claim nothing else about {whose} security."
+
+
+def _findings(record: PluginRecord) -> str:
+    if record.role == "engine":
+        return "agreed with the generic engine"
+    if record.authenticates:
+        return "opened what it had sealed, and rejected every altered packet"
+    return "opened what it had sealed, but also altered packets, so it does not authenticate"

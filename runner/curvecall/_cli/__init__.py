@@ -44,8 +44,8 @@ _COMMANDS = (
     _group(
         "plugin",
         "Your own cipher or engine, as a shared library.",
-        LazyCommand("header", "plugin"),
-        LazyCommand("check", "plugin"),
+        LazyCommand("header", "plugin.commands"),
+        LazyCommand("check", "plugin.commands"),
     ),
     _group(
         "media",

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from .._common.console import say
-from .._execution.agents.libraries import load_checked
-from .._jvm import plugins
-from .._jvm.catalogue import catalogue
+from ..._common.console import say
+from ..._execution.agents.libraries import load_checked
+from ..._jvm import plugins
+from ..._jvm.catalogue import catalogue
 
 
 def header() -> None:

@@ -1,0 +1,1 @@
+"""The subcommands of `plugin`, for the writer of a library."""
