@@ -12,7 +12,7 @@
 #define UNUSED __attribute__((unused))
 #define STEP(where, seconds, too_long) \
   { where, seconds, "did not return within " #seconds " s", too_long }
-#define FUNCTION(name) __typeof__(curvecall_##name) *(name)
+#define FUNCTION(name) __typeof__(&curvecall_##name) name
 #define FIND(name) found->name = dlsym(found->handle, "curvecall_" #name)
 
 enum { LINE_BYTES = 64, LONGEST_TEXT = 4096 };

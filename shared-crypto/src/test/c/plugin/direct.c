@@ -8,7 +8,7 @@
 
 #include "curvecall.h"
 
-#define FIND(name) __typeof__(curvecall_##name) *(name) = dlsym(library, "curvecall_" #name)
+#define FIND(name) __typeof__ (&curvecall_##name)(name) = dlsym(library, "curvecall_" #name)
 
 enum { HEADER_BYTES = 12, ROOM = 2048, SCALAR_BYTES = 32, POINT_BYTES = 65, CALLS = 200000 };
 
