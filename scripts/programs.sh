@@ -81,6 +81,8 @@ has_program() {
         unshare) [ "$(uname)" != Linux ] || command -v unshare ;;
         iptables) [ "$(uname)" != Linux ] || PATH=$PATH:/usr/sbin:/sbin command -v iptables ;;
         valgrind) [ "$(uname)" != Linux ] || command -v valgrind ;;
+        libcrypto) echo '#include <openssl/ec.h>' | cc -E - ;;
+        baresip) ! command -v apt-get || command -v baresip ;;
         voices) ! command -v apt-get || [ -d /usr/share/codec2/raw ] ;; # people speaking
         arm64) [ "$(uname)" != Linux ] || { command -v qemu-aarch64 && command -v aarch64-linux-gnu-gcc; } ;;
         clang-tidy) PATH=$PATH:$(brew --prefix llvm)/bin command -v clang-tidy ;;
@@ -98,6 +100,9 @@ packages_for() {
         brew:gstreamer-srtp) echo gstreamer ;;
         apt:cc) echo gcc libc6-dev ;;
         apt:c++) echo g++ ;;
+        apt:libcrypto) echo libssl-dev ;;
+        brew:libcrypto) echo openssl ;;
+        apt:baresip) echo baresip-core ;;
         apt:voices) echo codec2-examples ;;
         apt:arm64) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
         brew:clang-tidy) echo llvm ;;

@@ -12,8 +12,8 @@ from ._metrics.outcome import Trouble
 from ._metrics.sheets import stream_sheet, summary_sheet, trial_sheet
 from ._plots.selection import Plot, PlotOptions, PlotSelection, select_plots
 from ._report.answer.breaks import break_records
-from ._report.answer.budgets import breach, budget_lines, budget_records
 from ._report.answer.whole import Answer, answer
+from ._report.budgets import breach, budget_lines, budget_records
 from ._report.latex import write_curves_latex, write_latex
 from ._report.page import Section, section_for, write_report
 from ._report.terminal import terminal_columns

@@ -18,9 +18,9 @@ from .answer.whole import Answer
 from .caveats import MOST_NOTES, caveats
 from .excerpts.beside import link_own_media, remove_linked_clips
 from .excerpts.gathering import Excerpt, excerpts_of
-from .method import method
+from .method.paragraphs import method
+from .method.repeat_command import repeat_command
 from .ranking import rankings
-from .repeat_command import repeat_command
 from .sentences import sentence
 from .subject import report_title, subject_of
 from .tables import GroupTables, tables_for

@@ -9,7 +9,7 @@ from synthetic_topologies import write_stream
 
 from curvecall_analysis import ResultsError
 from curvecall_analysis._read.shards import check_shards
-from curvecall_analysis._report.repeat_command import repeat_command
+from curvecall_analysis._report.method.repeat_command import repeat_command
 from curvecall_analysis.format.folder import open_folder
 from curvecall_analysis.format.settings import (
     SETTINGS,

@@ -15,8 +15,8 @@ from curvecall_analysis._look.drawings import Drawings
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
 from curvecall_analysis._report import page as _report
+from curvecall_analysis._report.method.repeat_command import repeat_command
 from curvecall_analysis._report.page import section_for
-from curvecall_analysis._report.repeat_command import repeat_command
 from curvecall_analysis._report.sentences import sentence
 from curvecall_analysis._stats.comparisons import compare
 from curvecall_analysis._stats.groups import group_arms

@@ -10,7 +10,7 @@ from synthetic_results import RELAY, VIDEO, ResultsFolder
 from curvecall_analysis._metrics import experiment
 from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._report.caveats import caveats
-from curvecall_analysis._report.method import method
+from curvecall_analysis._report.method.paragraphs import method
 from curvecall_analysis._report.terms import Glossary
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze

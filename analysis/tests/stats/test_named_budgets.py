@@ -6,7 +6,7 @@ from synthetic_results import VIDEO, ResultsFolder
 
 from curvecall_analysis import ResultsError
 from curvecall_analysis._metrics.experiment import measure_experiment
-from curvecall_analysis._report.answer.budgets import breach, budget_records
+from curvecall_analysis._report.budgets import breach, budget_records
 from curvecall_analysis._stats.budgets import check_budgets, parse_budget, refuse_unknown_arms
 from curvecall_analysis.format.listening import scores_wanted
 

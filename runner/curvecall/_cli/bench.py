@@ -13,8 +13,8 @@ from .._common.errors import BadInput, Failure
 from .._execution.folder import file_for_figures, folder_for_plots, save_figures
 from .._experiment.curves import refuse_ephemeral, usable_curves
 from .._experiment.entries import split_entries
-from .._experiment.libraries import Libraries
 from .._experiment.loading import load_settings
+from .._experiment.own_code.libraries import Libraries
 from .._jvm.catalogue import admit, catalogue
 from .._jvm.plugins import is_reference
 from .._studies.bench.cases import Case, marked, select_cases

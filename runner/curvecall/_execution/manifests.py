@@ -11,8 +11,8 @@ from curvecall_netem import Link
 from .._common.address import Endpoint
 from .._common.errors import BadInput
 from .._common.installation import COMMAND
-from .._experiment.libraries import library_paths
 from .._experiment.loading import REAL_PATH, Experiment
+from .._experiment.own_code.libraries import library_paths
 from .._experiment.plan import Plan
 from .._experiment.protections import arm_on, choose_protections
 from .._experiment.stopping import stopping_of

@@ -16,9 +16,9 @@ from curvecall_analysis.format.settings import seconds_in, spelled_time
 from .._common.console import say
 from .._common.environment import variable
 from .._common.errors import BadInput
-from .._experiment.commands import refuse_changed_programs
 from .._experiment.links import resolve_links
 from .._experiment.loading import Experiment
+from .._experiment.own_code.commands import refuse_changed_programs
 from .._experiment.plan import Plan, links_at, media_at
 from .._experiment.protections import admitted
 from .._experiment.sweep import protection_at

@@ -1,8 +1,7 @@
 """Runs an experiment, or the rest of one, repeat by repeat, into a results folder."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from .._experiment.arm_plan import ArmPlan, arm_plans
 from .._experiment.duration import time_in_words
 from .._experiment.links import warn_about
 from .._experiment.loading import Experiment, load_settings
-from .._experiment.own_code import refuse_recorded_code
+from .._experiment.own_code.permission import refuse_recorded_code
 from .._experiment.plan import Plan, make_plan
 from .._experiment.protections import in_plain_java
 from .._jvm.catalogue import NATIVE
@@ -35,7 +34,6 @@ from .endpoints.interface import Endpoints
 from .endpoints.jvm import JvmLauncher
 from .folder import claim_folder, keep_originals, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
-from .programs.side import obstacle_to_programs
 from .quiet import QuietHost
 from .replays import LinkRequests
 from .resume import (
@@ -50,11 +48,10 @@ from .schedule import listeners
 from .schedule.blocks import Schedule
 from .schedule.events import Event
 from .schedule.steps import DiskFull, Steps
-from .testbed import ShaperChoice, Testbed, TestbedOpener, open_testbed, testbed_for
+from .testbed import Testbed, TestbedOpener, open_testbed, testbed_for
 
 # The manifest gives all the others.
 SETTINGS_OF_RESUMING = ("allow_weak", "key_file", "time_limit", "watch", "watch_port")
-_FOR_COMMANDS = ShaperChoice("relay", "Only the relay can carry the packets of commands.")
 
 
 class RunResult(NamedTuple):
@@ -88,16 +85,8 @@ def run_experiment(
                 return _run_pending(plan, testbed, manifest, folder, scratch)
 
 
-@contextmanager
-def _testbed_of(plan: Plan, opener: TestbedOpener) -> Iterator[Testbed]:
-    experiment = plan.experiment
-    if plan.has_commands:
-        if obstacle := obstacle_to_programs():
-            raise BadInput(f"an arm with commands cannot run: {obstacle}")
-        experiment = experiment.model_copy(update={"shaper": "relay"})
-    with testbed_for(experiment, plan.links, opener, plan.most_parties) as testbed:
-        is_carried = plan.has_commands and testbed.choice.shaper == "relay"
-        yield replace(testbed, choice=_FOR_COMMANDS) if is_carried else testbed
+def _testbed_of(plan: Plan, opener: TestbedOpener) -> AbstractContextManager[Testbed]:
+    return testbed_for(plan.experiment, plan.links, opener, plan.most_parties, plan.has_commands)
 
 
 def _server_lacks_the_default_engine(experiment: Experiment, manifest: Manifest) -> bool:

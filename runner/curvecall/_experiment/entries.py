@@ -10,9 +10,9 @@ from curvecall_netem import built_in_profiles
 
 from .._common.errors import BadInput
 from .._common.installation import SAMPLES
-from .commands import located_command
-from .libraries import located_libraries
 from .named_arms import parse_arm, split_arms
+from .own_code.commands import located_command
+from .own_code.libraries import located_libraries
 from .recorded_links import from_folder
 
 

@@ -14,7 +14,7 @@ from .._common.errors import BadInput, choose
 from .._jvm.catalogue import catalogue
 from .entries import located, split_entries
 from .experiment_file import read_experiment, read_table
-from .own_code import SETTINGS_WITH_CODE, refuse_code
+from .own_code.permission import SETTINGS_WITH_CODE, refuse_code
 
 REAL_PATH = "real-path"  # the link to another host, with nothing added
 _ARGUMENTS = Path("curvecall.run()")  # stands for a file in the current folder, and so in messages

@@ -8,7 +8,7 @@ from curvecall_analysis.format.named_arm import BEFORE_LABEL, COMMAND, NamedArm
 
 from .._common.errors import BadInput
 from .._jvm.catalogue import catalogue
-from .libraries import ends_as_a_library
+from .own_code.libraries import ends_as_a_library
 
 _LONGEST_LABEL = 80
 _COMMANDS = "server_command", "client_command"

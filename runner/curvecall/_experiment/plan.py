@@ -163,8 +163,6 @@ def _refuse_what_programs_lack(experiment: Experiment, point: SweepPoint | None)
     for name in only_ours:
         if getattr(experiment, name) != default_of(name):
             raise BadInput(f"{flag_of(name)} works only with our own ends, and an arm has commands")
-    if experiment.shaper == "netem":
-        raise BadInput("--shaper netem cannot carry the packets of commands: only the relay can")
     if point and point.varies not in ("link", "suite"):
         raise BadInput(f"a sweep of {point.name} would not reach an arm's commands; sweep the link")
 

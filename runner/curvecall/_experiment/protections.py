@@ -11,10 +11,10 @@ from curvecall_analysis.format.settings import Settings
 from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
 from .._jvm.plugins import with_paths
-from .commands import commands_of
 from .curves import flat, named_curve, the_only, valid_curves
-from .libraries import Libraries
-from .own_code import is_library
+from .own_code.commands import commands_of
+from .own_code.libraries import Libraries
+from .own_code.permission import is_library
 
 
 class _Choice(NamedTuple):

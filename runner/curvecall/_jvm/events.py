@@ -92,6 +92,16 @@ class Counts(Event, frozen=True):
     tampered: list[TamperedStream]
 
 
+class MediaBegan(Event, frozen=True):
+    """From the carrier, once for each direction."""
+
+    up: bool
+
+
+class Drained(Event, frozen=True):
+    pass
+
+
 class Greeted(Event, frozen=True):
     answered: bool
 

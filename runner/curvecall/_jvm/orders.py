@@ -176,6 +176,24 @@ class LinkOrder(Order, frozen=True):
     close: int | None = None  # the first port of a link that is open
 
 
+class CarrierOrder(Order, frozen=True):
+    """For the link between two programs. The devices are descriptors that it inherits."""
+
+    server_device: int
+    client_device: int
+    down: dict[str, JsonValue]
+    up: dict[str, JsonValue]
+    replay_down: Replay | None
+    replay_up: Replay | None
+    seed: int
+    journal: _Uri
+    kept_bytes: int  # of each packet, in the journal
+
+
+class DrainOrder(Order, frozen=True):
+    pass
+
+
 class ProberOrder(Order, frozen=True):
     listen_host: str
     call_key: _Key

@@ -49,6 +49,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
         enter: Sequence[str] = (),
         main_class: str | None = None,
         flags: Sequence[str] = MEASURED_FLAGS,
+        descriptors: Sequence[int] = (),
     ) -> None:
         """`enter` is a command prefix that enters a network namespace."""
         self._name = "link" if jar == "netem" else jar
@@ -64,7 +65,7 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
             encoding="utf-8",
             errors="replace",
             env=java_environment(),
-            pass_fds=tuple(INHERITED_LOCKS),
+            pass_fds=(*descriptors, *INHERITED_LOCKS),
             # Ctrl-C comes to us, and we stop the processes in order. Not a new session: Linux
             # shares a core equally between sessions, even if one has only an idle-priority spinner.
             process_group=0,
@@ -106,14 +107,19 @@ class JavaProcess(AbstractContextManager["JavaProcess"]):
                 return event
         raise Failure(f"the {self._name} ended early")
 
+    def may_get(self, kind: type[_Event], timeout_s: float) -> _Event | None:
+        """Like `expect`, where silence is no failure."""
+        with suppress(_Silent):
+            return self.expect(kind, timeout_s)
+        return None
+
     def watch_for(
         self, kind: type[Event], timeout_s: float | None, others_live: Callable[[], bool]
     ) -> None:
         """Like `expect`, but it gives up once a process that this one needs has ended."""
         deadline = time.monotonic() + (timeout_s or math.inf)
         while others_live():
-            with suppress(_Silent):
-                self.expect(kind, _WATCH_PERIOD_S)
+            if self.may_get(kind, _WATCH_PERIOD_S):
                 return
             if time.monotonic() > deadline:
                 raise Failure(f"the {self._name} did not answer in {timeout_s:.0f} s")

@@ -14,11 +14,11 @@ from product import in_process, refusal, run, start
 
 from curvecall._common.errors import BadInput
 from curvecall._experiment.entries import located
-from curvecall._experiment.libraries import layers_of
 from curvecall._experiment.loading import load_settings
+from curvecall._experiment.own_code.libraries import layers_of
 from curvecall._experiment.protections import arms_asked_for
 from curvecall._jvm.launch import ask_tool
-from curvecall_analysis._report.repeat_command import repeat_command
+from curvecall_analysis._report.method.repeat_command import repeat_command
 from curvecall_analysis.format.folder import open_folder
 
 slow = pytest.mark.slow

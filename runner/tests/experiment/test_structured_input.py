@@ -13,7 +13,7 @@ from curvecall._execution.testbed import local_testbed
 from curvecall._experiment.curves import flat, read_curves
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
-from curvecall_analysis._report.repeat_command import repeat_command
+from curvecall_analysis._report.method.repeat_command import repeat_command
 
 LABELS = ["Encryption, none", "a@b, srtp@P-256", "as fast as it gets", 'it\'s "it"']
 CURVE = "me@work/as good as new, I hope.json"

@@ -9,8 +9,8 @@ from product import ROOT, in_process, refusal
 
 from curvecall import _compose
 from curvecall._common.errors import BadInput
-from curvecall._experiment.commands import filled, located_command, runnable
 from curvecall._experiment.loading import load_experiment
+from curvecall._experiment.own_code.commands import filled, located_command, runnable
 from curvecall._experiment.plan import make_plan
 
 

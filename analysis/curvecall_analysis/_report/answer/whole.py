@@ -14,7 +14,7 @@ from ..._stats.findings import Finding, Kind
 from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
 from ..._text import counted, listed, listed_briefly, one_line
-from ..method import protection_in_words, units_of
+from ..method.paragraphs import protection_in_words, units_of
 from ..sentences import reservations
 from ..verdicts import why_none
 from . import troubles

@@ -6,13 +6,12 @@ from curvecall_analysis.format.records import ShaperRecord
 from curvecall_netem import Link, header_bytes
 
 from ..._common.errors import Failure
-from ..._jvm.carrier_messages import CarrierOrder, Drained, DrainOrder, MediaBegan
-from ..._jvm.events import Counts
+from ..._jvm.events import Counts, Drained
 from ..._jvm.launch import MEASURED_FLAGS
-from ..._jvm.orders import Replay
-from ..._jvm.process import JavaProcess, _Silent
-from ..._jvm.running import INHERITED_LOCKS
+from ..._jvm.orders import CarrierOrder, DrainOrder, Replay
+from ..._jvm.process import JavaProcess
 
+_MAIN = "curvecall.netem.carrier.Main"
 _FLAGS = (*MEASURED_FLAGS, "--add-opens=java.base/java.io=ALL-UNNAMED")
 _HEADERS_BYTES = 60 + 8 + 12  # the longest of IPv4, then UDP's and RTP's
 _WHOLE_PACKET_BYTES = 65_535
@@ -43,16 +42,7 @@ class Carrier(JavaProcess):
             journal=journal,
             kept_bytes=_WHOLE_PACKET_BYTES if keeps_payloads else _HEADERS_BYTES,
         )
-        INHERITED_LOCKS.update(devices)
-        super().__init__("netem", order, main_class="curvecall.netem.CarrierMain", flags=_FLAGS)
-        INHERITED_LOCKS.difference_update(devices)
-
-    def media_begins(self, timeout_s: float) -> MediaBegan | None:
-        """None if no direction's first RTP packet comes in that time."""
-        try:
-            return self.expect(MediaBegan, timeout_s)
-        except _Silent:
-            return None
+        super().__init__("netem", order, main_class=_MAIN, flags=_FLAGS, descriptors=devices)
 
     def drain(self) -> None:
         """Returns once all that has entered the link so far has left it."""

@@ -20,7 +20,8 @@ from curvecall_netem import CLIENT_ADDRESS, SERVER_ADDRESS
 from ..._common.call_key import VARIABLE
 from ..._common.errors import Failure
 from ..._experiment.arm_plan import ArmPlan
-from ..._experiment.commands import filled, runnable
+from ..._experiment.own_code.commands import filled, runnable
+from ..._jvm.events import MediaBegan
 from ..agents.carrier import Carrier
 from ..programs.journal import Datagram, datagrams_in, read_journal, write_capture
 from ..programs.medium import files_for_programs
@@ -148,7 +149,7 @@ class CommandEndpoints:
         while (left_s := end_s - time.monotonic()) > 0:
             for side in sides:
                 side.listen()
-            began = self._carrier.media_begins(min(left_s, _STEP_S))
+            began = self._carrier.may_get(MediaBegan, min(left_s, _STEP_S))
             if began and began.up in silent:
                 silent.remove(began.up)
                 end_s = end_s if silent else time.monotonic() + plan.settings.duration

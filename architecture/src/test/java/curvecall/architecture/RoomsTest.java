@@ -61,6 +61,7 @@ class RoomsTest {
       server: crypto crypto.curve crypto.suite crypto.protection rtp.* io.*
       client: crypto crypto.suite crypto.protection rtp.* io.*
       netem: rtp.control rtp.repair io.system
+      netem.carrier: netem io.system
       tools..: crypto.. rtp.. tools..
       bench..: crypto.. rtp.. bench..
       """;

@@ -13,7 +13,7 @@ import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Holds datagrams, and sends each at its time from a thread of its own. */
-final class DelayQueue implements AutoCloseable {
+public final class DelayQueue implements AutoCloseable {
   private static final Clock CLOCK = Clock.SYSTEM;
 
   private final PriorityBlockingQueue<Entry> waiting =
@@ -30,22 +30,22 @@ final class DelayQueue implements AutoCloseable {
 
   private volatile long mostLateNs; // the longest that a media packet left after its time
   private volatile long lastMediaNs; // when the last one left
-  volatile long refused; // datagrams that this host's system would not send
+  public volatile long refused; // datagrams that this host's system would not send
 
   /** Where a datagram goes when it is due. */
-  interface Outlet {
+  public interface Outlet {
     /** False if this host's system refused it. */
     boolean send(ByteBuf datagram);
   }
 
   private record Entry(long dueNs, long order, boolean isMedia, ByteBuf datagram, Outlet outlet) {}
 
-  DelayQueue(int links) {
+  public DelayQueue(int links) {
     this.links = links;
     thread = CLOCK.start("delay queue", this::run);
   }
 
-  void schedule(long dueNs, boolean isMedia, ByteBuf datagram, Outlet outlet) {
+  public void schedule(long dueNs, boolean isMedia, ByteBuf datagram, Outlet outlet) {
     // Off the heap, so that a long queue does not lengthen the collector's pauses.
     ByteBuf copy = datagram.alloc().directBuffer(datagram.readableBytes());
     copy.writeBytes(datagram, datagram.readerIndex(), datagram.readableBytes());
@@ -81,10 +81,10 @@ final class DelayQueue implements AutoCloseable {
     }
   }
 
-  record Stalls(double longestMs, List<Pause> all) {}
+  public record Stalls(double longestMs, List<Pause> all) {}
 
   /** Once it is closed. {@code firstMediaNs} is null if no media came. */
-  Stalls stalls(Long firstMediaNs) {
+  public Stalls stalls(Long firstMediaNs) {
     // A pause makes arrival times late too, and then the datagrams seem to leave on time.
     List<Pause> all = new ArrayList<>();
     if (firstMediaNs != null) {

@@ -82,26 +82,13 @@ public final class Main {
       models.add(
           new Relay.Models(
               new Relay.Direction(
-                  model(link.down(), link.replayDown(), share, random.split()),
+                  LinkModel.of(link.down(), link.replayDown(), share, random.split()),
                   new Tamperer(link.tamper(), tampering.nextLong())),
               new Relay.Direction(
-                  model(link.up(), link.replayUp(), share, random.split()),
+                  LinkModel.of(link.up(), link.replayUp(), share, random.split()),
                   new Tamperer(tamperUp, tampering.nextLong()))));
     }
     InetSocketAddress listen = new Address(link.listenHost(), 0).resolve();
     return new Relay(listen, link.server().resolve(), link.callKey(), models);
-  }
-
-  /** Several clients meet a recording at evenly spread places: this one {@code share} of it on. */
-  static LinkModel model(Shape shape, Replay replay, double share, SplittableRandom random)
-      throws IOException {
-    if (replay == null) {
-      return new NetemModel(shape, random);
-    }
-    // A Mahimahi trace brings the link's queue, and so takes over its limit.
-    LinkModel then =
-        new NetemModel(shape, replay.chances() ? Integer.MAX_VALUE : shape.limit(), random);
-    long startNs = replay.startNs() + (long) (share * replay.periodNs());
-    return new RecordedModel(replay.open(shape.limit()), startNs, then);
   }
 }

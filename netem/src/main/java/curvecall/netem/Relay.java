@@ -21,7 +21,7 @@ import java.util.function.LongConsumer;
  * that serves the first who sends it a datagram signed with the call key, and a model for each
  * direction.
  */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
   private final List<Link> links = new ArrayList<>();
   private final Map<Integer, Sorter.Seen> onTheFirstLink = new ConcurrentHashMap<>();
   private final DelayQueue queue;
@@ -29,7 +29,7 @@ final class Relay implements AutoCloseable {
   private volatile Long firstMediaNs;
 
   /** Five of these measure the relay's own faults, to tell them from the link's loss and delay. */
-  record Counts(
+  public record Counts(
       LinkModel.Counts down,
       LinkModel.Counts up,
       long overflowed,

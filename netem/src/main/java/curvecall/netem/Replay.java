@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * One direction of a recording, from {@code startNs} on. The file has little-endian 64-bit times.
  * Unless they are {@code chances} to send, as many delays follow, where a negative one is loss.
  */
-record Replay(Path file, boolean chances, long periodNs, long startNs, int headerBytes) {
+public record Replay(Path file, boolean chances, long periodNs, long startNs, int headerBytes) {
   /** The file is mapped, so that a long one takes no heap and no time to parse. */
   Supplier<Schedule> open(int limit) throws IOException {
     try (FileChannel channel = FileChannel.open(file)) {

@@ -6,7 +6,7 @@ package curvecall.netem;
  * bad. A rate of 0 means no limit, and is counted over each datagram plus {@code headerBytes}. Of
  * those, {@code uncheckedBytes} are under no checksum, so a bit flipped there does no harm.
  */
-record Shape(
+public record Shape(
     long delayNs,
     long[] jitterTableNs,
     double toBad,

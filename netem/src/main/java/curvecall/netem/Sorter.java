@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Tells the kinds of datagram apart in one direction of a link. */
-final class Sorter {
+public final class Sorter {
   private static final int HEADER_BYTES = 12;
   private static final int SEQ_AT = 2;
   private static final int SSRC_AT = 8;
@@ -15,7 +15,7 @@ final class Sorter {
   private final Map<Integer, Seen> bySsrc = new HashMap<>();
   private final Map<Integer, Seen> onTheFirstLink;
 
-  enum Kind {
+  public enum Kind {
     /** A packet of RTP, the first time that it is sent. */
     MEDIA,
     CONTROL,
@@ -25,11 +25,11 @@ final class Sorter {
   }
 
   /** All the sorters of a conference share the map, which must be thread-safe. */
-  Sorter(Map<Integer, Seen> onTheFirstLink) {
+  public Sorter(Map<Integer, Seen> onTheFirstLink) {
     this.onTheFirstLink = onTheFirstLink;
   }
 
-  Kind kindOf(ByteBuf datagram) {
+  public Kind kindOf(ByteBuf datagram) {
     int start = datagram.readerIndex();
     // RTP's version bits.
     if (!datagram.isReadable() || (datagram.getByte(start) & 0xc0) != 0x80) {
@@ -50,7 +50,7 @@ final class Sorter {
   }
 
   /** The recent sequence numbers of one stream. */
-  static final class Seen {
+  public static final class Seen {
     private static final int SIZE = 8192;
 
     private final BitSet numbers = new BitSet(SIZE);

@@ -1,6 +1,5 @@
 package curvecall.netem;
 
-import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Health;
 import curvecall.io.system.NettySocket;
@@ -8,10 +7,7 @@ import curvecall.io.system.UdpSocket;
 import curvecall.rtp.control.CallKey;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -24,9 +20,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Sends packets both ways through a relay with a very short delay, to compile its code. */
-final class Warmup {
+public final class Warmup {
   private static final int IN_FLIGHT = 8;
-  private static final int PACKET_BYTES = 200;
   private static final long DELAY_NS = 20_000;
   private static final long FAST_BPS = 10_000_000_000L;
 
@@ -46,7 +41,7 @@ final class Warmup {
       client.listen((datagram, sender, arrivalNs) -> slots.release());
       server.listen((datagram, sender, arrivalNs) -> server.trySend(datagram, sender));
       // The first goes out as it was signed, which makes us the client.
-      ByteBuf datagram = new CallKey(anyKey).sign(Unpooled.buffer().writeZero(PACKET_BYTES));
+      ByteBuf datagram = new CallKey(anyKey).sign(Unpooled.buffer().writeZero(200));
       for (int i = 0; i < Health.IO_WARMUP_PACKETS / 2 && !pipe.wantsStop(); i++) {
         var unused = slots.tryAcquire(1, TimeUnit.SECONDS);
         client.send(
@@ -56,37 +51,10 @@ final class Warmup {
     }
   }
 
-  /** The same for a carrier, between devices that are only in memory. */
-  static void carry(boolean recorded) throws IOException, InterruptedException {
+  /** Of the kinds that a call will use: one for each direction. */
+  public static List<LinkModel> quickModels(boolean recorded) {
     Relay.Models models = models(recorded);
-    try (Journal journal = new Journal(OutputStream.nullOutputStream(), PACKET_BYTES)) {
-      LinkModel down = models.down().model();
-      Carrier carrier =
-          new Carrier(talker(), talker(), down, models.up().model(), journal, up -> {});
-      for (Thread reader : carrier.start()) {
-        reader.join();
-      }
-      var unused = carrier.finish();
-    }
-  }
-
-  private static Carrier.Device talker() {
-    ByteBuffer packets = ByteBuffer.allocate(Health.IO_WARMUP_PACKETS * PACKET_BYTES);
-    for (int i = 0; i < Health.IO_WARMUP_PACKETS; i++) {
-      int at = i * PACKET_BYTES;
-      packets.put(at, (byte) 0x45).put(at + 9, (byte) 17); // IPv4, and UDP
-      at += Ipv4.WITH_UDP_HEADER_BYTES;
-      packets.put(at, (byte) (i % 8 == 0 ? 0 : 0x80)).putShort(at + 2, (short) i);
-    }
-    InputStream oneAtATime =
-        new ByteArrayInputStream(packets.array()) {
-          @Override
-          public synchronized int read(byte[] bytes, int start, int length) {
-            Clock.SYSTEM.park(DELAY_NS);
-            return super.read(bytes, start, PACKET_BYTES);
-          }
-        };
-    return new Carrier.Device(oneAtATime, OutputStream.nullOutputStream());
+    return List.of(models.down().model(), models.up().model());
   }
 
   private static Relay.Models models(boolean recorded) {

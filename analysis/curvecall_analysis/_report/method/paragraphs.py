@@ -3,22 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .._look.titles import call_words
-from .._metrics.experiment import ExperimentResults
-from .._metrics.formulas.playout import impairment_of
-from .._metrics.formulas.stalls import DISTURBANCE_IN_WORDS
-from .._metrics.notes import slowdown_in_words
-from .._stats.curve_order import curve_orders
-from .._stats.groups import Group
-from .._stats.sequential import CITATION
-from .._text import counted, format_bound, listed
-from ..format.files import RECEIVED_FILMS
-from ..format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
-from ..format.topology import Topology
+from ..._look.titles import call_words
+from ..._metrics.experiment import ExperimentResults
+from ..._metrics.formulas.playout import impairment_of
+from ..._metrics.formulas.stalls import DISTURBANCE_IN_WORDS
+from ..._metrics.notes import slowdown_in_words
+from ..._stats.curve_order import curve_orders
+from ..._stats.groups import Group
+from ..._stats.sequential import CITATION
+from ..._text import counted, format_bound, listed
+from ...format.files import RECEIVED_FILMS
+from ...format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
+from ...format.topology import Topology
+from ..caveats import limits
+from ..subject import subject_of
 from . import commands
 from .algorithms import algorithms
-from .caveats import limits
-from .subject import subject_of
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
 _UNITS = {"audio": "packet of audio", "video": "frame of video"}

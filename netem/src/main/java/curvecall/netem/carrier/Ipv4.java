@@ -1,4 +1,4 @@
-package curvecall.netem;
+package curvecall.netem.carrier;
 
 import io.netty.buffer.ByteBuf;
 

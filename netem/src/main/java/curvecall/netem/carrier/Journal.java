@@ -1,4 +1,4 @@
-package curvecall.netem;
+package curvecall.netem.carrier;
 
 import curvecall.io.system.Clock;
 import curvecall.io.system.DiskWriter;

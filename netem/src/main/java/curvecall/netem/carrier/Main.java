@@ -1,4 +1,4 @@
-package curvecall.netem;
+package curvecall.netem.carrier;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -6,6 +6,10 @@ import curvecall.io.system.Clock;
 import curvecall.io.system.ControlPipe;
 import curvecall.io.system.Event;
 import curvecall.io.system.Health;
+import curvecall.netem.LinkModel;
+import curvecall.netem.Relay;
+import curvecall.netem.Replay;
+import curvecall.netem.Shape;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -15,10 +19,10 @@ import java.nio.file.Path;
 import java.util.SplittableRandom;
 
 /** The process that carries one call between two programs, until its input ends. */
-public final class CarrierMain {
+public final class Main {
   private static final long DRAIN_STEP_NS = 20_000_000;
 
-  private CarrierMain() {}
+  private Main() {}
 
   /** The devices are descriptors of TUN devices, which this process has inherited. */
   record CarrierOrder(
@@ -40,18 +44,18 @@ public final class CarrierMain {
   record MediaBegan(boolean up) implements Event {}
 
   public static void main(String[] args) {
-    ControlPipe.run(CarrierOrder.class, CarrierMain::carry);
+    ControlPipe.run(CarrierOrder.class, Main::carry);
   }
 
   private static void carry(CarrierOrder order, ControlPipe pipe) throws Exception {
     // Always, as the first packets would otherwise wait while this code loads.
-    Warmup.carry(order.replayDown() != null);
+    Warmup.run(order.replayDown() != null);
     new ControlPipe(line -> {}).send(new MediaBegan(false));
     Health.settle();
     // Drawn as the relay draws them, so that a block's arms meet the same fates.
     SplittableRandom random = new SplittableRandom(order.seed());
-    LinkModel down = Main.model(order.down(), order.replayDown(), 0, random.split());
-    LinkModel up = Main.model(order.up(), order.replayUp(), 0, random.split());
+    LinkModel down = LinkModel.of(order.down(), order.replayDown(), 0, random.split());
+    LinkModel up = LinkModel.of(order.up(), order.replayUp(), 0, random.split());
     Relay.Counts counts;
     try (Journal journal = new Journal(Files.newOutputStream(order.journal()), order.keptBytes())) {
       Carrier carrier =

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..._metrics.listening import why_unscored
-from ..._metrics.outcome import Trouble
-from ..._stats.budgets import Budget
-from ..._stats.estimates import Check, Estimate
-from ..._text import counted, one_line
+from .._metrics.listening import why_unscored
+from .._metrics.outcome import Trouble
+from .._stats.budgets import Budget
+from .._stats.estimates import Check, Estimate
+from .._text import counted, one_line
 
 _MOST_NAMED = 20
 _SPOILERS = {

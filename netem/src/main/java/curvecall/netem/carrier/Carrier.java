@@ -1,7 +1,11 @@
-package curvecall.netem;
+package curvecall.netem.carrier;
 
 import curvecall.io.system.Clock;
 import curvecall.io.system.Health;
+import curvecall.netem.DelayQueue;
+import curvecall.netem.LinkModel;
+import curvecall.netem.Relay;
+import curvecall.netem.Sorter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

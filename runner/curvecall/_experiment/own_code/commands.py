@@ -10,7 +10,7 @@ from pathlib import Path
 from curvecall_analysis.format.manifest import Arm, Commands
 from curvecall_analysis.format.named_arm import NamedArm
 
-from .._common.errors import BadInput
+from ..._common.errors import BadInput
 
 # Once an experiment is loaded, it stands for the current folder, as all its other paths do.
 _FOLDER = "EXPERIMENT_FOLDER"

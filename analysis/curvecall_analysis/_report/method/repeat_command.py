@@ -7,9 +7,9 @@ from collections.abc import Mapping
 
 from pydantic import JsonValue
 
-from ..format.manifest import Manifest
-from ..format.named_arm import BEFORE_LABEL, NamedArm, named_arms
-from ..format.settings import SETTINGS, Buffer, default_of, flag_of
+from ...format.manifest import Manifest
+from ...format.named_arm import BEFORE_LABEL, NamedArm, named_arms
+from ...format.settings import SETTINGS, Buffer, default_of, flag_of
 
 _LINE, _LONGEST_WORD = 84, 64  # characters; the second leaves room for a flag
 

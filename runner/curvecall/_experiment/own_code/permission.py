@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from curvecall_analysis.format.manifest import Manifest
 from curvecall_analysis.format.named_arm import NamedArm, named_arms
 
-from .._common.errors import BadInput
+from ..._common.errors import BadInput
 
 SETTINGS_WITH_CODE = "suite", "engine", "arm"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from .._grouping import grouped
-from .._text import listed, slug
-from ..format.manifest import Algorithms, Arm, Manifest, PluginRecord
+from ..._grouping import grouped
+from ..._text import listed, slug
+from ...format.manifest import Algorithms, Arm, Manifest, PluginRecord
 
 
 def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from .._metrics.arm import ArmResults
-from .._text import listed
-from ..format.manifest import Arm
+from ..._metrics.arm import ArmResults
+from ..._text import listed
+from ...format.manifest import Arm
 
 
 def design(arms: Iterable[Arm]) -> Iterator[str]:

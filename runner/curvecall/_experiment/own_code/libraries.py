@@ -9,10 +9,10 @@ from pathlib import Path
 from curvecall_analysis.format.manifest import PluginRecord
 from curvecall_analysis.format.settings import Settings
 
-from .._common.errors import BadInput
-from .._jvm.catalogue import BEST, STACKED, Protection, catalogue
-from .._jvm.plugins import Plugin, load_plugin, plugins_in
-from .own_code import is_library
+from ..._common.errors import BadInput
+from ..._jvm.catalogue import BEST, STACKED, Protection, catalogue
+from ..._jvm.plugins import Plugin, load_plugin, plugins_in
+from .permission import is_library
 
 _SHORT_DIGEST = 8
 
