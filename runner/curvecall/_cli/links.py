@@ -85,7 +85,11 @@ def calibrate(
     from .._studies.calibrate.session import calibrate as probe
 
     opened = testbed_for(
-        experiment, links, lambda s, shaped: local_testbed(s.shaper, shaped), parties=1
+        experiment,
+        links,
+        lambda settings, shaped: local_testbed(settings.shaper, shaped),
+        parties=1,
+        has_commands=False,
     )
     with opened as testbed, folder_for_plots(out) as folder:
         choice = testbed.choice
