@@ -23,7 +23,13 @@ def add_commands(folder, *, wire_bytes=172, repeats=3):
         trial.call_id = f"{repeat:016x}"
         logs = folder.path / files.TRIALS / trial.id
         logs.mkdir(parents=True)
-        record = CommandsRecord(call_id=trial.call_id, server=usage, client=usage, streams=[stream])
+        record = CommandsRecord(
+            call_id=trial.call_id,
+            seconds=PACKETS / 50,
+            server=usage,
+            client=usage,
+            streams=[stream],
+        )
         (logs / files.COMMANDS).write_text(record.model_dump_json())
         (logs / files.RTP).write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
     return folder.save()

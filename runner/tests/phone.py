@@ -4,7 +4,7 @@ A user's program for tests. Each packet carries the time at which it was sent. T
 each one's number and delay in nanoseconds to delays.txt, by the kernel's time of arrival.
 """
 
-import itertools
+import os
 import socket
 import struct
 import sys
@@ -18,7 +18,7 @@ HEADER = struct.Struct(">BBHIIq")
 def send(peer, per_s, size, *ssrcs):
     udp, start = socket.socket(type=socket.SOCK_DGRAM), time.monotonic()
     udp.sendto(b"hello", (peer, PORT))
-    for number in itertools.count():
+    for number in range(int(os.environ.get("PACKETS", 10**9))):
         time.sleep(max(start + 0.1 + number / int(per_s) - time.monotonic(), 0))
         for place, ssrc in enumerate(ssrcs or [1]):
             ticks = number * 48_000 // int(per_s)

@@ -15,6 +15,7 @@ from .._arrays import Floats, Ints, mean_or_none
 from .._read.setup import ArmSetup
 from ..format.files import RECEIVED_FILMS
 from ..format.listening import WORST_SCORES
+from ..format.observed import ObservedStream
 from .arm import ArmResults
 from .focus import focus_of
 from .formulas.playout import NOTABLE_MOS, impairment_of
@@ -104,6 +105,15 @@ def _has_commands(setup: ArmSetup) -> bool:
 def _payload_type(arm: ArmResults) -> int | None:
     types = {stream.observed.payload_type for stream in arm.streams if stream.observed}
     return types.pop() if len(types) == 1 else None
+
+
+def _first_media(figure: Callable[[ObservedStream], float]) -> Value:
+    """A two-way call is up once its later stream has begun."""
+
+    def of_trial(trial: TrialResults) -> float | None:
+        return max((figure(each.observed) for each in trial.streams if each.observed), default=None)
+
+    return call_mean(of_trial)._replace(in_streams=True)
 
 
 def _usage(end: str, place: int, key: str, name: str, unit: Unit, worse: Worse) -> Metric:
@@ -509,14 +519,14 @@ METRICS = [
         from_outside=Role(Compared(0.4, "packet size"), Terminal(6.04, "size", 0))),
     Metric("payload_type", Value("Int64", _payload_type, in_streams=True),
         only_for=_has_commands, spoiled_by=OF_COSTS, from_outside=True),
-    Metric("first_media_ms", mean(lambda s: o.first_media_ms if (o := s.observed) else None),
+    Metric("first_media_ms", _first_media(lambda o: o.first_media_ms),
         {"commands": (1, "Time to first media")}, COARSE_MS, only_for=_has_commands,
         spoiled_by=OF_COSTS, worse=Worse("higher", by=1, by_share=0.05),
         from_outside=Role(Compared(0.6, "time to first media", headline=True, link_noise=True))),
-    Metric("first_media_bytes", mean(lambda s: o.first_media_bytes if (o := s.observed) else None),
+    Metric("first_media_bytes", _first_media(lambda o: o.first_media_bytes),
         {"commands": (2, "Sent before it")}, Unit("bytes"), only_for=_has_commands,
         spoiled_by=OF_COSTS, worse=Worse("higher", by=4, by_share=0.01),
-        from_outside=Role(Compared(0.7, "size of the set-up", link_noise=True))),
+        from_outside=Role(Compared(0.7, "traffic before the first media", link_noise=True))),
     _usage("server", 3, "cpu_ms", "CPU time", Unit("ms"), Worse("higher", by=20, by_share=0.25)),
     _usage("client", 4, "cpu_ms", "CPU time", Unit("ms"), Worse("higher", by=20, by_share=0.25)),
     _usage("server", 5, "peak_rss_mb", "memory", Unit("MB", 1), MORE_MEMORY),

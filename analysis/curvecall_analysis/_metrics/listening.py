@@ -87,6 +87,12 @@ def why_unscored(arm: ArmResults, score: str) -> list[str]:
 
 def notes_on_scores(arms: Sequence[ArmResults]) -> Iterator[str]:
     for score in WORST_SCORES:
-        lacks = ((why, arm.setup.arm.media) for arm in arms for why in why_unscored(arm, score))
-        for why, media in grouped(lacks).items():
-            yield f"{score} is blank for {listed(dict.fromkeys(media))}, as {why}."
+        lacks = ((why, _name_of(arm)) for arm in arms for why in why_unscored(arm, score))
+        for why, names in grouped(lacks).items():
+            yield f"{score} is blank for {listed(dict.fromkeys(names))}, as {why}."
+
+
+def _name_of(arm: ArmResults) -> str:
+    """Our own arms lack a score for the same reason as all others of their medium."""
+    own = arm.setup.arm
+    return own.title if own.commands and own.title else own.media

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import Floats, Ints, Rows, column, elapsed_ms
+from .._arrays import Floats, Rows, column, elapsed_ms
 from .._errors import UnusableTrialError
 from ..format import files
 from ..format.observed import RECORDED, RTP_COLUMNS, CommandsRecord, ObservedStream, Usage
@@ -51,12 +51,14 @@ def read_observed(
         # Each program's folder takes the place of an end's logs.
         outputs = (folder / name / files.OUTPUT for name in (sender, receiver))
         ends = usages[route.sender], usages[route.receiver]
-        logs = _logs(rows[rows["stream"] == number], stream, record.call_id, *ends)
+        logs = _logs(rows[rows["stream"] == number], stream, record, *ends)
         found.append(Observed(stream, StreamSource(route, sender, receiver, *outputs), logs))
     return found
 
 
-def _logs(rows: Rows, stream: ObservedStream, call_id: str, sender: Usage, receiver: Usage) -> Logs:
+def _logs(
+    rows: Rows, stream: ObservedStream, call: CommandsRecord, sender: Usage, receiver: Usage
+) -> Logs:
     numbers, firsts = np.unique(rows["packet"], return_index=True)
     sent, left = rows[firsts], np.sort(rows[rows["left_ns"] > 0], order="left_ns")
     if not np.array_equal(numbers, np.arange(stream.packets)) or len(left) != stream.arrivals:
@@ -76,13 +78,13 @@ def _logs(rows: Rows, stream: ObservedStream, call_id: str, sender: Usage, recei
             status=np.where(is_first, "ok", "duplicate"),
         ),
         SenderRecord(
-            call_id=call_id, packets_sent=len(sent), completed=True, health=health_of(sender)
+            call_id=call.call_id, packets_sent=len(sent), completed=True, health=health_of(sender)
         ),
         ReceiverRecord(
-            call_id=call_id,
+            call_id=call.call_id,
             stream=Stream(
                 clock_rate=_TICKS_PER_S,
-                ticks=max(round(_seconds(entered_ns) * _TICKS_PER_S), 1),
+                ticks=round(call.seconds * _TICKS_PER_S),
                 codec=RECORDED,
                 ssrc=stream.ssrc,
                 first_timestamp=int(sent["rtp_timestamp"][0]),
@@ -93,15 +95,6 @@ def _logs(rows: Rows, stream: ObservedStream, call_id: str, sender: Usage, recei
             health=health_of(receiver),
         ),
     )
-
-
-def _seconds(entered_ns: Ints) -> float:
-    """Until the next packet would have come: the gap that a moment is most likely to fall in."""
-    gaps_ns = np.sort(np.diff(entered_ns))
-    until_ns = np.cumsum(gaps_ns)
-    if not len(gaps_ns):
-        return 0
-    return float(until_ns[-1] + gaps_ns[np.searchsorted(until_ns, until_ns[-1] / 2)]) / 1e9
 
 
 def _table(**columns: np.ndarray) -> Rows:

@@ -55,9 +55,9 @@ def report_title(results: ExperimentResults, groups: Sequence[Group]) -> Title:
     folders = _few([folder.path.resolve().name for folder in results.folders], "folders")
     subject = "No calls"
     if groups:
-        arms = _few(
-            [member.name for group in groups for member in group.members], "ways to encrypt"
-        )
+        purpose = "make a call" if any(group.setup.arm.commands for group in groups) else "encrypt"
+        names = [member.name for group in groups for member in group.members]
+        arms = _few(names, f"ways to {purpose}")
         subject = f"{arms} on {_few([group.link_name for group in groups], 'links')}"
         details = [detail for group in groups if (detail := call_words(group.place).detail)]
         details += [f"by {group.point.quantity}" for group in groups if group.point]

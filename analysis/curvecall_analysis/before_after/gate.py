@@ -13,7 +13,9 @@ from .._stats.unpaired import Change
 from .._text import counted, listed_briefly, one_line
 
 # With the worst news first.
-Kind = Literal["ruined", "overloaded", "worse", "incomplete", "missing", "blank", "undecided"]
+Kind = Literal[
+    "unprotected", "ruined", "overloaded", "worse", "incomplete", "missing", "blank", "undecided"
+]
 
 # An arm's steadiest time is the first of these that it has.
 _STEADIEST = ("typical_added_delay_ms", "network_mean_ms", "handshake_p50_ms", "handshake_ms")
@@ -53,6 +55,7 @@ def objections_to(
     """Both arms have trials that count. The changes are in the order of their weight."""
     name = one_line(after.label)
     found = [
+        *_lost_protection(name, before, after),
         *_more_troubles(name, before, after),
         *_worse_figures(name, changes),
         *_blanks(name, before, after),
@@ -80,6 +83,17 @@ def doubt_about(name: str, found: Change, ruled_out: float, unit: str) -> str | 
         f"too noisy to tell: {name} may have risen by {rise} {unit}, and a pass must rule out "
         f"{allowed} {unit}"
     )
+
+
+def _lost_protection(name: str, before: ArmResults, after: ArmResults) -> Iterator[Objection]:
+    """A cipher that skips its work is quicker, and would pass on every figure."""
+    for check, verb in (("encrypts", "encrypt"), ("authenticates", "authenticate")):
+        failed_before, fails = (
+            any(getattr(each, check) is False for each in arm.setup.arm.plugins)
+            for arm in (before, after)
+        )
+        if fails and not failed_before:
+            yield Objection("unprotected", name, f"its library does not {verb} any more")
 
 
 def _more_troubles(name: str, before: ArmResults, after: ArmResults) -> Iterator[Objection]:

@@ -399,6 +399,8 @@ class Manifest(BaseModel):
             limit = f" TIME_LIMIT={time_limit}" if time_limit else ""
             return f"RESUME={shlex.quote(str(folder))}{limit} docker compose up"
         flags = ["--time-limit", time_limit] if time_limit else []
+        if self.plugin_files or any(arm.commands for arm in self.arms):
+            flags.append("--allow-code")
         return shlex.join([self.command, "run", "--resume", str(folder), *flags])
 
     def settings(self) -> dict[str, JsonValue]:

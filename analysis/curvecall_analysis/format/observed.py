@@ -9,7 +9,7 @@ RECORDED = "recorded"  # stands for the codec of a stream whose receiver records
 
 class ObservedStream(BaseModel, frozen=True):
     sender: int = Field(ge=0, le=1)  # the number of an endpoint
-    ssrc: int
+    ssrc: int  # its first, if the sender changed it
     payload_type: int
     clock_rate: PositiveInt | None  # None if neither its type nor its timestamps tell
     packets: PositiveInt
@@ -27,6 +27,7 @@ class Usage(BaseModel, frozen=True):
 
 class CommandsRecord(BaseModel, frozen=True):
     call_id: str
+    seconds: float = Field(ge=0.001)  # the call's length, which a stream's rates are over
     server: Usage
     client: Usage
     streams: list[ObservedStream]  # the largest comes first; rtp.csv counts them from 0

@@ -228,3 +228,20 @@ def test_a_damaged_bench_or_a_run_beside_a_bench_is_refused(tmp_path, before):
         compare_benches(good, bench(tmp_path / "bad", {"mean_us": float("nan")}))
     with pytest.raises(ResultsError, match="no cases"):
         compare_benches(bench(tmp_path / "empty"), good, for_gate=True)
+
+
+@pytest.mark.parametrize("check", ["encrypts", "authenticates"])
+def test_a_library_that_stops_protecting_fails_whatever_its_figures(tmp_path, check):
+    sound = {
+        "role": "cipher",
+        "name": "mine",
+        "sha256": "",
+        "encrypts": True,
+        "authenticates": True,
+    }
+    good, bad = (
+        ResultsFolder(tmp_path / name).arm(*steady(), plugins=[plugin])
+        for name, plugin in (("good", sound), ("bad", sound | {check: False}))
+    )
+    assert objections(good, bad) == [("unprotected",)]
+    assert objections(bad, good) == objections(bad, bad) == []

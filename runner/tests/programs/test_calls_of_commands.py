@@ -119,6 +119,7 @@ def test_each_fault_fails_its_own_trial_and_leaves_no_process(tmp_path, monkeypa
     arms = {
         "exited with status 3; its last line was 'oh'": (["sh", "-c", "echo oh; exit 3"], LISTENER),
         "exited before the call's end": (["true"], LISTENER),
+        "was ended by signal 40": (["sh", "-c", "kill -40 $$"], LISTENER),
         "left 'sleep' running": (["sh", "-c", f"setsid sleep {mark} &"], LISTENER),
         "did not end within": (LISTENER, deaf),
         "the server's command sent no RTP": (LISTENER, LISTENER),
@@ -129,6 +130,20 @@ def test_each_fault_fails_its_own_trial_and_leaves_no_process(tmp_path, monkeypa
         assert trial["state"] == "failed"
         assert trial["arm"].removesuffix("/audio/ideal") in trial["error"]
     assert not is_running(mark)
+
+
+def test_a_lossy_link_excuses_neither_a_crash_nor_media_that_stops(tmp_path):
+    def after_a_moment(then):
+        return ["sh", "-c", f'"$@"; {then}', "-", "env", "PACKETS=20", *sender()], LISTENER
+
+    arms = {
+        "exited with status 3": after_a_moment("exit 3"),
+        "stopped sending RTP after": after_a_moment("exec sleep 100"),
+    }
+    flags = ("--allow-code", "--link", "loss 50%", "--duration", 2, "--repeats", 1, "--seed", 1)
+    for trial in run(tmp_path, experiment(tmp_path, arms), *flags, status=1).manifest["trials"]:
+        assert trial["state"] == "failed"
+        assert trial["arm"].partition("/")[0] in trial["error"]
 
 
 def test_a_killed_run_leaves_no_process_and_resumes_only_unchanged(tmp_path):

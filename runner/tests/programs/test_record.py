@@ -32,9 +32,15 @@ def test_what_comes_before_the_media_is_the_set_up():
     packets = [packet(b"INVITE", 1000, up=True, lost=True), packet(b"INVITE", 1500, up=True)]
     packets.append(packet(rtcp, 1540))
     packets += (packet(rtp(65_530 + n, 960 * n - 5000), 1560 + 20 * n) for n in range(100))
-    [(record, own)] = find_streams(datagrams_in(packets), duration_s=1)
+    [(record, own, _)] = find_streams(datagrams_in(packets), duration_s=1)
     assert (record.first_media_ms, record.first_media_bytes) == (560, 6 + 6 + 28)
     assert (record.sender, record.clock_rate, len(own)) == (0, 48_000, 50)
+
+
+def test_a_new_ssrc_goes_on_with_the_stream_that_it_takes_over():
+    packets = [packet(rtp(n % 20, 160 * n, ssrc=n // 20), 20 * n) for n in range(100)]
+    [found] = find_streams(datagrams_in(packets), duration_s=2)
+    assert (found.record.packets, found.record.clock_rate, found.ended_s) == (100, None, 1.98)
 
 
 def test_random_datagrams_are_no_stream():

@@ -58,4 +58,6 @@ def commands_sentences(comparisons: Sequence[Comparison]) -> Iterator[str]:
             for each, found in tested
             if found.has_winner and each.metric.key not in _IMPLIED
         ]
-        yield f"{against} {listed(clauses) if clauses else 'no difference is shown'}."
+        differences = listed(clauses) if clauses else "no difference is shown"
+        but = " Their times cannot be compared." * any(each.is_unlike for each in own.values())
+        yield f"{against} {differences}.{but}"

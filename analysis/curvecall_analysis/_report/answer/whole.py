@@ -211,6 +211,8 @@ def _subject(groups: Sequence[Group], tested: bool) -> str:
 
 def _purpose(groups: Sequence[Group]) -> str:
     """As exact as holds for all of them."""
+    if any(group.setup.arm.commands for group in groups):  # which may not encrypt at all
+        return "make a call"
     for sized in (True, False):
         places = (g.place._replace(parties=g.setup.parties if sized else None) for g in groups)
         purpose, *others = {call_words(place).purpose for place in places}

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from curvecall_analysis.format import files
@@ -145,7 +146,6 @@ class CommandEndpoints:
         silent = {route.sender != SERVER for route in plan.topology.streams}  # whether it goes up
         patience_s = PATIENCE_S + 2 * plan.link.longest_round_trip_ms / 1000
         end_s = time.monotonic() + patience_s
-        slack_s = max(_EARLY_S, _EARLY_SHARE * plan.settings.duration)
         while (left_s := end_s - time.monotonic()) > 0:
             for side in sides:
                 side.listen()
@@ -153,9 +153,14 @@ class CommandEndpoints:
             if began and began.up in silent:
                 silent.remove(began.up)
                 end_s = end_s if silent else time.monotonic() + plan.settings.duration
-            if not began and (early := self._early_ending(sides, end_s - slack_s * (not silent))):
+            due_s = end_s if silent else end_s - self._slack_s
+            if not began and (early := self._early_ending(sides, due_s)):
                 return early
         return None
+
+    @property
+    def _slack_s(self) -> float:
+        return max(_EARLY_S, _EARLY_SHARE * self._call.plan.settings.duration)
 
     def _early_ending(self, sides: Sequence[Side], due_s: float) -> str | None:
         for side in sides:
@@ -163,7 +168,8 @@ class CommandEndpoints:
                 continue
             who = f"the {side.name}'s command"
             if ending.status < 0:
-                return f"{who} was ended by {signal.Signals(-ending.status).name}{side.last_words}"
+                cause = f"signal {-ending.status} ({signal.strsignal(-ending.status)})"
+                return f"{who} was ended by {cause}{side.last_words}"
             if ending.status:
                 return f"{who} exited with status {ending.status}{side.last_words}"
             if ending.left:
@@ -187,6 +193,7 @@ class CommandEndpoints:
         server, client = map(_usage_of, self._sides.values())
         record = CommandsRecord(
             call_id=secrets.token_hex(8),
+            seconds=call.plan.settings.duration,
             server=server,
             client=client,
             streams=[each.record for each in streams],
@@ -198,30 +205,39 @@ class CommandEndpoints:
         return Collected(record.call_id, client.cpu_ms, server.cpu_ms, java_options=options)
 
     def _check(self, streams: Sequence[Found], datagrams: Sequence[Datagram]) -> None:
-        topology = self._call.plan.topology
+        ending = self._trouble or self._early_ending(list(self._sides.values()), due_s=0)
         senders = {each.record.sender for each in streams}
-        silent = [topology.name_of(r.sender) for r in topology.streams if r.sender not in senders]
-        problem = self._trouble or self._early_ending(list(self._sides.values()), due_s=0)
-        if silent and not problem:
-            problem = f"the {silent[0]}'s command sent no RTP"
-            if senders:
-                problem += ", though the other did"
-            problem += next(s for s in self._sides.values() if s.name == silent[0]).last_words
-        if problem:
-            is_the_links = self._link_may_explain(datagrams, has_media=not silent)
-            raise Failure(problem, "no_answer" if is_the_links else "other")
+        has_media = all(route.sender in senders for route in self._call.plan.topology.streams)
+        if not (problem := ending or self._silence(streams)):
+            return
+        losses = [_loss_of(datagrams, is_up=is_up) for is_up in (False, True)]
+        if has_media:  # a phone may give up on a peer that it never hears
+            is_the_links = max(losses) == 1
+        else:  # a little loss can ruin a set-up, but only of commands that are known to work
+            is_known = self._commands in self._launcher.have_sent_rtp and not ending
+            is_the_links = max(losses) >= _RUINOUS_LOSS or (is_known and max(losses) > 0)
+        raise Failure(problem, "no_answer" if is_the_links else "other")
 
-    def _link_may_explain(self, datagrams: Sequence[Datagram], *, has_media: bool) -> bool:
-        """A little loss can ruin a set-up, but only of commands that are known to work."""
-        is_known = self._commands in self._launcher.have_sent_rtp and not has_media
-        for is_up in (False, True):
-            fates = [not each.left_ns for each in datagrams if each.is_up == is_up]
-            if any(fates) and (is_known or sum(fates) >= _RUINOUS_LOSS * len(fates)):
-                return True
-        return False
+    def _silence(self, streams: Sequence[Found]) -> str | None:
+        """Of a side that should have sent RTP for the whole call."""
+        duration_s = self._call.plan.settings.duration
+        for sender, _ in self._call.plan.topology.streams:
+            side = self._sides["server" if sender == SERVER else "client"]
+            who = f"the {side.name}'s command"
+            if not (own := [each for each in streams if each.record.sender == sender]):
+                though = ", though the other did" if streams else ""
+                return f"{who} sent no RTP{though}{side.last_words}"
+            if (ended_s := max(each.ended_s for each in own)) < duration_s - self._slack_s:
+                when = f"after {ended_s:.1f} of {duration_s:g} s"
+                return f"{who} stopped sending RTP {when}{side.last_words}"
+        return None
 
     def stop(self) -> None:
         self._running.close()
+
+
+def _loss_of(datagrams: Sequence[Datagram], *, is_up: bool) -> float:
+    return fmean([not each.left_ns for each in datagrams if each.is_up == is_up] or [0])
 
 
 def _usage_of(side: Side) -> Usage:

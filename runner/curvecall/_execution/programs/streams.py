@@ -1,7 +1,7 @@
 """Finds the RTP streams among two programs' datagrams, and writes their record."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ _EARLY_NS = 5e6  # so that a packet which is due just as the call ends never cou
 
 
 class RtpPacket(NamedTuple):
+    ssrc: int
     payload_type: int
     seq: int
     timestamp: int
@@ -28,6 +29,7 @@ class RtpPacket(NamedTuple):
 class Found(NamedTuple):
     record: ObservedStream
     packets: list[RtpPacket]
+    ended_s: float  # when its last packet was sent, from its direction's first
 
 
 def find_streams(datagrams: Sequence[Datagram], duration_s: float) -> list[Found]:
@@ -35,15 +37,16 @@ def find_streams(datagrams: Sequence[Datagram], duration_s: float) -> list[Found
     by_source: dict[tuple[bool, bytes, int], list[RtpPacket]] = {}
     for each in filter(_may_be_rtp, datagrams):
         _, second, seq, timestamp, ssrc = HEADER.unpack_from(each.payload)
-        packet = RtpPacket(second & ~MARKER, seq, timestamp, each)
+        packet = RtpPacket(ssrc, second & ~MARKER, seq, timestamp, each)
         by_source.setdefault((each.is_up, each.ports, ssrc), []).append(packet)
-    streams = {source: own for source, own in by_source.items() if _counts_up(own)}
     began_ns: dict[bool, int] = {}
     found = []
-    for (is_up, _, ssrc), own in streams.items():  # in the order in which they began
-        start_ns = began_ns.setdefault(is_up, own[0].datagram.entered_ns)
+    for own in _joined(filter(_counts_up, by_source.values())):
+        first, last = own[0].datagram, own[-1].datagram
+        start_ns = began_ns.setdefault(first.is_up, first.entered_ns)
         if packets := _until(start_ns + duration_s * 1e9 - _EARLY_NS, own):
-            found.append(Found(_record(ssrc, packets, datagrams), packets))
+            ended_s = (last.entered_ns - start_ns) / 1e9
+            found.append(Found(_record(packets, datagrams), packets, ended_s))
     return sorted(found, key=lambda each: -sum(p.datagram.payload_bytes for p in each.packets))
 
 
@@ -58,6 +61,26 @@ def _counts_up(packets: Sequence[RtpPacket]) -> bool:
     return any((later.seq - earlier.seq) % 2**16 == 1 for earlier, later in pairwise(packets))
 
 
+def _joined(sources: Iterable[list[RtpPacket]]) -> list[list[RtpPacket]]:
+    """A source that takes over from one of its kind, as after a re-INVITE, goes on with its stream.
+
+    Both lists are in the order in which their items began.
+    """
+
+    def kind(packets: Sequence[RtpPacket]) -> tuple[bool, int]:
+        return packets[0].datagram.is_up, packets[0].payload_type
+
+    streams: list[list[RtpPacket]] = []
+    for source in sources:
+        start_ns = source[0].datagram.entered_ns
+        ended = (each for each in streams if each[-1].datagram.entered_ns < start_ns)
+        if earlier := next((each for each in ended if kind(each) == kind(source)), None):
+            earlier.extend(source)
+        else:
+            streams.append(source)
+    return streams
+
+
 def _until(end_ns: float, packets: Sequence[RtpPacket]) -> list[RtpPacket]:
     """A frame that began in time stays whole."""
     early = list(takewhile(lambda each: each.datagram.entered_ns < end_ns, packets))
@@ -65,17 +88,18 @@ def _until(end_ns: float, packets: Sequence[RtpPacket]) -> list[RtpPacket]:
     return [*early, *takewhile(lambda each: each.timestamp == early[-1].timestamp, rest)]
 
 
-def _record(ssrc: int, packets: list[RtpPacket], datagrams: Sequence[Datagram]) -> ObservedStream:
+def _record(packets: list[RtpPacket], datagrams: Sequence[Datagram]) -> ObservedStream:
     first = packets[0].datagram
     before = takewhile(lambda each: each is not first, datagrams)
     [(payload_type, _)] = Counter(each.payload_type for each in packets).most_common(1)
     ticks = sum(ticks_between(a.timestamp, b.timestamp) for a, b in pairwise(packets))
     seconds = (packets[-1].datagram.entered_ns - first.entered_ns) / 1e9
+    has_one_clock = packets[0].ssrc == packets[-1].ssrc and seconds > 0
     return ObservedStream(
         sender=_CLIENT if first.is_up else SERVER,
-        ssrc=ssrc,
+        ssrc=packets[0].ssrc,
         payload_type=payload_type,
-        clock_rate=clock_rate_of(payload_type, ticks / seconds if seconds else 0),
+        clock_rate=clock_rate_of(payload_type, ticks / seconds) if has_one_clock else None,
         packets=len(packets),
         arrivals=sum(len(each.datagram.left_ns) for each in packets),
         first_media_ms=(first.entered_ns - datagrams[0].entered_ns) / 1e6,
@@ -90,7 +114,7 @@ def write_packets(streams: Sequence[Found], file: Path) -> None:
 
 
 def _rows(streams: Sequence[Found]) -> Iterator[tuple[int, ...]]:
-    for stream, (_, packets) in enumerate(streams):
-        for number, (_, seq, timestamp, datagram) in enumerate(packets):
+    for stream, found in enumerate(streams):
+        for number, (_, _, seq, timestamp, datagram) in enumerate(found.packets):
             sent = stream, number, seq, timestamp, datagram.payload_bytes, datagram.entered_ns
             yield from ((*sent, left_ns) for left_ns in datagram.left_ns or [0])
