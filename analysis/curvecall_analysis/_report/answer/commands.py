@@ -56,8 +56,13 @@ def commands_sentences(comparisons: Sequence[Comparison]) -> Iterator[str]:
         clauses = [
             f"the {each.rules.name} is {size(found, each.unit, 'lower', 'higher')} ({span(found)})"
             for each, found in tested
-            if found.has_winner and each.metric.key not in _IMPLIED
+            if found.has_winner and _is_notable(each)
         ]
-        differences = listed(clauses) if clauses else "no difference is shown"
+        differences = listed(clauses) if clauses else "no notable difference is shown"
         but = " Their times cannot be compared." * any(each.is_unlike for each in own.values())
         yield f"{against} {differences}.{but}"
+
+
+def _is_notable(c: Comparison) -> bool:
+    least = c.metric.worse.by if c.metric.worse else 0
+    return c.metric.key not in _IMPLIED and abs(c.difference or 0) >= least
