@@ -1,4 +1,9 @@
+import os
+import shlex
+import shutil
+
 import pytest
+from product import stand_in
 
 from curvecall._experiment.loading import Experiment
 
@@ -16,4 +21,16 @@ def _no_settings_from_the_environment():
         patch.setenv("AWAKE", "false")
         # On a busy host, any trial might run again. Tests of that ask for it.
         patch.setenv("RERUN", "false")
+        yield
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _only_the_quick_compiler(request, tmp_path_factory):
+    """The optimising one takes a quarter of a short call's CPU time, and comes too late to help."""
+    java = shutil.which("java")
+    with pytest.MonkeyPatch.context() as patch:
+        is_on_the_path = java and "JAVA_HOME" not in os.environ
+        if is_on_the_path and not request.node.get_closest_marker("optimised"):
+            script = f'exec {shlex.quote(java)} -XX:TieredStopAtLevel=1 "$@"'
+            patch.setenv("PATH", stand_in(tmp_path_factory.mktemp("java"), "java", script)["PATH"])
         yield

@@ -22,7 +22,7 @@ from product import (
     samples,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.optimised]
 
 SHIPPED_ON = ("warmup", "awake", "rerun", "plots")
 

@@ -23,6 +23,8 @@ from curvecall._host import cores
 from curvecall._host.watch import Watch
 from curvecall._host.witness import stall_ns
 
+pytestmark = pytest.mark.optimised
+
 AUDIO = ("--suite", "none", "--media", "audio", "--repeats", 1)
 RELAY = ("--link", "delay 2ms", "--shaper", "relay")
 

@@ -103,13 +103,19 @@ def call_with_one_loss(tmp_path, source, suite, *serving_flags):
 
 
 def test_one_planted_loss_is_asked_for_by_a_nack_and_the_pixels_are_the_sources(tmp_path, films):
-    source, trial = films["received.mp4"], tmp_path / "called/trials/001"
-    row, _ = call_with_one_loss(tmp_path, source, "srtp+sframe:unit=frame", "--playout", 9000)
+    source = films["received.mp4"]
+    for attempt in range(3):
+        (own := tmp_path / str(attempt)).mkdir()
+        row, _ = call_with_one_loss(own, source, "srtp+sframe:unit=frame", "--playout", 9000)
+        # Only the stream's last second pays for repairs, so a longer stall of the host allows none.
+        if float(row["stall_max_ms"]) < 500:
+            break
 
+    trial = own / "called/trials/001"
     assert (row["repair"], row["repaired"], row["frames_shown"]) == ("nack", "1", "10")
     assert float(row["link_loss_pct"]) > float(row["loss_pct"]) == 0
     assert frame_hashes(trial / "received.mp4") == frame_hashes(source)
-    [resent, *_] = rows(next(tmp_path.glob("served/trials/*/resent.csv")))
+    [resent, *_] = rows(next(own.glob("served/trials/*/resent.csv")))
     fields = ("-T", "fields", "-e", "rtcp.rtpfb.nack_pid", "-e", "rtcp.length_check")
     nacks = ("-o", "rtp.heuristic_rtp:TRUE", "-Y", "rtcp.rtpfb.fmt == 1", *fields)
     found = subprocess.check_output([need("tshark"), "-r", trial / "wire.pcap", *nacks], text=True)

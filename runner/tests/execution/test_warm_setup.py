@@ -6,6 +6,8 @@ import re
 import pytest
 from product import run
 
+pytestmark = pytest.mark.optimised
+
 _LOADED = re.compile(r"\[(\d+)ns\] (curvecall\.(?:client|server|rtp\.control|rtp\.keying)\.\w+) ")
 
 

@@ -17,6 +17,8 @@ from curvecall._studies.bench.cases import select_cases
 from curvecall._studies.bench.measure import error_of
 from curvecall._studies.bench.tables import in_digits
 
+pytestmark = pytest.mark.optimised
+
 
 @pytest.fixture
 def few_turns(monkeypatch):

@@ -7,6 +7,8 @@ from synthetic_calls import make_call, only_at
 from curvecall._studies.capacity.search import Capacity, Round, search
 from curvecall_analysis.concurrent_calls import measure_concurrent_calls
 
+pytestmark = pytest.mark.optimised
+
 
 @pytest.mark.parametrize("truth", [0, 1, 24, 25, 137, 499, 500])
 def test_the_search_ends_within_a_twentieth_under_the_truth(truth):

@@ -29,6 +29,8 @@ from curvecall._studies.reproduce.parts import PARTS, Part, run_parts
 from curvecall._studies.reproduce.report import write_report
 from curvecall._studies.reproduce.sampling import QUICK
 
+pytestmark = pytest.mark.optimised
+
 
 @pytest.mark.parametrize(
     ("holds", "interval", "verdict"),
