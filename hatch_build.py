@@ -1,4 +1,4 @@
-"""Builds the jars and the native engine, and puts them and the samples into a wheel."""
+"""Builds the jars and the native engine, and puts them, the C and the samples into a wheel."""
 
 import re
 import subprocess
@@ -13,6 +13,7 @@ _DATA = (
     "build/jars/catalogue.json",
     "build/jars/native.so",
     "build/jars/native.txt",
+    "shared-crypto/src/main/c/**/*.[ch]",  # a browser's WebAssembly is compiled when it is needed
     "media-samples/*.wav",
     "media-samples/*.mjpeg",
 )

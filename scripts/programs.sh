@@ -86,6 +86,9 @@ has_program() {
         voices) ! command -v apt-get || [ -d /usr/share/codec2/raw ] ;; # people speaking
         arm64) [ "$(uname)" != Linux ] || { command -v qemu-aarch64 && command -v aarch64-linux-gnu-gcc; } ;;
         clang-tidy) PATH=$PATH:$(brew --prefix llvm)/bin command -v clang-tidy ;;
+        webassembly) PATH=$(brew --prefix llvm)/bin:$PATH clang --target=wasm32 -nostdlib -Wl,--no-entry -x c /dev/null -o - ;;
+        wabt) [ "$(uname)" != Linux ] || command -v wasm2c ;;
+        node) command -v node && command -v npm ;;
         *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -106,6 +109,9 @@ packages_for() {
         apt:voices) echo codec2-examples ;;
         apt:arm64) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
         brew:clang-tidy) echo llvm ;;
+        apt:webassembly) echo clang lld ;;
+        brew:webassembly) echo llvm lld ;;
+        apt:node) echo nodejs npm ;;
         apt:iproute) echo iproute2 ;;
         apt:unshare) echo util-linux ;;
         apt:ping) echo iputils-ping ;;

@@ -10,9 +10,18 @@
 
 // Returns the high word of a b.
 INLINE uint64_t multiply_word(uint64_t *low, uint64_t a, uint64_t b) {
+#ifdef __wasm__
+  // It has no wide product, and clang would call a function for each. No sum here passes 2^64.
+  uint64_t bottom = (a & UINT32_MAX) * (b & UINT32_MAX);
+  uint64_t first = (a >> 32) * (b & UINT32_MAX) + (bottom >> 32);
+  uint64_t second = (a & UINT32_MAX) * (b >> 32) + (first & UINT32_MAX);
+  *low = second << 32 | (bottom & UINT32_MAX);
+  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+#else
   uint128 product = (uint128)a * b;
   *low = (uint64_t)product;
   return (uint64_t)(product >> 64);
+#endif
 }
 
 // t += a b + carry. Returns the word above, which holds all that is left.

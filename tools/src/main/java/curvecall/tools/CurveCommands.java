@@ -5,6 +5,8 @@ import curvecall.crypto.curve.Curve;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves;
 import curvecall.crypto.curve.ephemeral.EphemeralCurves.Derived;
+import curvecall.crypto.engine.Engine;
+import curvecall.crypto.engine.jni.CurveDescription;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,6 +32,15 @@ final class CurveCommands {
           CurveEntry.of(curve.called(curves.size() == 1 ? name : name + "#" + part, curve.oid())));
     }
     return entries;
+  }
+
+  static byte[] describeNatively(Curve curve) throws BadInputException {
+    if (!Engine.NATIVE.supports(curve)) {
+      throw new BadInputException(
+          "%s does not fit the native engine, which is the only one in a browser"
+              .formatted(curve.name()));
+    }
+    return CurveDescription.of(curve);
   }
 
   static EphemeralEntry ephemeral(byte[] seed, boolean twistSecure) {

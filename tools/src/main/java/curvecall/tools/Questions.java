@@ -9,7 +9,6 @@ import curvecall.crypto.BadInputException;
 import curvecall.crypto.curve.CurvePem;
 import curvecall.crypto.curve.Curves;
 import curvecall.crypto.engine.Engine;
-import curvecall.crypto.engine.jni.CurveDescription;
 import curvecall.crypto.keys.KeyFiles;
 import curvecall.crypto.plugin.Plugins;
 import curvecall.crypto.protection.Suites;
@@ -59,7 +58,8 @@ final class Questions {
           EngineCheck.passes(Plugins.withDigest(first.asText()), Curves.resolve(second.asText()));
       case "read-curves" -> CurveCommands.read(first.asText(), second.binaryValue());
       case "write-curve" -> CurvePem.write(Curves.resolve(first.asText()));
-      case "describe-natively" -> CurveDescription.of(Curves.resolve(first.asText()));
+      case "describe-natively" -> CurveCommands.describeNatively(Curves.resolve(first.asText()));
+      case "browser-keys" -> BrowserKeys.fresh(Curves.resolve(first.asText()));
       case "ephemeral" -> CurveCommands.ephemeral(first.binaryValue(), second.asBoolean());
       case "keygen" -> KeyCommands.keygen(Curves.resolve(first.asText()));
       case "holds-key" -> KeyFiles.holdsKey(first.binaryValue());

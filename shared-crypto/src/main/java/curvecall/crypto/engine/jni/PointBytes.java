@@ -9,8 +9,8 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** Between a curve's own encoding of a point and that of group.h: x, then y, both big-endian. */
-record PointBytes(Curve curve, int coordinate) {
-  PointBytes(Curve curve) {
+public record PointBytes(Curve curve, int coordinate) {
+  public PointBytes(Curve curve) {
     this(curve, curve.fieldBytes());
   }
 
@@ -41,7 +41,7 @@ record PointBytes(Curve curve, int coordinate) {
   }
 
   /** The Weierstrass point that tables are made of. Empty for an x that is on the twist. */
-  Optional<byte[]> whole(byte[] point) {
+  public Optional<byte[]> whole(byte[] point) {
     byte[] both = new byte[length()];
     write(point, both, 0);
     if (!curve.xOnly()) {
