@@ -46,6 +46,8 @@ def as_json(value):
 
 
 class Worker:
+    """Does the steps of cipher_steps.js."""
+
     def __init__(self, worker, site):
         self._worker, self._site = worker, site
 

@@ -75,7 +75,8 @@ INLINE uint64_t mask_if_zero(const uint64_t *words, int count) {
   for (int i = 0; i < count; i++) {
     any |= words[i];
   }
-  return opaque(((any | -any) >> 63) - 1);
+  // Clang would see a comparison with 0 here, and for WebAssembly make it a select.
+  return opaque((opaque(any | -any) >> 63) - 1);
 }
 
 // Fewer than 64 bits, from a public place. Those past the top are 0.

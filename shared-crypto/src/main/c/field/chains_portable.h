@@ -79,17 +79,24 @@ INLINE uint64_t subtract_word(uint64_t *t, uint64_t a, uint64_t borrow) {
 #endif
 }
 
+// WebAssembly has no carry flag. If clang knows a carry to be 0 or 1, it may add it by a select.
+#ifdef __wasm__
+#define PASSED_ON(carry) opaque(carry)
+#else
+#define PASSED_ON(carry) (carry)
+#endif
+
 // t += a. Returns the carry as a mask.
 INLINE uint64_t add_words(int n, uint64_t *t, const uint64_t *a) {
   uint64_t carry = 0;
-  UP_TO(n, i, carry = add_word(&t[i], a[i], carry));
+  UP_TO(n, i, carry = PASSED_ON(add_word(&t[i], a[i], carry)));
   return opaque(-carry);
 }
 
 // t -= a. Returns the borrow as a mask.
 INLINE uint64_t subtract_words(int n, uint64_t *t, const uint64_t *a) {
   uint64_t borrow = 0;
-  UP_TO(n, i, borrow = subtract_word(&t[i], a[i], borrow));
+  UP_TO(n, i, borrow = PASSED_ON(subtract_word(&t[i], a[i], borrow)));
   return opaque(-borrow);
 }
 

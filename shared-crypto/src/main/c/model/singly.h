@@ -21,6 +21,16 @@ NOINLINE word fe_is_zero(const curve *c, fe a) {
   return (word)mask_if_zero(fe_store(c, a).w, MOST_WORDS);
 }
 
+// Our WebAssembly has no vectors, and clang would make selects of the comparisons of their parts.
+INLINE chunk mask_if_equal(chunk indices, int32_t entry) {
+#ifdef __wasm__
+  uint64_t difference = (uint32_t)(indices[0] ^ entry);
+  return (chunk){0} + (int32_t)mask_if_zero(&difference, 1);
+#else
+  return indices == entry;
+#endif
+}
+
 // Reads every entry of a table, and keeps one by a mask. It takes two chunks of each at a time.
 SCAN void scan(void *wanted, const void *table, size_t entry_bytes, word index) {
   const size_t chunks = entry_bytes / sizeof(chunk);
@@ -32,7 +42,7 @@ SCAN void scan(void *wanted, const void *table, size_t entry_bytes, word index) 
     chunk second = {0};
     UNROLL
     for (int32_t entry = 0; entry < ENTRIES; entry++) {
-      chunk mask = indices == entry;
+      chunk mask = mask_if_equal(indices, entry);
       first |= entries[(size_t)entry * chunks + i] & mask;
       second |= entries[(size_t)entry * chunks + next] & mask;
     }

@@ -70,7 +70,8 @@ static void copy_x(uint8_t *to, const uint8_t *from) {
   }
 }
 
-// Gives U and the secret for the one-time key h k. That is as random as the scalar k, which it wipes.
+// Gives U and the secret for the one-time key h k. That is as random as the scalar k, which it
+// wipes.
 void EXPORT(encapsulate)(void) {
   const uint64_t *both[] = {tables[0], tables[1]};
   uint8_t scalars[2 * MOST_BYTES];
