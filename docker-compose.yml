@@ -15,6 +15,7 @@ x-settings: &settings
   SUITE: ${SUITE:-}
   ENGINE: ${ENGINE:-}
   ARM: ${ARM:-}
+  ENDPOINT: ${ENDPOINT:-}
   MEDIA: ${MEDIA:-}
   CODEC: ${CODEC:-}
   PTIME: ${PTIME:-}

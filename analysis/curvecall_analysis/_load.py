@@ -86,6 +86,11 @@ def _with_arms(frame: pd.DataFrame, arms: pd.DataFrame, on: str = "arm") -> pd.D
     return pd.concat([frame, rows.set_axis(frame.index)], axis=1)
 
 
+def _unseen_in(arm: ArmResults) -> list[str]:
+    """Of commands, only the link's record is known. A browser has a buffer of its own."""
+    return _UNSEEN if arm.setup.arm.commands else ["late"]
+
+
 class _Packets:
     """Some of the packets of every stream, one stream after another."""
 
@@ -93,7 +98,7 @@ class _Packets:
         named = [(a.label, t.source.name, s) for a in arms for t in a.trials for s in t.streams]
         self._streams = [stream for *_, stream in named]
         self._rows = [np.searchsorted(s.sent.seq, seqs_of(s)) for s in self._streams]
-        self._with_commands = [arm.label for arm in arms if arm.setup.arm.commands]
+        self._unseen = {arm.label: _unseen_in(arm) for arm in arms if not arm.setup.arm.in_java}
         self._arm = self._repeated([label for label, _, _ in named])
         self._trial = self._repeated([trial for _, trial, _ in named])
 
@@ -123,10 +128,10 @@ class _Packets:
                 **fate,
             }
         )
-        if self._with_commands:  # of which only the link's record is known
+        if self._unseen:
             table = table.astype({name: kind for name, kind in _NULLABLE.items() if name in table})
-            unseen = [name for name in _UNSEEN if name in table]
-            table.loc[table["arm"].isin(self._with_commands), unseen] = None
+        for label, names in self._unseen.items():
+            table.loc[table["arm"] == label, [name for name in names if name in table]] = None
         return table
 
     def _repeated(self, names: list[str]) -> "pd.Categorical[str]":

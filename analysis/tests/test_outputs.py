@@ -121,6 +121,7 @@ def test_an_arm_without_trials_has_a_row_with_empty_figures(analysed):
         "trials_planned",
         "trials_ruined",
         "repair",
+        "endpoint",
     ]
     assert (filled["trials"], filled["trials_failed"]) == ("0", "1")
 

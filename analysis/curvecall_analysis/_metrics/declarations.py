@@ -95,7 +95,13 @@ def _is_repaired(setup: ArmSetup) -> bool:
 def _repair_of(setup: ArmSetup) -> str | None:
     if setup.arm.commands:
         return None
+    if setup.arm.in_browser:
+        return "nack" if _is_video(setup) else "none"
     return "nack" if setup.media.repair_ms else "none"
+
+
+def _endpoint_of(setup: ArmSetup) -> str:
+    return "command" if setup.arm.commands else setup.arm.endpoint
 
 
 def _has_commands(setup: ArmSetup) -> bool:
@@ -142,13 +148,31 @@ def _tail_delay_ms(stream: StreamResults) -> float | None:
     return float(np.percentile(delays_ms, 99)) if len(delays_ms) else None
 
 
+def _frames_shown(stream: StreamResults) -> int | None:
+    return stream.shown_and_pictures[0] if stream.shown_and_pictures else None
+
+
 def _frames_frozen(stream: StreamResults) -> int | None:
-    frames = stream.frames
-    return None if not frames or frames.shown is None else frames.pictures - frames.shown
+    counts = stream.shown_and_pictures
+    return counts[1] - counts[0] if counts else None
 
 
-def _of_freezes(figure: Callable[[Floats], float]) -> OfStream:
-    return lambda s: None if not s.frames or (ms := s.frames.freezes_ms) is None else figure(ms)
+def _of_freezes(figure: Callable[[Floats], float], in_browser: str) -> OfStream:
+    def of_stream(stream: StreamResults) -> float | None:
+        if stream.browser:
+            return _of_browser(in_browser)(stream)
+        frames = stream.frames
+        return None if not frames or frames.freezes_ms is None else figure(frames.freezes_ms)
+
+    return of_stream
+
+
+def _of_browser(field: str) -> OfStream:
+    return lambda stream: getattr(stream.browser, field, None)
+
+
+def _in_browser(kind: str | None = None) -> Callable[[ArmSetup], bool]:
+    return lambda setup: setup.arm.in_browser and kind in (None, setup.media.kind)
 
 
 def _count(packets: Ints | None) -> int | None:
@@ -299,7 +323,7 @@ METRICS = [
     Metric("reordered", total(lambda s: s.reordered), {"packets": (6, "Reordered")},
         from_outside=True),
     Metric("strangers", call_total(lambda t: t.client.strangers), {"packets": (9, "Strangers")},
-        spoiled_by=OF_COSTS),
+        spoiled_by=OF_COSTS, in_browser=False),
     Metric("trials_failed", of_setup("Int64", lambda a: len(a.left_out))),
     Metric("saturated",
         Value("boolean", lambda a: a.saturated, lambda t: t.saturated, in_streams=True)),
@@ -316,7 +340,7 @@ METRICS = [
         {"loss": (6, "Testbed overflow"), "health": (6, "Socket and queue drops")}),
     Metric("constant_time", of_setup("boolean", lambda a: a.setup.arm.constant_time)),
     Metric("packets_precomputed", total(lambda s: s.sender.packets_precomputed),
-        spoiled_by=OF_COSTS),
+        spoiled_by=OF_COSTS, in_browser=False),
     Metric("real_path", of_setup("boolean", lambda a: a.setup.real_path)),
     Metric("setup_ms", call_mean(lambda t: t.setup_ms),
         {"summary": (9, "Call set-up")}, COARSE_MS, Compared(9, "call set-up time"),
@@ -330,7 +354,7 @@ METRICS = [
         {"jitter": (6, "PDV, 99th percentile")}, MS, from_outside=True),
     Metric("ipdv_p99_ms", percentile(99, lambda s: np.abs(s.ipdv.values_ms)),
         {"jitter": (5, "IPDV, 99th percentile")}, MS, from_outside=True),
-    Metric("late", total(lambda s: s.late), {"packets": (3, "+ Late")}),
+    Metric("late", total(lambda s: s.late), {"packets": (3, "+ Late")}, in_browser=False),
     Metric("loss_bursts", total(lambda s: len(s.loss_bursts)), {"loss": (1, "Bursts")},
         from_outside=True),
     Metric("loss_burst_mean",
@@ -339,24 +363,26 @@ METRICS = [
     Metric("loss_burst_max", Value("Int64", _longest_burst, in_streams=True),
         {"loss": (3, "Longest")}, Unit("packets"), from_outside=True),
     Metric("r_factor", at_worst(0, mean(lambda s: s.speech and s.speech.r_factor)),
-        {"speech": (3, "Estimated R")}, Unit("0 to 100", 1, scale=(0, 100)), only_for=_is_speech),
+        {"speech": (3, "Estimated R")}, Unit("0 to 100", 1, scale=(0, 100)), only_for=_is_speech,
+        in_browser=False),
     Metric("mos", at_worst(1, mean(lambda s: s.speech and s.speech.mos)),
         {"speech": (4, "Estimated MOS"), "streams": (6, "Estimated MOS")},
         Unit("1 to 4.5", 2, scale=(1, 4.5)),
         Compared(13, "estimated MOS", "points", link_noise=True, from_e_model=True),
-        only_for=_is_speech, worse=LOWER_MOS),
-    Metric("frames_shown", total(lambda s: s.frames and s.frames.shown), {"frames": (3, "Shown")},
+        only_for=_is_speech, worse=LOWER_MOS, in_browser=False),
+    Metric("frames_shown", total(_frames_shown), {"frames": (3, "Shown")},
         only_for=_is_video),
-    Metric("freezes", total(_of_freezes(len)),
+    Metric("freezes", total(_of_freezes(len, "freezes")),
         {"frames": (4, "Freezes")}, only_for=_is_video),
-    Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()))),
+    Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()), "frozen_ms")),
         {"frames": (5, "Frozen in a call")}, Unit("ms"), only_for=_is_video),
     Metric("payload_kbps", mean(lambda s: s.rates.payload_kbps),
         {"cost": (5, "Payload")}, KBPS, spoiled_by=OF_COSTS),
     Metric("timer_error_p99_ms", percentile(99, lambda s: s.timer_error_ms),
-        {"health": (1, "Timer error, 99th percentile")}, MS),
+        {"health": (1, "Timer error, 99th percentile")}, MS, in_browser=False),
     Metric("gc_ms", call_mean(_gc_ms),
-        {"health": (3, "Collector pauses in a call")}, COARSE_MS, spoiled_by=OF_COSTS),
+        {"health": (3, "Collector pauses in a call")}, COARSE_MS, spoiled_by=OF_COSTS,
+        in_browser=False),
     Metric("server_cpu_us", over_streams(call_mean(lambda t: t.server_cpu_us)),
         {"health": (4, "Server CPU for a packet")}, Unit("µs"), spoiled_by=OF_COSTS),
     Metric("client_cpu_us", over_streams(call_mean(lambda t: t.client_cpu_us)),
@@ -368,9 +394,10 @@ METRICS = [
         from_outside=True),
     Metric("stall_max_ms", highest(lambda t: t.stall_max_ms, in_trials=True),
         {"health": (2, "Longest stall")}, COARSE_MS, spoiled_by=OF_COSTS, from_outside=True),
-    Metric("outside_model", Value("boolean", None, _is_outside_model)),
+    Metric("outside_model", Value("boolean", None, _is_outside_model), in_browser=False),
     Metric("trials_outside_model", over_streams(call_total(_is_outside_model)),
-        {"speech": (5, "Outside the model")}, Unit("trials"), only_for=_is_speech),
+        {"speech": (5, "Outside the model")}, Unit("trials"), only_for=_is_speech,
+        in_browser=False),
     Metric("trials_rerun", of_setup("Int64", lambda a: len(a.rerun))),
     Metric("typical_delay_ms", typical(lambda s: s.unit_delay),
         {"typical": (1, "Typical delay"), "streams": (1, "Typical delay")}, ONE_WAY_MS,
@@ -415,7 +442,7 @@ METRICS = [
     Metric("ssim", at_worst(0, mean(lambda s: s.ssim)),
         {"pictures": (4, "SSIM")}, Unit("0 to 1", 4, scale=(0, 1)),
         Compared(20, "SSIM", "points", link_noise=True), only_for=_has_key_frames,
-        worse=LOWER_LIKENESS),
+        worse=LOWER_LIKENESS, in_browser=False),
     Metric("call", of_setup("str", lambda a: focus_of(a.setup).call or a.setup.topology.name)),
     Metric("parties", of_setup("Int64", lambda a: a.setup.parties)),
     Metric("worst_stream", Value("str", lambda a: _worst_stream(a)[0])),
@@ -480,7 +507,7 @@ METRICS = [
         without_media=Role(Compared(0.7, "handshake size")), worse=Worse("higher", by=4)),
     Metric("cookie_ms", of_handshakes(lambda h: mean_or_none(h.cookie_ms)),
         {"setup": (1, "Cookie"), "exchange": (5, "Cookie, before it")}, COARSE_MS,
-        spoiled_by=OF_HANDSHAKES),
+        spoiled_by=OF_HANDSHAKES, in_browser=False),
     Metric("clock_sync_ms", over_streams(of_handshakes(lambda h: mean_or_none(h.sync_ms))),
         {"setup": (4, "Clock probes")}, COARSE_MS, spoiled_by=OF_HANDSHAKES),
     Metric("tampered", total(lambda s: _count(s.tampered_seq), in_trials=True),
@@ -510,9 +537,10 @@ METRICS = [
         {"buffer": (1, "Delay that it chose")}, COARSE_MS,
         Compared(13.3, "adaptive playout buffer", link_noise=True),
         Terminal(6.03, "buffer", 0, only_if=lambda a: any(map(_adapted, a.streams))),
-        only_for=lambda setup: setup.adapts_playout, worse=SLOWER),
+        only_for=lambda setup: setup.adapts_playout, worse=SLOWER, in_browser=False),
     Metric("crypto_cpu_pct", over_streams(call_mean(lambda t: t.crypto_cpu_pct)),
-        {"cost": (2.5, "Both, for a speaker")}, Unit("% of a core", 2), spoiled_by=OF_COSTS),
+        {"cost": (2.5, "Both, for a speaker")}, Unit("% of a core", 2), spoiled_by=OF_COSTS,
+        in_browser=False),
     Metric("packet_bytes", packet_mean(lambda s: s.sent.wire_bytes.astype(float)),
         {"wire": (5, "Mean packet")}, Unit("bytes", 1), spoiled_by=OF_COSTS,
         worse=Worse("higher", by=0.5, by_share=0.005),
@@ -531,6 +559,25 @@ METRICS = [
     _usage("client", 4, "cpu_ms", "CPU time", Unit("ms"), Worse("higher", by=20, by_share=0.25)),
     _usage("server", 5, "peak_rss_mb", "memory", Unit("MB", 1), MORE_MEMORY),
     _usage("client", 6, "peak_rss_mb", "memory", Unit("MB", 1), MORE_MEMORY),
+    Metric("endpoint", of_setup("str", lambda a: _endpoint_of(a.setup))),
+    Metric("end_to_end_ms", mean(_of_browser("end_to_end_ms")), {"browser": (1, "End to end")},
+        COARSE_MS, Compared(22, "delay from end to end", link_noise=True),
+        only_for=_in_browser(), worse=Worse("higher", by=20)),
+    Metric("jitter_buffer_ms", mean(_of_browser("jitter_buffer_ms")),
+        {"browser": (2, "Jitter buffer")}, COARSE_MS,
+        Compared(23, "jitter buffer's delay", link_noise=True), only_for=_in_browser(),
+        worse=Worse("higher", by=20)),
+    Metric("concealed_pct", at_worst(100, mean(_of_browser("concealed_pct"))),
+        {"browser": (3, "Concealed")}, PERCENT,
+        Compared(24, "concealed sound", "percentage points", link_noise=True),
+        only_for=_in_browser("audio"), worse=MORE_FAILURES),
+    Metric("target_kbps", mean(_of_browser("target_kbps")), {"browser": (4, "Chosen bit rate")},
+        KBPS, Compared(25, "chosen bit rate", link_noise=True), only_for=_in_browser(),
+        worse=Worse("lower", by_share=0.1)),
+    Metric("picture_height", mean(_of_browser("picture_height")),
+        {"browser": (5, "Picture's height")}, Unit("pixels"),
+        Compared(26, "picture's height", link_noise=True), only_for=_in_browser("video"),
+        worse=Worse("lower", by_share=0.1)),
 ]  # fmt: skip
 
 
@@ -553,16 +600,19 @@ def _process_health(end: TableName, place: int, key: str, heading: str, unit: st
     value = highest(
         lambda t: getattr(t.server_health if end == "server" else t.client.health, key, None)
     )
-    return Metric(f"{end}_{key}", value, {end: (place, heading)}, Unit(unit))
+    tables = {end: (place, heading)}
+    return Metric(f"{end}_{key}", value, tables, Unit(unit), in_browser=key == "cpu_ms")
 
 
 # These are in the report's tables only, and in no CSV file.
 REPORT_ONLY = [
     Metric("seal_ms", packet_mean(lambda s: s.opened.seal_ms), {"parts": (2, "Seal")}, MS),
     Metric("open_ms", packet_mean(lambda s: s.opened.open_ms), {"parts": (5, "Open")}, MS),
-    Metric("timely", total(lambda s: len(s.opened.seq) - s.late), {"packets": (2, "= In time")}),
+    Metric("timely", total(lambda s: len(s.opened.seq) - s.late), {"packets": (2, "= In time")},
+        in_browser=False),
     Metric("lost", total(lambda s: s.lost), {"packets": (4, "+ Lost")}, from_outside=True),
-    Metric("late_pct", share_of_sent(lambda s: s.late), {"speech": (2, "Late")}, PERCENT),
+    Metric("late_pct", share_of_sent(lambda s: s.late), {"speech": (2, "Late")}, PERCENT,
+        in_browser=False),
     Metric("expansion", Value("Float64", _wire_to_payload),
         {"cost": (7, "Wire to payload")}, Unit("ratio", 2)),
     *(

@@ -20,7 +20,7 @@ _NOT_SCORED = "it was not measured for this playout buffer; `curvecall analyze` 
 
 
 def hearing_of(stream: StreamResults) -> Hearing:
-    if stream.observed:  # its program has a buffer of its own
+    if stream.observed or stream.browser:  # it has a buffer of its own
         return Hearing()
     sent, opened, playout = stream.sent, stream.opened, stream.playout
     rows = np.searchsorted(sent.seq, opened.seq)

@@ -14,10 +14,11 @@ from .._read.index import TrialIndex, read_index
 from .._read.logs import Callers, Logs, StreamSource, read_logs, read_probes, read_record
 from .._read.merge import TrialSource
 from .._read.observed import health_of, read_observed
-from .._read.repairs import read_forwarder_logs, read_repairs
+from .._read.repairs import read_forwarder_logs, read_repairs, repairs_in_browser
 from .._read.setup import ArmSetup
 from .._text import counted, listed
 from ..format import files
+from ..format.browser import BrowserStream
 from ..format.observed import CommandsRecord
 from ..format.records import ForwarderRecord, ShaperRecord, WitnessRecord
 from ..format.settings import Buffer
@@ -214,15 +215,22 @@ class _Reader:
     ) -> list[StreamResults]:
         forwarded = read_forwarder_logs(self._source.server_logs, forwarder) if forwarder else None
         arounds = {stream: self._around(stream.route, clock, witness, shaper) for stream in logs}
+        browsers = {
+            stream: read_record(stream.receiver_logs / files.BROWSER, BrowserStream)
+            for stream in (logs if self._setup.arm.in_browser else ())
+        }
         repairs = {
-            stream: read_repairs(stream, own, arounds[stream].clock, forwarded)
+            stream: repairs_in_browser(browsers[stream])
+            if browsers
+            else read_repairs(stream, own, arounds[stream].clock, forwarded)
             for stream, own in logs.items()
         }
         overflows = overflows_by_stream(logs, repairs, shaper)
         streams = []
         for stream, own in logs.items():
             around = arounds[stream]._replace(overflowed=overflows[stream], repairs=repairs[stream])
-            streams.append(measure_stream(stream, own, around, self._setup, self._playout_ms))
+            measured = measure_stream(stream, own, around, self._setup, self._playout_ms)
+            streams.append(replace(measured, browser=browsers.get(stream)))
         return with_speech(streams, self._setup)
 
     def _around(

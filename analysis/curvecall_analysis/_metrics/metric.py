@@ -23,7 +23,7 @@ TableName = Literal[
     "typical", "summary", "parts", "jitter", "packets", "loss", "speech", "frames", "pictures",
     "sound", "buffer", "cost", "health", "server", "client",
     "streams", "parties", "setup", "handshakes", "exchange", "tampering", "repair",
-    "wire", "commands",
+    "wire", "commands", "browser",
 ]  # fmt: skip
 
 # The troubles that keep a figure from describing its arm, by what it is a figure of.
@@ -120,6 +120,7 @@ class Metric:
     blank_means: float | None = None  # to a budget, if a sound call may lack it
     worse: Worse | None = None  # `compare` and its gate test the metrics that have this
     from_outside: bool | Role = False  # an arm with commands has it, perhaps in another role
+    in_browser: bool = True  # False for a figure of our own ends or of our model of a receiver
 
     def __post_init__(self) -> None:
         outside = self.from_outside.compared if isinstance(self.from_outside, Role) else None
@@ -155,6 +156,7 @@ class Metric:
 
     def _is_hidden(self, setup: ArmSetup) -> bool:
         is_unseen = bool(setup.arm.commands) and not self.from_outside and self.value.needs_trials
+        is_unseen |= setup.arm.in_browser and not self.in_browser
         return is_unseen or (self.has_link_jitter and setup.hides_jitter)
 
     def of_arm(self, arm: ArmResults) -> Cell:

@@ -23,6 +23,7 @@ from .._read.repairs import NO_REPAIRS, Repairs
 from .._read.setup import ArmSetup
 from .._text import counted
 from ..format import files
+from ..format.browser import BrowserStream
 from ..format.listening import SoundRecord
 from ..format.observed import ObservedStream
 from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall, TamperedStream
@@ -46,7 +47,6 @@ from .formulas.stalls import Stalls, measure_stalls
 from .formulas.video import FrameFigures, measure_frames
 from .outcome import Trouble
 
-RTP_HEADER_BYTES = 12
 _NOTABLE_SLACK_MS = 0.001
 _COLD_MS = 1000  # without a warm-up, a call's start is slow whatever the arm
 
@@ -85,6 +85,7 @@ class StreamResults:
     receiver_saturated: bool
 
     observed: ObservedStream | None = None  # if only the link saw it, as a user's program sent it
+    browser: BrowserStream | None = None
 
     @property
     def route(self) -> Route:
@@ -150,7 +151,8 @@ class StreamResults:
 
     @property
     def overhead_bytes(self) -> float:
-        return float((self.sent.wire_bytes - self.sent.plain_bytes).mean()) - RTP_HEADER_BYTES
+        sent = self.sent
+        return float((sent.wire_bytes - sent.plain_bytes - sent.header_bytes).mean())
 
     @property
     def _transit_changes(self) -> Series:
@@ -188,9 +190,21 @@ class StreamResults:
         return self.sender_saturated or self.receiver_saturated
 
     @property
+    def shown_and_pictures(self) -> tuple[int, int] | None:
+        """A browser may also leave a picture out to keep within the link."""
+        if browser := self.browser:
+            shown = browser.frames_shown
+            return None if shown is None else (shown, max(shown, browser.source_frames))
+        frames = self.frames
+        return None if not frames or frames.shown is None else (frames.shown, frames.pictures)
+
+    @property
     def played_pct(self) -> float | None:
-        if frames := self.frames:
-            return None if frames.shown is None else 100 * frames.shown / frames.pictures
+        if self.frames:
+            counts = self.shown_and_pictures
+            return 100 * counts[0] / counts[1] if counts else None
+        if browser := self.browser:
+            return None if browser.concealed_pct is None else 100 - browser.concealed_pct
         return 100 * (len(self.opened.seq) - self.late) / len(self.sent.seq)
 
 
@@ -236,6 +250,8 @@ def measure_stream(
         tampered = tampered_seq(record, sent) if record else sent.seq[:0]
 
     def cannot_keep_up(packets: Sent | Opened, wait_ms: Floats, stall_ms: float) -> bool:
+        if not setup.arm.in_java:  # a real stack sends less instead
+            return False
         media_ms, work_ms = packets.media_ms, packets.work_ms
         warm = media_ms >= (0 if setup.settings["warmup"] else _COLD_MS)
         return (
@@ -278,7 +294,7 @@ def measure_stream(
 
 def with_speech(streams: Sequence[StreamResults], setup: ArmSetup) -> list[StreamResults]:
     """Takes all of a call's streams, as the E-model needs the delay of the way back too."""
-    if setup.arm.commands or not (codec := impairment_of(setup.media)):
+    if not setup.arm.in_java or not (codec := impairment_of(setup.media)):
         return list(streams)
     by_route = {stream.route: stream for stream in streams}
 

@@ -49,7 +49,7 @@ def _key(setup: ArmSetup, changed: str) -> object:
     parts |= {"media": arm.media, "link": arm.link.lower()}
     ignored = {changed, "options"} if changed == "suite" else {changed}
     kept = (value for name, value in parts.items() if name not in ignored)
-    return *kept, setup.media.kind, arm.point, arm.control
+    return *kept, arm.endpoint, setup.media.kind, arm.point, arm.control
 
 
 def _facts(manifest: Manifest) -> dict[tuple[str, str], object]:

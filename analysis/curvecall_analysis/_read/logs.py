@@ -24,7 +24,8 @@ SENT_COLUMNS = (
 )
 RECEIVED_COLUMNS = "seq", "arrival_ns", "open_start_ns", "open_end_ns", "status"
 _PROBE_COLUMNS = "client_send_ns", "server_receive_ns", "server_send_ns", "client_receive_ns"
-_NEWER_COLUMNS = "seal_work_ns", "frame_type"  # not in release 0.2.0
+# Release 0.2.0 lacks the first two, and only a browser's logs have the others.
+_NEWER_COLUMNS = "seal_work_ns", "frame_type", "header_bytes", "sent_ns"
 # Longer than any that we know. The other columns are numbers.
 _WORDS = {"status": "U12", "frame_type": "U12"}
 _STATUSES = "ok", "duplicate", "rejected", "incomplete"

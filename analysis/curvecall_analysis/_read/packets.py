@@ -10,6 +10,7 @@ from ..format.records import FrameType, TamperedStream
 from .clock import ClockMap
 from .logs import Logs
 
+RTP_HEADER_BYTES = 12
 PARTS = ("lateness", "seal", "network", "queue", "open")  # of a packet's delay
 
 
@@ -22,8 +23,9 @@ class Sent:
     tick: Ints  # its RTP timestamp, from the stream's start
     frame_type: NDArray[np.str_]
     plain_bytes: Ints
+    header_bytes: Ints  # of RTP and its payload format, which no suite adds
     wire_bytes: Ints
-    lateness_ms: Floats
+    lateness_ms: Floats  # with its wait for a pacer, which comes after sealing
     seal_ms: Floats
     work_ms: Floats  # the same, but the time that a batch's packets share counts only once
 
@@ -66,6 +68,11 @@ class Opened:
         return self.seal_work_ms + self.network_ms + self.work_ms
 
 
+def _left_ns(logs: Logs) -> Ints:
+    """When each packet went to the network."""
+    return column(logs.sent, "sent_ns" if logs.has("sent_ns") else "seal_end_ns")
+
+
 def sent_packets(logs: Logs) -> Sent:
     def read(name: str) -> Ints:
         return column(logs.sent, name)
@@ -84,8 +91,11 @@ def sent_packets(logs: Logs) -> Sent:
         tick=(timestamps - stream.first_timestamp) % 2**32,
         frame_type=np.full(len(due), types, np.dtypes.StringDType()),
         plain_bytes=read("plain_bytes"),
+        header_bytes=read("header_bytes")
+        if logs.has("header_bytes")
+        else np.full(len(due), RTP_HEADER_BYTES),
         wire_bytes=read("wire_bytes"),
-        lateness_ms=elapsed_ms(due, read("seal_start_ns")),
+        lateness_ms=elapsed_ms(due, read("seal_start_ns") + _left_ns(logs) - read("seal_end_ns")),
         seal_ms=seal_ms,
         work_ms=read("seal_work_ns") / 1e6 if logs.has("seal_work_ns") else seal_ms,
     )
@@ -96,7 +106,7 @@ def opened_packets(logs: Logs, sent: Sent, clock: ClockMap) -> Opened:
     order = logs.in_arrival_order(logged[1])
     seq, arrival, open_start, open_end = (each[order] for each in logged)
     rows = np.searchsorted(sent.seq, seq)
-    due, seal_end = (column(logs.sent, name)[rows] for name in ("due_ns", "seal_end_ns"))
+    due, seal_end = column(logs.sent, "due_ns")[rows], _left_ns(logs)[rows]
     return Opened(
         seq=seq,
         media_ms=sent.media_ms[rows],

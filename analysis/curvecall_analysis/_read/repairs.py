@@ -9,6 +9,7 @@ import numpy as np
 from .._arrays import Ints, Rows, column
 from .._errors import UnusableTrialError
 from ..format import files
+from ..format.browser import BrowserStream
 from ..format.records import ForwarderRecord
 from .clock import ClockMap
 from .logs import Logs, StreamSource, read_table
@@ -80,6 +81,12 @@ def read_repairs(
         by_forwarder=_datagrams(by_forwarder),
         requests=Datagrams(receiver.requests_sent, receiver.request_bytes),
     )
+
+
+def repairs_in_browser(record: BrowserStream) -> Repairs:
+    """Its padding takes the same way as its repairs. Its requests are a part of its RTCP."""
+    resent = Datagrams(record.retransmitted, record.other_bytes)
+    return Repairs(np.array(record.repaired, np.int64), resent, Datagrams(), Datagrams())
 
 
 def _before_any_repair(sent: Rows, received: Rows, resent: Rows, clock: ClockMap) -> Ints:

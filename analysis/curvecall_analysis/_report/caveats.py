@@ -52,7 +52,7 @@ def _caveats(group: Group) -> Iterator[str]:
         )
     if recording := group.link.recording:
         yield f"The relay replayed {recording.in_words}"
-    ours = group.ours if group.ours and group.ours.measured else None
+    ours = group.in_java if group.in_java and group.in_java.measured else None
     if ours:
         yield from _media_sentences(ours) if ours.streams else _handshake_sentences(ours)
     if group.setup.arm.commands:
@@ -60,6 +60,12 @@ def _caveats(group: Group) -> Iterator[str]:
             "Only the link saw the arms with commands. Their time to seal, to open and to play is "
             "unknown, and so is whether they encrypt. A packet that the link lost counts as lost "
             "even if the program sent it again."
+        )
+    if group.setup.arm.in_browser:
+        yield (
+            "A browser encodes as it goes, and chooses its own bit rate, repairs and buffer. Its "
+            "delay begins once a frame is encoded, and includes the wait for its pacer. SRTP runs "
+            "inside the browser, so its time is in lateness and queue, and not in seal and open."
         )
     if group.is_forwarded:
         yield (
@@ -148,9 +154,11 @@ def _shaper_sentence(group: Group) -> str:
             f"{ran}. The arms did not get the same trace: here netem drew each call's delays and "
             "losses afresh, so some of any difference between them is chance."
         )
-    if group.trials[0].client.calls > 1:
+    if group.trials[0].client.calls > 1 and not group.setup.arm.in_browser:
         each = "party" if group.streams else "handshake"
         return f"{ran}, and gave each {each} a link of its own, with the same draws in every arm."
+    if _share_seeds(group) and not group.streams:
+        return f"{ran} with one seed for each block."
     if _share_seeds(group) and group.link.recording:
         return "Within a block, every arm met the same stretch of the recording."
     if (

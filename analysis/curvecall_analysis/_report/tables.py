@@ -59,6 +59,11 @@ _PARTIES_NOTE = (
     "Rates are of one party's UDP payloads, as they were sent. All parties share a process, and "
     "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
 )
+_BROWSER_NOTE = (
+    "End to end is from mouth to ear, or from capture to screen, without a real device's own "
+    "buffers. The bit rate is the encoder's target as the call ends. A browser's sound, frames "
+    "and freezes are what its own buffer played, whatever --playout says."
+)
 _WIRE_NOTE = (
     "Network delay runs from when a packet entered the link until it left. Packets are over all "
     "trials. Sizes and rates are of UDP payloads."
@@ -215,7 +220,9 @@ def _our_tables(group: Group, playout_ms: Buffer) -> GroupTables:
         playout = [table("Speech quality, estimated", "speech", note)]
     sound = _filled(table("Speech quality, from the sound", "sound", _SOUND_NOTE.format(buffer)))
     adapted = _filled(table("The playout buffer", "buffer", _BUFFER_NOTE))
-    playout += [each for each in (sound, adapted) if each.columns]
+    browser = _filled(table("In the browser", "browser", _BROWSER_NOTE))
+    playout = [each for each in playout if group.in_java or each is frames]
+    playout += [each for each in (browser, sound, adapted) if each.columns]
     packets = table(
         "Every packet",
         "packets",

@@ -185,7 +185,7 @@ def _are_measured_alike(metric: Metric, *members: Member) -> bool:
     """The link times a program's packets, but our own ends time theirs at their sockets."""
     setups = [member.results.setup for member in members]
     outside = [bool(each.arm.commands) for each in setups]
-    if any(outside) and not all(map(metric.applies_to, setups)):
+    if not all(each.arm.in_java for each in setups) and not all(map(metric.applies_to, setups)):
         return False
     return len(set(outside)) == 1 or not metric.unit.per_ms
 

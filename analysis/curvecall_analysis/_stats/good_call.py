@@ -26,7 +26,8 @@ def limits_of(groups: Sequence[Group]) -> list[Limit]:
     prompt = Limit(metric_named("typical_delay_ms"), "<=", LONGEST_DELAY_MS)
     connected = Limit(metric_named("handshake_failed_pct"), "<=", MOST_FAILED_PCT)
     choices = [[speech], [whole, prompt], [connected]]  # MOS already counts delay
-    if setup.media.codec == "opus":  # FEC and concealment make up for packets that are not played
+    # FEC and concealment make up for packets that are not played.
+    if setup.media.codec == "opus" or setup.arm.in_browser:
         heard = (
             Limit(metric_named("visqol"), ">", GOOD_MOS),
             Limit(metric_named("stoi"), ">=", GOOD_STOI),

@@ -1,7 +1,7 @@
 """Groups the arms that share media and link, and finds what sets each apart."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -47,12 +47,19 @@ class Group:
     def setup(self) -> ArmSetup:
         """All arms have its medium, link and topology, and all that can be seen of it."""
         setups = [member.results.setup for member in self.members]
-        return next((each for each in setups if each.arm.commands), setups[0])
+        return next((each for each in setups if not each.arm.in_java), setups[0])
+
+    @cached_property
+    def in_java(self) -> "Group | None":
+        return self._those(lambda arm: arm.in_java)
 
     @cached_property
     def ours(self) -> "Group | None":
         """Without the arms that have commands."""
-        members = [member for member in self.members if not member.results.setup.arm.commands]
+        return self._those(lambda arm: not arm.commands)
+
+    def _those(self, is_kept: Callable[[Arm], bool]) -> "Group | None":
+        members = [member for member in self.members if is_kept(member.results.setup.arm)]
         if len(members) == len(self.members):
             return self
         return Group(self.slug, members) if members else None
@@ -174,7 +181,7 @@ def group_arms(arms: Sequence[ArmResults]) -> list[Group]:
 
 
 def protection_of(arm: Arm) -> tuple[object, ...]:
-    return *(getattr(arm, field) for field in _PROTECTION_FIELDS), arm.commands
+    return *(getattr(arm, field) for field in _PROTECTION_FIELDS), arm.commands, arm.endpoint
 
 
 def _members(peers: Sequence[ArmResults], numbers: dict[object, int]) -> list[Member]:
@@ -191,12 +198,19 @@ def _members(peers: Sequence[ArmResults], numbers: dict[object, int]) -> list[Me
 
 def _short_names(arms: Sequence[Arm]) -> list[str]:
     with_curve = [arm for arm in arms if arm.chosen_curve]
-    differing = [f for f in _PROTECTION_FIELDS if len({getattr(arm, f) for arm in with_curve}) > 1]
+    differing = [
+        field
+        for field in _PROTECTION_FIELDS
+        if len({(getattr(arm, field), arm.endpoint) for arm in with_curve})
+        > len({arm.endpoint for arm in with_curve})
+    ]
     names = []
     for arm in arms:
         name = "no encryption" if arm.suite == "none" else arm.suite
         if arm.chosen_curve:  # if no field differs, the curve and the suite name it
             name = " ".join(getattr(arm, field) for field in differing or ["curve", "suite"])
         name = arm.title or name
+        if arm.in_browser and not all(each.in_browser for each in arms):
+            name += " in the browser"
         names.append(f"{name} (control)" if arm.control else name)
     return names if len(set(names)) == len(names) else [arm.label for arm in arms]

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
-from .._metrics.stream import RTP_HEADER_BYTES
+from .._read.packets import RTP_HEADER_BYTES
 from .._report.excerpts import film
 from .._report.excerpts.clip import Clip
 from .._report.excerpts.fates import timeline_of

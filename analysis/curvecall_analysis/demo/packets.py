@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._metrics.stream import RTP_HEADER_BYTES, StreamResults
-from .._read.packets import PARTS
+from .._metrics.stream import StreamResults
+from .._read.packets import PARTS, RTP_HEADER_BYTES
 from .._stats.groups import Member
 
 _SHOWN_BYTES = 4

@@ -51,6 +51,7 @@ PICTURE = "picture.json"
 SOUND = "sound.json"
 COMMANDS = "commands.json"  # these two are all that a call between the user's programs has
 RTP = "rtp.csv"
+BROWSER = "browser.json"
 OUTPUT = "output.log"  # in each program's own folder
 
 OF_A_RUN = (

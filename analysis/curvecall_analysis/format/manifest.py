@@ -106,6 +106,7 @@ class Arm(BaseModel, frozen=True):
     algorithms: Algorithms | None = None  # None without encryption, and in an older folder
     curve_facts: CurveFacts | None = None  # None without a chosen curve, and in an older folder
     commands: Commands | None = None
+    endpoint: Literal["java", "browser"] = "java"  # of an arm without commands
     plugins: tuple[PluginRecord, ...] = ()
 
     def suite_and_engine(self, by_digest: Mapping[str, str]) -> tuple[str, str]:
@@ -113,6 +114,15 @@ class Arm(BaseModel, frozen=True):
         words = {own.name: by_digest.get(own.sha256, own.name) for own in self.plugins}
         suite = "+".join(words.get(layer, layer) for layer in self.suite.split("+"))
         return suite, words.get(self.engine, self.engine)
+
+    @property
+    def in_browser(self) -> bool:
+        return self.endpoint == "browser"
+
+    @property
+    def in_java(self) -> bool:
+        """Whether our own ends make its calls."""
+        return not self.commands and not self.in_browser
 
     @property
     def media_key(self) -> str:

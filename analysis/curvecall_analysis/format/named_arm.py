@@ -26,7 +26,10 @@ class NamedArm(NamedTuple):
 
 def named_arms(arms: Iterable["Arm"], plugin_files: Mapping[str, str] = {}) -> list[NamedArm]:
     """Those that would give these arms again, each once."""
-    return list(dict.fromkeys(_named(arm, plugin_files) for arm in arms))
+    every = list(arms)
+    # Beside other arms, a browser's come from the same names.
+    asked = [arm for arm in every if not arm.in_browser] or every
+    return list(dict.fromkeys(_named(arm, plugin_files) for arm in asked))
 
 
 def _named(arm: "Arm", plugin_files: Mapping[str, str]) -> NamedArm:
@@ -34,4 +37,5 @@ def _named(arm: "Arm", plugin_files: Mapping[str, str]) -> NamedArm:
     named = NamedArm(suite, label=arm.title or "")
     if own := arm.commands:
         return named._replace(server_command=own.server, client_command=own.client)
+    engine = "best" if arm.in_browser else engine  # it has only one
     return named._replace(curve=arm.curve, engine=engine) if arm.chosen_curve else named

@@ -116,6 +116,12 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _as_endpoint(value: str) -> str:
+    if value.lower() not in ("java", "browser"):
+        raise ValueError("input should be java or browser")
+    return value.lower()
+
+
 def _as_score(value: str) -> str:
     if value.lower() not in WORST_SCORES:
         raise ValueError(f"input should be {' or '.join(WORST_SCORES)}")
@@ -196,6 +202,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             same_in_shards=False,
         ),
     ] = []
+    endpoint: Annotated[
+        list[Annotated[str, AfterValidator(_as_endpoint)]],
+        Setting("java, or browser for WebRTC in Chromium.", "A,B", merge=Merge.BY_RECORD),
+    ] = ["java"]
     media: Annotated[list[str], _names("The samples, or your own files and captures.", "serve")] = [
         "audio",
         "video",

@@ -89,7 +89,7 @@ def calibrate(
         links,
         lambda settings, shaped: local_testbed(settings.shaper, shaped),
         parties=1,
-        has_commands=False,
+        carried=None,
     )
     with opened as testbed, folder_for_plots(out) as folder:
         choice = testbed.choice

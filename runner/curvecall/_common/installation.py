@@ -13,6 +13,7 @@ _DATA = _PACKAGE / "data" if _INSTALLED else _PACKAGE.parents[1]
 # What the user types, for the commands that we suggest.
 COMMAND: "Command" = "curvecall" if _INSTALLED else "./curvecall"
 JARS = _DATA / "build" / "jars"
+C_SOURCES = _DATA / "shared-crypto" / "src" / "main" / "c"
 SAMPLES = {
     "audio": _DATA / "media-samples" / "speech.wav",
     "video": _DATA / "media-samples" / "clip.mjpeg",

@@ -21,6 +21,7 @@ from .._jvm.plugins import plugin_with
 from .._media.ffmpeg import ffmpeg_version
 from .agents.host import this_host
 from .agents.libraries import refuse_unlike_copies
+from .browser.chromium import chromium_version
 from .folder import now
 from .testbed import Testbed
 
@@ -37,12 +38,13 @@ def manifest_of_run(plan: Plan, testbed: Testbed) -> Manifest:
     if experiment.arm:
         settings["suite"] = list(dict.fromkeys(arm.suite for arm in named))
         settings["arm"] = [str(arm) for arm in named]
+    browser = {"chromium": chromium_version()} if plan.has_browsers else {}
     return Manifest(
         command=COMMAND,
         created=now(),
         experiment=settings,
         seed=experiment.seed,
-        versions=host.versions | {"ffmpeg": ffmpeg_version()},
+        versions=host.versions | {"ffmpeg": ffmpeg_version()} | browser,
         cpu=host.cpu,
         client_host=host,
         server_host=testbed.server.host(),

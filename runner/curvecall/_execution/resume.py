@@ -16,6 +16,7 @@ from curvecall_analysis.format.settings import seconds_in, spelled_time
 from .._common.console import say
 from .._common.environment import variable
 from .._common.errors import BadInput
+from .._experiment.browser.arms import protection_of
 from .._experiment.links import resolve_links
 from .._experiment.loading import Experiment
 from .._experiment.own_code.commands import refuse_changed_programs
@@ -156,5 +157,7 @@ def _protection(arm: Arm, references: Mapping[str, str]) -> Protection:
         return catalogue().unprotected
     numbers = arm.curve_parameters
     curve = json.dumps({"name": arm.curve, **numbers.model_dump()}) if numbers else arm.curve
+    if arm.in_browser:
+        return protection_of(arm, curve)
     suite, engine = arm.suite_and_engine(references)
     return Protection(suite=catalogue().suite(suite).name, curve=curve, engine=engine)

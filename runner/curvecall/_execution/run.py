@@ -29,11 +29,15 @@ from .._media.prepare import announce_conversions
 from .._media.prepared import Prepared
 from .._scoring import Scoring, obstacle_to
 from .agents.channel import Disconnected
+from .browser.chromium import obstacle_to_browser
+from .browser.webassembly import obstacle_to_webassembly
+from .endpoints.browser import BrowserLauncher
 from .endpoints.commands import CommandLauncher
 from .endpoints.interface import Endpoints
 from .endpoints.jvm import JvmLauncher
 from .folder import claim_folder, keep_originals, refuse_if_taken, writing_to
 from .manifests import manifest_of_run
+from .programs.side import obstacle_to_programs
 from .quiet import QuietHost
 from .replays import LinkRequests
 from .resume import (
@@ -86,7 +90,19 @@ def run_experiment(
 
 
 def _testbed_of(plan: Plan, opener: TestbedOpener) -> AbstractContextManager[Testbed]:
-    return testbed_for(plan.experiment, plan.links, opener, plan.most_parties, plan.has_commands)
+    carried = "commands" if plan.has_commands else "browsers" if plan.has_browsers else None
+    if obstacle := _obstacle_to_ends(plan):
+        raise BadInput(f"the calls of {carried} cannot run: {obstacle}")
+    return testbed_for(plan.experiment, plan.links, opener, plan.most_parties, carried)
+
+
+def _obstacle_to_ends(plan: Plan) -> str | None:
+    if plan.has_commands:
+        return obstacle_to_programs()
+    if not plan.has_browsers:
+        return None
+    needs_compiler = any(arm.engine == "wasm" for arm in plan.arms)
+    return obstacle_to_browser() or (obstacle_to_webassembly() if needs_compiler else None)
 
 
 def _server_lacks_the_default_engine(experiment: Experiment, manifest: Manifest) -> bool:
@@ -172,16 +188,18 @@ def _follow_schedule(
     keep_originals({each.arm.media_key: each.medium for each in heard}, folder)
     # An offset steers only the server's one stream.
     is_steered = all(each.topology == ONE_WAY for each in plans.values())
-    together = testbed.takes_calls_together and is_steered and not plan.has_commands
-    # A conference's parties share a process, which needs every core. So may a user's program.
-    awake = experiment.awake and plan.most_parties == 1 and not plan.has_commands
+    together = testbed.takes_calls_together and is_steered and plan.is_all_in_java
+    # A conference's parties share a process, which needs every core. So do other programs.
+    awake = experiment.awake and plan.most_parties == 1 and plan.is_all_in_java
     with ExitStack() as running:
         quiet = running.enter_context(closing(QuietHost(testbed, awake=awake)))
         links = LinkRequests(testbed, scratch, experiment.tampered_share)
         ours, theirs = JvmLauncher(testbed, links, plans.values()), CommandLauncher(links, scratch)
+        browsers = BrowserLauncher(links, scratch)
 
         def launch(arms: Sequence[ArmPlan]) -> Endpoints:
-            return theirs(arms) if arms[0].arm.commands else ours(arms)
+            arm = arms[0].arm
+            return (theirs if arm.commands else browsers if arm.in_browser else ours)(arms)
 
         _announce(plan, testbed, manifest, folder, together=together)
         _warn(plan, plans.values(), manifest, quiet.record)
@@ -211,8 +229,8 @@ def _announce(
     say(f"Arms: {len(plan.arms)}. Repeats: {repeats}. Seed: {experiment.seed}. Results: {folder}")
     say(f"Shaper: {manifest.shaper}. {manifest.shaper_note}")
     say(time_in_words(plan, manifest, may_run_together=together))
-    if experiment.setup_only and testbed.has_one_link:
-        say("On this link, handshakes run one at a time, so a trial takes as long as they all do.")
+    if experiment.setup_only and (testbed.has_one_link or plan.has_browsers):
+        say("Here handshakes run one at a time, so a trial takes as long as they all do.")
 
 
 def _warn(plan: Plan, arms: Iterable[ArmPlan], manifest: Manifest, quiet: Quiet) -> None:

@@ -16,7 +16,6 @@ from .agents.interface import CoreAgent, LinkAgent, ServerAgent
 from .agents.link import LocalLinkAgent, Router
 from .agents.remote import RemoteCore, RemoteLink, RemoteServer, Session, connect
 from .agents.server import LocalServerAgent
-from .programs.side import obstacle_to_programs
 
 
 @dataclass(frozen=True)
@@ -106,15 +105,13 @@ def testbed_for(
     links: Mapping[str, Link],
     opener: TestbedOpener,
     parties: int,
-    has_commands: bool,
+    carried: str | None,
 ) -> Iterator[Testbed]:
-    """If any link needs the relay, all of them run on it."""
+    """If any link needs the relay, all of them run on it. `carried` names foreign ends."""
     any_shaped = bool(experiment.tamper) or any(link.shapes for link in links.values())
     task = "give each party a link of its own" if parties > 1 and any_shaped else None
     task = "tamper with packets" if experiment.tamper else task
-    if has_commands and (obstacle := obstacle_to_programs()):
-        raise BadInput(f"an arm with commands cannot run: {obstacle}")
-    task = "carry the packets of commands" if has_commands and any_shaped else task
+    task = f"carry the packets of {carried}" if carried and any_shaped else task
     refused = task
     if recorded := [name for name, link in links.items() if link.recording]:
         task, refused = "replay a recording", f"replay the recording {recorded[0]!r}"

@@ -21,6 +21,8 @@ from .._jvm.orders import MOST_HANDSHAKES
 from .._media.formats import split_label
 from .._media.prepare import Opened, open_media, prepare_opened
 from .._media.prepared import MtuTooSmall, Prepared
+from .browser.arms import on_endpoints
+from .browser.settings import for_a_browser, refuse_what_a_browser_lacks
 from .links import resolve_links
 from .loading import Experiment
 from .protections import admitted, arm_on, arms_asked_for
@@ -56,6 +58,14 @@ class Plan:
         return None if compared and can_stop else FIXED_REPEATS
 
     @property
+    def has_browsers(self) -> bool:
+        return any(arm.in_browser for arm in self.arms)
+
+    @property
+    def is_all_in_java(self) -> bool:
+        return all(arm.in_java for arm in self.arms)
+
+    @property
     def has_commands(self) -> bool:
         return any(arm.commands for arm in self.arms)
 
@@ -73,8 +83,9 @@ class Plan:
 
 def make_plan(experiment: Experiment, scratch: Path) -> Plan:
     """Every check of the user's input happens here, before anything starts."""
+    experiment = for_a_browser(experiment)
     names = resolve_links(experiment.link, experiment.links, real_path=bool(experiment.server))
-    chosen = list(arms_asked_for(experiment).items())
+    chosen = on_endpoints(arms_asked_for(experiment).items(), experiment.endpoint)
     asked = [protection for _, protection in chosen]
     points = _points_of(experiment, asked)
     topologies = [topology_of(dict(settings_at(experiment, point))) for point in points]
@@ -109,6 +120,9 @@ def make_plan(experiment: Experiment, scratch: Path) -> Plan:
         )
         experiment = experiment.model_copy(update={"mtu": refusal.needed})
         labels, media = _prepare_at(opened, experiment, protections.values(), points, scratch)
+    if "browser" in experiment.endpoint:
+        swept = next((p.name for p in points if p and p.varies != "link"), None)
+        refuse_what_a_browser_lacks(media, swept)
     _refuse_too_many(arms_of_a_medium * len(labels), experiment)  # a file may give several
     arms = {
         arm_on(arm, medium, link): protection

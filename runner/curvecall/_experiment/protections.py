@@ -11,6 +11,7 @@ from curvecall_analysis.format.settings import Settings
 from .._common.errors import BadInput
 from .._jvm.catalogue import Curve, Protection, Suite, admit, catalogue
 from .._jvm.plugins import with_paths
+from .browser.settings import for_a_browser
 from .curves import flat, named_curve, the_only, valid_curves
 from .own_code.commands import commands_of
 from .own_code.libraries import Libraries
@@ -28,6 +29,7 @@ class _Choice(NamedTuple):
 
 def refuse_unknown_names(settings: Settings) -> None:
     """A quick check, ahead of the full one. It reads no file, as that may be a pipe."""
+    settings = for_a_browser(settings)
     for arm in settings.arm:
         if (is_library(arm.suite) or _suite_of(arm).uses_curve) and arm.curve:
             named_curve(arm.curve)

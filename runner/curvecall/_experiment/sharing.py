@@ -21,7 +21,8 @@ SideBySide = list[tuple[Trial, float | None]]
 
 def processes_of(arm: Arm) -> tuple[object, ...]:
     """The same for arms that can share processes, as they differ only in medium and link."""
-    return arm.curve, arm.suite, arm.engine, arm.commands, arm.control, _point_of_processes(arm)
+    code = arm.curve, arm.suite, arm.engine, arm.commands, arm.endpoint
+    return *code, arm.control, _point_of_processes(arm)
 
 
 def _point_of_processes(arm: Arm) -> object:

@@ -181,6 +181,7 @@ class CarrierOrder(Order, frozen=True):
 
     server_device: int
     client_device: int
+    are_sockets: bool  # connected UDP sockets, or else TUN devices
     down: dict[str, JsonValue]
     up: dict[str, JsonValue]
     replay_down: Replay | None

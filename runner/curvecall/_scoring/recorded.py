@@ -58,7 +58,7 @@ def _start_of(opening: "Sound", recorded: "Sound") -> int:
         return np.asarray(sound[: len(sound) // _BLOCK * _BLOCK].reshape(-1, _BLOCK).std(axis=1))
 
     said = loudness(opening)
-    likeness = _likeness(said - said.mean(), loudness(recorded))
+    likeness = likeness_along(said - said.mean(), loudness(recorded))
     return _BLOCK * int(np.argmax(likeness >= _OF_THE_BEST * likeness.max()))
 
 
@@ -71,7 +71,9 @@ def _lags(said: "Sound", near: "Sound") -> list[int]:
     for start in range(0, len(said), _BLOCK):
         block = said[start : start + _BLOCK]
         weight = min(3 * block.std() / (said.std() or 1), 1)  # a pause says little
-        totals.append(best + weight * _likeness(block, near[start:][: 2 * _REACH + len(block)]))
+        totals.append(
+            best + weight * likeness_along(block, near[start:][: 2 * _REACH + len(block)])
+        )
         from_below = np.maximum.accumulate(totals[-1] + costs) - costs
         from_above = np.maximum.accumulate((totals[-1] - costs)[::-1])[::-1] + costs
         best = np.maximum(totals[-1], np.maximum(from_below, from_above) - _COST_OF_A_SLIP)
@@ -82,7 +84,7 @@ def _lags(said: "Sound", near: "Sound") -> list[int]:
     return lags[::-1]
 
 
-def _likeness(short: "Sound", long: "Sound") -> "Sound":
+def likeness_along(short: "Sound", long: "Sound") -> "Sound":
     """The correlation coefficient of `short` with each stretch of `long`."""
     import numpy as np
     from scipy.signal import correlate

@@ -74,7 +74,7 @@ def _obstacle(name: str, listening: Listening) -> str | None:
         return f"a call must last {_SHORTEST_S} s to be scored"
     wav = listening.logs / RECEIVED_AUDIO
     if listening.stream.codec == RECORDED and not (wav.is_file() and wav.stat().st_size):
-        return f"the {listening.logs.name}'s command left no sound in {RECEIVED_AUDIO}"
+        return f"its receiver left no sound in {RECEIVED_AUDIO}"
     return obstacle_to(name)
 
 

@@ -33,7 +33,7 @@ class Scoring:
     def score(self, trial: Trial, arm: Arm, folder: Path) -> list[str]:
         """Decodes and scores the streams of a trial that is marked done. Returns warnings."""
         listenings = self._progress.listenings(trial)
-        if arm.commands:  # they have decoded it themselves
+        if not arm.in_java:  # they have decoded it themselves
             return [each for logs in listenings for each in self._score_sound(listenings, logs)]
         scorers: list[Scorer] = [partial(self._score_sound, listenings)]
         if meter := self._ssim_meters.get(arm.media_key):

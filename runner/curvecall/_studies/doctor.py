@@ -14,6 +14,8 @@ from curvecall_analysis.format.settings import Settings
 
 from .._common.errors import BadInput, Failure
 from .._common.files import scratch_folder
+from .._execution.browser.chromium import chromium_path, obstacle_to_browser
+from .._execution.browser.webassembly import obstacle_to_webassembly
 from .._execution.programs.side import obstacle_to_programs
 from .._execution.testbed import local_testbed
 from .._host.cores import usable_cores
@@ -64,6 +66,10 @@ def examine() -> Iterator[Finding]:
     lack = obstacle_to_programs()
     allowed = "user namespaces and TUN devices work"
     yield _advice("own programs", not lack, allowed, f"no arm with commands: {lack}")
+    lack = obstacle_to_browser()
+    yield _advice("browser", not lack, chromium_path() or "", f"no --endpoint browser: {lack}")
+    lack = obstacle_to_webassembly()
+    yield _advice("WebAssembly", not lack, "can be built", f"no ECIES in a browser: {lack}")
     for program, (name, cost, packages) in _OPTIONAL_PROGRAMS.items():
         path = shutil.which(program)
         yield _advice(name, bool(path), path or "", f"not found: {cost}. On Debian: {packages}")

@@ -60,8 +60,8 @@ def test_a_cache_that_cannot_be_written_gives_one_line():
 @pytest.mark.usefixtures("compiler")
 def test_a_module_is_kept_until_a_source_changes(tmp_path, monkeypatch):
     module = engine_file("EW256357")
-    sources = shutil.copytree(webassembly._SOURCES, tmp_path / "c")
-    monkeypatch.setattr(webassembly, "_SOURCES", sources)
+    sources = shutil.copytree(webassembly.C_SOURCES, tmp_path / "c")
+    monkeypatch.setattr(webassembly, "C_SOURCES", sources)
     monkeypatch.setenv("PATH", stand_in(tmp_path, "clang", "exit 1")["PATH"])
     assert engine_file("EW256357") == engine_file("X25519") == module
     with (sources / "model/ladder.h").open("a") as source:

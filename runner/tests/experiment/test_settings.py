@@ -14,7 +14,7 @@ COMMANDS["list_media"] = COMMANDS["media"].commands["list"]
 # A switch or a number is changed by rule. A new setting of another kind needs an example here.
 EXAMPLES = {"shaper": "relay", "shard": "1/2", "ptime": 10, "seed": 7, "parties": 4}
 EXAMPLES |= {"repeats": 3, "time_limit": "90s", "arm": "none", "video_bitrate": "500kbit"}
-EXAMPLES |= {"tamper": "2.5%", "repair": "nack", "score": "visqol"}
+EXAMPLES |= {"tamper": "2.5%", "repair": "nack", "score": "visqol", "endpoint": "browser"}
 EXAMPLES |= {"suite": "other", "engine": "other"}  # a path would be a library
 
 

@@ -61,7 +61,7 @@ def excerpts_of(
     groups: Sequence[Group], room: int, player: Player | None, longest_s: float = LONGEST_S
 ) -> dict[str, Excerpt]:
     """By the group's slug. Each clip gets an equal share of the room, which is in bytes."""
-    playing = [group.ours for group in groups if group.ours and group.ours.streams]
+    playing = [own for group in groups if (own := group.in_java) and own.streams]
     clips = sum(1 + len(group.measured) for group in playing)
     if (share := (room // max(clips, 1) - _MARKUP_BYTES) * 3 // 4) <= 0:
         return {}

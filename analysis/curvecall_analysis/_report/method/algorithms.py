@@ -10,6 +10,7 @@ from ...format.manifest import Algorithms, Arm, Manifest, PluginRecord
 def algorithms(manifests: Sequence[Manifest]) -> Iterator[str]:
     """From the manifests, as an arm that several folders share may lack them in the older."""
     arms = [arm for manifest in manifests for arm in manifest.arms if arm.encrypts]
+    arms = [arm for arm in arms if not arm.in_browser]
     by_suite = {
         suite: grouped((arm.algorithms, arm) for arm in own if arm.algorithms)
         for suite, own in grouped((arm.suite, arm) for arm in arms).items()

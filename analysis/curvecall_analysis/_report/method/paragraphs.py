@@ -17,7 +17,7 @@ from ...format.manifest import Arm, Host, LinkRecord, Manifest, Quiet, Trial
 from ...format.topology import Topology
 from ..caveats import limits
 from ..subject import subject_of
-from . import commands
+from . import browser, commands
 from .algorithms import algorithms
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
@@ -69,6 +69,7 @@ def _design(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str
     ):
         yield f"The calls carried {listed(media)}."
     yield from commands.design(arms)
+    yield from browser.design(manifests)
     for who in dict.fromkeys(_speakers(g.setup.topology) for g in groups if g.is_forwarded):
         yield (
             f"{who} spoke, through a forwarding server and over a link of its own; all "
@@ -103,6 +104,9 @@ def _speakers(topology: Topology) -> str:
 def protection_in_words(arm: Arm, with_engine: bool = True) -> str:
     if arm.commands:
         return arm.title or arm.suite
+    if arm.in_browser:
+        curve = f" on {arm.curve}" * arm.chosen_curve
+        return f"{'no encryption' if arm.suite == 'none' else arm.suite}{curve} in a browser"
     if arm.library:
         return f"{arm.suite} ({arm.library_in_words})"
     if arm.curve == "none":
@@ -172,7 +176,7 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
 
 
 def _our_ends(results: ExperimentResults) -> Iterator[str]:
-    settings = [arm.setup.settings for arm in results.arms if not arm.setup.arm.commands]
+    settings = [arm.setup.settings for arm in results.arms if arm.setup.arm.in_java]
     if not settings:
         return
     whose = "" if len(settings) == len(results.arms) else " of curvecall's own ends"
@@ -239,6 +243,7 @@ def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
     yield from commands.figures(results.arms, _SCORES)
     if any(arm.streams for arm in ours):
         yield from _media_figures(replace(results, arms=ours))
+        yield from browser.figures(ours)
     elif len(ours) == len(results.arms):
         yield (
             "A handshake's time runs from the first datagram of its key exchange until both ends "
@@ -260,6 +265,9 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         "Jitter is the call's mean |D| on those same moments of decryption, which RFC 3550's J "
         "estimates; IPDV and PDV follow RFC 5481."
     )
+    results = replace(results, arms=[arm for arm in results.arms if arm.setup.arm.in_java])
+    if not results.arms:
+        return
     if results.playout_ms == "adaptive":
         yield (
             "A packet was late if it missed a modelled buffer that followed the target delay of "

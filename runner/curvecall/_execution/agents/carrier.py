@@ -13,7 +13,7 @@ from ..._jvm.process import JavaProcess
 
 _MAIN = "curvecall.netem.carrier.Main"
 _FLAGS = (*MEASURED_FLAGS, "--add-opens=java.base/java.io=ALL-UNNAMED")
-_HEADERS_BYTES = 60 + 8 + 12  # the longest of IPv4, then UDP's and RTP's
+_HEADERS_BYTES = 160  # enough for RTP's with its extensions, and for the group in a ServerHello
 _WHOLE_PACKET_BYTES = 65_535
 
 
@@ -29,11 +29,13 @@ class Carrier(JavaProcess):
         journal: Path,
         *,
         keeps_payloads: bool,
+        are_sockets: bool = False,
     ) -> None:
         """The server's device comes first, and so does the replay that goes down."""
         order = CarrierOrder(
             server_device=devices[0],
             client_device=devices[1],
+            are_sockets=are_sockets,
             down=link.down.for_relay(False),
             up=link.up.for_relay(False),
             replay_down=replays[0],

@@ -12,12 +12,12 @@ _SECRET_BYTES = 32  # as our Java's key exchanges give
 _WARMUP_FRAMES = 200
 
 
-def cipher_specs(layer: str, curve: str) -> tuple[Spec, Spec]:
+def cipher_specs(layer: str, curve: str, warms_up: bool = True) -> tuple[Spec, Spec]:
     """Fresh specs for a sealer and its opener.
 
     They serve one sealer only: two of SFrame's with one key would use the same nonces.
     """
-    common = {"layer": layer, "warmup_frames": _WARMUP_FRAMES}
+    common = {"layer": layer, "warmup_frames": _WARMUP_FRAMES if warms_up else 0}
     secret = b64encode(secrets.token_bytes(_SECRET_BYTES)).decode()
     if layer == "sframe":
         return common | {"base_key": secret}, common | {"base_key": secret}

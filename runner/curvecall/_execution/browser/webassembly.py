@@ -11,10 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from ..._common.errors import BadInput
-from ..._common.installation import JARS
+from ..._common.installation import C_SOURCES
 from ..._jvm.launch import ask_tool
 
-_SOURCES = JARS.parents[1] / "shared-crypto" / "src" / "main" / "c"
 _CLANG = ("clang", "--target=wasm32")
 _COMPILE = (
     "-c",
@@ -73,22 +72,22 @@ def _cache_folder() -> Path:
 
 def _digest() -> str:
     digest = hashlib.sha256(repr((_COMPILE, _LINK)).encode())
-    for source in sorted(_SOURCES.rglob("*.[ch]")):
+    for source in sorted(C_SOURCES.rglob("*.[ch]")):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 
 def _build(module: Path, field: list[str]) -> None:
     """Files get their names by renaming, so two runs at once never see half of one."""
-    compile_ = [*_COMPILE, "-I", str(_SOURCES), "-I", str(_SOURCES / "wasm")]
+    compile_ = [*_COMPILE, "-I", str(C_SOURCES), "-I", str(C_SOURCES / "wasm")]
     group = module.with_name("group.o")  # the same for all fields
     with tempfile.TemporaryDirectory(dir=module.parent) as name:
         draft = Path(name)
         if not group.exists():
-            _clang(draft, *compile_, _SOURCES / "group.c")
+            _clang(draft, *compile_, C_SOURCES / "group.c")
             (draft / group.name).replace(group)
         own = ("field/field.c", "wasm/exports.c", "wasm/wide.c")
-        _clang(draft, *compile_, *field, *(_SOURCES / source for source in own))
+        _clang(draft, *compile_, *field, *(C_SOURCES / source for source in own))
         _clang(draft, *_LINK, group, *sorted(draft.glob("*.o")), "-o", module.name)
         (draft / module.name).replace(module)
 

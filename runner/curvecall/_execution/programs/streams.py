@@ -35,7 +35,7 @@ class Found(NamedTuple):
 def find_streams(datagrams: Sequence[Datagram], duration_s: float) -> list[Found]:
     """The largest comes first. A direction counts for the call's length from its first packet."""
     by_source: dict[tuple[bool, bytes, int], list[RtpPacket]] = {}
-    for each in filter(_may_be_rtp, datagrams):
+    for each in filter(may_be_rtp, datagrams):
         _, second, seq, timestamp, ssrc = HEADER.unpack_from(each.payload)
         packet = RtpPacket(ssrc, second & ~MARKER, seq, timestamp, each)
         by_source.setdefault((each.is_up, each.ports, ssrc), []).append(packet)
@@ -50,7 +50,7 @@ def find_streams(datagrams: Sequence[Datagram], duration_s: float) -> list[Found
     return sorted(found, key=lambda each: -sum(p.datagram.payload_bytes for p in each.packets))
 
 
-def _may_be_rtp(datagram: Datagram) -> bool:
+def may_be_rtp(datagram: Datagram) -> bool:
     payload = datagram.payload
     is_long_enough = datagram.protocol == UDP and len(payload) >= HEADER.size
     return is_long_enough and payload[0] & 0xC0 == VERSION_2 and payload[1] not in _RTCP
@@ -103,7 +103,7 @@ def _record(packets: list[RtpPacket], datagrams: Sequence[Datagram]) -> Observed
         packets=len(packets),
         arrivals=sum(len(each.datagram.left_ns) for each in packets),
         first_media_ms=(first.entered_ns - datagrams[0].entered_ns) / 1e6,
-        first_media_bytes=sum(each.payload_bytes for each in before if not _may_be_rtp(each)),
+        first_media_bytes=sum(each.payload_bytes for each in before if not may_be_rtp(each)),
     )
 
 

@@ -16,8 +16,9 @@ from curvecall_analysis.format.settings import bits_in
 from ..._common.errors import BadInput, Failure
 from ..._jvm.orders import MediaFormat
 from ..conversion import Conversion
+from ..ffmpeg import Source, Track
 from ..packet_file import Packet, read_packet_file, unit_ticks, write_packet_file
-from ..prepared import Target
+from ..prepared import Prepared, Target
 from ..received import PlainPacket
 from . import libopus
 from .codec import AudioCodec, loop_to_length
@@ -82,6 +83,10 @@ class Opus(AudioCodec):
         super().check_ptime(ptime_ms)
         if self.fec_loss_pct and ptime_ms < _SHORTEST_SPEECH_MS:
             raise BadInput(f"opus has FEC only at a ptime of {_SHORTEST_SPEECH_MS} ms or more")
+
+    def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
+        prepared = super().prepare(source, track, target)
+        return replace(prepared, bit_rate=self._encoding(prepared.format).bits_per_s)
 
     def record(
         self, stream: Stream | MediaFormat, words: str, conversion: Conversion

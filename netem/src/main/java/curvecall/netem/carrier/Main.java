@@ -24,10 +24,11 @@ public final class Main {
 
   private Main() {}
 
-  /** The devices are descriptors of TUN devices, which this process has inherited. */
+  /** The devices are descriptors that this process has inherited, of TUN devices or sockets. */
   record CarrierOrder(
       int serverDevice,
       int clientDevice,
+      boolean areSockets,
       Shape down,
       Shape up,
       @JsonSetter(nulls = Nulls.SET) Replay replayDown,
@@ -60,8 +61,8 @@ public final class Main {
     try (Journal journal = new Journal(Files.newOutputStream(order.journal()), order.keptBytes())) {
       Carrier carrier =
           new Carrier(
-              device(order.serverDevice()),
-              device(order.clientDevice()),
+              device(order.serverDevice(), order.areSockets()),
+              device(order.clientDevice(), order.areSockets()),
               down,
               up,
               journal,
@@ -81,11 +82,14 @@ public final class Main {
   }
 
   /** Java 17 has no public way to use a descriptor by its number. */
-  private static Carrier.Device device(int number) throws ReflectiveOperationException {
+  private static Carrier.Device device(int number, boolean isSocket)
+      throws ReflectiveOperationException {
     FileDescriptor descriptor = new FileDescriptor();
     Field field = FileDescriptor.class.getDeclaredField("fd");
     field.setAccessible(true);
     field.setInt(descriptor, number);
-    return new Carrier.Device(new FileInputStream(descriptor), new FileOutputStream(descriptor));
+    var device =
+        new Carrier.Device(new FileInputStream(descriptor), new FileOutputStream(descriptor));
+    return isSocket ? Sockets.asDevice(device) : device;
   }
 }

@@ -1,0 +1,101 @@
+"""What the runner asks of two browsers, and what they report. A page's times are its own ms."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+
+class PeerOrder(BaseModel, frozen=True):
+    relay_socket: int  # a descriptor of the socket that faces this peer
+    direction: Literal["sendonly", "recvonly", "sendrecv"]
+    sealer: dict[str, Any] | None = None
+    opener: dict[str, Any] | None = None
+
+
+class PeersOrder(BaseModel, frozen=True):
+    server: PeerOrder
+    client: PeerOrder
+    group: str | None  # of DTLS's key agreement; None for no encryption
+    kind: Literal["audio", "video"]
+    codec: str  # its MIME type
+    opus_options: str  # as in SDP's fmtp
+    ptime_ms: float | None
+    max_bitrate: int | None
+    media_file: str | None  # None for handshakes alone
+    engine_file: Path | None
+    calls: int
+    duration_s: float
+    patience_s: float
+    linger_s: float
+    report_file: Path
+
+
+class Handshake(BaseModel, frozen=True):
+    began_ns: int
+    server_keys_ns: int | None
+    client_keys_ns: int | None
+
+    @property
+    def has_ended(self) -> bool:
+        return None not in (self.server_keys_ns, self.client_keys_ns)
+
+
+class Frame(BaseModel, frozen=True):
+    """As a transform sealed or opened it."""
+
+    timestamp: int
+    start: float
+    end: float
+    ok: bool
+    key: bool
+    before: int  # bytes
+    after: int
+    captured: float | None = None
+
+
+class Sound(BaseModel, frozen=True):
+    rate: int
+    times: list[float]  # at which each chunk was handed over
+    lengths: list[int]
+    samples: str  # 32-bit floats, in a data URL
+
+
+class Decoded(BaseModel, frozen=True):
+    timestamp: int
+    width: int
+    height: int
+
+
+class OnScreen(BaseModel, frozen=True):
+    timestamp: int | None = None
+    time: float
+
+
+class Pictures(BaseModel, frozen=True):
+    decoded: list[Decoded]
+    on_screen: list[OnScreen]
+
+
+class PeerReport(BaseModel, frozen=True):
+    origin_ns: int  # of its page's clock, on the monotonic one
+    cpu_ms: float
+    statistics: list[dict[str, Any]]  # getStats, as the call ends
+    last_statistics: list[dict[str, Any]]  # and once the link is empty
+    seal: list[Frame]
+    open: list[Frame]
+    spoken: Sound | None = None
+    played: Sound | Pictures | None = None
+
+    def ns(self, ms: float) -> int:
+        return self.origin_ns + round(ms * 1e6)
+
+    def stated(self, kind: str) -> dict[str, Any]:
+        """Its statistics of that type. Empty if it has none."""
+        return next((each for each in self.statistics if each["type"] == kind), {})
+
+
+class PeersReport(BaseModel, frozen=True):
+    handshakes: list[Handshake]
+    peers: list[PeerReport]  # the server and the client; none unless media flowed
+    client_cpu_ms: float

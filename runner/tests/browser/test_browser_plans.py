@@ -1,0 +1,49 @@
+"""What a browser is asked to run, and what is read from the wire, with no browser."""
+
+import struct
+
+import pytest
+from product import refusal
+
+from curvecall._common.errors import Failure
+from curvecall._execution.browser.handshakes import check_group
+from curvecall._execution.programs.journal import Datagram
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (("--suite", "srtp"), "It runs none, dtls-srtp, sframe+dtls-srtp and ecies+dtls-srtp"),
+        (("--suite", "dtls-srtp:version=1.2"), "cannot run dtls-srtp"),
+        (("--curve", "ephemeral"), "no new curve"),
+        (("--curve", "K-571"), "only the curves of native"),
+        (("--parties", 3), "no forwarding server"),
+        (("--duration", 121), "at most 120 s"),
+        (("--media", "audio", "--codec", "l16", "--duration", 1), "pcmu, pcma or opus"),
+    ],
+)
+def test_what_a_browser_cannot_do_is_refused(tmp_path, flags, cause):
+    assert cause in refusal("run", "--endpoint", "browser", *flags, "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def server_hello(group):
+    extensions = struct.pack(">HHH HHHH32x", 43, 2, 0xFEFC, 51, 36, group, 32)
+    body = struct.pack(">H32xBHBH", 0xFEFD, 0, 0x1301, 0, len(extensions)) + extensions
+    payload = bytes([22, *bytes(12), 2, *bytes(11)]) + body
+    return Datagram(False, 17, b"", payload, len(payload), 0, [0])
+
+
+@pytest.mark.parametrize(
+    ("wanted", "group", "cause"),
+    [
+        ("x25519", 0x11EC, "agreed x25519-mlkem768, and the arm says x25519"),
+        ("x25519-mlkem768", 0x001D, "agreed x25519, and"),
+        ("x25519", 0x0017, "the group 0x0017"),
+        (None, 0x001D, "ignores --disable-webrtc-encryption"),
+    ],
+)
+def test_a_browser_that_ignores_a_flag_fails_the_trial(wanted, group, cause):
+    check_group("x25519", [server_hello(0x001D)])
+    with pytest.raises(Failure, match=cause):
+        check_group(wanted, [server_hello(group)])
