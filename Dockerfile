@@ -63,6 +63,17 @@ RUN for package in runner/curvecall analysis/curvecall_analysis netem/curvecall_
     && .venv/bin/pip install --no-cache-dir --editable '.[visqol]' \
     && apt-get purge -y --auto-remove g++ \
     && rm -rf /var/lib/apt/lists/*
+# Only for the service `browser`. Docker forbids the namespaces of Chromium's own sandbox, and this
+# Chromium opens no page but ours.
+ARG WITH_BROWSER=
+RUN if [ -n "$WITH_BROWSER" ]; then \
+        apt-get update \
+        && apt-get install -y --no-install-recommends chromium clang lld \
+        && rm -rf /var/lib/apt/lists/* \
+        && echo 'export CHROMIUM_FLAGS="$CHROMIUM_FLAGS --no-sandbox"' >/etc/chromium.d/container \
+        && .venv/bin/pip install --no-cache-dir --editable '.[browser]'; \
+    fi
+COPY shared-crypto/src/main/c shared-crypto/src/main/c
 COPY media-samples media-samples
 COPY netem/curvecall_netem netem/curvecall_netem
 COPY analysis/curvecall_analysis analysis/curvecall_analysis
@@ -72,7 +83,7 @@ COPY --from=jars /jars build/jars
 # The services run as other users, who cannot save compiled modules, and must read these
 # whatever the umask of the clone was.
 RUN .venv/bin/python -m compileall -q netem analysis curves runner \
-    && chmod -R a+rX media-samples netem analysis curves runner
+    && chmod -R a+rX shared-crypto media-samples netem analysis curves runner
 ENV HOME=/tmp PYTHONUNBUFFERED=1
 WORKDIR /project
 ENTRYPOINT ["/opt/curvecall/.venv/bin/python", "-P", "-m", "curvecall._compose"]

@@ -118,6 +118,18 @@ services:
     devices: [/dev/net/tun]
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
+  # The same, in a larger image that has Chromium.
+  browser:
+    <<: *service
+    build: { context: ., args: { WITH_BROWSER: "true" } }
+    profiles: [browser]
+    init: true # to reap the processes that Chromium leaves
+    environment:
+      <<: *settings
+      ENDPOINT: ${ENDPOINT:-browser}
+    network_mode: none
+    volumes: [*project, *files]
+
 networks:
   front: { driver_opts: { com.docker.network.driver.mtu: 65535 } }
   back: { driver_opts: { com.docker.network.driver.mtu: 65535 } }

@@ -56,6 +56,13 @@ def test_only_the_link_and_the_users_own_commands_have_any_privilege():
         assert "docker.sock" not in json.dumps(service)
 
 
+def test_only_the_browsers_own_image_has_one():
+    every = services("--profile", "*")
+    assert [name for name, each in every.items() if each["build"].get("args")] == ["browser"]
+    assert every["browser"]["environment"]["ENDPOINT"] == "browser"
+    assert "browser" not in services()
+
+
 def test_everything_that_the_dockerfile_copies_is_in_the_context():
     """Docker 20.10 enters an excluded folder only for an exception that names it in full."""
     rules = (ROOT / ".dockerignore").read_text().splitlines()

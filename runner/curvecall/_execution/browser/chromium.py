@@ -31,7 +31,10 @@ def obstacle_to_browser() -> str | None:
     if sys.platform != "linux":
         return "a browser's clock can be set against ours only on Linux"
     if not find_spec("playwright"):
-        return 'Playwright is not installed: pip install ".[browser]" in a clone of curvecall'
+        return (
+            'Playwright is not installed: pip install ".[browser]" in a clone of curvecall, or '
+            "with Docker use the service browser"
+        )
     if not chromium_path():
         return "neither chromium nor google-chrome is on the PATH. On Debian: chromium"
     return None
