@@ -3,7 +3,8 @@ import shlex
 import shutil
 
 import pytest
-from product import stand_in
+from command_arms import need_namespaces
+from product import need, stand_in
 
 from curvecall._experiment.loading import Experiment
 
@@ -34,3 +35,11 @@ def _only_the_quick_compiler(request, tmp_path_factory):
             script = f'exec {shlex.quote(java)} -XX:TieredStopAtLevel=1 "$@"'
             patch.setenv("PATH", stand_in(tmp_path_factory.mktemp("java"), "java", script)["PATH"])
         yield
+
+
+@pytest.fixture(scope="session")
+def alone():
+    """The words that put a browser's run in a network namespace that has only loopback."""
+    need("chromium")
+    need_namespaces()
+    return [need("unshare"), "-Urn", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]

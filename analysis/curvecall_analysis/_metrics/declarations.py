@@ -439,10 +439,10 @@ METRICS = [
         {"pictures": (2, "Delay of other frames")}, ONE_WAY_MS,
         Compared(19, "delay of other frames", adds_to_delay=True, link_noise=True),
         only_for=_has_key_frames, worse=SLOWER),
-    Metric("ssim", at_worst(0, mean(lambda s: s.ssim)),
+    Metric("ssim", at_worst(0, mean(lambda s: (s.viewing or s).ssim)),
         {"pictures": (4, "SSIM")}, Unit("0 to 1", 4, scale=(0, 1)),
         Compared(20, "SSIM", "points", link_noise=True), only_for=_has_key_frames,
-        worse=LOWER_LIKENESS, in_browser=False),
+        worse=LOWER_LIKENESS),
     Metric("call", of_setup("str", lambda a: focus_of(a.setup).call or a.setup.topology.name)),
     Metric("parties", of_setup("Int64", lambda a: a.setup.parties)),
     Metric("worst_stream", Value("str", lambda a: _worst_stream(a)[0])),
@@ -574,10 +574,12 @@ METRICS = [
     Metric("target_kbps", mean(_of_browser("target_kbps")), {"browser": (4, "Chosen bit rate")},
         KBPS, Compared(25, "chosen bit rate", link_noise=True), only_for=_in_browser(),
         worse=Worse("lower", by_share=0.1)),
-    Metric("picture_height", mean(_of_browser("picture_height")),
+    Metric("picture_height", mean(lambda s: s.viewing.height if s.viewing else None),
         {"browser": (5, "Picture's height")}, Unit("pixels"),
         Compared(26, "picture's height", link_noise=True), only_for=_in_browser("video"),
         worse=Worse("lower", by_share=0.1)),
+    Metric("padding_kbps", mean(_of_browser("padding_kbps")), {"browser": (6, "Padding")}, KBPS,
+        only_for=_in_browser()),
 ]  # fmt: skip
 
 

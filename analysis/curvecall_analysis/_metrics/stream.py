@@ -23,7 +23,7 @@ from .._read.repairs import NO_REPAIRS, Repairs
 from .._read.setup import ArmSetup
 from .._text import counted
 from ..format import files
-from ..format.browser import BrowserStream
+from ..format.browser import BrowserStream, Viewing
 from ..format.listening import SoundRecord
 from ..format.observed import ObservedStream
 from ..format.records import PictureRecord, ReceiverRecord, SenderRecord, Stall, TamperedStream
@@ -190,11 +190,14 @@ class StreamResults:
         return self.sender_saturated or self.receiver_saturated
 
     @property
+    def viewing(self) -> Viewing | None:
+        return self.browser.viewing if self.browser else None
+
+    @property
     def shown_and_pictures(self) -> tuple[int, int] | None:
         """A browser may also leave a picture out to keep within the link."""
-        if browser := self.browser:
-            shown = browser.frames_shown
-            return None if shown is None else (shown, max(shown, browser.source_frames))
+        if viewing := self.viewing:
+            return len(viewing.shown), viewing.pictures
         frames = self.frames
         return None if not frames or frames.shown is None else (frames.shown, frames.pictures)
 

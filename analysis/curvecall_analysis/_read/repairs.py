@@ -84,8 +84,8 @@ def read_repairs(
 
 
 def repairs_in_browser(record: BrowserStream) -> Repairs:
-    """Its padding takes the same way as its repairs. Its requests are a part of its RTCP."""
-    resent = Datagrams(record.retransmitted, record.other_bytes)
+    """Its requests are a part of its RTCP."""
+    resent = Datagrams(record.retransmitted, record.repair_bytes)
     return Repairs(np.array(record.repaired, np.int64), resent, Datagrams(), Datagrams())
 
 

@@ -61,8 +61,9 @@ _PARTIES_NOTE = (
 )
 _BROWSER_NOTE = (
     "End to end is from mouth to ear, or from capture to screen, without a real device's own "
-    "buffers. The bit rate is the encoder's target as the call ends. A browser's sound, frames "
-    "and freezes are what its own buffer played, whatever --playout says."
+    "buffers. The bit rate is the encoder's target as the call ends. Padding probes the link, and "
+    "is in no other bit rate. A browser's sound, frames and freezes are what its own buffer "
+    "played, whatever --playout says."
 )
 _WIRE_NOTE = (
     "Network delay runs from when a packet entered the link until it left. Packets are over all "

@@ -3,20 +3,29 @@
 from pydantic import BaseModel, JsonValue
 
 
+class Viewing(BaseModel, frozen=True):
+    """Of video. A frame's number counts the camera's pictures from 0, whether sent or not."""
+
+    pictures: int  # that the medium has in the call's length
+    shown: dict[int, float]  # in their order, with the ms since the first
+    film_start: int  # the first frame in received.webm, which a shown one may only depend on
+    height: float | None  # the mean over those that were shown
+    ssim: float
+
+
 class BrowserStream(BaseModel, frozen=True):
     packets_relayed: int  # all the RTP that entered the link, with repairs and padding
     repaired: list[int]  # the packets that the link lost, and whose frames opened all the same
     retransmitted: int
     requests: int
-    other_bytes: int  # of repairs and padding
-    source_frames: int  # that the device gave in the call's length
+    repair_bytes: int
+    padding_kbps: float  # with which congestion control probes the link
     end_to_end_ms: float | None = None  # from mouth to ear, or from capture to screen
     jitter_buffer_ms: float | None
     concealed_pct: float | None
     target_kbps: float | None  # as the call ends
-    frames_shown: int | None = None
+    viewing: Viewing | None = None
     freezes: int | None = None
     frozen_ms: float | None = None
-    picture_height: float | None = None
     sender_statistics: list[dict[str, JsonValue]]  # getStats, once the link is empty
     receiver_statistics: list[dict[str, JsonValue]]

@@ -59,7 +59,7 @@ def test_a_steady_audio_call():
             **dict.fromkeys(("client_command_cpu_ms", "client_command_peak_rss_mb")),
             "endpoint": "java",
             **dict.fromkeys(("end_to_end_ms", "jitter_buffer_ms", "concealed_pct")),
-            **dict.fromkeys(("target_kbps", "picture_height")),
+            **dict.fromkeys(("target_kbps", "picture_height", "padding_kbps")),
             "packets_per_s": 50,  # first to last packet would give 51.02
             "wire_kbps": 50 * 317 * 8 / 1000,
             "arrival_jitter_ms": 0,

@@ -57,7 +57,7 @@ class SsimMeter:
             decoded: list[int] = []
 
             def needed() -> Iterator[tuple[int, bytes]]:
-                for frame in _with_their_references(arrived, wanted):
+                for frame in with_their_references(arrived, wanted):
                     decoded.append(numbers[frame.tick])
                     yield decoded[-1], frame.data
 
@@ -67,8 +67,7 @@ class SsimMeter:
                 digest = hashlib.file_digest(file, "sha256").digest() + repr(shown).encode()
             if digest not in self._known:
                 if pictures := self.medium.pictures:
-                    numbered = f"{pictures.filters},trim=end_frame={len(numbers)},settb=1,setpts=N"
-                    pictures = pictures._replace(filters=numbered)
+                    pictures = _numbered(pictures, len(numbers))
                 else:
                     frames = ((numbers[f.tick], f.data) for f in self._sent_frames())
                     self.codec.write_ivf(sent, frames, 1)
@@ -87,7 +86,25 @@ class SsimMeter:
         return self.codec.whole_frames(packets, self.medium.format.replay)
 
 
-def _with_their_references(frames: Iterable[WholeFrame], shown: set[int]) -> Iterator[WholeFrame]:
+def ssim_of(
+    codec: CodedVideo,
+    frames: Sequence[WholeFrame],
+    shown: Sequence[int],
+    source: Pictures,
+    count: int,
+) -> float:
+    """For frames whose ticks are their numbers among the source's first `count` pictures."""
+    with scratch_folder() as scratch:
+        seen, pictures = scratch / "seen.ivf", _numbered(source, count)
+        codec.write_ivf(seen, ((each.tick, each.data) for each in frames), 1)
+        return _compare(pictures, _size_of(pictures), seen, [each.tick for each in frames], shown)
+
+
+def _numbered(pictures: Pictures, count: int) -> Pictures:
+    return pictures._replace(filters=f"{pictures.filters},trim=end_frame={count},settb=1,setpts=N")
+
+
+def with_their_references(frames: Iterable[WholeFrame], shown: set[int]) -> Iterator[WholeFrame]:
     """The shown frames, and before each, those that were late or began a refresh."""
     unshown: list[WholeFrame] = []
     for frame in frames:

@@ -8,10 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from command_arms import need_namespaces
-from product import need, rows, run
+from product import ffmpeg, need, rows, run
 
 import curvecall_analysis
+from curvecall._media.player import Player
+from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._report.excerpts.gathering import excerpts_of
+from curvecall_analysis._stats.groups import group_arms
 
 pytestmark = pytest.mark.slow
 
@@ -26,19 +29,18 @@ sys.exit(run_command(sys.argv[1:]))
 """
 
 
-@pytest.fixture(scope="module")
-def alone():
-    need("chromium")
-    need_namespaces()
-    return [need("unshare"), "-Urn", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
-
-
 def stated(record, end, kind):
     return next(each for each in record[f"{end}_statistics"] if each["type"] == kind)
 
 
 def record_in(folder):
     return json.loads((folder / "browser.json").read_text())
+
+
+def excerpt_of(results):
+    groups = group_arms(measure_experiment([results.folder]).arms)
+    [excerpt] = excerpts_of(groups, 10**6, Player()).values()
+    return excerpt
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +89,12 @@ def test_the_usual_columns_keep_their_meaning_and_the_others_are_empty(sound):
     assert "--endpoint browser" in report
 
 
+def test_the_report_plays_what_the_browser_played_and_marks_its_losses(sound):
+    excerpt = excerpt_of(sound)
+    assert excerpt.original.waveform != excerpt.played[0].clip.waveform
+    assert excerpt.fates == ["lost"]
+
+
 def test_no_browser_or_profile_outlives_the_run(sound):
     temporary = sound.folder.with_name("temporary")
     assert not list(temporary.rglob("*"))
@@ -106,6 +114,12 @@ def test_video_under_ecies_is_repaired_and_shown_after_a_post_quantum_handshake(
     )
     assert float(row["handshake_bytes"]) > 1184 + 1088  # ML-KEM-768's key and ciphertext
     assert 0 < float(row["picture_height"]) <= 240
+    assert float(row["end_to_end_ms"]) > 10
+    assert 0.5 < float(row["ssim"]) < 1
+    film = ffmpeg("-i", results.trial() / "received.webm", "-f", "framecrc", "-")
+    assert film.count(b"\n0,") >= int(row["frames_shown"])
+    excerpt = excerpt_of(results)
+    assert excerpt.original.poster != excerpt.played[0].clip.poster
 
 
 def test_with_the_wrong_key_no_frame_is_decoded(tmp_path, alone):

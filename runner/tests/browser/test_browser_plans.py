@@ -1,12 +1,15 @@
 """What a browser is asked to run, and what is read from the wire, with no browser."""
 
 import struct
+from base64 import b64encode
 
 import pytest
 from product import refusal
 
 from curvecall._common.errors import Failure
 from curvecall._execution.browser.handshakes import check_group
+from curvecall._execution.browser.messages import Captured, Frame
+from curvecall._execution.browser.pictures import places_in
 from curvecall._execution.programs.journal import Datagram
 
 
@@ -47,3 +50,23 @@ def test_a_browser_that_ignores_a_flag_fails_the_trial(wanted, group, cause):
     check_group("x25519", [server_hello(0x001D)])
     with pytest.raises(Failure, match=cause):
         check_group(wanted, [server_hello(group)])
+
+
+def camera(*digests):
+    return [
+        Captured(captured_us=40_000 * n, digest=b64encode(each)) for n, each in enumerate(digests)
+    ]
+
+
+def sealed(*times_us):
+    sizes = {"start": 0, "end": 0, "ok": True, "key": False, "before": 1, "after": 1}
+    return [Frame(timestamp=n, captured_us=us, **sizes) for n, us in enumerate(times_us)]
+
+
+def test_a_frame_finds_its_picture_though_the_camera_skips_one_and_the_file_loops():
+    file, pictures = [b"a", b"b", b"b", b"c"], camera(b"b", b"b", b"a", b"c")
+    assert places_in(file, pictures, sealed(39_996, 80_004, 120_000)) == {0: 2, 1: 4, 2: 7}
+    with pytest.raises(Failure, match="does not give the pictures"):
+        places_in(file, camera(b"d"), [])
+    with pytest.raises(Failure, match="ignores --enable-blink-features"):
+        places_in(file, pictures, sealed(None))

@@ -136,6 +136,10 @@ def _shown(in_time: Bools, overtaken: Ints, types: NDArray[np.object_]) -> Bools
     return in_time & (last_lacking < first_needed)
 
 
+def shortest_freeze_ms(usual_gap_ms: Floats | float) -> Floats:
+    return np.maximum(_FREEZE_FACTOR * usual_gap_ms, usual_gap_ms + _FREEZE_EXTRA_MS)
+
+
 def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Floats:
     """A picture stays until the next is shown. Losses at either end of the stream count too."""
     before, after = frames_ms[0] - interval_ms, frames_ms[-1] + interval_ms
@@ -143,7 +147,7 @@ def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Float
     # Before there are 30 gaps, the stream's own frame time stands in for the rest.
     padded = np.append(np.full(_RECENT_GAPS - 1, interval_ms), gaps)
     recent_ms = np.convolve(padded, np.ones(_RECENT_GAPS), "valid") / _RECENT_GAPS
-    is_long = gaps >= np.maximum(_FREEZE_FACTOR * recent_ms, recent_ms + _FREEZE_EXTRA_MS) - 1e-6
+    is_long = gaps >= shortest_freeze_ms(recent_ms) - 1e-6
     # Where the sender itself paused, the call is not to blame.
     skips_a_frame = np.diff(np.flatnonzero(is_shown), prepend=-1, append=len(frames_ms)) > 1
     return np.minimum(gaps[is_long & skips_a_frame], len(frames_ms) * interval_ms)

@@ -12,6 +12,7 @@ from ..._metrics.listening import hearing_of
 from ..._metrics.stream import StreamResults
 from ...format import files
 from ...format.manifest import MediaRecord
+from ...format.observed import RECORDED
 from ...format.playing import CannotPlay, Player
 from ...format.records import STARTS
 from . import film
@@ -51,6 +52,8 @@ class Cutter:
         folder = stream.source.receiver_logs
         if stream.frames and not stream.frames.complete:
             return "No frame arrived whole."
+        if stream.viewing and not stream.viewing.shown:
+            return "No frame was shown."
         is_foreign = media.kind == "audio" and media.codec not in _OUR_SOUND
         if not name or (is_foreign and not (folder / name).is_file()):
             return f"This page cannot play {media.codec}."
@@ -63,8 +66,11 @@ class Cutter:
         reception = next(iter(worst.receptions.values()))
         if packets not in self._originals:
             folder = Path(mkdtemp(dir=self.scratch))
+            sent = reception.stream.receiver.stream
+            if sent.codec == RECORDED:
+                sent = sent.model_copy(update={"codec": media.codec})
             try:
-                self.player.receive(packets, reception.stream.receiver.stream, folder)
+                self.player.receive(packets, sent, folder)
             except CannotPlay as error:
                 return f"{error}."
             self._originals[packets] = folder
@@ -117,18 +123,21 @@ class Cutter:
         assert frames
         if not len(wanted := film.needed_ticks(timeline, worst.start_s, worst.seconds)):
             return {}
+        is_received = file.parent == stream.source.receiver_logs
+        rate, scratch = timeline.clock_rate, Path(mkdtemp(dir=self.scratch))
+        if viewing := stream.viewing:
+            first = int(timeline.ticks[viewing.film_start if is_received else 0])
+            return film.decoded_pictures(file, first, wanted, rate, player, scratch)
         whole = frames.ticks
-        if file.parent == stream.source.receiver_logs:
+        if is_received:
             whole = whole[np.isin(frames.sent_ms, frames.delay.media_ms)]
         if file.name == files.RECEIVED_VIDEO:
             pictures = film.jpeg_pictures(file.parent, whole, wanted)
         else:
             can_start = np.isin(sent.frame_type, STARTS)
             keys = whole[np.isin(whole, sent.tick[can_start])]
-            first, scratch = int((keys if len(keys) else whole)[0]), Path(mkdtemp(dir=self.scratch))
-            pictures = film.decoded_pictures(
-                file, first, wanted, timeline.clock_rate, player, scratch
-            )
+            first = int((keys if len(keys) else whole)[0])
+            pictures = film.decoded_pictures(file, first, wanted, rate, player, scratch)
         if not pictures and (timeline.fates != Fate.ALTERED).all():
             raise ValueError
         return pictures

@@ -6,13 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..._arrays import Bools, Floats, Ints
+from ..._metrics.formulas.video import shortest_freeze_ms
 from ..._metrics.stream import StreamResults
 from ..._stats.groups import Member
-from ...format.records import FrameType
+from ...format.browser import Viewing
+from ...format.records import FrameType, Stream
 
 
 class Fate(IntEnum):
@@ -79,6 +82,8 @@ class Worst:
 def timeline_of(stream: StreamResults) -> Timeline:
     sent, opened, record = stream.sent, stream.opened, stream.receiver.stream
     altered = np.isin(sent.seq, () if (seq := stream.got_through_seq) is None else seq)
+    if stream.viewing:
+        return _on_a_browsers_screen(stream.viewing, record)
     if frames := stream.frames:
         ticks, kept = frames.ticks, frames.is_picture
         fates = np.where(np.isin(ticks, sent.tick[altered]), Fate.ALTERED, Fate.PLAYED)
@@ -87,7 +92,7 @@ def timeline_of(stream: StreamResults) -> Timeline:
     else:
         ticks, kept = sent.tick, sent.frame_type != FrameType.SIDE
         fates = np.where(np.isin(sent.seq, stream.rejected_seq), Fate.REJECTED, Fate.LOST)
-        is_late = stream.playout.is_late
+        is_late = stream.playout.is_late & (not stream.browser)  # which has a buffer of its own
         fates[np.searchsorted(sent.seq, opened.seq)] = np.where(is_late, Fate.LATE, Fate.PLAYED)
         fates[altered & (fates == Fate.PLAYED)] = Fate.ALTERED
     # A timestamp from before the stream's start has wrapped round to beyond its end.
@@ -96,6 +101,18 @@ def timeline_of(stream: StreamResults) -> Timeline:
     most_ticks = None if frames or record.replay else math.ceil(record.ticks_per_unit)
     ticks, fates = ticks[kept][order], fates[kept][order]
     return Timeline(ticks, fates, record.clock_rate, record.ticks, most_ticks)
+
+
+def _on_a_browsers_screen(viewing: Viewing, record: Stream) -> Timeline:
+    """It may skip a picture, or freeze and then rush through those that it waited for."""
+    ticks = np.rint(np.arange(viewing.pictures) * record.ticks_per_unit).astype(np.int64)
+    frame_ms = 1000 * record.ticks_per_unit / record.clock_rate
+    fates = np.full(viewing.pictures, Fate.FROZEN)
+    fates[list(viewing.shown)] = Fate.PLAYED
+    for (held, from_ms), (_, until_ms) in pairwise(viewing.shown.items()):
+        if until_ms - from_ms >= shortest_freeze_ms(frame_ms):
+            fates[held + 1 : held + round((until_ms - from_ms) / frame_ms)] = Fate.FROZEN
+    return Timeline(ticks, fates, record.clock_rate, record.ticks)
 
 
 def worst_stretch(members: Sequence[Member], seconds: float) -> Worst:

@@ -61,7 +61,7 @@ def excerpts_of(
     groups: Sequence[Group], room: int, player: Player | None, longest_s: float = LONGEST_S
 ) -> dict[str, Excerpt]:
     """By the group's slug. Each clip gets an equal share of the room, which is in bytes."""
-    playing = [own for group in groups if (own := group.in_java) and own.streams]
+    playing = [own for group in groups if (own := group.ours) and own.streams]
     clips = sum(1 + len(group.measured) for group in playing)
     if (share := (room // max(clips, 1) - _MARKUP_BYTES) * 3 // 4) <= 0:
         return {}
@@ -95,13 +95,13 @@ def _excerpt(group: Group, cutter: Cutter, longest_s: float) -> Excerpt:
 
 def _seconds_that_fit(group: Group, most_bytes: int) -> float:
     """A film is squeezed to fit instead."""
+    seconds = float("inf")
     for stream in (member.results.streams[0] for member in group.measured):
         with suppress(OSError, ValueError):  # its own clip says so
             wav = open_wav(stream.source.receiver_logs / files.RECEIVED_AUDIO)
             bytes_per_s = 2 * wav.channels * wav.rate
-            seconds = (most_bytes - _HEADER_BYTES) * 10 // bytes_per_s / 10
-            return seconds if seconds >= _SHORTEST_S else 0
-    return float("inf")
+            seconds = min(seconds, (most_bytes - _HEADER_BYTES) * 10 // bytes_per_s / 10)
+    return seconds if seconds >= _SHORTEST_S else 0
 
 
 def _played(clip: Clip | str, reception: Reception, worst: Worst) -> Played:
@@ -111,7 +111,8 @@ def _played(clip: Clip | str, reception: Reception, worst: Worst) -> Played:
     units = counted(counts.total(), "frame" if reception.stream.frames else "packet")
     harmful = [fate for fate in Fate if fate != Fate.PLAYED and counts[fate]]
     if not harmful:
-        return Played(clip, f"{units}, all played.")
+        is_unknown = reception.stream.browser and not reception.stream.frames
+        return Played(clip, f"{units}, {'none lost' if is_unknown else 'all played'}.")
     account = f"Of {units}: {listed(f'{counts[fate]} {fate.name.lower()}' for fate in harmful)}."
     if not counts[Fate.PLAYED] + counts[Fate.ALTERED]:
         account += " So nothing is played."
@@ -141,10 +142,15 @@ def _sentences(group: Group, worst: Worst) -> list[str]:
     if pooled_in_words(group.setup):
         where += f", from {group.setup.topology.name_of_route(stream.route)}"
     played = f"It is played through {buffer_in_words(stream.playout.buffer)}."
+    if group.setup.arm.in_browser:
+        ours = f", and our own ends use {buffer_in_words(stream.playout.buffer)}"
+        played = f"A browser plays it through its own buffer{ours if group.in_java else ''}."
     if worst.harmed_s is None:
         return [f"This is {where}, where nothing went missing.", played]
     if stream.frames:
         missing = "If a frame is not in time, the last one stays on the screen, marked as frozen."
+    elif group.setup.arm.in_browser:
+        missing = "A packet that is late or lost is concealed, unless FEC brings it."
     elif group.media.fec:
         missing = "A packet that is late or lost comes from the next one's FEC, or is concealed."
     elif can_be_heard_again(stream) and group.media.codec != "l16":

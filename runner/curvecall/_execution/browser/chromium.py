@@ -5,10 +5,15 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
+
+# So that an encoded frame says which of the camera's pictures it is of.
+PICTURE_TIMES = "--enable-blink-features=RTCEncodedVideoFrameAdditionalMetadata"
 
 _NAMES = "chromium", "chromium-browser", "google-chrome"
 _FLAGS = (
     "--disable-gpu",
+    PICTURE_TIMES,
     # It contacts nothing but the relay.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     *("--no-proxy-server", "--disable-quic", "--allow-loopback-in-peer-connection"),
@@ -40,7 +45,7 @@ def obstacle_to_browser() -> str | None:
     return None
 
 
-def flags_for(kind: str, file: str | None, group: str | None) -> list[str]:
+def flags_for(kind: str, file: Path | None, group: str | None) -> list[str]:
     """`group` is that of DTLS's key agreement, or None for no encryption."""
     # Only one --disable-features counts.
     disabled = ["WebRtcHideLocalIpsWithMdns", *(["WebRtcPqcForDtls"] if group == "x25519" else [])]

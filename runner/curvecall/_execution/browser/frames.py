@@ -1,6 +1,7 @@
 """Matches a stream's frames at the sender, the relay and the receiver, by RTP timestamp."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -25,23 +26,26 @@ _TAG_BYTES = {"SHA1_80": 10, "SHA1_32": 4, "GCM": 16}
 
 @dataclass
 class Matched:
-    frames: list[Frame]  # those that were sealed within the call's length
     sent: list[tuple[object, ...]] = field(default_factory=list)
     received: list[tuple[int, int, int, int, str]] = field(default_factory=list)
     repaired: list[int] = field(default_factory=list)  # by their numbers in `sent`
-    other_bytes: int = 0  # of the repairs and the padding that were sent in that time
+    repair_bytes: int = 0
+    padding_bytes: int = 0
 
 
 def match_frames(
-    sender: PeerReport, receiver: PeerReport, datagrams: Sequence[Datagram], duration_s: float
+    sender: PeerReport,
+    receiver: PeerReport,
+    frames: Sequence[Frame],
+    datagrams: Sequence[Datagram],
+    duration_s: float,
 ) -> Matched:
-    """The datagrams are those of the stream's direction."""
+    """The frames are the call's, in order. The datagrams are those of the stream's direction."""
     outbound = sender.stated("outbound-rtp")
-    end_ms = sender.seal[0].start + 1000 * duration_s
-    frames = sorted((each for each in sender.seal if each.start < end_ms), key=lambda f: f.start)
+    start_ns = sender.ns(frames[0].start)
     firsts: dict[int, list[Datagram]] = {}
     repairs: dict[int, list[Datagram]] = {}
-    matched = Matched(frames)
+    others: list[Datagram] = []
     for datagram in filter(may_be_rtp, datagrams):
         flags, _, _, timestamp, ssrc = HEADER.unpack_from(datagram.payload)
         if ssrc == outbound["ssrc"] and not flags & PADDING:
@@ -49,8 +53,14 @@ def match_frames(
             continue
         if ssrc == outbound.get("rtxSsrc") and not flags & PADDING:
             repairs.setdefault(timestamp, []).append(datagram)
-        if sender.ns(frames[0].start) <= datagram.entered_ns < sender.ns(end_ms):
-            matched.other_bytes += datagram.payload_bytes
+        if 0 <= datagram.entered_ns - start_ns < duration_s * 1e9:
+            others.append(datagram)
+    # It also probes the link by sending again what nobody lacks.
+    needed = {id(each) for key in _harmed(firsts) for each in repairs.get(key, ())}
+    matched = Matched(
+        repair_bytes=sum(each.payload_bytes for each in others if id(each) in needed),
+        padding_bytes=sum(each.payload_bytes for each in others if id(each) not in needed),
+    )
     opened = {each.timestamp: each for each in reversed(receiver.open)}
     tag_bytes = _tag_bytes(sender)
     for frame in (each for each in frames if each.timestamp in firsts):
@@ -62,6 +72,16 @@ def match_frames(
         _add_received(matched, receiver, packets, first_seq, *own)
     matched.received.sort(key=lambda row: (row[2], row[1]))
     return matched
+
+
+def _harmed(firsts: dict[int, list[Datagram]]) -> Iterator[int]:
+    """The timestamps of the frames of which a packet was lost or overtaken."""
+    soonest_ns = math.inf  # of the packets that were sent later
+    for timestamp, packets in reversed(firsts.items()):
+        for packet in reversed(packets):
+            if not packet.left_ns or packet.left_ns[0] > soonest_ns:
+                yield timestamp
+            soonest_ns = min([soonest_ns, *packet.left_ns])
 
 
 def _tag_bytes(peer: PeerReport) -> int:

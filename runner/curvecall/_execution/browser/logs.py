@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -26,12 +27,17 @@ from ..programs.journal import Datagram
 from ..programs.streams import may_be_rtp
 from .frames import RECEIVED_COLUMNS, SENT_COLUMNS, match_frames
 from .handshakes import SETUP_COLUMNS, setup_rows
-from .messages import PeersReport, Sound
-from .playing import figures_of, write_played
+from .messages import PeerReport, PeersReport
+from .pictures import play_out_pictures
+from .sound import play_out_sound
 
 
 def write_logs(
-    plan: ArmPlan, report: PeersReport, datagrams: Sequence[Datagram], folder: Path
+    plan: ArmPlan,
+    report: PeersReport,
+    datagrams: Sequence[Datagram],
+    media_file: Path | None,
+    folder: Path,
 ) -> str:
     """Returns the call's id."""
     call_id = secrets.token_hex(8)
@@ -49,8 +55,9 @@ def write_logs(
         )
         _write_record(folder / files.CLIENTS, callers)
     streams = [
-        _write_stream(route, plan, report, datagrams, folder, call_id)
+        _write_stream(route, plan, report, datagrams, media_file, folder, call_id)
         for route in plan.topology.streams
+        if media_file
     ]
     _write_record(folder / files.STREAMS, StreamIndex(streams=streams))
     return call_id
@@ -61,20 +68,27 @@ def _write_stream(
     plan: ArmPlan,
     report: PeersReport,
     datagrams: Sequence[Datagram],
+    media_file: Path,
     trial: Path,
     call_id: str,
 ) -> IndexedStream:
     is_up, duration_s = route.sender != SERVER, plan.settings.duration
     sender, receiver = (report.peers[end] for end in route)
-    if not sender.seal:
-        raise Failure(f"the {plan.topology.name_of(route.sender)}'s browser encoded no frame")
-    own = [each for each in datagrams if each.is_up == is_up]
-    matched = match_frames(sender, receiver, own, duration_s)
     spoken, heard = (files.SERVER, files.CLIENT)
     if is_up:
         spoken, heard = f"up/{files.SENDER}", f"up/{files.RECEIVER}"
     folder = (trial / spoken).parent
     folder.mkdir(exist_ok=True)
+    wire, played = plan.medium.format, None
+    if sender.camera:
+        played = play_out_pictures(sender, receiver, media_file, wire, folder)
+    elif sender.spoken:
+        played = play_out_sound(sender, receiver, media_file, duration_s, folder)
+    if not played or not played.frames:
+        raise Failure(f"the {plan.topology.name_of(route.sender)}'s browser encoded no frame")
+    frames = sorted(played.frames, key=lambda frame: frame.start)
+    own = [each for each in datagrams if each.is_up == is_up]
+    matched = match_frames(sender, receiver, frames, own, duration_s)
     _write_table(folder / files.SENT, SENT_COLUMNS, matched.sent)
     _write_table(folder / files.RECEIVED, RECEIVED_COLUMNS, matched.received)
     sent = SenderRecord(
@@ -84,15 +98,13 @@ def _write_stream(
         health=_health(sender.cpu_ms),
     )
     _write_record(trial / spoken, sent)
-    wire = plan.medium.format
     received = ReceiverRecord(
         call_id=call_id,
         stream=Stream(
-            clock_rate=wire.clock_rate,
-            ticks=round(duration_s * wire.clock_rate),
+            **wire.model_dump(include={"clock_rate", "ticks", "ticks_per_unit", "channels"}),
             codec=RECORDED,
             ssrc=sender.stated("outbound-rtp")["ssrc"],
-            first_timestamp=matched.frames[0].timestamp,
+            first_timestamp=frames[0].timestamp,
         ),
         unit="packet" if sender.spoken else "frame",
         packets_opened=sum(status == "ok" for *_, status in matched.received),
@@ -102,19 +114,39 @@ def _write_stream(
     if not is_up:  # its time to set up is in setups.csv
         received = ClientRecord(**dict(received), setup_ms=0, strangers=0)
     _write_record(trial / heard, received)
-    if isinstance(receiver.played, Sound):
-        write_played(receiver.played, folder / files.RECEIVED_AUDIO)
     record = BrowserStream(
         packets_relayed=sum(map(may_be_rtp, own)),
         repaired=matched.repaired,
-        other_bytes=matched.other_bytes,
-        source_frames=round(1000 * duration_s / wire.unit_ms),
+        repair_bytes=matched.repair_bytes,
+        padding_kbps=8 * matched.padding_bytes / (1000 * duration_s),
+        end_to_end_ms=played.end_to_end_ms,
+        viewing=played.viewing,
         sender_statistics=sender.last_statistics,
         receiver_statistics=receiver.last_statistics,
-        **figures_of(sender, receiver, matched.frames),
+        **_stated_figures(sender, receiver),
     )
     _write_record(folder / files.BROWSER, record)
     return IndexedStream(**route._asdict(), sender_summary=spoken, receiver_summary=heard)
+
+
+def _stated_figures(sender: PeerReport, receiver: PeerReport) -> dict[str, Any]:
+    """The fields of a BrowserStream that come from getStats."""
+    inbound, outbound = receiver.stated("inbound-rtp"), sender.stated("outbound-rtp")
+
+    def ratio(part: str, whole: str, factor: float) -> float | None:
+        return factor * inbound[part] / inbound[whole] if inbound.get(whole) else None
+
+    figures = {
+        "jitter_buffer_ms": ratio("jitterBufferDelay", "jitterBufferEmittedCount", 1000),
+        "concealed_pct": ratio("concealedSamples", "totalSamplesReceived", 100),
+        "retransmitted": outbound.get("retransmittedPacketsSent", 0),
+        "requests": inbound.get("nackCount", 0),
+        "target_kbps": outbound.get("targetBitrate", 0) / 1000 or None,
+    }
+    if receiver.screen:
+        figures["freezes"] = inbound.get("freezeCount", 0)
+        figures["frozen_ms"] = 1000 * inbound.get("totalFreezesDuration", 0)
+    return figures
 
 
 def _health(cpu_ms: float) -> Health:

@@ -1,9 +1,11 @@
 """What the runner asks of two browsers, and what they report. A page's times are its own ms."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import Base64Bytes, BaseModel
+
+from curvecall_analysis.format.browser import Viewing
 
 
 class PeerOrder(BaseModel, frozen=True):
@@ -22,8 +24,8 @@ class PeersOrder(BaseModel, frozen=True):
     opus_options: str  # as in SDP's fmtp
     ptime_ms: float | None
     max_bitrate: int | None
-    media_file: str | None  # None for handshakes alone
-    engine_file: Path | None
+    media_file: Path | None  # None for handshakes alone
+    page_files: dict[str, Path]  # by the names that the page asks for
     calls: int
     duration_s: float
     patience_s: float
@@ -51,20 +53,26 @@ class Frame(BaseModel, frozen=True):
     key: bool
     before: int  # bytes
     after: int
-    captured: float | None = None
+    captured_us: int | None = None  # of a frame of video that was sealed; see Captured
+    data: Base64Bytes = b""  # of one that was opened
 
 
 class Sound(BaseModel, frozen=True):
     rate: int
     times: list[float]  # at which each chunk was handed over
     lengths: list[int]
-    samples: str  # 32-bit floats, in a data URL
+    samples: Base64Bytes  # 32-bit floats
+
+
+class Captured(BaseModel, frozen=True):
+    captured_us: int  # on the monotonic clock
+    digest: Base64Bytes
 
 
 class Decoded(BaseModel, frozen=True):
     timestamp: int
-    width: int
     height: int
+    time: float
 
 
 class OnScreen(BaseModel, frozen=True):
@@ -72,7 +80,7 @@ class OnScreen(BaseModel, frozen=True):
     time: float
 
 
-class Pictures(BaseModel, frozen=True):
+class Screen(BaseModel, frozen=True):
     decoded: list[Decoded]
     on_screen: list[OnScreen]
 
@@ -85,10 +93,15 @@ class PeerReport(BaseModel, frozen=True):
     seal: list[Frame]
     open: list[Frame]
     spoken: Sound | None = None
-    played: Sound | Pictures | None = None
+    heard: Sound | None = None
+    camera: list[Captured] | None = None
+    screen: Screen | None = None
 
     def ns(self, ms: float) -> int:
         return self.origin_ns + round(ms * 1e6)
+
+    def ms(self, ns: int) -> float:
+        return (ns - self.origin_ns) / 1e6
 
     def stated(self, kind: str) -> dict[str, Any]:
         """Its statistics of that type. Empty if it has none."""
@@ -99,3 +112,11 @@ class PeersReport(BaseModel, frozen=True):
     handshakes: list[Handshake]
     peers: list[PeerReport]  # the server and the client; none unless media flowed
     client_cpu_ms: float
+
+
+class Played(NamedTuple):
+    """What the reports of a stream's two ends show together."""
+
+    frames: list[Frame]  # those that were sealed of the medium's own length
+    end_to_end_ms: float | None
+    viewing: Viewing | None = None

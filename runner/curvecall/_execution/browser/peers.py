@@ -13,59 +13,67 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Error, Playwright, Route, sync_playwright
+from playwright.sync_api import Browser, Error, Playwright, Route, sync_playwright
 
 from .chromium import can_have_sandbox, chromium_path, flags_for
 from .messages import Handshake, PeerOrder, PeerReport, PeersOrder, PeersReport
 
-_PAGE = Path(__file__).with_name("page")
 _ADDRESS = "http://127.0.0.1:7359/"  # nothing listens there: we answer its requests ourselves
 _ISOLATED = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Embedder-Policy": "require-corp",
 }
-_CALL = "async ([name, value]) => (await import('./peer.js'))[name](value)"
+# Playwright passes a text much faster than a large object.
+_CALL = """async ([name, value]) =>
+    JSON.stringify((await (await import("./peer.js"))[name](value)) ?? null)"""
 _OVERRUN_S = 0.7  # so that the call's last frames are repaired and played like any others
 
 
-class _Peer:
-    def __init__(self, playwright: Playwright, order: PeersOrder, own: PeerOrder) -> None:
-        self.own, self._order = own, order
-        self._relay = socket.socket(fileno=own.relay_socket)
-        self.browser = playwright.chromium.launch(
+def _launch(playwright: Playwright, order: PeersOrder) -> Browser:
+    try:
+        return playwright.chromium.launch(
             executable_path=chromium_path(),
             args=flags_for(order.kind, order.media_file, order.group),
             chromium_sandbox=can_have_sandbox(),
         )
-        context = self.browser.new_context()
+    except Error as error:
+        said = re.findall(r"\[err\] (.+)", error.message)
+        raise Error(f"it did not start: {said[0] if said else 'it gave no reason'}") from None
+
+
+class _Peer:
+    def __init__(self, browser: Browser, order: PeersOrder, own: PeerOrder) -> None:
+        self.own, self._order = own, order
+        self._relay = socket.socket(fileno=own.relay_socket)
+        context = browser.new_context()
         context.route("**", self._serve)
         self._page = context.new_page()
-        self._page.goto(_ADDRESS)
+        self._page.goto(f"{_ADDRESS}index.html")
         devtools = context.new_cdp_session(self._page)
         devtools.send("Performance.enable")
         metrics = {
             m["name"]: m["value"] for m in devtools.send("Performance.getMetrics")["metrics"]
         }
         self.origin_ns = round(metrics["NavigationStart"] * 1e9)  # on the monotonic clock
-        self._system = self.browser.new_browser_cdp_session()
+        self._system = browser.new_browser_cdp_session()
         terms = own.model_dump(include={"direction", "sealer", "opener"})
         terms |= order.model_dump(include={"kind", "codec", "max_bitrate"})
         self.ask("setUp", terms | {"encrypts": bool(order.group)})
 
     def _serve(self, route: Route) -> None:
-        files = {file.name: file for file in _PAGE.iterdir()} | {"": _PAGE / "index.html"}
-        if self._order.engine_file:
-            files["engine.wasm"] = self._order.engine_file
-        if file := files.get(route.request.url.removeprefix(_ADDRESS)):
+        if file := self._order.page_files.get(route.request.url.removeprefix(_ADDRESS)):
             route.fulfill(path=file, headers=_ISOLATED)
         else:
             route.abort()
 
+    def wait(self, seconds: float) -> None:
+        """Unlike a sleep, it ends if the page crashes."""
+        self.ask("wait", 1000 * seconds)
+
     def ask(self, function: str, value: object = None) -> Any:
-        return self._page.evaluate(_CALL, [function, value])
+        return json.loads(self._page.evaluate(_CALL, [function, value]))
 
     def describe(self, offer: str | None) -> str:
         """Without its candidates, so that its peer can reach it only through the relay."""
@@ -111,7 +119,7 @@ def _talk(peers: list[_Peer], order: PeersOrder) -> list[PeerReport]:
         peer.ask("listen")
     for peer in speakers:
         peer.ask("speak")
-    time.sleep(order.duration_s)
+    peers[0].wait(order.duration_s)
     cpu_ms = [peer.cpu_ms() - ms for peer, ms in zip(peers, cpu_before_ms, strict=True)]
     time.sleep(_OVERRUN_S + order.linger_s)
     # Before the senders stop, as a receiver would take their silence for loss.
@@ -158,16 +166,17 @@ def main() -> None:
     order = PeersOrder.model_validate_json(sys.stdin.readline())
     try:
         with sync_playwright() as playwright, ExitStack() as browsers:
-            peers = []
-            for own in (order.server, order.client):
-                peers.append(_Peer(playwright, order, own))
-                browsers.enter_context(peers[-1].browser)
+            peers = [
+                _Peer(browsers.enter_context(_launch(playwright, order)), order, own)
+                for own in (order.server, order.client)
+            ]
             print(json.dumps({"ready": True}), flush=True)
             if sys.stdin.readline():
                 threading.Thread(target=_end_with_the_runner, daemon=True).start()
                 order.report_file.write_text(_make_calls(peers, order).model_dump_json())
     except Error as error:
         cause = re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.splitlines()[0])
+        cause = "a page crashed" if "crashed" in cause else cause
         print(json.dumps({"error": cause}), flush=True)
 
 

@@ -35,6 +35,8 @@ from .interface import Call, Collected
 PATIENCE_S = 10  # for a handshake, beyond two of the link's round trips
 
 _PEERS = "curvecall._execution.browser.peers"
+_LOG = "driver.log"
+_PAGE = Path(__file__).parents[1] / "browser" / "page"
 _LINGER_S = 0.05  # beyond the link's longest round trip
 _SPARE_S, _STOP_S = 120, 5
 _BUFFER_BYTES = 4 << 20
@@ -88,6 +90,7 @@ class BrowserEndpoints:
             [sys.executable, "-P", "-m", _PEERS],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=enter((scratch / _LOG).open("w")),
             text=True,
             env=os.environ | {"TMPDIR": enter(_short_path(scratch)), "HOME": str(scratch)},
             pass_fds=(*sockets, *INHERITED_LOCKS),
@@ -129,8 +132,8 @@ class BrowserEndpoints:
             else "",
             ptime_ms=record.ptime_ms,
             max_bitrate=bits_in(str(settings.video_bitrate)) if is_capped else plan.medium.bit_rate,
-            media_file=str(self._launcher.file_of(plan)) if topology.plays else None,
-            engine_file=engine_file(plan.protection.curve) if inner == "ecies" else None,
+            media_file=self._launcher.file_of(plan) if topology.plays else None,
+            page_files=page_files(plan),
             calls=topology.calls,
             duration_s=settings.duration,
             patience_s=PATIENCE_S + 2 * round_trip_s,
@@ -148,7 +151,9 @@ class BrowserEndpoints:
         if "error" in news:
             raise Failure(f"Chromium: {news['error']}")
         if not news and self._peers.wait():
-            raise Failure(f"the browsers' driver ended with status {self._peers.returncode}")
+            said = self._order.report_file.with_name(_LOG).read_text().strip().splitlines()
+            cause = said[-1] if said else f"status {self._peers.returncode}"
+            raise Failure(f"the browsers' driver ended: {cause}")
 
     def await_ready(self) -> None:
         self._carrier.await_ready()
@@ -182,7 +187,7 @@ class BrowserEndpoints:
             check_group(order.group, datagrams)
         elif plan.topology.plays:
             raise Failure(f"the browsers did not connect in {order.patience_s:.0f} s", "no_answer")
-        call_id = write_logs(plan, report, datagrams, folder)
+        call_id = write_logs(plan, report, datagrams, order.media_file, folder)
         server_ms, client_ms = [peer.cpu_ms for peer in report.peers] or [report.client_cpu_ms] * 2
         options = {"relay": self._carrier.options}
         self.stop()
@@ -190,6 +195,13 @@ class BrowserEndpoints:
 
     def stop(self) -> None:
         self._running.close()
+
+
+def page_files(plan: ArmPlan) -> dict[str, Path]:
+    found = {file.name: file for file in _PAGE.iterdir()}
+    if layers_in_browser(plan.protection.suite)[0] == "ecies":
+        found["engine.wasm"] = engine_file(plan.protection.curve)
+    return found
 
 
 @contextmanager

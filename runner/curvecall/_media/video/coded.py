@@ -166,9 +166,13 @@ class CodedVideo(Packetizer):
                 if intact:
                     yield frame.tick, frame.data
 
+        self.write_film(decodable(), stream.clock_rate, folder)
+
+    def write_film(self, frames: Iterable[tuple[int, bytes]], rate: int, folder: Path) -> None:
+        """Takes what `write_ivf` does."""
         ivf, film = folder.resolve() / "received.ivf", folder.resolve() / self.playable_file
         try:
-            if not self.write_ivf(ivf, decodable(), stream.clock_rate):
+            if not self.write_ivf(ivf, frames, rate):
                 raise Failure("no key frame arrived whole, with its headers")
             copying = ("-c", "copy", "-fflags", "+bitexact")
             run_ffmpeg(f"write {film.name}", "-i", f"file:{ivf}", *copying, f"file:{film}")

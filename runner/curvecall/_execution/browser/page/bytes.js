@@ -1,10 +1,18 @@
-// What both ciphers do with bytes.
+// What the ciphers and the recordings do with bytes.
 
 /** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 
 /** @param {string} text */
 export function fromBase64(text) {
   return Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+}
+
+/** @param {BlobPart[]} parts */
+export async function toBase64(parts) {
+  const reader = new FileReader();
+  reader.readAsDataURL(new Blob(parts));
+  await new Promise((resolve) => (reader.onloadend = resolve));
+  return String(reader.result).split(",")[1] ?? "";
 }
 
 /**

@@ -1,5 +1,5 @@
 // One end of a call. The runner calls these functions, and carries the descriptions between ends.
-import { Pictures, Sound } from "./recording.js";
+import { Camera, Screen, Sound } from "./recording.js";
 
 /**
  * @typedef {object} Terms
@@ -23,10 +23,8 @@ let connection;
 let transceiver;
 /** @type {Promise<number>} */
 let connected;
-/** @type {Sound | undefined} */
-let spoken;
-/** @type {Sound | Pictures | undefined} */
-let played;
+/** @type {{spoken?: Sound, heard?: Sound, camera?: Camera, screen?: Screen}} */
+const recordings = {};
 
 /** @param {object} question */
 function askWorker(question) {
@@ -91,19 +89,28 @@ export async function dial(port) {
   await connection.addIceCandidate({ candidate, sdpMLineIndex: 0 });
 }
 
+/** @param {number} ms */
+export function wait(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms, null));
+}
+
 /**
  * Resolves to when it had its keys, or to null.
  * @param {number} patienceMs
  */
 export function awaitKeys(patienceMs) {
-  return Promise.race([connected, new Promise((resolve) => setTimeout(resolve, patienceMs, null))]);
+  return Promise.race([connected, wait(patienceMs)]);
 }
 
 export function listen() {
   const screen = /** @type {HTMLVideoElement} */ (document.querySelector("video"));
   const { track } = transceiver.receiver;
   screen.srcObject = new MediaStream([track]); // a track that nothing plays is never decoded
-  played = terms.kind === "audio" ? new Sound(track) : new Pictures(track, screen);
+  if (terms.kind === "audio") {
+    recordings.heard = new Sound(track);
+  } else {
+    recordings.screen = new Screen(track, screen);
+  }
 }
 
 /** The fake device opens only now, so that every call begins at the start of its file. */
@@ -115,8 +122,12 @@ export async function speak() {
     await sender.setParameters(parameters);
   }
   const wanted = terms.kind === "audio" ? { audio: UNPROCESSED } : { video: true };
-  const [track = null] = (await navigator.mediaDevices.getUserMedia(wanted)).getTracks();
-  spoken = track?.kind === "audio" ? new Sound(track) : undefined;
+  const [track] = (await navigator.mediaDevices.getUserMedia(wanted)).getTracks();
+  if (terms.kind === "audio") {
+    recordings.spoken = new Sound(track);
+  } else {
+    recordings.camera = new Camera(track);
+  }
   await sender.replaceTrack(track);
 }
 
@@ -132,7 +143,10 @@ export async function fallSilent() {
 
 export async function report() {
   const { logs } = await askWorker({});
-  return { ...logs, spoken: await spoken?.report(), played: await played?.report() };
+  for (const [name, recording] of Object.entries(recordings)) {
+    logs[name] = await recording.report();
+  }
+  return logs;
 }
 
 export function hangUp() {

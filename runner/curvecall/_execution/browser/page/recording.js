@@ -1,15 +1,16 @@
 // What a peer captured and played, and when.
+import { toBase64 } from "./bytes.js";
 
 /**
  * @param {MediaStreamTrack} track
- * @param {(chunk: any, time: number) => void} take
+ * @param {(chunk: any, time: number) => unknown} take
  */
 async function follow(track, take) {
   // TypeScript does not know this class on a page, where only Chromium has it.
   const Processor = /** @type {any} */ (globalThis).MediaStreamTrackProcessor;
   const reader = new Processor({ track, maxBufferSize: 100 }).readable.getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) {
-    take(next.value, performance.now());
+    await take(next.value, performance.now());
     next.value.close();
   }
 }
@@ -32,20 +33,42 @@ export class Sound {
     });
   }
 
-  /** The samples are 32-bit floats, in a data URL. */
   async report() {
     const times = [...this.times];
     const chunks = [...this.chunks];
-    const reader = new FileReader();
-    reader.readAsDataURL(new Blob(chunks));
-    await new Promise((resolve) => (reader.onloadend = resolve));
     const lengths = chunks.map((chunk) => chunk.length);
-    return { rate: this.rate, times, lengths, samples: reader.result };
+    return { rate: this.rate, times, lengths, samples: await toBase64(chunks) };
   }
 }
 
-export class Pictures {
-  /** @type {{timestamp: number, width: number, height: number}[]} */
+/** A digest of each picture's brightness tells which of the file's it is. */
+export class Camera {
+  /** @type {{captured_us: number, digest: Promise<ArrayBuffer>}[]} */
+  captured = [];
+  planes = new Uint8Array(0);
+
+  /** @param {MediaStreamTrack} track */
+  constructor(track) {
+    void follow(track, async (/** @type {VideoFrame} */ frame) => {
+      if (this.planes.length < frame.allocationSize()) {
+        this.planes = new Uint8Array(frame.allocationSize());
+      }
+      await frame.copyTo(this.planes);
+      const brightness = this.planes.subarray(0, frame.displayWidth * frame.displayHeight);
+      const digest = crypto.subtle.digest("SHA-256", brightness);
+      this.captured.push({ captured_us: frame.timestamp, digest });
+    });
+  }
+
+  report() {
+    return Promise.all(
+      this.captured.map(async (each) => ({ ...each, digest: await toBase64([await each.digest]) })),
+    );
+  }
+}
+
+export class Screen {
+  /** @type {{timestamp: number, height: number, time: number}[]} */
   decoded = [];
   /** @type {{timestamp: number | undefined, time: number}[]} */
   onScreen = []; // a busy host leaves some out
@@ -55,9 +78,9 @@ export class Pictures {
    * @param {HTMLVideoElement} screen
    */
   constructor(track, screen) {
-    void follow(track, (frame) => {
+    void follow(track, (frame, time) => {
       const timestamp = frame.metadata().rtpTimestamp;
-      this.decoded.push({ timestamp, width: frame.displayWidth, height: frame.displayHeight });
+      this.decoded.push({ timestamp, height: frame.displayHeight, time });
     });
     /** @type {VideoFrameRequestCallback} */
     const shown = (_, frame) => {

@@ -1,9 +1,11 @@
 // The worker that seals and opens a peer's frames, and notes when it did.
+import { toBase64 } from "./bytes.js";
 import { newOpener, newSealer } from "./ciphers.js";
 
 /** @typedef {RTCEncodedAudioFrame | RTCEncodedVideoFrame} Frame */
 /** @typedef {import("./ciphers.js").Step} Step */
 /** @typedef {"seal" | "open"} Work */
+/** @typedef {{rtpTimestamp: number, timestamp?: number}} Metadata */
 
 // The packetiser and the receiver read VP8's own header: RFC 6386, section 9.1.
 const KEY_HEADER_BYTES = 10;
@@ -11,7 +13,7 @@ const DELTA_HEADER_BYTES = 3;
 
 /** @type {Partial<Record<Work, Step>>} */
 const steps = {};
-/** @type {Record<Work, object[]>} */
+/** @type {Record<Work, {data?: ArrayBuffer}[]>} */
 const logs = { seal: [], open: [] };
 let pageOrigin = 0;
 
@@ -28,7 +30,7 @@ async function change(work, frame) {
   if (!bytes.length) {
     return true; // padding
   }
-  const metadata = /** @type {{rtpTimestamp: number, captureTime?: number}} */ (frame.getMetadata());
+  const metadata = /** @type {Metadata} */ (frame.getMetadata());
   const timestamp = metadata.rtpTimestamp;
   const isVideo = "type" in frame;
   const isKey = isVideo && ((bytes[0] ?? 0) & 1) === 0;
@@ -46,9 +48,11 @@ async function change(work, frame) {
     }
   }
   const end = now();
-  const captured = metadata.captureTime && metadata.captureTime + performance.timeOrigin - pageOrigin;
   const sizes = { before: bytes.length, after: frame.data.byteLength };
-  logs[work].push({ timestamp, start, end, ok, key: isKey, captured, ...sizes });
+  const entry = { timestamp, start, end, ok, key: isKey, captured_us: metadata.timestamp };
+  // A copy for the film of what was shown, as the frame's own data goes on to the decoder.
+  const data = isVideo && ok && work === "open" ? frame.data.slice(0) : undefined;
+  logs[work].push({ ...entry, ...sizes, data });
   return ok;
 }
 
@@ -71,6 +75,11 @@ async function pass({ readable, writable, options }) {
   }
 }
 
+/** @param {{data?: ArrayBuffer}} entry */
+async function asText(entry) {
+  return { ...entry, data: entry.data ? await toBase64([entry.data]) : "" };
+}
+
 self.addEventListener("rtctransform", (event) => {
   void pass(/** @type {RTCTransformEvent} */ (event).transformer);
 });
@@ -89,7 +98,7 @@ self.addEventListener("message", async ({ data }) => {
         steps.open = cipher.open.bind(cipher);
       }
     }
-    self.postMessage({ logs });
+    self.postMessage({ logs: { seal: logs.seal, open: await Promise.all(logs.open.map(asText)) } });
   } catch (error) {
     self.postMessage({ error: String(error) });
   }
