@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from curvecall_analysis.format.named_arm import NamedArm
 from curvecall_analysis.format.settings import Settings, default_of, flag_of
 
 from ..._common.errors import BadInput
@@ -44,10 +45,17 @@ def for_a_browser(settings: _Settings) -> _Settings:
     given = settings.model_fields_set
     changes = {
         "suite": list(map(spelled_out, settings.suite if "suite" in given else [_DEFAULT_SUITE])),
-        "arm": [arm._replace(suite=spelled_out(arm.suite)) for arm in settings.arm],
+        "arm": [_for_both(arm, has_java="java" in settings.endpoint) for arm in settings.arm],
         "video_codec": settings.video_codec if "video_codec" in given else "vp8",
     }
     return settings.model_copy(update=changes)
+
+
+def _for_both(arm: NamedArm, *, has_java: bool) -> NamedArm:
+    """Only our own ends agree SFrame's key on a curve, so without them any will do."""
+    suite = spelled_out(arm.suite)
+    needs_none = suite.lower().startswith("sframe") and not has_java
+    return arm._replace(suite=suite, curve=arm.curve or ("P-256" if needs_none else ""))
 
 
 def spelled_out(suite: str) -> str:
