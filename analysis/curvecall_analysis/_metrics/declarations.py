@@ -157,14 +157,8 @@ def _frames_frozen(stream: StreamResults) -> int | None:
     return counts[1] - counts[0] if counts else None
 
 
-def _of_freezes(figure: Callable[[Floats], float], in_browser: str) -> OfStream:
-    def of_stream(stream: StreamResults) -> float | None:
-        if stream.browser:
-            return _of_browser(in_browser)(stream)
-        frames = stream.frames
-        return None if not frames or frames.freezes_ms is None else figure(frames.freezes_ms)
-
-    return of_stream
+def _of_freezes(figure: Callable[[Floats], float]) -> OfStream:
+    return lambda stream: None if (ms := stream.freezes_ms) is None else figure(ms)
 
 
 def _of_browser(field: str) -> OfStream:
@@ -276,10 +270,10 @@ METRICS = [
         has_link_jitter=True, worse=SLOWER),
     Metric("seal_mean_us", mean(lambda s: s.seal_mean_us),
         {"cost": (1, "Seal")}, US, Compared(7, "seal time", adds_to_delay=True),
-        spoiled_by=OF_COSTS, worse=SLOWER),
+        spoiled_by=OF_COSTS, worse=SLOWER, times_cipher=True),
     Metric("open_mean_us", mean(lambda s: s.open_mean_us),
         {"cost": (2, "Open")}, US, Compared(8, "open time", adds_to_delay=True),
-        spoiled_by=OF_COSTS, worse=SLOWER),
+        spoiled_by=OF_COSTS, worse=SLOWER, times_cipher=True),
     Metric("overhead_bytes", mean(lambda s: s.overhead_bytes),
         {"cost": (3, "Overhead")}, Unit("bytes", 1), Compared(11, "overhead"), spoiled_by=OF_COSTS,
         worse=ONE_MORE),
@@ -372,9 +366,9 @@ METRICS = [
         only_for=_is_speech, worse=LOWER_MOS, in_browser=False),
     Metric("frames_shown", total(_frames_shown), {"frames": (3, "Shown")},
         only_for=_is_video),
-    Metric("freezes", total(_of_freezes(len, "freezes")),
+    Metric("freezes", total(_of_freezes(len)),
         {"frames": (4, "Freezes")}, only_for=_is_video),
-    Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()), "frozen_ms")),
+    Metric("frozen_ms", mean(_of_freezes(lambda ms: float(ms.sum()))),
         {"frames": (5, "Frozen in a call")}, Unit("ms"), only_for=_is_video),
     Metric("payload_kbps", mean(lambda s: s.rates.payload_kbps),
         {"cost": (5, "Payload")}, KBPS, spoiled_by=OF_COSTS),

@@ -121,6 +121,7 @@ class Metric:
     worse: Worse | None = None  # `compare` and its gate test the metrics that have this
     from_outside: bool | Role = False  # an arm with commands has it, perhaps in another role
     in_browser: bool = True  # False for a figure of our own ends or of our model of a receiver
+    times_cipher: bool = False
 
     def __post_init__(self) -> None:
         outside = self.from_outside.compared if isinstance(self.from_outside, Role) else None
@@ -157,6 +158,7 @@ class Metric:
     def _is_hidden(self, setup: ArmSetup) -> bool:
         is_unseen = bool(setup.arm.commands) and not self.from_outside and self.value.needs_trials
         is_unseen |= setup.arm.in_browser and not self.in_browser
+        is_unseen |= self.times_cipher and not setup.arm.is_cipher_timed
         return is_unseen or (self.has_link_jitter and setup.hides_jitter)
 
     def of_arm(self, arm: ArmResults) -> Cell:

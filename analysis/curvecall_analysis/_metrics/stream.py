@@ -44,7 +44,7 @@ from .formulas.playout import (
 from .formulas.rates import Rates, rates_of
 from .formulas.saturation import ends_with_backlog, falls_behind, keeps_growing
 from .formulas.stalls import Stalls, measure_stalls
-from .formulas.video import FrameFigures, measure_frames
+from .formulas.video import FrameFigures, freezes_in_browser, measure_frames
 from .outcome import Trouble
 
 _NOTABLE_SLACK_MS = 0.001
@@ -200,6 +200,13 @@ class StreamResults:
             return len(viewing.shown), viewing.pictures
         frames = self.frames
         return None if not frames or frames.shown is None else (frames.shown, frames.pictures)
+
+    @property
+    def freezes_ms(self) -> Floats | None:
+        if viewing := self.viewing:
+            freezes = freezes_in_browser(viewing, self.receiver.stream.unit_ms)
+            return np.array(list(freezes.values()))
+        return self.frames.freezes_ms if self.frames else None
 
     @property
     def played_pct(self) -> float | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -22,6 +22,7 @@ from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
 from .._text import format_bound
 from ..format import files
+from ..format.manifest import Arm
 from ..format.records import Stretch
 from ..format.settings import Buffer
 from ..format.topology import SERVER
@@ -44,6 +45,9 @@ class _Subject:
     def opened(self) -> list[list[StreamResults]]:
         """Each member's streams of which something was opened."""
         return [[s for s in each.results.streams if len(s.opened.seq)] for each in self.members]
+
+    def those(self, is_kept: Callable[[Arm], bool]) -> "_Subject":
+        return replace(self, members=[m for m in self.members if is_kept(m.results.setup.arm)])
 
 
 _Draw = Callable[[_Subject, str], Chart | None]
@@ -181,6 +185,7 @@ def _handshakes(subject: _Subject, title: str) -> Chart | None:
 
 
 def _late(subject: _Subject, title: str) -> Chart | None:
+    subject = subject.those(lambda arm: arm.in_java)
     traces = _traces(subject, lambda stream: stream.pdv)
     sent = [member.results.packets_sent for member in subject.members]
     return line_charts.late_chart(traces, sent, title, subject.playout_ms) if traces else None
@@ -194,6 +199,7 @@ def _bursts(subject: _Subject, title: str) -> Chart | None:
 
 
 def _cost(subject: _Subject, title: str) -> Chart | None:
+    subject = subject.those(lambda arm: arm.is_cipher_timed)
     if len(arms := subject.opened) < 2 or not all(arms):
         return None
     points = [

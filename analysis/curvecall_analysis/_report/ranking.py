@@ -29,7 +29,7 @@ class Ranking:
 
 def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
     """A sweep has none, as its points may differ in what a packet costs."""
-    ours = [group.ours for group in groups if group.ours and not group.point]
+    ours = [group.timed_alike for group in groups if group.timed_alike and not group.point]
     by_medium = grouped(((g.place._replace(link=""), g.media), g) for g in ours)
     for own in by_medium.values():
         members = sorted(_pooled(own), key=lambda member: _figure(_TIME, member))

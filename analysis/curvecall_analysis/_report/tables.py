@@ -197,21 +197,25 @@ def _our_tables(group: Group, playout_ms: Buffer) -> GroupTables:
     buffer = buffer_in_words(playout_ms)
     has_round_trip = any(member.results.has_round_trip for member in group.members)
     least = "half the least round trip" if has_round_trip else "the call's least delay"
+    ours, in_browser = bool(group.in_java), group.setup.arm.in_browser
     frames = table(
         "Frames",
         "frames",
-        "A frame is complete once all its packets are open, and shown if it and all that it "
-        f"depends on are complete by its turn, behind {buffer}. A freeze is a gap between shown "
-        "frames of three times the mean of the last 30, or of that mean and 150 ms if longer. "
-        "Counts are over all trials.",
+        "A frame is complete once all its packets are open. "
+        + f"It is shown if it and all it depends on are complete by its turn, behind {buffer}. "
+        * ours
+        + "A browser waits for a frame, and shows it however late. " * in_browser
+        + "A freeze is a gap between shown frames of three times the mean of the last 30, or of "
+        "that mean and 150 ms if longer. Counts are over all trials.",
     )
     pictures = table(
         "Key frames and pictures",
         "pictures",
-        "A frame is frozen if it, or a frame that it depends on, was missing at its turn. SSIM is "
-        "1 if a viewer would have seen exactly the source's pictures."
+        "A frame is frozen if it, or a frame that it depends on, was missing at its turn. " * ours
+        + "In a browser, a frame is frozen if it was never shown, or never sent. " * in_browser
+        + "SSIM is 1 if a viewer would have seen exactly the source's pictures."
         + " It is measured during a run, so it is blank for a call by hand, and if another playout "
-        "buffer shows other frames." * any(stream.ssim is None for stream in group.streams),
+        "buffer shows other frames." * any((s.viewing or s).ssim is None for s in group.streams),
     )
     playout = []
     if group.media.kind == "video":

@@ -58,6 +58,11 @@ class Group:
         """Without the arms that have commands."""
         return self._those(lambda arm: not arm.commands)
 
+    @cached_property
+    def timed_alike(self) -> "Group | None":
+        """The arms whose times to seal and open cover the same work."""
+        return self.in_java or self._those(lambda arm: arm.is_cipher_timed)
+
     def _those(self, is_kept: Callable[[Arm], bool]) -> "Group | None":
         members = [member for member in self.members if is_kept(member.results.setup.arm)]
         if len(members) == len(self.members):

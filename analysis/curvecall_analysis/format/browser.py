@@ -15,6 +15,8 @@ class Viewing(BaseModel, frozen=True):
 
 class BrowserStream(BaseModel, frozen=True):
     packets_relayed: int  # all the RTP that entered the link, with repairs and padding
+    packets_sent: int  # the same by the sender's own count, once the link is empty
+    packets_received: int  # and by the receiver's
     repaired: list[int]  # the packets that the link lost, and whose frames opened all the same
     retransmitted: int
     requests: int
@@ -25,7 +27,5 @@ class BrowserStream(BaseModel, frozen=True):
     concealed_pct: float | None
     target_kbps: float | None  # as the call ends
     viewing: Viewing | None = None
-    freezes: int | None = None
-    frozen_ms: float | None = None
-    sender_statistics: list[dict[str, JsonValue]]  # getStats, once the link is empty
+    sender_statistics: list[dict[str, JsonValue]]  # getStats, as the call ends
     receiver_statistics: list[dict[str, JsonValue]]

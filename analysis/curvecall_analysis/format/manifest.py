@@ -120,6 +120,11 @@ class Arm(BaseModel, frozen=True):
         return self.endpoint == "browser"
 
     @property
+    def is_cipher_timed(self) -> bool:
+        """A browser's own SRTP cannot be, but a layer inside it can."""
+        return self.in_java or (self.in_browser and "+" in self.suite)
+
+    @property
     def in_java(self) -> bool:
         """Whether our own ends make its calls."""
         return not self.commands and not self.in_browser

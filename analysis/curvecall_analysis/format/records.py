@@ -99,6 +99,10 @@ class Stream(BaseModel, frozen=True):
     def seconds(self) -> float:
         return self.ticks / self.clock_rate
 
+    @property
+    def unit_ms(self) -> float:
+        return 1000 * self.ticks_per_unit / self.clock_rate
+
 
 class ReceiverRecord(BaseModel, frozen=True):
     call_id: str

@@ -41,7 +41,7 @@ class Prepared:
     pictures: Pictures | None = None  # from which H.264 or VP8 was encoded
     write_spoken: Callable[[Path], None] | None = None  # a file's sound before its codec, as WAV
     file: Path | None = None  # that it was read from
-    bit_rate: int | None = None  # that a codec of sound was told to keep
+    bit_rate: int | None = None  # that its encoder was told to keep
 
     def notices(self, label: str) -> list[str]:
         """Lines for the terminal: one for all the ordinary steps, and one for each warning."""

@@ -55,18 +55,18 @@ def sound(tmp_path_factory, alone):
 def test_nothing_goes_round_the_relay_and_the_browser_sees_the_link(sound):
     for folder in (sound.trial(), sound.trial() / "up"):
         record = record_in(folder)
-        sent = stated(record, "sender", "outbound-rtp")["packetsSent"]
-        assert record["packets_relayed"] == sent
-        assert 100 - 100 * stated(record, "receiver", "inbound-rtp")["packetsReceived"] / sent > 1
+        assert record["packets_relayed"] == record["packets_sent"]
+        assert record["packets_received"] < 0.99 * record["packets_sent"]
     pair = stated(record, "sender", "candidate-pair")
     assert 0.08 <= pair["totalRoundTripTime"] / pair["responsesReceived"] < 1
 
 
 def test_tshark_counts_the_packets_that_the_browser_received(sound):
-    inbound = stated(record_in(sound.trial()), "receiver", "inbound-rtp")
+    record = record_in(sound.trial())
+    inbound = stated(record, "receiver", "inbound-rtp")
     wanted = f"udp.payload[8:4] == {inbound['ssrc'].to_bytes(4).hex(':')}"
     reading = [need("tshark"), "-r", sound.trial() / "wire.pcap", "-Y", wanted]
-    assert len(subprocess.check_output(reading).splitlines()) == inbound["packetsReceived"]
+    assert len(subprocess.check_output(reading).splitlines()) == record["packets_received"]
 
 
 def test_the_usual_columns_keep_their_meaning_and_the_others_are_empty(sound):
@@ -107,11 +107,9 @@ def test_video_under_ecies_is_repaired_and_shown_after_a_post_quantum_handshake(
     suite = ("--suite", "ecies+dtls-srtp:group=x25519-mlkem768", "--curve", "EW256357")
     flags = ("--media", "video", "--duration", 2, "--link", "delay 10ms loss 5%")
     results = run(tmp_path, *BRIEF, *suite, *flags, enter=alone)
-    row, record = results.row(), record_in(results.trial())
+    row = results.row()
     assert (row["engine"], row["repair"], row["rejected"]) == ("wasm", "nack", "0")
-    assert (
-        0 < int(row["frames_shown"]) <= stated(record, "receiver", "inbound-rtp")["framesDecoded"]
-    )
+    assert 0 < int(row["frames_shown"]) <= int(row["frames_complete"]) <= 50
     assert float(row["handshake_bytes"]) > 1184 + 1088  # ML-KEM-768's key and ciphertext
     assert 0 < float(row["picture_height"]) <= 240
     assert float(row["end_to_end_ms"]) > 10
@@ -120,6 +118,18 @@ def test_video_under_ecies_is_repaired_and_shown_after_a_post_quantum_handshake(
     assert film.count(b"\n0,") >= int(row["frames_shown"])
     excerpt = excerpt_of(results)
     assert excerpt.original.poster != excerpt.played[0].clip.poster
+
+
+def test_what_a_narrow_link_still_holds_is_late_and_not_lost(tmp_path, alone):
+    flags = ("--suite", "dtls-srtp", "--media", "audio", "--duration", 1.5)
+    results = run(tmp_path, *BRIEF, *flags, "--link", "delay 5ms rate 50kbit", enter=alone)
+    row = results.row()
+    assert float(row["loss_pct"]) == 0
+    assert float(row["delay_p99_ms"]) > 1000
+    assert row["seal_mean_us"] == ""  # SRTP's cannot be timed
+    inbound = stated(record_in(results.trial()), "receiver", "inbound-rtp")
+    concealed_pct = 100 * inbound["concealedSamples"] / inbound["totalSamplesReceived"]
+    assert float(row["concealed_pct"]) == pytest.approx(concealed_pct, abs=0.01)
 
 
 def test_with_the_wrong_key_no_frame_is_decoded(tmp_path, alone):

@@ -23,6 +23,11 @@ def test_without_chromium_a_run_is_refused_and_doctor_says_why(tmp_path, monkeyp
     assert cause in in_process("doctor").stdout
 
 
+def test_an_old_chromium_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", stand_in(tmp_path, "chromium", "echo Chromium 140.0.1.2")["PATH"])
+    assert "Chromium 140 is too old" in refusal(*PLAIN, "--out", tmp_path / "out")
+
+
 def test_without_a_compiler_ecies_is_refused(tmp_path, monkeypatch):
     need("chromium")
     monkeypatch.setenv("PATH", stand_in(tmp_path, "clang", "exit 1")["PATH"])

@@ -11,6 +11,8 @@ from curvecall._execution.browser.handshakes import check_group
 from curvecall._execution.browser.messages import Captured, Frame
 from curvecall._execution.browser.pictures import places_in
 from curvecall._execution.programs.journal import Datagram
+from curvecall_analysis._metrics.formulas.video import freezes_in_browser
+from curvecall_analysis.format.browser import Viewing
 
 
 @pytest.mark.parametrize(
@@ -21,6 +23,7 @@ from curvecall._execution.programs.journal import Datagram
         (("--curve", "ephemeral"), "no new curve"),
         (("--curve", "K-571"), "only the curves of native"),
         (("--parties", 3), "no forwarding server"),
+        (("--media", "audio", "--ptime", 25, "--duration", 1), "50 or 60 ms, not 25"),
         (("--duration", 121), "at most 120 s"),
         (("--media", "audio", "--codec", "l16", "--duration", 1), "pcmu, pcma or opus"),
     ],
@@ -70,3 +73,18 @@ def test_a_frame_finds_its_picture_though_the_camera_skips_one_and_the_file_loop
         places_in(file, camera(b"d"), [])
     with pytest.raises(Failure, match="ignores --enable-blink-features"):
         places_in(file, pictures, sealed(None))
+
+
+@pytest.mark.parametrize(
+    ("shown", "freezes"),
+    [
+        ({n: 40 * n for n in range(50)}, {}),
+        ({n: 40 * n for n in range(20)}, {19: 1240}),  # it never ends
+        ({n: 40 * (n - 10) for n in range(10, 50)}, {-1: 440}),
+        ({n: 40 * n + 300 * (n > 5) for n in range(50)}, {5: 340}),  # all come, but late
+        ({}, {-1: 2000}),
+    ],
+)
+def test_a_freeze_counts_wherever_it_is(shown, freezes):
+    viewing = Viewing(pictures=50, shown=shown, film_start=0, height=None, ssim=0)
+    assert freezes_in_browser(viewing, 40.0) == freezes

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..._arrays import Bools, Floats, Ints, Series
 from ..._read.packets import Opened, Sent
+from ...format.browser import Viewing
 from ...format.records import REFERENCES, FrameType
 from .jitter import transit_changes
 from .playout import Playout
@@ -136,18 +137,27 @@ def _shown(in_time: Bools, overtaken: Ints, types: NDArray[np.object_]) -> Bools
     return in_time & (last_lacking < first_needed)
 
 
-def shortest_freeze_ms(usual_gap_ms: Floats | float) -> Floats:
-    return np.maximum(_FREEZE_FACTOR * usual_gap_ms, usual_gap_ms + _FREEZE_EXTRA_MS)
+def _is_freeze(gaps_ms: Floats, interval_ms: float) -> Bools:
+    # Before there are 30 gaps, the stream's own frame time stands in for the rest.
+    padded = np.append(np.full(_RECENT_GAPS - 1, interval_ms), gaps_ms)
+    recent_ms = np.convolve(padded, np.ones(_RECENT_GAPS), "valid") / _RECENT_GAPS
+    return gaps_ms >= np.maximum(_FREEZE_FACTOR * recent_ms, recent_ms + _FREEZE_EXTRA_MS) - 1e-6
+
+
+def freezes_in_browser(viewing: Viewing, interval_ms: float) -> dict[int, float]:
+    """Each one's length, by the frame that stayed on the screen, or -1 before the first."""
+    held = [-1, *viewing.shown]
+    gaps_ms: Floats = np.diff(held, append=viewing.pictures) * np.float64(interval_ms)
+    gaps_ms[1:-1] = np.diff(list(viewing.shown.values()))
+    found = zip(held, gaps_ms.tolist(), _is_freeze(gaps_ms, interval_ms), strict=True)
+    return {number: min(ms, viewing.pictures * interval_ms) for number, ms, is_so in found if is_so}
 
 
 def _freezes_ms(frames_ms: Floats, is_shown: Bools, interval_ms: float) -> Floats:
     """A picture stays until the next is shown. Losses at either end of the stream count too."""
     before, after = frames_ms[0] - interval_ms, frames_ms[-1] + interval_ms
     gaps = np.diff(frames_ms[is_shown], prepend=before, append=after)
-    # Before there are 30 gaps, the stream's own frame time stands in for the rest.
-    padded = np.append(np.full(_RECENT_GAPS - 1, interval_ms), gaps)
-    recent_ms = np.convolve(padded, np.ones(_RECENT_GAPS), "valid") / _RECENT_GAPS
-    is_long = gaps >= shortest_freeze_ms(recent_ms) - 1e-6
+    is_long = _is_freeze(gaps, interval_ms)
     # Where the sender itself paused, the call is not to blame.
     skips_a_frame = np.diff(np.flatnonzero(is_shown), prepend=-1, append=len(frames_ms)) > 1
     return np.minimum(gaps[is_long & skips_a_frame], len(frames_ms) * interval_ms)

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from ..._arrays import Bools, Floats, Ints
-from ..._metrics.formulas.video import shortest_freeze_ms
+from ..._metrics.formulas.video import freezes_in_browser
 from ..._metrics.stream import StreamResults
 from ..._stats.groups import Member
 from ...format.browser import Viewing
@@ -106,12 +105,10 @@ def timeline_of(stream: StreamResults) -> Timeline:
 def _on_a_browsers_screen(viewing: Viewing, record: Stream) -> Timeline:
     """It may skip a picture, or freeze and then rush through those that it waited for."""
     ticks = np.rint(np.arange(viewing.pictures) * record.ticks_per_unit).astype(np.int64)
-    frame_ms = 1000 * record.ticks_per_unit / record.clock_rate
     fates = np.full(viewing.pictures, Fate.FROZEN)
     fates[list(viewing.shown)] = Fate.PLAYED
-    for (held, from_ms), (_, until_ms) in pairwise(viewing.shown.items()):
-        if until_ms - from_ms >= shortest_freeze_ms(frame_ms):
-            fates[held + 1 : held + round((until_ms - from_ms) / frame_ms)] = Fate.FROZEN
+    for held, ms in freezes_in_browser(viewing, record.unit_ms).items():
+        fates[held + 1 : held + round(ms / record.unit_ms)] = Fate.FROZEN
     return Timeline(ticks, fates, record.clock_rate, record.ticks)
 
 

@@ -16,8 +16,9 @@ def design(manifests: Sequence[Manifest]) -> Iterator[str]:
     )
     yield (
         f"A browser's calls ran between two headless processes of {versions}, through the relay, "
-        "with a file as the microphone or camera. Every frame passed through an encoded "
-        "transform, which noted its times."
+        "with a file as the microphone or camera. The browser encoded it, and chose its own key "
+        "frames, its FEC's strength and, within any cap, its bit rate. Every frame passed through "
+        "an encoded transform, which noted its times."
     )
     if any("dtls" in suite for suite in suites):
         yield "The browsers' DTLS 1.3 and SRTP were their own; we read the group from the wire."
@@ -34,7 +35,7 @@ def figures(arms: Sequence[ArmResults]) -> Iterator[str]:
         yield (
             "In a browser, a packet was due once its frame had been encoded, and frames were "
             "matched at the sender, the relay and the receiver by RTP timestamp. The jitter "
-            "buffer's delay, concealment and freezes are from getStats. The sound that it played "
+            "buffer's delay and concealment are from getStats. The sound that it played "
             "was aligned with its source by cross-correlation, for its score and for the delay "
             "from mouth to ear."
         )

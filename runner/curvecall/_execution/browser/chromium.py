@@ -1,6 +1,7 @@
 """Finds Chromium, and says how it is started."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 # So that an encoded frame says which of the camera's pictures it is of.
 PICTURE_TIMES = "--enable-blink-features=RTCEncodedVideoFrameAdditionalMetadata"
 
+_OLDEST = 141  # the first with RTCRtpScriptTransform
 _NAMES = "chromium", "chromium-browser", "google-chrome"
 _FLAGS = (
     "--disable-gpu",
@@ -42,6 +44,8 @@ def obstacle_to_browser() -> str | None:
         )
     if not chromium_path():
         return "neither chromium nor google-chrome is on the PATH. On Debian: chromium"
+    if (found := re.search(r" (\d+)\.\d+\.", chromium_version())) and int(found[1]) < _OLDEST:
+        return f"Chromium {found[1]} is too old, as encoded transforms need {_OLDEST} or later"
     return None
 
 

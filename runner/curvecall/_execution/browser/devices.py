@@ -47,7 +47,7 @@ def onset_of_microphone(file: Path) -> float | None:
     from scipy.io import wavfile
 
     rate, samples = wavfile.read(file, mmap=True)
-    return onset_of(samples.reshape(len(samples), -1)[:, 0] / 2**15, rate)
+    return onset_of(samples.reshape(len(samples), -1).mean(axis=1) / 2**15, rate)
 
 
 @cache

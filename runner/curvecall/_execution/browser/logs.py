@@ -121,8 +121,10 @@ def _write_stream(
         padding_kbps=8 * matched.padding_bytes / (1000 * duration_s),
         end_to_end_ms=played.end_to_end_ms,
         viewing=played.viewing,
-        sender_statistics=sender.last_statistics,
-        receiver_statistics=receiver.last_statistics,
+        sender_statistics=sender.statistics,
+        receiver_statistics=receiver.statistics,
+        packets_sent=sender.stated("outbound-rtp", last=True)["packetsSent"],
+        packets_received=receiver.stated("inbound-rtp", last=True).get("packetsReceived", 0),
         **_stated_figures(sender, receiver),
     )
     _write_record(folder / files.BROWSER, record)
@@ -136,17 +138,13 @@ def _stated_figures(sender: PeerReport, receiver: PeerReport) -> dict[str, Any]:
     def ratio(part: str, whole: str, factor: float) -> float | None:
         return factor * inbound[part] / inbound[whole] if inbound.get(whole) else None
 
-    figures = {
+    return {
         "jitter_buffer_ms": ratio("jitterBufferDelay", "jitterBufferEmittedCount", 1000),
         "concealed_pct": ratio("concealedSamples", "totalSamplesReceived", 100),
         "retransmitted": outbound.get("retransmittedPacketsSent", 0),
         "requests": inbound.get("nackCount", 0),
         "target_kbps": outbound.get("targetBitrate", 0) / 1000 or None,
     }
-    if receiver.screen:
-        figures["freezes"] = inbound.get("freezeCount", 0)
-        figures["frozen_ms"] = 1000 * inbound.get("totalFreezesDuration", 0)
-    return figures
 
 
 def _health(cpu_ms: float) -> Health:

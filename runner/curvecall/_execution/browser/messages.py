@@ -7,6 +7,8 @@ from pydantic import Base64Bytes, BaseModel
 
 from curvecall_analysis.format.browser import Viewing
 
+LONGEST_DRAIN_S = 300
+
 
 class PeerOrder(BaseModel, frozen=True):
     relay_socket: int  # a descriptor of the socket that faces this peer
@@ -30,6 +32,7 @@ class PeersOrder(BaseModel, frozen=True):
     duration_s: float
     patience_s: float
     linger_s: float
+    quiet_s: float  # without any media, after which no more will come
     report_file: Path
 
 
@@ -103,9 +106,10 @@ class PeerReport(BaseModel, frozen=True):
     def ms(self, ns: int) -> float:
         return (ns - self.origin_ns) / 1e6
 
-    def stated(self, kind: str) -> dict[str, Any]:
+    def stated(self, kind: str, *, last: bool = False) -> dict[str, Any]:
         """Its statistics of that type. Empty if it has none."""
-        return next((each for each in self.statistics if each["type"] == kind), {})
+        every = self.last_statistics if last else self.statistics
+        return next((each for each in every if each["type"] == kind), {})
 
 
 class PeersReport(BaseModel, frozen=True):

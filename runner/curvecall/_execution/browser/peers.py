@@ -18,7 +18,8 @@ from typing import Any
 from playwright.sync_api import Browser, Error, Playwright, Route, sync_playwright
 
 from .chromium import can_have_sandbox, chromium_path, flags_for
-from .messages import Handshake, PeerOrder, PeerReport, PeersOrder, PeersReport
+from .devices import LEAD_MS
+from .messages import LONGEST_DRAIN_S, Handshake, PeerOrder, PeerReport, PeersOrder, PeersReport
 
 _ADDRESS = "http://127.0.0.1:7359/"  # nothing listens there: we answer its requests ourselves
 _ISOLATED = {
@@ -119,13 +120,15 @@ def _talk(peers: list[_Peer], order: PeersOrder) -> list[PeerReport]:
         peer.ask("listen")
     for peer in speakers:
         peer.ask("speak")
-    peers[0].wait(order.duration_s)
+    peers[0].wait(LEAD_MS / 1000 + order.duration_s)
+    at_the_end = [peer.ask("statistics") for peer in peers]
     cpu_ms = [peer.cpu_ms() - ms for peer, ms in zip(peers, cpu_before_ms, strict=True)]
-    time.sleep(_OVERRUN_S + order.linger_s)
-    # Before the senders stop, as a receiver would take their silence for loss.
-    during = [peer.ask("statistics") for peer in peers]
+    time.sleep(_OVERRUN_S)
     for peer in speakers:
         peer.ask("fallSilent")
+    _drain(peers, order)
+    for peer in speakers:
+        peer.ask("stopProbing")
     time.sleep(order.linger_s)
     return [
         PeerReport(
@@ -135,8 +138,18 @@ def _talk(peers: list[_Peer], order: PeersOrder) -> list[PeerReport]:
             last_statistics=peer.ask("statistics"),
             **peer.ask("report"),
         )
-        for peer, ms, statistics in zip(peers, cpu_ms, during, strict=True)
+        for peer, ms, statistics in zip(peers, cpu_ms, at_the_end, strict=True)
     ]
+
+
+def _drain(peers: list[_Peer], order: PeersOrder) -> None:
+    """Until no more media moves, as the pacer's queue and the link's may each hold seconds."""
+    deadline_s, before = time.monotonic() + LONGEST_DRAIN_S, None
+    while (moved := [peer.ask("mediaBytes") for peer in peers]) != before:
+        if time.monotonic() > deadline_s:
+            raise Error(f"its media was still queued {LONGEST_DRAIN_S} s after the call")
+        before = moved
+        time.sleep(order.quiet_s)
 
 
 def _make_calls(peers: list[_Peer], order: PeersOrder) -> PeersReport:

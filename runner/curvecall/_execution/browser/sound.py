@@ -1,6 +1,7 @@
 """What a browser played of a stream of sound, by our recordings of both its ends."""
 
 import wave
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
@@ -27,7 +28,8 @@ def play_out_sound(
     assert receiver.heard
     start_ms = _start_of_medium(sender.spoken, microphone)
     frames = [each for each in sender.seal if 0 <= each.start - start_ms < 1000 * duration_s]
-    delays_ms = _mouth_to_ear_ms(sender, sender.spoken, receiver, receiver.heard)
+    found = _mouth_to_ear_ms(sender, sender.spoken, receiver, receiver.heard)
+    delays_ms = [ms for said_ms, ms in found if said_ms < start_ms + 1000 * duration_s]
     heard_ms = receiver.ms(sender.ns(start_ms)) + min(delays_ms, default=0)
     _write_from(heard_ms, receiver.heard, folder / files.RECEIVED_AUDIO)
     return Played(frames, median(delays_ms) if delays_ms else None)
@@ -66,23 +68,22 @@ def _write_from(start_ms: float, sound: Sound, wav: Path) -> None:
 
 def _mouth_to_ear_ms(
     sender: PeerReport, spoken: Sound, receiver: PeerReport, played: Sound
-) -> list[float]:
-    """For each stretch of speech that can be found in what was played."""
+) -> Iterator[tuple[float, float]]:
+    """For each stretch of speech that can be found in what was played, after when it was said."""
     import numpy as np
 
     if not spoken.times or not played.times:
-        return []
+        return
     (said, said_ms), (heard, heard_ms) = _timed(spoken), _timed(played)
     heard_ms = heard_ms + sender.ms(receiver.origin_ns)
-    block, delays_ms = round(_BLOCK_S * _RATE), []
+    block = round(_BLOCK_S * _RATE)
     for start in range(0, len(said) - block, block):
         piece, first = said[start : start + block], np.searchsorted(heard_ms, said_ms[start])
         near = heard[first : first + _LONGEST_DELAY_S * _RATE]
         if piece.std() > _SPEECH_LEVEL and len(near) > block:
             likeness = likeness_along(piece, near)
             if likeness.max() > _CLEARLY_ALIKE:
-                delays_ms.append(float(heard_ms[first + likeness.argmax()] - said_ms[start]))
-    return delays_ms
+                yield said_ms[start], float(heard_ms[first + likeness.argmax()] - said_ms[start])
 
 
 def _timed(sound: Sound) -> tuple["np.ndarray", "np.ndarray"]:

@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from curvecall_analysis.format import files
-from curvecall_analysis.format.settings import bits_in
 from curvecall_analysis.format.topology import SERVER
 
 from ..._common.address import LOOPBACK
@@ -26,7 +25,7 @@ from ..browser.devices import capture_file
 from ..browser.handshakes import check_group
 from ..browser.keys import cipher_specs
 from ..browser.logs import write_logs
-from ..browser.messages import PeerOrder, PeersOrder, PeersReport
+from ..browser.messages import LONGEST_DRAIN_S, PeerOrder, PeersOrder, PeersReport
 from ..browser.webassembly import engine_file
 from ..programs.journal import datagrams_in, read_journal, write_capture
 from ..replays import LinkRequests
@@ -38,7 +37,8 @@ _PEERS = "curvecall._execution.browser.peers"
 _LOG = "driver.log"
 _PAGE = Path(__file__).parents[1] / "browser" / "page"
 _LINGER_S = 0.05  # beyond the link's longest round trip
-_SPARE_S, _STOP_S = 120, 5
+_QUIET_S, _QUIET_BYTES = 0.25, 3000  # other packets may be queued between two of media
+_SPARE_S, _STOP_S = 120 + LONGEST_DRAIN_S, 5
 _BUFFER_BYTES = 4 << 20
 
 
@@ -110,7 +110,7 @@ class BrowserEndpoints:
             for is_used in (True, is_two_way)
         )
         round_trip_s = plan.link.longest_round_trip_ms / 1000
-        is_capped = record.kind == "video" and settings.video_bitrate
+        is_stereo = plan.medium.format.channels == 2
         return PeersOrder(
             server=PeerOrder(
                 relay_socket=sockets[0],
@@ -127,17 +127,18 @@ class BrowserEndpoints:
             group=group,
             kind=record.kind,
             codec=f"{record.kind}/{record.codec}",
-            opus_options=f"useinbandfec={record.fec:d};usedtx={record.dtx:d}"
+            opus_options=f"useinbandfec={record.fec:d};usedtx={record.dtx:d};stereo={is_stereo:d}"
             if record.codec == "opus"
             else "",
             ptime_ms=record.ptime_ms,
-            max_bitrate=bits_in(str(settings.video_bitrate)) if is_capped else plan.medium.bit_rate,
+            max_bitrate=plan.medium.bit_rate,
             media_file=self._launcher.file_of(plan) if topology.plays else None,
             page_files=page_files(plan),
             calls=topology.calls,
             duration_s=settings.duration,
             patience_s=PATIENCE_S + 2 * round_trip_s,
             linger_s=_LINGER_S + round_trip_s,
+            quiet_s=_QUIET_S + round_trip_s + plan.link.longest_down_ms(_QUIET_BYTES) / 1000,
             report_file=scratch / "report.json",
         )
 

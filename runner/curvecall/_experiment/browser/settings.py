@@ -30,6 +30,7 @@ _ONLY_OURS = {
     "repair": "it chooses what to repair",
     "mtu": "it chooses its packets' sizes",
 }
+_PTIMES_MS = range(10, 61, 10)  # it would round any other
 _SWEPT = "ptime", "bitrate", "video_bitrate"  # besides the link
 
 
@@ -82,3 +83,5 @@ def refuse_what_a_browser_lacks(media: Mapping[str, Prepared], swept: str | None
                 f"a browser encodes sound as pcmu, pcma or opus, and pictures as vp8. It cannot "
                 f"send {label} as {'it is' if medium.record.capture else medium.record.codec}"
             )
+        if (ptime := medium.record.ptime_ms) and ptime not in _PTIMES_MS:
+            raise BadInput(f"a browser's ptime is 10, 20, 30, 40, 50 or 60 ms, not {ptime:g}")

@@ -70,10 +70,14 @@ class Opus(AudioCodec):
     def options_in_words(self) -> list[str]:
         options = {
             f"{self._kbit} kbit/s": self.bits_per_s,
-            f"FEC for {self.fec_loss_pct}% loss": self.fec_loss_pct,
+            self._fec_in_words: self.fec_loss_pct,
             "DTX": self.dtx,
         }
         return [words for words, is_set in options.items() if is_set]
+
+    @property
+    def _fec_in_words(self) -> str:
+        return f"FEC for {self.fec_loss_pct}% loss"
 
     @property
     def _kbit(self) -> str:
@@ -86,6 +90,11 @@ class Opus(AudioCodec):
 
     def prepare(self, source: Source, track: Track, target: Target) -> Prepared:
         prepared = super().prepare(source, track, target)
+        if "java" not in target.settings.endpoint:  # a browser tunes its FEC to the loss it sees
+            words = prepared.record.format.replace(self._fec_in_words, "FEC")
+            prepared = replace(
+                prepared, record=prepared.record.model_copy(update={"format": words})
+            )
         return replace(prepared, bit_rate=self._encoding(prepared.format).bits_per_s)
 
     def record(

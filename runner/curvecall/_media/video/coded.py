@@ -3,7 +3,7 @@
 import struct
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -86,7 +86,8 @@ class CodedVideo(Packetizer):
         packets = target.packets(packet_file)
         film.joined.unlink()
         record = self.record(wire, film.words, conversion)
-        return Prepared(packets, wire, record, tuple(conversion.warnings), pictures=film.pictures)
+        prepared = Prepared(packets, wire, record, tuple(conversion.warnings))
+        return replace(prepared, pictures=film.pictures, bit_rate=film.bit_rate)
 
     def _cut(self, film: Film, wire: MediaFormat, max_payload: int, file: Path) -> Iterator[Packet]:
         with file.open("wb") as out:

@@ -30,6 +30,7 @@ class Film:
     fps: float
     words: str
     pictures: Pictures | None = None
+    bit_rate: int | None = None  # that every kind of endpoint aims at
 
     def frames(self) -> Iterator[bytes]:
         with self.joined.open("rb") as file:

@@ -99,8 +99,13 @@ def encode(
             f"the encoder gave {made_bps / 1000:,.0f} kbit/s for these pictures, and not the "
             f"{bps / 1000:,g} that were asked for"
         )
-    words = (
-        f"{size}, {timing.fps:.4g} frames a second, aiming at {bps / 1000:g} kbit/s, "
-        f"a key frame every {interval / timing.fps:.3g} s"
-    )
-    return Film(joined, listing, starts, ticks, timing.fps, words, pictures)
+    words = f"{size}, {timing.fps:.4g} frames a second"
+    if "java" in settings.endpoint:  # a browser encodes for itself
+        words += (
+            f", aiming at {bps / 1000:g} kbit/s, a key frame every {interval / timing.fps:.3g} s"
+        )
+    elif settings.video_bitrate:
+        words += f", at most {bps / 1000:g} kbit/s"
+    is_rate_set = "java" in settings.endpoint or settings.video_bitrate
+    rate_bps = round(bps) if is_rate_set else None
+    return Film(joined, listing, starts, ticks, timing.fps, words, pictures, rate_bps)

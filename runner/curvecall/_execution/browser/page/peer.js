@@ -135,7 +135,21 @@ export async function statistics() {
   return [...(await connection.getStats()).values()];
 }
 
+/** What it has sent and received, without headers and padding. */
+export async function mediaBytes() {
+  const streams = (await statistics()).filter((each) => /^(in|out)bound-rtp$/.test(each.type));
+  return streams.map((each) => each.bytesSent ?? each.bytesReceived);
+}
+
+/** It still sends what is in its pacer, and repairs. */
 export async function fallSilent() {
+  const { sender } = transceiver;
+  const { track } = sender;
+  await sender.replaceTrack(null);
+  track?.stop();
+}
+
+export async function stopProbing() {
   const parameters = transceiver.sender.getParameters();
   parameters.encodings.forEach((each) => (each.active = false));
   await transceiver.sender.setParameters(parameters);

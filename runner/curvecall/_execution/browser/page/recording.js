@@ -15,6 +15,7 @@ async function follow(track, take) {
   }
 }
 
+/** Mixed to one channel. */
 export class Sound {
   rate = 0;
   /** @type {Float32Array<ArrayBuffer>[]} */
@@ -26,7 +27,11 @@ export class Sound {
   constructor(track) {
     void follow(track, (/** @type {AudioData} */ data, time) => {
       const samples = new Float32Array(data.numberOfFrames);
-      data.copyTo(samples, { planeIndex: 0, format: "f32-planar" });
+      const plane = new Float32Array(data.numberOfFrames);
+      for (let planeIndex = 0; planeIndex < data.numberOfChannels; planeIndex++) {
+        data.copyTo(plane, { planeIndex, format: "f32-planar" });
+        plane.forEach((sample, at) => (samples[at] += sample / data.numberOfChannels));
+      }
       this.rate = data.sampleRate;
       this.chunks.push(samples);
       this.times.push(time);

@@ -16,6 +16,13 @@ final class Sockets {
     return new Carrier.Device(new Reading(socket.in()), new Writing(socket.out()));
   }
 
+  /** A peer that has hung up refuses a datagram, and the socket's next use reports that. */
+  private static void throwUnlessStale(IOException e) throws IOException {
+    if (!String.valueOf(e.getMessage()).contains("refused")) {
+      throw e;
+    }
+  }
+
   private static final class Reading extends FilterInputStream {
     Reading(InputStream socket) {
       super(socket);
@@ -29,10 +36,7 @@ final class Sockets {
           Ipv4.writeHeaders(packet, start, length);
           return length;
         } catch (IOException e) {
-          // A peer that has hung up refuses what was on its way, which ends no later call.
-          if (!String.valueOf(e.getMessage()).contains("refused")) {
-            throw e;
-          }
+          throwUnlessStale(e);
         }
       }
     }
@@ -45,7 +49,12 @@ final class Sockets {
 
     @Override
     public void write(byte[] packet, int start, int length) throws IOException {
-      out.write(packet, start + HEADERS, length - HEADERS);
+      try {
+        out.write(packet, start + HEADERS, length - HEADERS);
+      } catch (IOException e) {
+        throwUnlessStale(e);
+        out.write(packet, start + HEADERS, length - HEADERS);
+      }
     }
   }
 }
