@@ -7,10 +7,13 @@ import pytest
 from product import refusal
 
 from curvecall._common.errors import Failure
+from curvecall._execution.browser.devices import capture_file, digests_of_camera
 from curvecall._execution.browser.handshakes import check_group
 from curvecall._execution.browser.messages import Captured, Frame
 from curvecall._execution.browser.pictures import places_in
 from curvecall._execution.programs.journal import Datagram
+from curvecall._experiment.loading import load_experiment
+from curvecall._experiment.plan import make_plan
 from curvecall_analysis._metrics.formulas.video import freezes_in_browser
 from curvecall_analysis.format.browser import Viewing
 
@@ -88,3 +91,10 @@ def test_a_frame_finds_its_picture_though_the_camera_skips_one_and_the_file_loop
 def test_a_freeze_counts_wherever_it_is(shown, freezes):
     viewing = Viewing(pictures=50, shown=shown, film_start=0, height=None, ssim=0)
     assert freezes_in_browser(viewing, 40.0) == freezes
+
+
+def test_the_camera_has_pictures_to_spare_when_the_film_ends_with_the_call(tmp_path):
+    flags = {"endpoint": ["browser"], "media": ["video"], "duration": 5}
+    [medium] = make_plan(load_experiment(None, flags), tmp_path).media.values()
+    pictures = digests_of_camera(capture_file(medium, 5, tmp_path))
+    assert (len(pictures), len(set(pictures))) == (175, 125)

@@ -18,7 +18,7 @@ _AUDIBLE = 0.003  # 50 dB below full scale
 
 
 def capture_file(medium: Prepared, duration_s: float, scratch: Path) -> Path:
-    """Chromium loops it."""
+    """It is longer than the call."""
     folder = Path(mkdtemp(dir=scratch))
     if medium.write_spoken:
         clip, file = folder / "clip.wav", folder / "microphone.wav"
@@ -30,7 +30,9 @@ def capture_file(medium: Prepared, duration_s: float, scratch: Path) -> Path:
         source, track, filters = medium.pictures
         file, rate = folder / "camera.y4m", f"{1000 / medium.format.unit_ms:.6f}"
         inputs = [*LOCAL_FILES_ONLY, *source]
-        conversion = ["-filter_complex", f"[0:{track}]{filters},format=yuv420p", "-r", rate]
+        # A film may end with the call, and Chromium would then repeat a picture as it loops.
+        held = "tpad=stop=-1:stop_mode=clone"
+        conversion = ["-filter_complex", f"[0:{track}]{filters},{held},format=yuv420p", "-r", rate]
     length = ("-t", f"{duration_s + _SPARE_S:g}")
     run_ffmpeg("make the browser's capture file", *inputs, *conversion, *length, str(file))
     return file
