@@ -84,6 +84,6 @@ COPY --from=jars /jars build/jars
 # whatever the umask of the clone was.
 RUN .venv/bin/python -m compileall -q netem analysis curves runner \
     && chmod -R a+rX shared-crypto media-samples netem analysis curves runner
-ENV HOME=/tmp PYTHONUNBUFFERED=1
+ENV HOME=/tmp PYTHONUNBUFFERED=1 CURVECALL_IN_IMAGE=1
 WORKDIR /project
 ENTRYPOINT ["/opt/curvecall/.venv/bin/python", "-P", "-m", "curvecall._compose"]

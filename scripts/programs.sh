@@ -73,6 +73,8 @@ has_program() {
         jdk) without_java_options "${jdk_bin}javac" -J-XX:TieredStopAtLevel=1 --release 17 -version ;;
         maven) command -v mvn ;;
         browser) find_browser ;;
+        firefox) command -v firefox-esr || command -v firefox || [ -d /Applications/Firefox.app ] ;;
+        cjk-font) ! command -v apt-get || fc-list :lang=ja | grep -q . ;;
         ffmpeg) command -v ffmpeg && command -v ffprobe ;;
         gstreamer) gst-inspect-1.0 --exists rtpjpegdepay && gst-inspect-1.0 --exists videotestsrc ;;
         gstreamer-srtp) gst-inspect-1.0 --exists srtpdec ;;
@@ -124,6 +126,9 @@ packages_for() {
         brew:java | brew:jdk) echo --cask temurin ;;
         apt:browser) echo chromium ;;
         brew:browser) echo --cask google-chrome ;; # Homebrew has disabled its chromium cask
+        apt:firefox) echo firefox-esr ;;
+        brew:firefox) echo --cask firefox ;;
+        apt:cjk-font) echo fontconfig fonts-droid-fallback ;;
         brew:tshark) echo wireshark ;;
         *) echo "$2" ;;
     esac

@@ -26,6 +26,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def plain(number: float, decimals: int = 3) -> str:
+    """With no exponent, and no zeros at its end."""
+    text = f"{number:,.{decimals}f}"
+    return text.rstrip("0").removesuffix(".") if decimals else text
+
+
 def listed(items: Iterable[str]) -> str:
     """Names each once."""
     *others, last = dict.fromkeys(items)

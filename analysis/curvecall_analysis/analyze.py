@@ -6,22 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ._look.titles import place_in_words
+from ._grouping import grouped
 from ._metrics.experiment import ExperimentResults, measure_experiment
 from ._metrics.outcome import Trouble
 from ._metrics.sheets import stream_sheet, summary_sheet, trial_sheet
-from ._plots.selection import Plot, PlotOptions, PlotSelection, select_plots
+from ._plots.selection import Drawn, PlotOptions, PlotSelection, select_plots
 from ._report.answer.breaks import break_records
 from ._report.answer.whole import Answer, answer
 from ._report.budgets import breach, budget_lines, budget_records
 from ._report.latex import write_curves_latex, write_latex
-from ._report.page import Section, section_for, write_report
-from ._report.terminal import terminal_columns
+from ._report.page import section_for, write_report
+from ._report.terminal import TerminalTable, terminal_table
 from ._stats.budgets import check_budgets, parse_budget, refuse_unknown_arms
 from ._stats.comparisons import Comparison, compare, comparison_sheet
 from ._stats.curve_order import curve_orders
 from ._stats.findings import ranked_findings
 from ._stats.groups import Group, group_arms
+from ._stats.naming import renamed
 from ._stats.sweeps import Sweep, sweeps_of
 from .format import files
 from .format.listening import Scorer, scores_wanted
@@ -51,7 +52,7 @@ class Analysis:
     sheet: Sheet  # summary.csv
     report: Path
     notes: list[str]  # a line each: what was left out and why, saturation, damaged logs
-    table: dict[str, list[str]]  # for the terminal: each column's cells, by its heading
+    table: TerminalTable
     answer: Answer | None  # None if no trial is usable
     budget_lines: list[str]
     breach: str | None  # a line on the first budget that is not kept
@@ -79,12 +80,13 @@ def analyze(
     scorer: Scorer | None = None,
     scores: Sequence[str] = (),
     *,
+    labels: Sequence[str] = (),
     with_other_shards: bool = True,
 ) -> Analysis:
     """Raises ResultsError, before it writes anything, if the folders or the options are wrong.
 
     Without a player, the report has no films and no original. Without a scorer, the sound has
-    only the scores that its run saved.
+    only the scores that its run saved. Each of `labels` is NAME=TEXT.
     """
     for budget in budgets:  # before the logs are read, which can take a while
         parse_budget(budget)
@@ -96,7 +98,7 @@ def analyze(
         scorer=scorer,
         with_other_shards=with_other_shards,
     )
-    summary, groups = summary_sheet(results.arms), group_arms(results.arms)
+    summary, groups = summary_sheet(results.arms), renamed(group_arms(results.arms), labels)
     comparisons, sweeps = compare(groups, results), sweeps_of(groups, results.sequential)
     checked, compared = check_budgets(results, budgets), comparison_sheet(comparisons)
     selection = select_plots(groups, plots) if plots else None
@@ -110,9 +112,13 @@ def analyze(
     compared.write(out / files.COMPARISONS)
     trial_sheet(results.arms).write(out / files.TRIAL_TABLE)
     streams.write(out / files.STREAM_TABLE)
-    swept, sections = _sections(
-        groups, sweeps, comparisons, results.playout_ms, selection, out / files.PLOTS
-    )
+    drawn = _draw(results, groups, sweeps, comparisons, selection, out / files.PLOTS)
+    notes += drawn.notes
+    by_group = grouped((each.group, each) for each in comparisons)
+    sections = [
+        section_for(g, by_group.get(g, []), results.playout_ms, drawn.by_group.get(g, []))
+        for g in groups
+    ]
     summaries = [(s.title, s.tables.summary) for s in sections]
     write_latex(summaries, out / files.SUMMARY_LATEX)
     typical = [(s.title, s.tables.typical) for s in sections]
@@ -123,7 +129,9 @@ def analyze(
     is_measured = any(arm.counted for arm in results.arms)
     found = answer(results, groups, comparisons, sweeps, orders, findings) if is_measured else None
     write_curves_latex(found.curve_tables if found else [], out / files.CURVES_LATEX)
-    write_report(results, found, lines, swept, sections, selection, report, player)
+    write_report(
+        results, found, lines, drawn.first, drawn.sweeps, sections, selection, report, player
+    )
     as_json: dict[str, object] = {
         "folder": str(out),
         "report": str(report),
@@ -141,7 +149,7 @@ def analyze(
         summary,
         report,
         notes,
-        terminal_columns(results.arms, summary),
+        terminal_table(groups, summary),
         found,
         lines,
         breach(checked),
@@ -177,31 +185,21 @@ def _why_beside(
     )
 
 
-def _sections(
+def _draw(
+    results: ExperimentResults,
     groups: Sequence[Group],
     sweeps: Sequence[Sweep],
     comparisons: Sequence[Comparison],
-    playout_ms: Buffer,
     selection: PlotSelection | None,
     folder: Path,
-) -> tuple[list[tuple[str, list[Plot]]], list[Section]]:
-    """A sweep's points get plots of their own only if one point alone is shown."""
-    if selection or folder.exists():
-        # Imported only if there are plots to draw or delete, as matplotlib is slow to load.
-        from ._plots.kinds import draw_plots, remove_plots
-        from ._plots.sweep_plots import draw_sweep
+) -> Drawn:
+    if not selection and not folder.exists():
+        return Drawn()
+    # Imported only if there are plots to draw or delete, as matplotlib is slow to load.
+    from ._plots.drawing import draw_all
+    from ._plots.kinds import remove_plots
 
-        remove_plots(folder)
-    points = {group.point for group in groups if selection and selection.shown(group)} - {None}
-    sections = []
-    for group in groups:
-        own, drawn = [each for each in comparisons if each.group is group], []
-        if selection and (not group.point or len(points) == 1):
-            drawn = draw_plots(group, own, playout_ms, selection, folder)
-        sections.append(section_for(group, own, playout_ms, drawn))
-    swept = [
-        (place_in_words(sweep.groups[0]), draw_sweep(sweep, selection, folder))
-        for sweep in sweeps
-        if selection
-    ]
-    return swept, sections
+    remove_plots(folder)
+    return (
+        draw_all(results, groups, sweeps, comparisons, selection, folder) if selection else Drawn()
+    )

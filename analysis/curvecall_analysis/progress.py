@@ -19,8 +19,8 @@ from ._read.setup import ArmSetup
 from ._report.terminal import standings
 from ._stats.collisions import collision_share
 from ._stats.comparisons import Comparison, compare
-from ._stats.groups import group_arms
-from ._stats.settling import awaited, is_settled
+from ._stats.groups import Group, group_arms
+from ._stats.settling import awaited, is_settled, repeats_to_settle
 from .format.folder import Folder
 from .format.listening import Listening
 from .format.manifest import Manifest, Trial
@@ -94,6 +94,15 @@ class Progress:
         patient = self._folder.manifest.trials[-1].repeat < FIXED_REPEATS
         lacking = [c for c in self._awaited() if not is_settled(c) and (c.interval or patient)]
         return {member.results.label for each in lacking for member in each.group.members}
+
+    def trials_to_settle(self) -> int | None:
+        """How many more, if the scatter stays as it is. None if there is no telling."""
+        more: dict[Group, int] = {}
+        for each in self._awaited():
+            if (repeats := repeats_to_settle(each)) is None:
+                return None
+            more[each.group] = max(more.get(each.group, 0), repeats - each.pairs)
+        return sum(repeats * len(group.members) for group, repeats in more.items())
 
     def groups(self) -> list[Json]:
         """This and the next three are for the live page."""

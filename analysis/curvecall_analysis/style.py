@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-from fontTools.subset import Options
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
@@ -37,6 +36,7 @@ __all__ = [
 ]
 
 NARROW_IN = 5.0  # under this, as in one column of a paper, type is smaller and panels are stacked
+FONT = "DejaVu Sans"  # which comes with matplotlib
 INK = "#222222"
 _FEWEST_LABELS = 3  # from which a value can be read off a log axis
 
@@ -67,14 +67,15 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "curvecall",  # the same data gives the same file
 }
 
-# A PDF places each glyph itself. Cutting down its fonts' tables for that took a third of a plot's
-# time, and matplotlib passes on no option.
-getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
 
-
-def styled(width_in: float = WIDTH_IN) -> AbstractContextManager[None]:
+def styled(
+    width_in: float = WIDTH_IN, fonts: Sequence[str] = (FONT,)
+) -> AbstractContextManager[None]:
     """Make and save a figure inside this. It also hides the user's own matplotlibrc."""
-    sized: dict[Any, Any] = {"figure.figsize": (width_in, 3.6)}
+    sized: dict[Any, Any] = {
+        "figure.figsize": (width_in, 3.6),
+        "font.family": [*fonts, "sans-serif"],
+    }
     if width_in < NARROW_IN:
         sized |= {"font.size": 7.5, "lines.linewidth": 1.0, "lines.markersize": 3.5}
     return matplotlib.style.context(STYLE | sized, after_reset=True)
@@ -97,7 +98,7 @@ class _ReadableLogLocator(LogLocator):
 def label_log_axis(axis: Axis) -> None:
     """Plain numbers, as a log axis's default labels need mathtext, which the style turns off."""
     axis.set_major_locator(_ReadableLogLocator())
-    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
 
 
@@ -121,8 +122,8 @@ def drawing_of(figure: Figure) -> bytes:
 def _laid_out(figure: Figure) -> Iterator[None]:
     # With any layout engine, even "none", each format would be drawn twice.
     no_layout: dict[Any, Any] = {"figure.constrained_layout.use": False}
-    with styled(), matplotlib.rc_context(no_layout), warnings.catch_warnings():
-        # A name in a script that the font lacks shows as boxes, but the SVG keeps it.
+    with matplotlib.rc_context(no_layout), warnings.catch_warnings():
+        # The analysis has a line of its own for this.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         if engine := figure.get_layout_engine():
             engine.execute(figure)

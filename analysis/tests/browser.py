@@ -9,7 +9,7 @@ _FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0
 
 A4_TEXT_PX = 688  # between the page's margins
 # Whatever a reader cannot see without scrolling sideways, and the sizes of type in pixels.
-_LAYOUT = """(() => {
+LAYOUT = """(() => {
     const shown = selector => [...document.querySelectorAll(selector)].filter(
         each => each.checkVisibility() && each.getBoundingClientRect().width);
     const hasText = each => [...each.childNodes].some(n => n.nodeType == 3 && n.data.trim());
@@ -25,7 +25,7 @@ _LAYOUT = """(() => {
         body: parseFloat(getComputedStyle(document.body).fontSize),
         smallest: Math.min(...shown("body *").filter(hasText)
             .map(each => parseFloat(getComputedStyle(each).fontSize))),
-        plots: shown(".plot img").map(plotType),
+        plots: shown("dialog img, .plot img").map(plotType),
     };
 })()"""
 
@@ -53,7 +53,7 @@ class Tab:
         self.page.emulate_media(media=media, color_scheme=theme)
 
     def layout(self):
-        return self.evaluate(_LAYOUT)
+        return self.evaluate(LAYOUT)
 
 
 def find_browser():

@@ -16,11 +16,13 @@ def svg_only(monkeypatch):
 @pytest.fixture
 def draw_only(monkeypatch, svg_only):
     """Call it with the kinds of plot that the test reads."""
-    from curvecall_analysis._plots import kinds
+    from curvecall_analysis._plots import drawing, kinds
 
     every = kinds._KINDS
 
     def restrict(*names):
         monkeypatch.setattr(kinds, "_KINDS", [kind for kind in every if kind.name in names])
+        if "overview" not in names:
+            monkeypatch.setattr(drawing, "overview_of", lambda *_: {})
 
     return restrict

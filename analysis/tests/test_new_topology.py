@@ -42,7 +42,7 @@ def test_the_report_and_the_live_page_say_only_what_is_true_of_it(tmp_path):
     found = analyze([folder.save().path], tmp_path, plots=None)
     assert "one way to encrypt a broadcast of 4" in found.answer.subject
     assert "sends each listener a copy of 144 kbit/s" in " ".join(found.verdicts)
-    assert {"worst\nms", "up\nkbit/s"} <= found.table.keys()
+    assert {"worst stream\nms", "up\nkbit/s"} <= found.table.figures.keys()
     text = Page(found.report).text
     assert "We measured RTP broadcasts of 4 parties" in text
     assert "Only party 1 spoke" in text

@@ -4,20 +4,27 @@ import csv
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from browser import chromium
 from drawing import left_empty
+from matplotlib import font_manager
 from matplotlib.figure import Figure
+from product import unavailable
 from reading import Page, svg_text
 from synthetic_calls import make_call, shaper_counts
 from synthetic_media import record_sound, record_video
-from synthetic_results import IDEAL, NETEM, RELAY, VIDEO, ResultsFolder
+from synthetic_results import AUDIO, IDEAL, NETEM, RELAY, VIDEO, ResultsFolder
 
+import curvecall_analysis
 from curvecall_analysis._errors import ResultsError
+from curvecall_analysis._look.arms import PALETTE
 from curvecall_analysis._metrics.declarations import METRICS
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._plots import kinds
+from curvecall_analysis._plots.fonts import fonts_for
 from curvecall_analysis._plots.selection import PlotOptions
 from curvecall_analysis._report.caveats import caveats
 from curvecall_analysis._stats.groups import group_arms
@@ -128,7 +135,7 @@ def test_an_arm_without_trials_has_a_row_with_empty_figures(analysed):
 
 def test_the_notes_name_what_was_left_out_and_what_saturated(analysed):
     left_out, saturated, outside_model = analysed[0].notes
-    assert left_out == "Trial 003 (P-384 audio) is left out: it failed: no answer in 5 s."
+    assert left_out == "Trial 003 (P-384 audio) was left out: it failed: no answer in 5 s."
     assert saturated.startswith("P-521 audio is saturated")
     assert outside_model.startswith("The R and MOS of P-521 audio are outside the E-model")
 
@@ -136,7 +143,7 @@ def test_the_notes_name_what_was_left_out_and_what_saturated(analysed):
 @pytest.mark.slow
 def test_every_group_has_every_plot_in_every_format(drawn):
     stems = [f"{kind}_{group}" for kind in PLOT_KINDS for group in ("audio_wifi", "video_ideal")]
-    stems += ["cost_bytes_audio_wifi", "loss_bursts_audio_wifi"]
+    stems += ["overview", "cost_bytes_audio_wifi", "loss_bursts_audio_wifi"]
     stems += [
         "frame_delay_video_ideal",
         "frame_data_rate_video_ideal",
@@ -189,11 +196,11 @@ def test_chromium_shows_and_plays_the_report_without_an_error_or_a_request(drawn
         for width in (390, 1366):
             tab.emulate(width)
             layout = tab.layout()
-            assert (layout["hidden"], len(layout["plots"])) == ([], 25)
+            assert (layout["hidden"], len(layout["plots"])) == ([], 5)
             assert min(layout["plots"]) >= 0.8 * layout["body"]
     assert tab.complaints == []
     assert seconds == [1]
-    assert sorted(widths) == [288] * 25 + [672] * 25
+    assert sorted(widths) == [288] * 5 + [672] * 26
     own = ("data:", (report.parent / "excerpts").as_uri())
     assert [url for url in tab.requests if not url.startswith(own)] == [report.as_uri()]
 
@@ -212,9 +219,11 @@ def test_plots_mark_saturation_and_bound_only_one_way_figures(drawn, kind):
 @pytest.mark.slow
 def test_the_report_needs_only_its_own_excerpts(drawn):
     page = Page(drawn[0].report)
-    assert sum(address.startswith("data:image/svg") for address in page.addresses) == 50
+    assert sum(address.startswith("data:image/svg") for address in page.addresses) == 31
     assert "Its received.wav is missing or damaged" in page.text
-    assert all(address.startswith(("data:", "#", "excerpts/")) for address in page.addresses)
+    files = [address for address in page.addresses if not address.startswith(("data:", "#"))]
+    assert all((drawn[1] / file).is_file() for file in files)
+    assert sum(file.endswith((".pdf", ".csv")) for file in files) == 2 * 26
     assert not re.search(r"\b(nan|NaN|None|inf)\b", page.text)
 
 
@@ -233,7 +242,7 @@ def test_the_report_shows_the_figures_and_the_run(analysed):
 
 def test_every_table_of_figures_marks_saturation(analysed):
     rows = [row for row in Page(analysed[0].report).rows if re.match("P-521 (?!audio)", row)]
-    assert len(rows) == 11
+    assert len(rows) == 12
     assert all(row.startswith("P-521 saturated") for row in rows)
 
 
@@ -268,7 +277,7 @@ def test_users_text_stays_text_in_the_page_and_the_plots(tmp_path):
     folder = ResultsFolder(tmp_path).arm(make_call(), curve=name, media=f"{name}\x07")
     folder.trial(None, "failed", "<iframe>")
     page = Page(analyze([tmp_path], tmp_path).report)
-    assert not {"script", "iframe"} & page.tags
+    assert (page.scripts, "iframe" in page.tags) == (1, False)
     assert name in page.text
     for file in [tmp_path / "plots" / f"{kind}_script-x_ideal.svg" for kind in PLOT_KINDS]:
         assert svg_text(file).count(name) == 2
@@ -348,16 +357,18 @@ def test_an_analysis_without_plots_loads_no_slow_library(tmp_path):
 
 
 @pytest.mark.slow
-def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path, draw_only):
+def test_only_label_and_width_change_no_figure(tmp_path, draw_only):
     draw_only("differences", "delay_cdf")
     folder = ResultsFolder(tmp_path)
     for seal_ms, curve in enumerate(("A", "Bee", "Cee"), start=1):
         folder.arm(make_call(seal_ms=seal_ms), make_call(seal_ms=1.1 * seal_ms), curve=curve)
-    tables = [tmp_path / name for name in ("summary.csv", "comparisons.csv", "summary.tex")]
+    tables = [tmp_path / name for name in ("summary.csv", "comparisons.csv")]
     analyze([tmp_path], tmp_path, plots=None)
     before = [file.read_bytes() for file in tables]
 
-    analyze([tmp_path], tmp_path, plots=PlotOptions(["bee"], ["Bee==1+1", "A=Ours"], 3.5))
+    analyze([tmp_path], tmp_path, plots=PlotOptions(["bee"], 3.5), labels=["Bee==1+1", "A=Ours"])
+    for name in ("summary.tex", "typical.tex"):
+        assert "{Ours} & " in (tmp_path / name).read_text()
     assert [file.read_bytes() for file in tables] == before
     plots = tmp_path / "plots"
     text = svg_text(plots / "differences_audio_ideal.svg")
@@ -381,16 +392,55 @@ def test_only_label_and_width_change_the_plots_and_nothing_else(tmp_path, draw_o
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (PlotOptions(only=["A,Z"]), "--only names no arm: 'Z'. Valid: A, ecies, generic, B"),
-        (PlotOptions(labels=["Z=x"]), "--label names no arm: 'Z'. Valid: A,"),
-        (PlotOptions(labels=["A"]), "takes NAME=TEXT"),
-        (PlotOptions(labels=["A=B"]), "would call two arms"),
-        (PlotOptions(width_in=88), "in inches"),
-        (PlotOptions(width_in=float("nan")), "in inches"),
+        (
+            {"plots": PlotOptions(only=["A,Z"])},
+            "--only names no arm: 'Z'. Valid: A, ecies, generic, B",
+        ),
+        ({"labels": ["Z=x"]}, "--label names no arm: 'Z'. Valid: A,"),
+        ({"labels": ["A"]}, "takes NAME=TEXT"),
+        ({"labels": ["A=B"]}, "would call two arms"),
+        ({"plots": PlotOptions(width_in=88)}, "in inches"),
+        ({"plots": PlotOptions(width_in=float("nan"))}, "in inches"),
     ],
 )
 def test_a_wrong_plot_option_is_refused_before_anything_is_written(options, message, tmp_path):
     ResultsFolder(tmp_path).arm(make_call(), curve="A").arm(make_call(), curve="B")
     with pytest.raises(ResultsError, match=message):
-        analyze([tmp_path], tmp_path / "out", plots=options)
+        analyze([tmp_path], tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_the_first_figure_has_each_arms_typical_figures_with_students_interval(tmp_path, draw_only):
+    draw_only("overview")
+    folder = ResultsFolder(tmp_path)
+    for media, packets in ((AUDIO, None), (VIDEO, 1)):
+        calls = (make_call(5, video_packets=packets, seal_ms=ms) for ms in (1, 1.1, 1.2))
+        folder.arm(*calls, media_record=media)
+    analyze([tmp_path], tmp_path)
+    data = pd.read_csv(tmp_path / "plots" / "overview.csv")
+    assert data["metric"].tolist() == ["typical_delay_ms", "typical_jitter_ms"] * 2
+    half = 4.303 * 0.1 / 3**0.5
+    assert data.iloc[2, 2:].tolist() == pytest.approx([11.6, 11.6 - half, 11.6 + half], abs=0.001)
+    assert svg_text(tmp_path / "plots" / "overview.svg").count("11.600") == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_font", [True, False])
+def test_japanese_is_drawn_or_a_note_names_a_font(has_font, tmp_path, monkeypatch):
+    monkeypatch.setattr(kinds, "_KINDS", [])
+    if not has_font:
+        monkeypatch.setattr(font_manager, "findSystemFonts", list)
+    elif fonts_for("日本").lack:
+        unavailable("no font for Japanese is installed")
+    ResultsFolder(tmp_path).arm(make_call(5))
+    notes = analyze([tmp_path], tmp_path, labels=["P-256=日本"]).notes
+    assert any("has 日 本" in note and "fonts-noto-cjk" in note for note in notes) != has_font
+    assert (b"LastResort" in (tmp_path / "plots" / "overview.pdf").read_bytes()) != has_font
+
+
+def test_no_mark_on_an_excerpt_has_an_arms_colour():
+    css = (Path(curvecall_analysis.__file__).parent / "templates" / "excerpts.css").read_text()
+    marks = set(re.findall(r"fill: (#\w{6})", css.upper(), re.I))
+    assert len(marks) == 4
+    assert marks.isdisjoint(PALETTE)

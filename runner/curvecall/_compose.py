@@ -27,11 +27,12 @@ from ._common.call_key import new_key
 from ._common.environment import variable
 from ._common.errors import BadInput, Failure
 from ._common.scratch import gather_temporary_files
+from ._dashboard.live_page import LivePage
 from ._execution.agents.link import LocalLinkAgent, Router
 from ._execution.agents.remote import Session, connect
 from ._execution.agents.service import endpoint_of, listen, serve_as_link, serve_as_server, sessions
 from ._execution.resume import folder_in_resume_variable
-from ._execution.run import resume, run_experiment
+from ._execution.run import RunResult, resume, run_experiment
 from ._execution.testbed import Testbed, container_testbed, open_testbed
 from ._experiment.loading import load_experiment, setting
 
@@ -64,6 +65,14 @@ def link() -> None:
 
 
 def client() -> None:
+    with LivePage() as page:
+        folder, failure = _make_the_calls(page)
+        # Compose starts the analysis only after a success, and its status follows this service's.
+        if failure or _breaks_a_budget(folder):
+            conclude(folder, failure, page=page)
+
+
+def _make_the_calls(page: LivePage) -> RunResult:
     key = _shared_key()
     with _LAST_RESULTS.open("w") as last_results, ExitStack() as stack:
         _become_owner()
@@ -73,15 +82,13 @@ def client() -> None:
             raise Failure(f"the {'link' if to_server else 'server'} service is not running")
         opener = partial(_open_testbed, to_server, to_link)
         if unfinished := folder_in_resume_variable(setting("time_limit")):
-            folder, failure = resume(unfinished, {}, opener)
+            result = resume(unfinished, {}, opener, page)
         else:
             experiment = load_experiment(None, {})
             _refuse_if_outside_project(experiment.out)
-            folder, failure = run_experiment(experiment, opener)
-        last_results.write(str(folder))
-    # Compose starts the analysis only after a success, and its own status follows this service's.
-    if failure or _breaks_a_budget(folder):
-        conclude(folder, failure)
+            result = run_experiment(experiment, opener, page)
+        last_results.write(str(result.folder))
+    return result
 
 
 def _breaks_a_budget(folder: Path) -> bool:

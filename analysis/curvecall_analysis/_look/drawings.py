@@ -1,4 +1,4 @@
-"""A plot as a page holds it: laid out once for a phone, and once for a desk or for paper."""
+"""A plot as a page holds it: laid out for a phone, for a desk or paper, or for both."""
 
 import re
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ PHONE_IN = 3.0  # stretched over a phone's screen, its type is near the size of 
 class Drawings:
     """In SVG."""
 
-    narrow: bytes
-    wide: bytes | None = None  # if the narrow one does not serve at every width
+    narrow: bytes | None
+    wide: bytes | None = None  # where there is only one, it serves at every width
 
     @property
     def page_bytes(self) -> int:
-        return len(self.narrow + (self.wide or b"")) * 4 // 3
+        return len((self.narrow or b"") + (self.wide or b"")) * 4 // 3
 
 
 def aspect_ratio(svg: bytes) -> float:

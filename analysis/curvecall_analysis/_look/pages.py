@@ -4,7 +4,7 @@ import base64
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from .._text import counted, listed
+from .._text import counted, listed, listed_briefly
 from .arms import look
 from .drawings import aspect_ratio
 from .tables import Columns, Heading
@@ -22,6 +22,7 @@ def page_environment(*packages: str) -> Environment:
     environment.globals |= {"Columns": Columns, "Heading": Heading, "look": look}
     environment.filters["aspect_ratio"] = aspect_ratio
     environment.filters |= {"counted": counted, "data_uri": _data_uri, "listed": listed}
+    environment.filters["listed_briefly"] = listed_briefly
     return environment
 
 

@@ -18,7 +18,7 @@ from ..format.settings import Buffer, default_of, flag_of
 from .arm import ArmResults
 from .listening import notes_on_scores, with_scores
 from .measuring import measure_trial
-from .notes import notes_on
+from .notes import notes_on, on_trials
 from .trial import CutOff, TrialResults
 
 
@@ -32,10 +32,7 @@ class ExperimentResults:
 
     @property
     def all_notes(self) -> list[str]:
-        left_out = [
-            f"Trial {trial.name} ({trial.arm}) is left out: {trial.reason.rstrip('.')}."
-            for trial in self.left_out
-        ]
+        left_out = on_trials("{} left out", self.left_out)
         return [one_line(note) for note in (*left_out, *self.notes)]
 
     @property

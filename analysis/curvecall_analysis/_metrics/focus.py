@@ -8,6 +8,7 @@ from .._read.setup import ArmSetup
 class Focus(NamedTuple):
     """Metrics, by their keys."""
 
+    first: tuple[str, ...]  # in the report's first figure
     leading: tuple[str, ...]  # in `compare`
     lesser: tuple[str, ...]
     live: tuple[str, ...]  # on the live page
@@ -17,6 +18,7 @@ class Focus(NamedTuple):
 
 
 ON_MEDIA = Focus(
+    first=("typical_delay_ms", "typical_jitter_ms"),
     leading=("typical_delay_ms", "typical_added_delay_ms", "typical_jitter_ms"),
     lesser=(
         *("delay_mean_ms", "tail_delay_ms", "loss_pct", "played_pct", "mos"),
@@ -30,6 +32,7 @@ ON_MEDIA = Focus(
     if_any=("stoi", "visqol", "playout_ms"),
 )
 ON_HANDSHAKES = Focus(
+    first=("handshake_ms", "handshake_p95_ms"),
     leading=("handshake_ms", "handshake_failed_pct"),
     lesser=("handshake_p50_ms", "handshake_p95_ms", "handshake_datagrams", "handshake_bytes"),
     live=("handshake_ms", "handshake_p50_ms", "handshake_failed_pct"),
@@ -37,6 +40,7 @@ ON_HANDSHAKES = Focus(
     call="setup-only",
 )
 FROM_OUTSIDE = Focus(
+    first=("network_mean_ms", "link_jitter_ms"),
     leading=("network_mean_ms", "link_jitter_ms"),
     lesser=("loss_pct", "packet_bytes", "wire_kbps"),
     live=("network_mean_ms", "link_jitter_ms", "loss_pct"),

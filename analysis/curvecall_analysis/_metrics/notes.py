@@ -1,11 +1,13 @@
 """Notes on trouble in the trials, such as a stall or saturation, a sentence or two each."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .._text import counted, listed
+from .._grouping import grouped
+from .._read.merge import LeftOut
+from .._text import counted, listed, listed_briefly, plain
 from ..format import files
 from ..format.folder import Folder
 from ..format.settings import MOST_ADAPTIVE_MS
@@ -16,7 +18,7 @@ from .trial import TrialResults
 
 def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
     """The weightiest come first, as the report opens with only a few."""
-    trials = [trial for arm in arms for trial in arm.trials]
+    trials = _trials(arms)
     if busy := [trial.others_cores or 0 for trial in trials if trial.on_a_busy_host]:
         yield (
             f"{_of(len(busy), trials)} ran on a busy host: other work took up to {max(busy):.1f} "
@@ -48,23 +50,39 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
     hindered = (quiet for t in trials if (quiet := t.source.record.quiet) and quiet.obstacle)
     yield from dict.fromkeys(f"In this run, {quiet.what_was_lost}" for quiet in hindered)
     yield from dict.fromkeys(_folder_notes(folders))
-    if swept := [arm for arm in arms if arm.setup.arm.point and arm.trials_outside_model]:
-        yield (
-            f"R and MOS are outside the E-model for {counted(len(swept), 'arm')} of the sweep, so "
-            f"there they are a rough guide. trials_outside_model in {files.SUMMARY} says which."
+    yield from _outside_the_model(arms)
+    yield from on_trials("{} set aside to run again", [old for arm in arms for old in arm.rerun])
+
+
+def on_trials(verb: str, trials: Iterable[LeftOut]) -> Iterator[str]:
+    """One for each reason, whatever its numbers. The verb has a place for "was" or "were"."""
+    alike = grouped((re.sub(r"\d[\d.,]*", "0", trial.reason), trial) for trial in trials)
+    for first, *others in alike.values():
+        reason = first.reason.rstrip(".")
+        if not others:
+            yield f"Trial {first.name} ({first.arm}){_after(verb, 'was')}: {reason}."
+            continue
+        arms = listed_briefly(trial.arm for trial in (first, *others))
+        example = (
+            "" if all(each.reason == first.reason for each in others) else f"in {first.name}, "
         )
-    for arm in (arm for arm in arms if not arm.setup.arm.point):
-        if reasons := dict.fromkeys(reason for t in arm.trials for reason in t.outside_model):
-            yield (
-                f"The R and MOS of {arm.label} are outside the E-model in "
-                f"{_of(arm.trials_outside_model, arm.trials)} ({'; '.join(reasons)}), so they are "
-                "a rough guide."
-            )
-    in_sweep = Counter(old.reason for arm in arms if arm.setup.arm.point for old in arm.rerun)
-    for reason, count in in_sweep.items():
-        yield f"{counted(count, 'trial')} of the sweep ran again: {reason.rstrip('.')}."
-    for old in (old for arm in arms if not arm.setup.arm.point for old in arm.rerun):
-        yield f"Trial {old.name} ({old.arm}) was set aside to run again: {old.reason.rstrip('.')}."
+        yield f"{len(others) + 1} trials ({arms}){_after(verb, 'were')}: {example}{reason}."
+
+
+def _after(verb: str, auxiliary: str) -> str:
+    return f" {verb.format(auxiliary)}".rstrip()
+
+
+def _outside_the_model(arms: Sequence[ArmResults]) -> Iterator[str]:
+    if not (outside := [arm for arm in arms if arm.trials_outside_model]):
+        return
+    count = sum(arm.trials_outside_model for arm in outside)
+    reasons = (reason for trial in _trials(outside) for reason in trial.outside_model)
+    yield (
+        f"The R and MOS of {_named(outside)} are outside the E-model in "
+        f"{_of(count, _trials(outside))} ({'; '.join(dict.fromkeys(reasons))}), so they are a "
+        "rough guide."
+    )
 
 
 def _never_asked(arm: ArmResults) -> bool:
@@ -101,51 +119,57 @@ def slowdown_in_words(arms: Sequence[ArmResults]) -> str | None:
     )
 
 
-def _arms_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
-    """A sweep overloads many of its points on purpose, so each arm has one note on that."""
-    overloaded: dict[tuple[str, str], list[str]] = {}
-    for arm in arms:
-        overloads = dict(_overloads(arm))
-        if point := arm.setup.arm.point:
-            for what in overloads:
-                name = arm.label.replace(f"/{point.key}", "")
-                overloaded.setdefault((name, what), []).append(point.key)
-        else:
-            yield from overloads.values()
-        yield from _arm_notes(arm)
-    for (name, what), keys in overloaded.items():
-        where = listed(keys) if len(keys) <= 3 else f"{len(keys)} points, {keys[0]} to {keys[-1]}"
-        yield f"{name} {what} at {where}, so its delay there depends on the call's length."
-
-
-def _overloads(arm: ArmResults) -> Iterator[tuple[str, str]]:
-    """Each in a few words, and in a note."""
-    label, trials = arm.label, arm.trials
-    for side, count in (
-        ("sender", sum(any(s.sender_saturated for s in t.streams) for t in trials)),
-        ("receiver", sum(any(s.receiver_saturated for s in t.streams) for t in trials)),
-        ("server", sum(trial.forwarder_saturated for trial in trials)),
-    ):
-        if count:
+def _overloads(arms: Sequence[ArmResults]) -> Iterator[str]:
+    sides: dict[str, Callable[[TrialResults], bool]] = {
+        "sender": lambda trial: any(stream.sender_saturated for stream in trial.streams),
+        "receiver": lambda trial: any(stream.receiver_saturated for stream in trial.streams),
+        "server": lambda trial: trial.forwarder_saturated,
+    }
+    for side, is_saturated in sides.items():
+        if some := [arm for arm in arms if any(map(is_saturated, arm.trials))]:
+            count = sum(map(is_saturated, _trials(some)))
             yield (
-                f"saturates its {side}",
-                f"{label} is saturated: its {side} could not keep up in {_of(count, trials)}, "
-                "so its delay depends on the call's length.",
+                f"{_named(some)} {_are(some)} saturated: the {side} could not keep up in "
+                f"{_of(count, _trials(some))}, so the delay depends on the call's length."
             )
-    if count := sum(trial.is_host_bound for trial in trials):
+    if some := [arm for arm in arms if any(trial.is_host_bound for trial in arm.trials)]:
+        count = sum(trial.is_host_bound for trial in _trials(some))
         yield (
-            "overloads the host that all its parties share",
-            f"{label} overloads the host in {_of(count, trials)}: all its parties share that "
-            "host's cores, so part of its delay may be the testbed's own.",
+            f"{_named(some)} overloaded the host in {_of(count, _trials(some))}: all parties share "
+            "that host's cores, so part of the delay may be the testbed's own."
         )
-    overfilled = sorted(each for trial in trials for each in trial.overfilled_links())
-    for name, offered, rate in {each[0]: each for each in overfilled}.values():
+    overfilled = grouped(
+        (name, (arm, offered, rate))
+        for arm in arms
+        for trial in arm.trials
+        for name, offered, rate in trial.overfilled_links()
+    )
+    for name, cases in overfilled.items():
+        most = {arm.label: offered for arm, offered, _ in sorted(cases, key=lambda case: case[1])}
         yield (
-            f"offers more than the {name} carries",
-            f"{label} offers {offered / 1000:.1f} kbit/s, headers included, to "
-            f"{'an' if name == 'uplink' else 'a'} {name} of {rate / 1000:g} kbit/s. Its delay and "
-            "loss depend on the link's queue and on the call's length.",
+            f"{_named([arm for arm, _, _ in cases])} offered {_kbps(most.values())}, headers "
+            f"included, to {'an' if name == 'uplink' else 'a'} {name} of "
+            f"{_kbps(rate for _, _, rate in cases)}. Delay and loss there depend on the link's "
+            "queue and on the call's length."
         )
+
+
+def _kbps(rates_bps: Iterable[float]) -> str:
+    rates = sorted(rates_bps)
+    ends = dict.fromkeys(plain(rate / 1000, decimals=1) for rate in (rates[0], rates[-1]))
+    return f"{' to '.join(ends)} kbit/s"
+
+
+def _named(arms: Sequence[ArmResults]) -> str:
+    return listed_briefly(arm.label for arm in arms)
+
+
+def _are(arms: Sequence[ArmResults]) -> str:
+    return "are" if arms[1:] else "is"
+
+
+def _trials(arms: Sequence[ArmResults]) -> list[TrialResults]:
+    return [trial for arm in arms for trial in arm.trials]
 
 
 def _of(count: int, trials: Sequence[TrialResults]) -> str:
@@ -169,36 +193,58 @@ def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
         yield f"--keylog was on: each trial's {files.KEYS} in {path} opens its incoming media."
 
 
-def _arm_notes(arm: ArmResults) -> Iterator[str]:
-    label, trials, setup = arm.label, arm.trials, arm.setup
-    if overflowed := sum(stream.overflowed for stream in arm.streams):
+def _stalls(arms: Sequence[ArmResults]) -> Iterator[str]:
+    if not (some := [arm for arm in arms if arm.stalled]):
+        return
+    stalled = [trial for trial in _trials(some) if trial.stalled]
+    who = dict.fromkeys(name for trial in stalled for name in trial.stalled_by_themselves)
+    figures = "mean delay and jitter" if any(arm.streams for arm in some) else "times"
+    if any(trial.has_speech for trial in stalled):
+        figures = "mean delay, jitter and MOS"
+    yield (
+        f"{_named(some)} {_are(some)} stalled: in {_of(len(stalled), _trials(some))}, the "
+        f"{' and the '.join(who)} stood still or ran late, by up to "
+        f"{max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in the {figures}, but "
+        "comes from neither the link nor the cipher."
+    )
+
+
+def _arms_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
+    """Each kind once, for all the arms that it holds for."""
+    yield from _overloads(arms)
+    if some := [arm for arm in arms if any(stream.overflowed for stream in arm.streams)]:
+        count = sum(stream.overflowed for arm in some for stream in arm.streams)
         yield (
-            f"{label} overflowed the testbed's own buffers: {overflowed} of its lost packets "
-            "were not lost by the link. On Linux, a larger net.core.rmem_max helps with bursts."
+            f"{_named(some)} overflowed the testbed's own buffers: {count:,} lost packets were not "
+            "lost by the link. On Linux, a larger net.core.rmem_max helps with bursts."
         )
-    if stalled := [trial for trial in trials if trial.stalled]:
-        who = (trial.stalled_by_themselves for trial in stalled)
-        names = " and the ".join(dict.fromkeys(name for each in who for name in each))
-        figures = "mean delay and jitter" if arm.streams else "times"
-        if any(trial.has_speech for trial in stalled):
-            figures = "mean delay, jitter and MOS"
+    yield from _stalls(arms)
+    if some := [arm for arm in arms if _has_several_streams_one_way(arm)]:
         yield (
-            f"{label} is stalled: in {_of(len(stalled), trials)}, the {names} stood still or ran "
-            f"late, by up to {max(trial.stall_max_ms for trial in stalled):.0f} ms. That is in its "
-            f"{figures}, but comes from neither the link nor the cipher."
-        )
-    if any(route in setup.topology.streams for route, _ in arm.other_streams):
-        yield (
-            f"{label} sent several RTP streams one way. Its figures are of the largest, and "
+            f"{_named(some)} sent several RTP streams one way. The figures are of the largest, and "
             f"{files.STREAM_TABLE} has them all."
         )
-    if setup.client_engine != setup.arm.engine:
-        yield (
-            f"{label} sealed on the engine {setup.arm.engine} and opened on "
-            f"{setup.client_engine}; the summary names the server's."
-        )
-    for call in arm.cut_off:
-        why = call.source.record.cut_off or "too few parties stayed"
-        yield f"Trial {call.source.name} ({label}) was cut off by the link: {why.rstrip('.')}."
-    for trial in trials:
-        yield from (f"Trial {trial.source.name} ({label}): {note}." for note in trial.notes)
+    engines = grouped(((arm.setup.arm.engine, arm.setup.client_engine), arm) for arm in arms)
+    for (server, client), some in engines.items():
+        if server != client:
+            yield (
+                f"{_named(some)} sealed on the engine {server} and opened on {client}; the summary "
+                "names the server's."
+            )
+    cut_off = (
+        LeftOut(call.source.name, arm.label, call.source.record.cut_off or "too few parties stayed")
+        for arm in arms
+        for call in arm.cut_off
+    )
+    yield from on_trials("{} cut off by the link", cut_off)
+    noted = (
+        LeftOut(trial.source.name, arm.label, note)
+        for arm in arms
+        for trial in arm.trials
+        for note in trial.notes
+    )
+    yield from on_trials("", noted)
+
+
+def _has_several_streams_one_way(arm: ArmResults) -> bool:
+    return any(route in arm.setup.topology.streams for route, _ in arm.other_streams)

@@ -11,7 +11,6 @@ import numpy as np
 
 from .._arrays import Floats, Series
 from .._errors import UnusableTrialError
-from .._look.arms import look
 from .._look.titles import pooled_in_words, title_of
 from .._metrics.formulas.jitter import running_jitter, transit_changes
 from .._metrics.formulas.video import FrameFigures
@@ -20,16 +19,15 @@ from .._read.logs import read_record
 from .._read.packets import PARTS
 from .._stats.comparisons import Comparison
 from .._stats.groups import Group, Member
-from .._text import format_bound
 from ..format import files
 from ..format.manifest import Arm
 from ..format.records import Stretch
 from ..format.settings import Buffer
 from ..format.topology import SERVER
-from . import line_charts, sweep_plots
-from .layout import Chart, Trace
+from . import line_charts, overview, sweep_plots
+from .layout import Chart, Trace, trace_of
 from .row_charts import box_chart, interval_chart, parts_chart
-from .saving import save_plots
+from .saving import Charts
 from .selection import Plot, PlotSelection
 
 _OfStream = Callable[[StreamResults], Series | None]
@@ -56,28 +54,18 @@ _Draw = Callable[[_Subject, str], Chart | None]
 @dataclass(frozen=True)
 class _Kind:
     name: str
-    topic: str
     heading: str
     draw: _Draw
     caption: str
     pools_streams: bool = True
     from_outside: bool = False  # it can show an arm with commands
     only_beside_commands: bool = False
-
-
-def _trace(member: Member, one_way: bool = False, trials: Sequence[Series] = ()) -> Trace:
-    arm = member.results
-    flags = arm.marks
-    if arm.precomputed:
-        flags.append("keys made in advance")
-    if one_way and arm.clock_bound_ms:
-        flags.append(f"clock {format_bound(arm.clock_bound_ms)} ms")
-    return Trace(arm.label, member.name, tuple(flags), look(member.number), trials)
+    in_sight: bool = False  # the report shows it without a click
 
 
 def _traces(subject: _Subject, series: _OfStream, one_way: bool = False) -> list[Trace]:
     return [
-        _trace(member, one_way, trials)
+        trace_of(member, one_way, trials)
         for member in subject.members
         if (trials := [s for s in map(series, member.results.streams) if s and len(s.values_ms)])
     ]
@@ -140,7 +128,7 @@ def _differences(subject: _Subject, title: str) -> Chart | None:
     if not comparisons:
         return None
     labels = dict.fromkeys(each.candidate.results.label for each in comparisons)
-    return interval_chart([_trace(shown[label]) for label in labels], comparisons, title)
+    return interval_chart([trace_of(shown[label]) for label in labels], comparisons, title)
 
 
 def _parts(subject: _Subject, title: str) -> Chart | None:
@@ -150,7 +138,7 @@ def _parts(subject: _Subject, title: str) -> Chart | None:
         part: np.array([fmean(getattr(s.opened, f"{part}_ms").mean() for s in arm) for arm in arms])
         for part in PARTS
     }
-    return parts_chart([_trace(m, one_way=True) for m in subject.members], means_ms, title)
+    return parts_chart([trace_of(m, one_way=True) for m in subject.members], means_ms, title)
 
 
 def _recording(subject: _Subject, title: str) -> Chart | None:
@@ -162,7 +150,7 @@ def _recording(subject: _Subject, title: str) -> Chart | None:
         return None
     # Only a server's stream meets the stretch that was saved.
     traces = [
-        _trace(member, one_way=True, trials=[stream.unit_delay])
+        trace_of(member, one_way=True, trials=[stream.unit_delay])
         for member in subject.members
         for trial in member.results.trials
         for stream in trial.streams
@@ -180,7 +168,7 @@ def _handshakes(subject: _Subject, title: str) -> Chart | None:
         trials = (trial for trial in member.results.trials if not trial.streams)
         times = [trial.handshakes.handshake_ms for trial in trials if trial.handshakes]
         if any(map(len, times)):
-            traces.append(_trace(member, one_way=True, trials=[Series(ms, ms) for ms in times]))
+            traces.append(trace_of(member, one_way=True, trials=[Series(ms, ms) for ms in times]))
     return line_charts.cdf_chart(traces, title, "Handshake time") if traces else None
 
 
@@ -195,7 +183,7 @@ def _bursts(subject: _Subject, title: str) -> Chart | None:
     bursts = [member.results.loss_bursts for member in subject.members]
     if not any(map(len, bursts)):
         return None
-    return line_charts.burst_chart([_trace(member) for member in subject.members], bursts, title)
+    return line_charts.burst_chart([trace_of(member) for member in subject.members], bursts, title)
 
 
 def _cost(subject: _Subject, title: str) -> Chart | None:
@@ -209,14 +197,13 @@ def _cost(subject: _Subject, title: str) -> Chart | None:
         )
         for arm in arms
     ]
-    return line_charts.cost_chart([_trace(member) for member in subject.members], points, title)
+    return line_charts.cost_chart([trace_of(member) for member in subject.members], points, title)
 
 
 # The most useful come first, as a report that is too large drops the last.
 _KINDS = (
     _Kind(
         "differences",
-        "verdict",
         "Difference from {baseline}",
         _differences,
         "Left of the dashed line is lower than the baseline. An interval that crosses the line "
@@ -226,7 +213,6 @@ _KINDS = (
     ),
     _Kind(
         "network_cdf",
-        "delay",
         "Distribution of network delay",
         _of_series(line_charts.cdf_chart, "Network delay", _network_delay),
         "The share of packets up to each time on the link, and the share beyond it.",
@@ -235,64 +221,61 @@ _KINDS = (
     ),
     _Kind(
         "network_time",
-        "delay",
         "Network delay over time",
         _of_series(line_charts.time_chart, "Network delay", _network_delay),
         "From when a packet entered the link until it left. All trials together.",
         from_outside=True,
         only_beside_commands=True,
+        in_sight=True,
     ),
     _Kind(
         "link_jitter_time",
-        "jitter",
         "Link jitter over time",
         _of_series(line_charts.time_chart, "Link jitter", _link_jitter),
         "RFC 3550's running estimate, on the times of entering and leaving the link.",
         from_outside=True,
         only_beside_commands=True,
+        in_sight=True,
     ),
     _Kind(
         "delay_recording",
-        "delay",
         "Delay and the recording",
         _recording,
         "The first repeat, above the stretch of the recording that it met. A gap or a grey band is "
         "loss.",
         pools_streams=False,
+        in_sight=True,
     ),
     _Kind(
         "delay_parts",
-        "delay",
         "The parts of the delay",
         _parts,
-        "The five parts add up to the mean delay. Without the network they are the added delay, "
-        "on a scale of its own.",
+        "The five parts add up to the mean delay. Without the network they are the mean added "
+        "delay, on a scale of its own.",
     ),
     _Kind(
         "delay_cdf",
-        "delay",
         "Distribution of delay",
         _of_series(line_charts.cdf_chart, "Delay", _delay, one_way=True),
         "The share of opened packets up to each delay, and the share beyond it, which shows the "
         "rare slow ones.",
     ),
     _Kind(
-        "jitter_time",
-        "jitter",
-        "Jitter over time",
-        _of_series(line_charts.time_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
-        "RFC 3550's running estimate, which starts from zero. All trials together.",
-    ),
-    _Kind(
         "delay_time",
-        "delay",
         "Delay over time",
         _of_series(line_charts.time_chart, "Delay", _delay, one_way=True),
         "From when a packet was due to be sent until it was open. All trials together.",
+        in_sight=True,
+    ),
+    _Kind(
+        "jitter_time",
+        "Jitter over time",
+        _of_series(line_charts.time_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
+        "RFC 3550's running estimate, which starts from the call's mean. All trials together.",
+        in_sight=True,
     ),
     _Kind(
         "late_loss",
-        "playout",
         "Late loss",
         _late,
         "The packets that would miss a fixed buffer of each size, counted from the call's least "
@@ -300,7 +283,6 @@ _KINDS = (
     ),
     _Kind(
         "frame_delay",
-        "delay",
         "Delay by frame",
         _by_frame("Frame delay", "ms", _frame_delay, one_way=True),
         "Until a frame's last packet was open, as a mean over the trials. A gap is a frame that "
@@ -308,7 +290,6 @@ _KINDS = (
     ),
     _Kind(
         "frame_data_rate",
-        "cost",
         "Data rate by frame",
         _by_frame("Data rate", "kbit/s", lambda frames: _numbered(frames.wire_kbps)),
         "Each frame's UDP payloads as sent, over the time between two frames. More overhead raises "
@@ -316,18 +297,14 @@ _KINDS = (
     ),
     _Kind(
         "frame_delivery",
-        "playout",
         "Delivered data rate by frame",
         _by_frame("Video delivered", "kbit/s", lambda frames: _numbered(frames.delivered_kbps)),
         "The video that was opened up to each frame, over the time from the stream's start until "
         "that frame has played. Delay lowers it most in the first frames, and loss throughout.",
     ),
-    _Kind(
-        "cost_bytes", "cost", "Cost against bytes", _cost, "The mean packet. Lower left is cheaper."
-    ),
+    _Kind("cost_bytes", "Cost against bytes", _cost, "The mean packet. Lower left is cheaper."),
     _Kind(
         "loss_bursts",
-        "packets",
         "Loss bursts",
         _bursts,
         "How often so many packets in a row were lost.",
@@ -335,64 +312,59 @@ _KINDS = (
     ),
     _Kind(
         "delay_distribution",
-        "delay",
         "Delay",
         _of_series(box_chart, "Delay", _delay, one_way=True),
         "The delay of every opened packet.",
     ),
     _Kind(
         "delay_added",
-        "delay",
         "Added delay",
         _of_series(box_chart, "Delay less the network's", _added_delay),
         "Sealing, opening and waiting for either: the link's own delay is taken out.",
     ),
     _Kind(
         "jitter_distribution",
-        "jitter",
         "Jitter",
         _of_series(box_chart, "RFC 3550 jitter", lambda stream: stream.jitter),
         "RFC 3550's running estimate at every opened packet.",
     ),
     _Kind(
         "jitter_ipdv",
-        "jitter",
         "IPDV",
         _of_series(box_chart, "RFC 5481 IPDV", lambda stream: stream.ipdv),
         "Inter-packet delay variation: a packet's delay less that of the one sent before it.",
     ),
     _Kind(
         "jitter_pdv",
-        "jitter",
         "PDV",
         _of_series(box_chart, "RFC 5481 PDV", lambda stream: stream.pdv),
         "Packet delay variation: a packet's delay above the least in its call.",
     ),
     _Kind(
         "handshake_cdf",
-        "setup",
         "Distribution of handshake time",
         _handshakes,
         "Of the handshakes that ended. Each step to the right is a wait for a retransmission.",
+        in_sight=True,
     ),
 )
 _NAMES = (*(kind.name for kind in _KINDS), *sweep_plots.NAMES)
-_OUR_FILE = re.compile(rf"({'|'.join(_NAMES)})(_[a-z0-9-]+){{2}}(_\d+)?\.(png|svg|pdf|csv)")
+_OUR_STEM = rf"{overview.NAME}|({'|'.join(_NAMES)})(_[a-z0-9-]+){{2}}(_\d+)?"
+_OUR_FILE = re.compile(rf"({_OUR_STEM})\.(png|svg|pdf|csv)")
 
 
-def draw_plots(
+def charts_of(
     group: Group,
     comparisons: Sequence[Comparison],
     playout_ms: Buffer,
     selection: PlotSelection,
     folder: Path,
-) -> list[Plot]:
-    """`remove_plots` must have run."""
+) -> Charts:
     members = [member for member in selection.shown(group) if not member.results.opened_nothing]
     ours = [member for member in members if not member.results.setup.arm.commands]
-    baseline = selection.name(group.baseline)
+    baseline = group.baseline.name
     pooled = pooled_in_words(group.setup).capitalize()
-    charts = {}
+    charts: Charts = {}
     for rank, kind in enumerate(_KINDS):
         subject = _Subject(members if kind.from_outside else ours, comparisons, playout_ms)
         if not subject.members or (kind.only_beside_commands and group.ours is group):
@@ -400,9 +372,9 @@ def draw_plots(
         title = f"{kind.heading.format(baseline=baseline)}: {title_of(group)}"
         together = f" {pooled} together." if pooled and kind.pools_streams else ""
         png = folder / f"{kind.name}_{group.slug}.png"
-        plot = Plot(png, kind.topic, rank, title, kind.caption + together)
+        plot = Plot(png, rank, title, kind.caption + together, kind.in_sight)
         charts[plot] = partial(kind.draw, subject, title)
-    return save_plots(charts, selection.width_in, has_wide=True)
+    return charts
 
 
 def remove_plots(folder: Path) -> None:

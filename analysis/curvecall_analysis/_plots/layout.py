@@ -13,8 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from .._arrays import Floats, Series
-from .._look.arms import Look
-from .._text import one_line
+from .._look.arms import Look, look
+from .._stats.groups import Member
+from .._text import format_bound, one_line
 from ..style import NARROW_IN, label_log_axis
 
 LOG_AXIS_RATIO = 20
@@ -53,6 +54,16 @@ class Trace:
         flags = textwrap.fill(f"({', '.join(self.flags)})", width) if self.flags else ""
         separator = " " if len(name) + len(flags) < width else "\n"
         return f"{name}{separator}{flags}".rstrip()
+
+
+def trace_of(member: Member, one_way: bool = False, trials: Sequence[Series] = ()) -> Trace:
+    arm = member.results
+    flags = arm.marks
+    if arm.precomputed:
+        flags.append("keys made in advance")
+    if one_way and arm.clock_bound_ms:
+        flags.append(f"clock {format_bound(arm.clock_bound_ms)} ms")
+    return Trace(arm.label, member.name, tuple(flags), look(member.number), trials)
 
 
 def is_narrow() -> bool:

@@ -116,7 +116,7 @@ def interval_chart(traces: Sequence[Trace], comparisons: Sequence[Comparison], t
         name, unit = sample.rules.name.capitalize(), sample.unit
         if max(reaches) > layout.LOG_AXIS_RATIO * linear_ms:
             axes.set_xscale("symlog", linthresh=linear_ms)
-            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
             axes.tick_params(axis="x", labelrotation=90)
             unit += f", log beyond ± {linear_ms:g}"
         axes.set_xlabel(layout.axis_label(name, unit, share=0.6 if layout.is_narrow() else 0.19))

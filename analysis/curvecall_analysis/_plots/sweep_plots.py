@@ -1,4 +1,4 @@
-"""Draws each main metric against a sweep's value, with a line and a band for each arm."""
+"""Draws each main metric against a sweep's value, with a mark and a bar at each value tried."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.ticker import FixedLocator
 
 from .._arrays import Floats
 from .._look.arms import look
@@ -18,18 +18,22 @@ from .._metrics.declarations import metric_named
 from .._metrics.focus import focus_of
 from .._stats.estimates import Estimate, Limit
 from .._stats.sweeps import Series, Sweep
+from .._text import plain
 from ..format.sweep import SweepPoint
 from ..style import INK
 from . import layout
 from .layout import Chart, Trace
-from .saving import save_plots
+from .saving import Charts
 from .selection import Plot, PlotSelection
 
-_CAPTION = "Each point is the mean of an arm's trials, and its band is a 95% interval."
-_MOST_MARKERS = 12
-_MOST_TICKS = 8
+_CAPTION = (
+    "Each mark is the mean of an arm's trials, and its bar is a 95% interval. No line joins a good "
+    "call to a broken one, as the break may lie anywhere between them."
+)
+_DIGIT_SHARE = 0.028  # of a narrow plot's axis
+_FEW_POINTS = 12
 _POOR_STOI = 0.8
-_ROOM = 0.25  # that a band may take beyond the lines, as a share of their range
+_ROOM = 0.25  # that a bar may take beyond the lines, as a share of their range
 
 
 class _Kind(NamedTuple):
@@ -69,18 +73,19 @@ NAMES = tuple(kind.name for kind in (*_KINDS, *_OF_PARTIES))
 _Line = tuple[Trace, Series, dict[SweepPoint, Estimate]]
 
 
-def draw_sweep(sweep: Sweep, selection: PlotSelection, folder: Path) -> list[Plot]:
+def sweep_charts(sweep: Sweep, selection: PlotSelection, folder: Path) -> Charts:
     first = sweep.groups[0]
     swept = focus_of(first.setup).swept
     kinds = list(_OF_PARTIES) if any(group.is_forwarded for group in sweep.groups) else []
     kinds += (k for k in _KINDS if k.key in swept and k.media in (None, first.media.kind))
-    charts = {}
+    kinds.sort(key=lambda kind: kind.key != sweep.limits[0].metric.key)  # what decides the break
+    charts: Charts = {}
     for rank, kind in enumerate(kinds, start=-len(kinds)):
         if lines := _lines(sweep, kind, selection):
             title = f"{kind.quantity}: {place_in_words(first)}"
-            plot = Plot(folder / f"{kind.name}_{sweep.slug}.png", "sweep", rank, title, _CAPTION)
+            plot = Plot(folder / f"{kind.name}_{sweep.slug}.png", rank, title, _CAPTION)
             charts[plot] = partial(_chart, lines, kind, title, sweep.limits)
-    return save_plots(charts, selection.sweep_width_in, has_wide=False)
+    return charts
 
 
 def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:
@@ -99,17 +104,16 @@ def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:
                 if mark != "modelled slowdown" or sweep.points[0].varies != "device"
             )
             member = series.first
-            name = selection.name(member)
-            trace = Trace(member.results.label, name, tuple(flags), look(member.number))
+            trace = Trace(member.results.label, member.name, tuple(flags), look(member.number))
             lines.append((trace, series, found))
     return lines
 
 
 def _chart(lines: Sequence[_Line], kind: _Kind, title: str, limits: Sequence[Limit]) -> Chart:
     labels = [trace.label(0.8) for trace, _, _ in lines]
-    figure = layout.new_figure(
-        title, (1.9 if layout.is_narrow() else 2.9) + layout.legend_in(labels)
-    )
+    limits_here = [limit for limit in limits if limit.metric.key == kind.key]
+    legend_in = layout.legend_in([*labels, *map(_limit_label, limits_here)])
+    figure = layout.new_figure(title, (1.9 if layout.is_narrow() else 2.9) + legend_in)
     axes = figure.add_subplot()
     handles, rows = [], []
     for place, (trace, series, found) in enumerate(lines):
@@ -118,21 +122,32 @@ def _chart(lines: Sequence[_Line], kind: _Kind, title: str, limits: Sequence[Lim
             for p, e in found.items()
         ]
         x, y, low, high = np.array([row[1:] for row in own]).T
-        step = max(1, len(x) // _MOST_MARKERS)
         # Open markers that shrink from arm to arm, so that lines which coincide all show.
         size = (5.5 if layout.is_narrow() else 7) * (1 - 0.4 * place / max(len(lines) - 1, 1))
+        size *= 1 if len(x) <= _FEW_POINTS else 0.6
         style = asdict(trace.look) | {"markersize": size, "markerfacecolor": "none"}
-        handles += axes.plot(x, y, **style, markevery=(place % step, step), markeredgewidth=0.8)
-        axes.fill_between(x, low, high, color=trace.look.color, alpha=0.16, linewidth=0)
+        ratings = series.ratings(limits)
+        states = [ratings[point].state for point in found]
+        gaps = [at for at in range(1, len(states)) if states[at] != states[at - 1]]
+        apart = (np.insert(values, gaps, np.nan) for values in (x, y))
+        handles += axes.plot(*apart, **style, markeredgewidth=0.8)
+        axes.vlines(x, low, high, color=trace.look.color, alpha=0.55, linewidth=1.2)
         rows += own
     data = pd.DataFrame(rows, columns=["arm", "sweep_value", kind.key, "ci_low", "ci_high"])
     _across(axes, next(iter(lines[0][2])), np.unique(data["sweep_value"]))
     _upwards(axes, kind, data)
-    for limit in (limit for limit in limits if limit.metric.key == kind.key):
+    for limit in limits_here:
         if axes.get_ylim()[0] < limit.bound < axes.get_ylim()[1]:
-            axes.axhline(limit.bound, color=INK, linewidth=0.7, linestyle=":")
+            handles.append(axes.axhline(limit.bound, color=INK, linewidth=0.7, linestyle=":"))
+            labels.append(_limit_label(limit))
     layout.add_legend(figure, handles, labels)
     return Chart(figure, data)
+
+
+def _limit_label(limit: Limit) -> str:
+    unit = limit.metric.unit.symbol
+    suffix = {"%": "%", "ms": " ms"}.get(unit, "")
+    return f"limit of a good call, {plain(limit.bound)}{suffix}"
 
 
 def _across(axes: Axes, point: SweepPoint, values: Floats) -> None:
@@ -140,18 +155,30 @@ def _across(axes: Axes, point: SweepPoint, values: Floats) -> None:
     is_log = values[0] > 0 and len(gaps) > 1 and gaps.max() > 8 * gaps.min()
     if is_log := bool(is_log and values[-1] >= layout.LOG_AXIS_RATIO * values[0]):
         layout.log_x(axes)
-        if len(values) <= _MOST_TICKS:
-            axes.xaxis.set_major_locator(FixedLocator(values.tolist()))
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=not point.unit))
+    axes.xaxis.set_minor_locator(FixedLocator(values.tolist()))
+    labelled = _with_room(values, np.log(values) if is_log else values)
+    axes.set_xticks(labelled, [plain(value, 9) for value in labelled])
     unit = {"x": "times", "": "value"}.get(point.unit, point.unit)
     quantity = point.quantity if point.varies == "suite" else point.quantity.capitalize()
     label = layout.axis_label(quantity.replace("Mtu", "MTU"), unit, is_log, 0.9)
     axes.set_xlabel(quantity if point.varies == "parties" else label)
 
 
+def _with_room(values: Floats, places: Floats) -> list[float]:
+    """The values that can be labelled without touching the label before."""
+    shares = (places - places[0]) / (np.ptp(places) or 1)
+    digit = _DIGIT_SHARE * (1 if layout.is_narrow() else 0.6)
+    kept, free_from = [], -np.inf
+    for value, share in zip(values.tolist(), shares, strict=True):
+        half = digit * (len(plain(value, 9)) + 1) / 2
+        if share - half >= free_from:
+            kept.append(value)
+            free_from = share + half
+    return kept
+
+
 def _upwards(axes: Axes, kind: _Kind, data: pd.DataFrame) -> None:
-    """The lines set the scale. A band that is far wider runs off the plot."""
+    """The lines set the scale. A bar that is far wider runs off the plot."""
     least, most = float(data[kind.key].min()), float(data[kind.key].max())
     unit = metric_named(kind.key).unit
     is_log = bool(unit.per_ms) and least > 0 and most > layout.LOG_AXIS_RATIO * least

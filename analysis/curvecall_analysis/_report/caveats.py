@@ -8,23 +8,31 @@ from .._look.titles import place_in_words, title_of
 from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import impairment_of
 from .._stats.groups import Group
-from .._text import listed, one_line
+from .._text import counted, listed_briefly, one_line
 from ..format.manifest import Host
 
 MOST_NOTES = 300  # in a page
 
+_MOST_IN_THE_METHOD = 6  # notes, which come with the weightiest first
 # A paper's reader has neither the results folder nor the host.
 _FOR_THE_USER = re.compile(r"(?<=\.) (?:[\w ]+\.csv says which|On Linux, .* helps with bursts)\.")
+_ON_SINGLE_TRIALS = re.compile(r"Trial |\d+ trials \(|--keylog ")  # the method has their counts
 
 
 def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]:
-    """Every note and caveat of a run, for the method's last paragraph."""
-    for note in results.notes[:MOST_NOTES]:
+    """The notes and caveats that bear on a run's figures, for the method's last paragraph."""
+    notes = [note for note in results.notes if not _ON_SINGLE_TRIALS.match(note)]
+    for note in notes[:_MOST_IN_THE_METHOD]:
         for path in (folder.path for folder in results.folders if folder.path.is_absolute()):
             note = note.replace(str(path), path.name)
         yield _FOR_THE_USER.sub("", one_line(note))
-    if more := results.notes[MOST_NOTES:]:
-        yield f"The analysis made {len(more):,} more such notes."
+    if more := notes[_MOST_IN_THE_METHOD:]:
+        yield f"The analysis made {counted(len(more), 'lesser note')}."
+    yield from caveats_of(groups)
+
+
+def caveats_of(groups: Sequence[Group]) -> Iterator[str]:
+    """Each once, with its places if it does not hold for all."""
     measured = [group for group in groups if group.measured]
     holds_for = grouped((caveat, group) for group in measured for caveat in caveats(group))
     for caveat, own in holds_for.items():
@@ -34,7 +42,7 @@ def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]
 def _places(some: Sequence[Group], every: Sequence[Group]) -> str:
     """A sweep's points are named only if some of them are left out."""
     partial = {group.place for group in every if group not in some}
-    return listed(title_of(g) if g.place in partial else place_in_words(g) for g in some)
+    return listed_briefly(title_of(g) if g.place in partial else place_in_words(g) for g in some)
 
 
 def caveats(group: Group) -> list[str]:

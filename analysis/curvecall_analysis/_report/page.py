@@ -15,24 +15,22 @@ from .._stats.groups import Group
 from ..format.playing import Player
 from ..format.settings import SETTINGS, Buffer, default_of
 from .answer.whole import Answer
-from .caveats import MOST_NOTES, caveats
+from .caveats import MOST_NOTES, caveats_of
 from .excerpts.beside import link_own_media, remove_linked_clips
 from .excerpts.gathering import Excerpt, excerpts_of
 from .method.paragraphs import method
 from .method.repeat_command import repeat_command
 from .ranking import rankings
-from .sentences import sentence
 from .subject import report_title, subject_of
 from .tables import GroupTables, tables_for
 from .terms import Glossary
-from .verdicts import VerdictSection, signed_difference, verdict_section
+from .verdicts import VerdictSection, leading_headings, verdict_section
 
 BUDGET_BYTES = 9_500_000
 
 _TEXT_SHARE = 0.7  # of the budget
 _EXCERPT_SHARE = 0.36  # of what the text leaves
 _MARKUP_BYTES = 1500  # around a plot, at the most, besides its names
-_MOST_SENTENCES = 42  # with more headline verdicts, a table is shown and they are folded away
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,6 @@ class Section:
     title: str
     verdicts: VerdictSection
     tables: GroupTables
-    caveats: list[str]
     plots: Sequence[Plot]
 
 
@@ -51,13 +48,14 @@ def section_for(
     group: Group, comparisons: Sequence[Comparison], playout_ms: Buffer, plots: Sequence[Plot]
 ) -> Section:
     verdicts, tables = verdict_section(group, comparisons), tables_for(group, playout_ms)
-    return Section(group, title_of(group), verdicts, tables, caveats(group), plots)
+    return Section(group, title_of(group), verdicts, tables, plots)
 
 
 def write_report(
     results: ExperimentResults,
     answer: Answer | None,
     budget_lines: Sequence[str],
+    first_figure: Plot | None,
     sweeps: Sequence[tuple[str, Sequence[Plot]]],
     sections: Sequence[Section],
     selection: PlotSelection | None,
@@ -66,8 +64,9 @@ def write_report(
 ) -> None:
     """Text comes first, then the excerpts, then as many plots as fit. No selection: only text."""
     every_group = [section.group for section in sections]
-    tested = any(section.verdicts.resolutions for section in sections)
-    swept = [plot for _, plots in sweeps for plot in plots]
+    tested = any(section.verdicts.is_tested for section in sections)
+    of_the_run = [*filter(None, [first_figure]), *(plot for _, own in sweeps for plot in own)]
+    every_plot = len(of_the_run) + sum(len(each.plots) for each in sections)
     commands = dict.fromkeys(
         command
         for folder in results.folders
@@ -79,7 +78,6 @@ def write_report(
     ) -> bytes:
         groups = [section.group for section in shown]
         measured = [section for section in shown if section.group.measured]
-        headlines = sum(len(c.headline) for section in shown for c in section.verdicts.candidates)
         page = _TEMPLATES.get_template("report.html").render(
             results=results,
             title=report_title(results, every_group),
@@ -89,22 +87,19 @@ def write_report(
             rankings=list(rankings(groups, results.sequential)),
             most_listed=MOST_NOTES,
             budget_lines=budget_lines,
+            first_figure=first_figure,
             sweeps=sweeps,
             trials_counted=sum(arm.outcome.counted for arm in results.arms),
             sections=shown,
             measured=measured,
             groups_left_out=len(sections) - len(shown),
-            common_caveats=[
-                caveat
-                for caveat in (measured[0].caveats if measured else ())
-                if all(caveat in section.caveats for section in measured)
-            ],
+            caveats=list(caveats_of(groups)),
             tested=tested,
-            in_sentences=headlines <= _MOST_SENTENCES,
+            leading=leading_headings([section.verdicts for section in shown]),
             selection=selection,
             excerpts=excerpts,
             embedded=embedded,
-            plots_left_out=len(swept) + sum(len(each.plots) for each in sections) - len(embedded),
+            plots_left_out=every_plot - len(embedded),
             method=method(results, every_group, tested),
             commands=commands,
             links=dict.fromkeys((group.setup.arm.link_key, group.link) for group in groups),
@@ -122,7 +117,8 @@ def write_report(
         for slug, excerpt in excerpts_of(groups, int(_EXCERPT_SHARE * room), player).items():
             excerpts[slug] = link_own_media(excerpt, media[slug], file)
         room -= sum(excerpt.page_bytes for excerpt in excerpts.values())
-    embedded = _plots_that_fit([*swept, *(plot for each in shown for plot in each.plots)], room)
+    of_groups = (plot for each in shown for plot in each.plots)
+    embedded = _plots_that_fit([*of_the_run, *of_groups], room)
     file.write_bytes(render(shown, excerpts, embedded) if selection else text)
 
 
@@ -164,4 +160,3 @@ def _in_words(value: JsonValue) -> str:
 
 _TEMPLATES = page_environment()
 _TEMPLATES.filters |= {"in_use": _in_use, "in_words": _in_words}
-_TEMPLATES.filters |= {"sentence": sentence, "signed_difference": signed_difference}

@@ -1,4 +1,4 @@
-"""The arms in order of what a packet costs them, for a run with many."""
+"""The arms in order of the delay that they add, for a run with many."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,15 +6,15 @@ from statistics import fmean
 
 from .._grouping import grouped
 from .._look.titles import media_in_words, place_in_words
-from .._metrics.declarations import US, metric_named
-from .._metrics.metric import Metric, mean
+from .._metrics.declarations import metric_named
+from .._metrics.metric import Metric
 from .._stats.groups import Group, Member
 from .._stats.paired import Level, paired_interval
 from .._text import listed, listed_briefly
 from .tables import Column, Table, table_of
 
 _FEWEST_ARMS = 3  # the answer itself says which of two is cheaper
-_TIME = Metric("seal_and_open_us", mean(lambda s: s.seal_mean_us + (s.open_mean_us or 0)), unit=US)
+_TIME = metric_named("typical_added_delay_ms")
 _BYTES = metric_named("overhead_bytes")
 
 
@@ -29,13 +29,14 @@ class Ranking:
 
 def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
     """A sweep has none, as its points may differ in what a packet costs."""
-    ours = [group.timed_alike for group in groups if group.timed_alike and not group.point]
+    # A browser's added delay holds its pacer's wait, so it is ranked only among browsers.
+    ours = [alike for g in groups if (alike := g.in_java or g.ours) and not g.point]
     by_medium = grouped(((g.place._replace(link=""), g.media), g) for g in ours)
     for own in by_medium.values():
         members = sorted(_pooled(own), key=lambda member: _figure(_TIME, member))
         sealing = [member for member in members if member.results.setup.arm.encrypts]
         if len(members) >= _FEWEST_ARMS and len(sealing) > 1:
-            columns = [Column("Seal and open", _TIME), Column("Overhead", _BYTES)]
+            columns = [Column("Typical added delay", _TIME), Column("Overhead", _BYTES)]
             title = listed(map(place_in_words, own))
             yield Ranking(
                 media_in_words(own[0]),
@@ -47,8 +48,7 @@ def rankings(groups: Sequence[Group], sequential: bool) -> Iterator[Ranking]:
 def _pooled(groups: Sequence[Group]) -> list[Member]:
     pooled: dict[str, Member] = {}
     for member in (member for group in groups for member in group.measured):
-        has_opened = any(len(stream.opened.seq) for stream in member.results.streams)
-        if member.results.setup.arm.control or not has_opened:
+        if member.results.setup.arm.control or _TIME.of_arm(member.results) is None:
             continue
         if known := pooled.get(member.name):
             trials = [*known.results.trials, *member.results.trials]
@@ -66,8 +66,8 @@ def _cheapest(members: Sequence[Member], sequential: bool) -> str:
     doubt = f", though this run cannot tell it from {listed_briefly(rivals)}" if rivals else ""
     smallest = (m.results.marked(m.name) for m in members if _figure(_BYTES, m) == fewest)
     return (
-        f"{quickest.results.marked(quickest.name)} took the least time for a packet "
-        f"({_figure(_TIME, quickest):,.1f} µs){doubt}. "
+        f"{quickest.results.marked(quickest.name)} had the least typical added delay "
+        f"({_figure(_TIME, quickest):,.3f} ms){doubt}. "
         f"The fewest bytes, {fewest:,.0f}, were added by {listed(smallest)}."
     )
 
@@ -81,9 +81,9 @@ def _is_slower(member: Member, quickest: Member, level: Level) -> bool:
 
 def _by_repeat(member: Member) -> dict[object, list[float]]:
     return grouped(
-        ((trial.source.client_logs.parent, trial.source.record.repeat), time_us)
+        ((trial.source.client_logs.parent, trial.source.record.repeat), time_ms)
         for trial in member.results.trials
-        if trial.source.block and (time_us := _TIME.of_trial(trial)) is not None
+        if trial.source.block and (time_ms := _TIME.of_trial(trial)) is not None
     )
 
 

@@ -1,16 +1,19 @@
 """A comparison in one plain sentence."""
 
 import math
+from collections.abc import Iterator, Sequence
 
+from .._grouping import grouped
 from .._stats.comparisons import Comparison
 from .._stats.paired import Interval
+from .._text import listed_briefly, plain
 from ..format.settings import MOST_REPEATS
 
 G114_MS = 150
 
 
 def sentence(comparison: Comparison) -> str:
-    clauses = [_main_clause(comparison), *reservations(comparison)]
+    clauses = [_main_clause(comparison), *reservations([comparison])]
     return f"{'; '.join(clauses)}."
 
 
@@ -40,7 +43,7 @@ def _main_clause(c: Comparison) -> str:
             return f"{ours} and {theirs} had exactly the same {name} in all {c.pairs} repeats"
         return (
             f"{ours} has {found.verdict} {name} than {theirs}, by exactly "
-            f"{abs(found.difference):,.6g} {unit}"
+            f"{plain(abs(found.difference))} {unit}"
             f"{_beside_g114(c, abs(found.difference), 'which is')}"
         )
 
@@ -88,32 +91,38 @@ def _what_would_settle(c: Comparison, found: Interval) -> str:
     return advice
 
 
-def reservations(c: Comparison, typical: bool = False) -> list[str]:
-    """A `typical` figure is a median, which a brief stall does not move."""
-    members = (c.group.baseline, c.candidate)
-    arms = [member.results.setup.arm for member in members]
+def reservations(comparisons: Sequence[Comparison], typical: bool = False) -> list[str]:
+    """Each once, for all its arms. A brief stall does not move a `typical` figure."""
+    of_arms = grouped(pair for c in comparisons for pair in _of_arms(c, typical))
     clauses = [
-        f"{m.name} is {mark}"
-        for m in members
-        for mark in m.results.marks
-        if mark != "stalled" or not typical or m.results.badly_stalled
+        f"{listed_briefly(names)} {verb.format('are' if len(set(names)) > 1 else 'is')}"
+        for verb, names in of_arms.items()
     ]
-    if c.rules.from_e_model:
-        clauses += [
-            f"{m.name} is outside the E-model" for m in members if m.results.trials_outside_model
-        ]
-    if c.metric.unit.per_ms and len({arm.engine for arm in arms} - {"none"}) > 1:
-        clauses.append("the arms ran on different engines, so this compares implementations")
-    if c.rules.adds_to_delay:
-        clauses += [
-            f"{m.name} did part of its sealing in advance" for m in members if m.results.precomputed
-        ]
-    if typical and not all(m.results.setup.settings["warmup"] for m in members):
-        clauses.append("without a warm-up, the times include compiling the code")
+    return [*clauses, *dict.fromkeys(each for c in comparisons for each in _of_pair(c, typical))]
+
+
+def _of_arms(c: Comparison, typical: bool) -> Iterator[tuple[str, str]]:
+    """What holds for an arm, with a place for "is" or "are", and that arm's name."""
+    for member in (c.group.baseline, c.candidate):
+        arm = member.results
+        for mark in arm.marks:
+            if mark != "stalled" or not typical or arm.badly_stalled:
+                yield f"{{}} {mark}", member.name
+        if c.rules.from_e_model and arm.trials_outside_model:
+            yield "{} outside the E-model", member.name
+        if c.rules.adds_to_delay and arm.precomputed:
+            yield "did part of the sealing in advance", member.name
+
+
+def _of_pair(c: Comparison, typical: bool) -> Iterator[str]:
+    setups = [member.results.setup for member in (c.group.baseline, c.candidate)]
+    if c.metric.unit.per_ms and len({each.arm.engine for each in setups} - {"none"}) > 1:
+        yield "the arms ran on different engines, so this compares implementations"
+    if typical and not all(each.settings["warmup"] for each in setups):
+        yield "without a warm-up, the times include compiling the code"
     if c.is_control:
-        clauses.append(
+        yield (
             "the control is the same arm run twice, so it shows the noise floor"
             if typical
             else "both are the same arm, so this is the noise floor"
         )
-    return clauses

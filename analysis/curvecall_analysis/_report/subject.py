@@ -28,7 +28,7 @@ _MEDIA = Subject(
     replicated="The call, not the packet,",
     awaited="typical figures",
     with_plots=" and what arrived",
-    on_health=" Timer error is how late the sender woke when it had been idle.",
+    on_health="Timer error is how late the sender woke when it had been idle.",
 )
 _HANDSHAKES = Subject(
     figures="The handshakes",

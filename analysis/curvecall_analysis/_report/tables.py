@@ -60,7 +60,7 @@ _PARTIES_NOTE = (
     "each is given an equal share of its CPU time. streams.csv has every stream's own figures."
 )
 _BROWSER_NOTE = (
-    "End to end is from mouth to ear, or from capture to screen, without a real device's own "
+    "End-to-end delay is from mouth to ear, or from capture to screen, without a real device's "
     "buffers. The bit rate is the encoder's target as the call ends. Padding probes the link, and "
     "is in no other bit rate. A browser's sound, frames and freezes are what its own buffer "
     "played, whatever --playout says."
@@ -244,7 +244,7 @@ def _our_tables(group: Group, playout_ms: Buffer) -> GroupTables:
     )
     parts_note = "Means over the opened packets. Paper delay is seal, network and open alone."
     cost_note = (
-        "Payload is the media before sealing. The wire adds the RTP header and the suite's "
+        "Payload is the media before sealing. The bit rate adds the RTP header and the suite's "
         "overhead, but not the UDP and IP headers."
         + " It also counts repairs and the requests for them."
         * bool(group.media.repair_ms)

@@ -45,8 +45,8 @@ _TERMS = (
     Term("Paper delay", "paper delay",
         "Seal, network and open, without the queues, as the EW256357 paper adds them up."),
     Term("Jitter", "jitter",
-        "The call's mean change of delay from one packet to the next, taken when each was open. "
-        "It is what the running figure of RFC 3550 estimates."),
+        "The change of delay from one packet to the next, taken when each was open. Mean jitter "
+        "is what the running figure of RFC 3550 estimates."),
     Term("Arrival jitter, link jitter", "(?:arrival|link) jitter",
         "Link jitter is the same for network delay alone. Arrival jitter is on arrival times, as "
         "Wireshark has it: it starts from zero, and so reads low on short calls."),

@@ -1,80 +1,100 @@
-"""A group's comparisons, arranged for the report's verdicts."""
+"""The comparisons, arranged for the report's table of verdicts."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from .._look.tables import Heading
 from .._metrics.outcome import GAPS, Trouble
-from .._stats.comparisons import Comparison
+from .._stats.comparisons import Comparison, by_candidate
 from .._stats.groups import Group, Member
+from .._text import plain
+from ..format.settings import MOST_REPEATS
 from .sentences import amount
 from .tables import NO_FIGURE, is_shown
 
 
 @dataclass(frozen=True)
-class Candidate:
-    member: Member
-    headline: list[Comparison]
-    definite: list[Comparison]  # on other metrics, with a winner
-    others: list[Comparison]
+class Difference:
+    """A comparison, as the cells of a table."""
+
+    comparison: Comparison
+    size: str
+    interval: str  # or why there is none
+    detectable: str
+    repeats_needed: str
+
+    @property
+    def heading(self) -> Heading:
+        name = self.comparison.rules.name
+        return Heading(name[0].upper() + name[1:], self.comparison.unit)
 
 
 @dataclass(frozen=True)
-class Resolution:
-    """How finely the run measured one metric."""
+class Candidate:
+    member: Member
+    differences: list[Difference]  # the leading ones first
 
-    first: Comparison  # of those on the metric
-    detectable: str
-    noise_floor: str
+    @property
+    def leading(self) -> dict[Heading, Difference]:
+        return {each.heading: each for each in self.differences if each.comparison.rules.leads}
+
+    @property
+    def other_wins(self) -> list[Difference]:
+        others = (each for each in self.differences if not each.comparison.rules.leads)
+        return [each for each in others if each.comparison.has_winner]
 
 
 @dataclass(frozen=True)
 class VerdictSection:
     why_none: str  # empty if there is a verdict
     candidates: list[Candidate]
-    resolutions: list[Resolution]
-    has_control: bool
     control_differs: list[str]  # the metrics on which the baseline beat or lost to itself
 
     @property
-    def headings(self) -> list[Heading]:
-        """Of a table of the headline verdicts."""
-        first = self.candidates[0].headline
-        return [Heading("Arm"), *(Heading(c.rules.name.capitalize(), c.unit) for c in first)]
+    def is_tested(self) -> bool:
+        return any(each.comparison.interval for c in self.candidates for each in c.differences)
 
 
 def verdict_section(group: Group, own: Sequence[Comparison]) -> VerdictSection:
     own = [each for each in own if is_shown(each.metric, group)]
     own.sort(key=lambda each: not each.rules.leads)
-    candidates = {
-        member.results.label: Candidate(member, [], [], []) for member in group.candidates
-    }
-    for each in own:
-        candidate = candidates[each.candidate.results.label]
-        lesser = candidate.definite if each.has_winner else candidate.others
-        (candidate.headline if each.rules.headline else lesser).append(each)
-    tested = [each for each in own if each.rules.headline and each.interval]
-    controls = [each for each in tested if each.is_control]
-    return VerdictSection(
-        why_none(group, own),
-        list(candidates.values()) if own else [],
-        [
-            _resolution([each for each in tested if each.metric is metric])
-            for metric in dict.fromkeys(each.metric for each in tested)
-        ],
-        has_control=bool(controls),
-        control_differs=[each.rules.name for each in controls if each.has_winner],
-    )
+    candidates = [
+        Candidate(every[0].candidate, [_difference(each) for each in every])
+        for every in (list(by_metric.values()) for by_metric in by_candidate(own))
+    ]
+    controls = (each for each in own if each.rules.headline and each.is_control)
+    differs = [each.rules.name for each in controls if each.has_winner]
+    return VerdictSection(why_none(group, own), candidates, differs)
 
 
-def signed_difference(comparison: Comparison) -> str:
-    if (difference := comparison.difference) is None:
-        return NO_FIGURE
-    noise = found.half if (found := comparison.interval) else 0
-    scale = min(noise, 10 * abs(difference)) or difference / 10  # so that it never prints as 0
-    return amount(difference, scale, signed=True)
+def leading_headings(sections: Sequence[VerdictSection]) -> list[Heading]:
+    candidates = (each for section in sections for each in section.candidates)
+    return list(dict.fromkeys(heading for each in candidates for heading in each.leading))
+
+
+def _difference(c: Comparison) -> Difference:
+    found = c.interval
+    if c.difference is None:
+        return Difference(c, NO_FIGURE, _why_no_difference(c), NO_FIGURE, NO_FIGURE)
+    if not found:
+        size = amount(c.difference, c.difference / 10, signed=True)
+        return Difference(c, size, "one repeat", NO_FIGURE, NO_FIGURE)
+    if found.exact:
+        sign = "+" if c.difference > 0 else "\N{MINUS SIGN}" if c.difference else ""
+        return Difference(c, sign + plain(abs(c.difference)), "exactly", "any", NO_FIGURE)
+    # An end near zero needs its own digits, or an interval that excludes zero would print as 0.
+    scale = min(found.half, 10 * min(abs(found.low), abs(found.high))) or found.half
+    size, low, high = (amount(each, scale, True) for each in (c.difference, found.low, found.high))
+    detectable = "none" if c.detectable is None else amount(c.detectable, c.detectable)
+    needed = f"{found.repeats_needed:,}" if found.repeats_needed else f"over {MOST_REPEATS:,}"
+    needed = needed if found.verdict == "inconclusive" else NO_FIGURE
+    return Difference(c, size, f"{low} to {high}", detectable, needed)
+
+
+def _why_no_difference(c: Comparison) -> str:
+    if c.is_void:
+        return "depends on the call's length"
+    return "not measured alike" if c.is_unlike else "no block has both"
 
 
 def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
@@ -106,14 +126,3 @@ def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
     return (
         "No two arms share a block, so there is no verdict. Only trials of the same run are paired."
     )
-
-
-def _resolution(comparisons: Sequence[Comparison]) -> Resolution:
-    sizes = [math.inf if each.detectable is None else each.detectable for each in comparisons]
-    floors = []
-    for found in (each.interval for each in comparisons if each.is_control and each.interval):
-        shown = partial(amount, scale=found.half, signed=True)
-        floors.append(f"{shown(found.difference)} ({shown(found.low)} to {shown(found.high)})")
-    words = {0: "any (exact)", math.inf: "none on its scale"}
-    ends = dict.fromkeys(words.get(size) or amount(size, size) for size in (min(sizes), max(sizes)))
-    return Resolution(comparisons[0], " to ".join(ends), "; ".join(floors) or NO_FIGURE)

@@ -25,6 +25,7 @@ class Member:
     results: ArmResults
     name: str  # what sets the arm apart within its group
     number: int  # from 0, and the same in every group for the same protection
+    is_renamed: bool = False  # by --label
 
 
 class Place(NamedTuple):
@@ -57,11 +58,6 @@ class Group:
     def ours(self) -> "Group | None":
         """Without the arms that have commands."""
         return self._those(lambda arm: not arm.commands)
-
-    @cached_property
-    def timed_alike(self) -> "Group | None":
-        """The arms whose times to seal and open cover the same work."""
-        return self.in_java or self._those(lambda arm: arm.is_cipher_timed)
 
     def _those(self, is_kept: Callable[[Arm], bool]) -> "Group | None":
         members = [member for member in self.members if is_kept(member.results.setup.arm)]

@@ -10,7 +10,16 @@ from .._metrics.stream import StreamResults
 from .._read.packets import PARTS, RTP_HEADER_BYTES
 from .._stats.groups import Member
 
+PART_NAMES = {
+    "lateness": "Waiting to be sealed",
+    "seal": "Sealing",
+    "network": "On the link",
+    "queue": "Waiting to be opened",
+    "open": "Opening",
+}
 _SHOWN_BYTES = 4
+
+Piece = tuple[str, float, str, str]  # of a bar: its kind, its size, its name, and its size in words
 
 
 class Sizes(NamedTuple):
@@ -38,8 +47,8 @@ class Layout:
         return sum(field.size for field in self.fields)
 
     @property
-    def sizes(self) -> list[tuple[str, int]]:
-        return [(field.kind, field.size) for field in self.fields]
+    def pieces(self) -> list[Piece]:
+        return [(each.kind, each.size, each.name, str(each.size)) for each in self.fields]
 
 
 @dataclass(frozen=True)
@@ -52,8 +61,13 @@ class Delay:
         return sum(self.parts_ms.values())
 
     @property
-    def added_ms(self) -> float:
-        return self.total_ms - self.parts_ms["network"]
+    def work_ms(self) -> float:
+        return self.parts_ms["seal"] + self.parts_ms["open"]
+
+    def pieces(self, *parts: str) -> list[Piece]:
+        """Of all its parts, if none is named."""
+        times_ms = ((part, self.parts_ms[part]) for part in parts or PARTS)
+        return [(part, ms, PART_NAMES[part], f"{ms:.2f} ms") for part, ms in times_ms]
 
 
 def typical_delay(member: Member) -> Delay:
@@ -69,7 +83,7 @@ def layout_of(member: Member, captured: Sequence[bytes], sizes: Sizes) -> Layout
     trial, packet = member.results.trials[0], captured[len(captured) // 2]
     assert trial.shaper
     assert trial.shaper.header_bytes
-    fields = [Field("header", "Ethernet, IP and UDP headers", trial.shaper.header_bytes, "")]
+    fields = [Field("header", "Ethernet, IP, UDP", trial.shaper.header_bytes, "")]
     offset = 0
     for kind, name, size in _parts(member, trial.streams[0], len(packet), sizes):
         own = packet[offset : offset + size]

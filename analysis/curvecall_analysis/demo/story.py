@@ -18,7 +18,7 @@ from .._text import listed
 from ..format import files
 from ..format.playing import Player
 from .eavesdropper import Eavesdropper, Heard, Seen, heard, seen, trial_of
-from .packets import Delay, Layout, Sizes, layout_of, typical_delay
+from .packets import PART_NAMES, Delay, Layout, Sizes, layout_of, typical_delay
 
 SPEECH, VIDEO, TAMPERED = "speech", "video", "tampered"  # the folders of its runs
 
@@ -93,6 +93,7 @@ def tell_story(folder: Path, eavesdropper: Eavesdropper, sizes: Sizes, player: P
             tampered=excerpts(tampered),
             layouts=layouts,
             delays=delays,
+            part_names=PART_NAMES,
             clean_link=speech.link_name,
             narrow=narrow,
             squeezed=squeezed,
@@ -139,10 +140,9 @@ def _tampering(groups: Sequence[Group]) -> str:
 def _cost(layouts: Sequence[Layout], delays: Sequence[Delay]) -> str:
     sizes = listed(f"{each.size} bytes with {each.member.name}" for each in layouts)
     sealed = delays[-1]
-    work_ms = sealed.parts_ms["seal"] + sealed.parts_ms["open"]
     return (
-        f"A packet of speech takes {sizes}. {sealed.member.name} took {work_ms:.2f} ms to seal and "
-        "open a typical one."
+        f"A packet of speech takes {sizes}. {sealed.member.name} took {sealed.work_ms:.2f} ms to "
+        "seal and open a typical one."
     )
 
 
@@ -166,7 +166,7 @@ def _spoiled(squeezed: Sequence[OnNarrowLink]) -> str | None:
 def _command(program: str, clean: Group) -> str:
     arms = [member.results.setup.arm for member in clean.members]
     flags = ["--suite", ",".join(arm.suite for arm in arms), "--curve", arms[-1].curve]
-    return shlex.join([program, "run", *flags, "--media", "audio", "--link", clean.link_name])
+    return f"{program} run {shlex.join([*flags, '--media', 'audio', '--link', clean.link_name])}"
 
 
 def _notes(timed: ExperimentResults) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
-from .._text import counted, listed
+from .._text import counted, listed, plain
 from .settings import SETTINGS, settings_of, unrecorded_value
 from .sweep import SweepPoint, key_at
 
@@ -19,7 +19,9 @@ _OLDER_HOP_BY_HOP = ("srtp", "dtlssrtp", "aesgcm", "chacha20")
 _BUSY_CORES = 0.5
 _BUSY_SHARE = 0.25
 
-Command = Literal["./curvecall", "curvecall"]  # in a clone, or installed
+# In a clone, installed, or in the image.
+Command = Literal["./curvecall", "curvecall", "docker compose run --rm curvecall"]
+IN_THE_IMAGE: Command = "docker compose run --rm curvecall"
 ShaperUsed = Literal["netem", "relay", "none"]
 Readers = Literal["the parties", "the parties and the server", "anyone"]
 Process = Literal["server", "client", "relay"]
@@ -249,7 +251,7 @@ class RecordingRecord(BaseModel, frozen=True):
     @property
     def in_words(self) -> str:
         kind = {"mahimahi": "a Mahimahi trace", "table": "a table of delays"}.get(self.format)
-        what = f"{self.source} ({kind or f'from {self.format}'}, {self.seconds:,.6g} s)"
+        what = f"{self.source} ({kind or f'from {self.format}'}, {plain(self.seconds)} s)"
         return " ".join([f"the recording {what}.", *self.notes])
 
 
@@ -393,6 +395,7 @@ class Manifest(BaseModel):
     java_options: dict[str, list[str]] = {}  # as the client, server and relay reported them
     stopping: Stopping | None = None  # None if the count of repeats was fixed
     in_compose: bool = False
+    watch_port: int | None = Field(default=None, ge=1, le=65535)  # that the live page last had
     plugin_files: dict[str, str] = {}  # by digest, as the user wrote them; only --resume opens one
 
     @model_validator(mode="after")
@@ -412,11 +415,20 @@ class Manifest(BaseModel):
     def resume_command(self, folder: Path, time_limit: str | None = None) -> str:
         if self.in_compose:
             limit = f" TIME_LIMIT={time_limit}" if time_limit else ""
-            return f"RESUME={shlex.quote(str(folder))}{limit} docker compose up"
+            page = f" WATCH=true WATCH_PORT={self.watch_port}" if self.watch_port else ""
+            return f"RESUME={shlex.quote(str(folder))}{limit}{page} docker compose up"
         flags = ["--time-limit", time_limit] if time_limit else []
         if self.plugin_files or any(arm.commands for arm in self.arms):
             flags.append("--allow-code")
-        return shlex.join([self.command, "run", "--resume", str(folder), *flags])
+        return f"{self.run_command} {shlex.join(['--resume', str(folder), *flags])}"
+
+    @property
+    def run_command(self) -> str:
+        """Under Compose, browsers and an arm's own commands each need a service of their own."""
+        if self.command == IN_THE_IMAGE and any(not arm.in_java for arm in self.arms):
+            service = "browser" if any(arm.in_browser for arm in self.arms) else "commands"
+            return f"{IN_THE_IMAGE.removesuffix('curvecall')}{service} run"
+        return f"{self.command} run"
 
     def settings(self) -> dict[str, JsonValue]:
         """`experiment`, with the value of each setting that is newer than the folder."""

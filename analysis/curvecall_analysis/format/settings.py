@@ -8,7 +8,7 @@ import math
 import re
 import secrets
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Annotated, Any, Literal
 
@@ -41,6 +41,18 @@ class Merge(Enum):
     ALLOW = auto()
 
 
+class Topic(Enum):
+    """The headings of the help and the manual, in their order."""
+
+    FIRST = "To start with"
+    ARMS = "What is compared"
+    MEDIA = "Sound and video"
+    CALL = "The call and its link"
+    JUDGING = "Judging the calls"
+    PRECISION = "Precision"
+    RUNNING = "Running and output"
+
+
 @dataclass(frozen=True)
 class Setting:
     help: str
@@ -54,6 +66,7 @@ class Setting:
     is_path: bool = False  # an experiment file gives it from its own folder
     if_unrecorded: Literal[False, "none"] | None = None  # in an older folder, if not its default
     only_once: bool = False  # a second flag is refused, where users would expect both to count
+    topic: Topic = Topic.RUNNING  # a field of Settings gives it beside this
 
 
 def _not_a_truth_value(value: object) -> object:
@@ -180,11 +193,13 @@ _ENDS = (*_SENDERS, "call")
 class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
     """The defaults are the experiment of the EW256357 paper's section 7.3."""
 
-    curve: Annotated[list[str], _names("Names (see `curve list`) or curve files.", *_ENDS)] = [
+    curve: Annotated[
+        list[str], _names("Names (see `curve list`) or curve files.", *_ENDS), Topic.FIRST
+    ] = [
         "EW256357",
         "P-256",
     ]
-    suite: Annotated[list[str], _names("See `suite list`.", *_ENDS)] = ["ecies"]
+    suite: Annotated[list[str], _names("See `suite list`.", *_ENDS), Topic.FIRST] = ["ecies"]
     engine: Annotated[
         list[str],
         _names(
@@ -192,21 +207,26 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             *_ENDS,
             default="tuned if all the curves have it, else native",
         ),
+        Topic.ARMS,
     ] = []
     arm: Annotated[
         list[NamedArm],
         Setting(
-            "In place of those three lists: exactly these, with the first as the baseline.",
+            "In place of curve, suite and engine: exactly these, with the first as the baseline.",
             "SUITE@CURVE[@ENGINE]",
             merge=Merge.BY_RECORD,
             same_in_shards=False,
         ),
+        Topic.ARMS,
     ] = []
     endpoint: Annotated[
         list[Annotated[str, AfterValidator(_as_endpoint)]],
         Setting("java, or browser for WebRTC in Chromium.", "A,B", merge=Merge.BY_RECORD),
+        Topic.ARMS,
     ] = ["java"]
-    media: Annotated[list[str], _names("The samples, or your own files and captures.", "serve")] = [
+    media: Annotated[
+        list[str], _names("The samples, or your own files and captures.", "serve"), Topic.FIRST
+    ] = [
         "audio",
         "video",
     ]
@@ -219,17 +239,20 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             _CUTTERS,
             merge=Merge.BY_RECORD,
         ),
+        Topic.MEDIA,
     ] = ["pcmu"]
     ptime: Annotated[
         float | None,
         _NUMBER,
         Setting("Of audio in a packet.", "MS", _CUTTERS, "20; for l16, what fits", Merge.BY_RECORD),
+        Topic.MEDIA,
     ] = None
     video_codec: Annotated[
         str,
         Setting(
             "jpeg, h264, vp8, or copy for the file's own.", "NAME", _FILMERS, merge=Merge.BY_RECORD
         ),
+        Topic.MEDIA,
     ] = "jpeg"
     video_bitrate: Annotated[
         str | None,
@@ -241,12 +264,14 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             "0.1 bit for each pixel",
             Merge.BY_RECORD,
         ),
+        Topic.MEDIA,
     ] = None
     keyframe_interval: Annotated[
         float,
         Field(gt=0, le=3600, allow_inf_nan=False),
         _NUMBER,
         Setting("For h264 and vp8.", "SECONDS", _FILMERS, merge=Merge.BY_RECORD),
+        Topic.MEDIA,
     ] = 2
     repair: Annotated[
         Literal["auto", "nack", "none"],
@@ -258,39 +283,49 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             Merge.BY_RECORD,
             if_unrecorded="none",
         ),
+        Topic.CALL,
     ] = "auto"
     link: Annotated[
         list[str],
         Setting(
             "Profiles (see `link list`), netem strings or recordings.", "A,B", merge=Merge.BY_RECORD
         ),
+        Topic.FIRST,
     ] = ["wifi"]
     shaper: Annotated[
         Shaper,
         Setting("netem, relay, or auto for netem if it can run.", "NAME", merge=Merge.BY_RECORD),
+        Topic.CALL,
     ] = "auto"
     tamper: Annotated[
         str | None,
         PlainValidator(_as_percentage),
         Setting("The relay flips a payload bit in this share of the media packets.", "P%"),
+        Topic.CALL,
     ] = None
-    two_way: Annotated[bool, Setting("Both ends send and receive.", None, ("serve", "call"))] = (
-        False
-    )
+    two_way: Annotated[
+        bool, Setting("Both ends send and receive.", None, ("serve", "call")), Topic.CALL
+    ] = False
     parties: Annotated[
         int | None,
         _NUMBER,
         Setting("A conference of so many, who all speak. The media default to audio.", "N"),
+        Topic.CALL,
     ] = None
     setup_only: Annotated[
         bool,
         Setting(f"No media: {HANDSHAKES_PER_S} handshakes for each second of --duration."),
+        Topic.CALL,
     ] = False
     client_slowdown: Annotated[
-        _Slowdown, Setting("Model a client whose cryptography is K times slower.", "K", ("call",))
+        _Slowdown,
+        Setting("Model a client whose cryptography is K times slower.", "K", ("call",)),
+        Topic.CALL,
     ] = 1
     server_slowdown: Annotated[
-        _Slowdown, Setting("Model a server whose cryptography is K times slower.", "K", ("serve",))
+        _Slowdown,
+        Setting("Model a server whose cryptography is K times slower.", "K", ("serve",)),
+        Topic.CALL,
     ] = 1
     sweep: Annotated[
         str | None,
@@ -300,6 +335,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             only_once=True,
             merge=Merge.BY_RECORD,
         ),
+        Topic.ARMS,
     ] = None
     budget: Annotated[
         list[str],
@@ -309,12 +345,14 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             ("analyze",),
             merge=Merge.ALLOW,
         ),
+        Topic.JUDGING,
     ] = []
     duration: Annotated[
         float,
         Field(ge=0.001, le=4 * 3600, allow_inf_nan=False),
         _NUMBER,
         Setting("Of each call.", "SECONDS", _CUTTERS),
+        Topic.FIRST,
     ] = 5
     repeats: Annotated[
         int | Literal["auto"],
@@ -322,6 +360,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         Setting(
             "Trials of each arm; auto goes on until there is an answer.", "N", merge=Merge.ALLOW
         ),
+        Topic.FIRST,
     ] = "auto"
     time_limit: Annotated[
         str | None,
@@ -332,21 +371,31 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             default_in_help=f"10m, or {FIXED_REPEATS} repeats if they take longer",
             merge=Merge.ALLOW,
         ),
+        Topic.PRECISION,
     ] = None
     seed: Annotated[
         int,
         Field(ge=0, default_factory=lambda: secrets.randbelow(10**9)),
         _NUMBER,
         Setting("For the trials' order and the link.", "N", (), "random", Merge.ALLOW),
+        Topic.PRECISION,
     ]
     mtu: Annotated[
-        int, Field(le=MAX_MTU), _NUMBER, Setting("The longest UDP payload.", "BYTES", _ENDS)
+        int,
+        Field(le=MAX_MTU),
+        _NUMBER,
+        Setting("The longest UDP payload.", "BYTES", _ENDS),
+        Topic.CALL,
     ] = 1200
     control: Annotated[
-        bool, Setting("Run the first arm twice, to show the noise floor.", merge=Merge.BY_RECORD)
+        bool,
+        Setting("Run the first arm twice, to show the noise floor.", merge=Merge.BY_RECORD),
+        Topic.ARMS,
     ] = False
     margin: Annotated[
-        _Ms, Setting("Times this close are equivalent.", "MS", _READERS, merge=Merge.ALLOW)
+        _Ms,
+        Setting("Times this close are equivalent.", "MS", _READERS, merge=Merge.ALLOW),
+        Topic.JUDGING,
     ] = 0.1
     playout: Annotated[
         Buffer,
@@ -357,6 +406,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             (*_READERS, "serve"),
             merge=Merge.ALLOW,
         ),
+        Topic.JUDGING,
     ] = 60.0
     score: Annotated[
         list[Annotated[str, AfterValidator(_as_score)]],
@@ -367,6 +417,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             "stoi alone",
             Merge.ALLOW,
         ),
+        Topic.JUDGING,
     ] = []
     pcap: Annotated[
         bool, Setting("Also write wire.pcap for each trial.", None, ("call",), merge=Merge.ALLOW)
@@ -381,22 +432,29 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         ),
     ] = False
     precompute: Annotated[
-        bool, Setting("Prepare ephemeral keys while the sender is idle.", None, ("serve", "call"))
+        bool,
+        Setting("Prepare ephemeral keys while the sender is idle.", None, ("serve", "call")),
+        Topic.ARMS,
     ] = False
     warmup: Annotated[
-        bool, Setting("Without it, calls start sooner but time the JIT.", None, _ENDS)
+        bool,
+        Setting("Without it, calls start sooner but time the JIT.", None, _ENDS),
+        Topic.PRECISION,
     ] = True
     awake: Annotated[
         bool,
         _method("Pin the two ends to cores, and keep those cores from sleeping."),
+        Topic.PRECISION,
     ] = True
     together: Annotated[
         bool,
         _method("Run a block's calls at the same time, where they do not delay each other."),
+        Topic.PRECISION,
     ] = True
     rerun: Annotated[
         bool,
         _method("Run a block again if a long stall of the host or the relay disturbed it."),
+        Topic.PRECISION,
     ] = True
     plots: Annotated[
         bool,
@@ -416,6 +474,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
             same_in_shards=False,
             if_unrecorded=False,
         ),
+        Topic.FIRST,
     ] = False
     watch_port: Annotated[
         int,
@@ -426,6 +485,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     allow_weak: Annotated[
         bool,
         Setting("Accept a valid but insecure curve or suite.", None, _ENDS, merge=Merge.BY_RECORD),
+        Topic.ARMS,
     ] = False
     shard: Annotated[
         str | None,
@@ -439,7 +499,11 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         ),
     ] = None
     out: Annotated[
-        str | None, _path("", "DIR", *_ENDS, "analyze", default="a new folder under results/")
+        str | None,
+        _path(
+            "The results folder.", "DIR", *_ENDS, "analyze", default="a new folder under results/"
+        ),
+        Topic.FIRST,
     ] = None
     server: Annotated[
         str | None,
@@ -467,7 +531,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
 
 
 SETTINGS = {
-    name: each
+    name: replace(each, topic=next((t for t in field.metadata if isinstance(t, Topic)), each.topic))
     for name, field in Settings.model_fields.items()
     for each in field.metadata
     if isinstance(each, Setting)

@@ -48,12 +48,14 @@ def test_a_new_metric_reaches_every_output(tmp_path):
     assert (found.metric, found.difference, found.verdict) == ("median_seal_ms", 2, "higher")
     assert (found.ci_low, found.ci_high) == pytest.approx((1.752, 2.248), abs=0.001)
 
-    page, verdict = Page(analysis.report), "B has higher median seal time than A, by 2.00 ms"
-    assert verdict in page.text
+    page = Page(analysis.report)
+    assert any(
+        row.startswith("Median seal time (ms) +2.00 +1.75 to +2.25 higher") for row in page.rows
+    )
     assert "Trials Median seal (ms) Mean delay" in page.text
     assert any(row.startswith("B 3 3.000 ") for row in page.rows)
     assert "{B} & 3 & 3.000 & " in (tmp_path / "summary.tex").read_text()
-    assert list(analysis.table.items())[2] == ("seal\nms", ["1.0", "3.0"])
+    assert next(iter(analysis.table.figures.items())) == ("seal\nms", ["1.0", "3.0"])
 
 
 def test_the_manual_names_every_column():
@@ -79,3 +81,14 @@ def test_a_metric_without_a_value_for_each_trial_cannot_be_compared():
 def test_a_metric_that_is_compared_must_declare_its_bad_direction():
     with pytest.raises(ValueError, match="which direction is worse"):
         Metric("seal", mean(lambda s: s.seal_mean_us), compared=Compared(20, "seal"))
+
+
+def test_a_delay_or_a_jitter_has_one_name_in_the_verdicts_the_tables_and_the_terminal():
+    compared = [(m, m.compared.name) for m in METRICS if m.compared]
+    times = [(m, name) for m, name in compared if "delay" in name or "jitter" in name]
+    assert {"delay", "jitter", "added delay"}.isdisjoint(name for _, name in times)
+    assert len(times) > 10
+    for metric, name in times:
+        headings = [heading for _, heading in metric.tables.values()]
+        headings += [metric.terminal.heading] if metric.terminal else []
+        assert {each.removeprefix("= ").lower() for each in headings} == {name}

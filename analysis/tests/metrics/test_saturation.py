@@ -17,7 +17,7 @@ def test_a_slight_overload_is_saturation(stage, side, video_packets, cost_ms, tm
     ResultsFolder(tmp_path).arm(make_call(), slow)
     results = measure_experiment([tmp_path])
     assert results.arms[0].saturated
-    assert f"its {side} could not keep up in 1 of 2 trials" in results.notes[0]
+    assert f"the {side} could not keep up in 1 of 2 trials" in results.notes[0]
 
 
 def test_an_overload_that_starts_a_third_of_the_way_in():

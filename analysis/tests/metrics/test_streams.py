@@ -147,7 +147,7 @@ def test_a_host_that_the_parties_fill_is_marked(tmp_path):
     conference(tmp_path, 3, cpu_ms=1700)
     frames = load(tmp_path)
     assert frames.summary["host_overloaded"][0]
-    assert any("overloads the host" in note for note in frames.notes)
+    assert any("overloaded the host" in note for note in frames.notes)
 
 
 def test_a_handshake_ends_when_both_ends_have_keys_and_a_failure_is_the_slowest(tmp_path):
@@ -172,7 +172,7 @@ def test_handshakes_get_verdicts(tmp_path):
     [line] = analyze([tmp_path], tmp_path).verdicts
     assert line.startswith("C1: Its mean handshake is 200 ms slower than C0's")
     drawn = {file.name for file in tmp_path.glob("plots/*.png")}
-    assert drawn == {"differences_audio_ideal.png", "handshake_cdf_audio_ideal.png"}
+    assert drawn == {"differences_audio_ideal.png", "handshake_cdf_audio_ideal.png", "overview.png"}
 
 
 def test_a_cut_log_of_handshakes_is_not_taken_for_a_smaller_trial(tmp_path):

@@ -102,7 +102,7 @@ def test_a_log_axis_has_enough_labels_to_read_a_value_off(limits):
     with styled():
         axes = Figure().add_subplot(yscale="log", ylim=limits)
         label_log_axis(axes.yaxis)
-        labels = [float(label.get_text()) for label in axes.get_yticklabels()]
+        labels = [float(label.get_text().replace(",", "")) for label in axes.get_yticklabels()]
     assert 3 <= sum(limits[0] <= label <= limits[1] for label in labels) <= 8
 
 

@@ -51,7 +51,7 @@ def test_it_says_who_is_slower_by_how_much_and_whether_that_matters(extra_ms, ex
     assert found.subject == (
         "Compared: 2 ways to encrypt a call, ecies on A and ecies on B, on the link ideal."
     )
-    assert found.lines == [f"Audio: B is {expected} Jitter is the same, exactly."]
+    assert found.lines == [f"Audio: B is {expected} Typical jitter is the same, exactly."]
 
 
 def test_a_difference_beyond_all_that_g114_allows_is_not_put_in_doubt(tmp_path):
@@ -72,8 +72,8 @@ def test_an_arm_that_pauses_now_and_then_is_not_hidden_by_its_median(tmp_path):
     folder.arm(*(make_call(seal_ms=0.9 + pauses_ms + w) for w in WOBBLE), curve="B")
     [line] = answer_of(folder).lines
     assert "B is 0.10 ms faster than A" in line
-    assert "The tail tells another story: B's mean is 1.40 ms higher (1.39 to 1.41)" in line
-    assert "its 99th percentile is 14.90 ms higher" in line
+    assert "The tail tells another story: B's mean delay is 1.40 ms higher (1.39 to 1.41)" in line
+    assert "its tail delay is 14.90 ms higher" in line
 
 
 def test_a_time_limit_gives_the_interval_reached_and_the_command_that_goes_on(tmp_path):

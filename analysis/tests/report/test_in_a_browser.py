@@ -8,21 +8,22 @@ from itertools import pairwise
 import pytest
 from browser import A4_TEXT_PX, chromium
 from drawing import left_empty
-from product import unavailable
+from firefox import firefox
+from product import unavailable, wait_for
+from reading import Page
 from synthetic_calls import make_call
+from synthetic_media import record_sound
 from synthetic_results import RELAY, ResultsFolder
 
-from curvecall_analysis._metrics.experiment import measure_experiment
 from curvecall_analysis._plots import kinds
 from curvecall_analysis._plots.selection import PlotOptions
-from curvecall_analysis._report.sentences import sentence
-from curvecall_analysis._stats.comparisons import compare
-from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze
 
 pytestmark = pytest.mark.slow
 
 SEAL_MS = {"ecies": 1, "ecies:point=compressed:mode=ctr": 2, "hpke": 3, "srtp": 0.02, "sframe": 0.1}
+WIDTHS = 390, 1366, 1920
+DIALOGS = "document.querySelectorAll('dialog').length"
 MEDIA_FILE = "/a folder/with  two spaces/it's--" + "long-" * 30 + ".wav"
 
 
@@ -33,8 +34,10 @@ def report(tmp_path_factory):
         for suite, ms in SEAL_MS.items():
             calls = (make_call(5, seal_ms=ms * factor) for factor in (1, 1.001))
             folder.arm(*calls, label=f"{suite}/{link}", suite=suite, link=link, link_record=RELAY)
+    for trial, rate in (("001", 8000), ("003", 16_000)):
+        record_sound(folder.path / "trials" / trial, seconds=1, rate=rate)
     with pytest.MonkeyPatch.context() as patch, left_empty(r".*\.(png|pdf)"):
-        patch.setattr(kinds, "_KINDS", [k for k in kinds._KINDS if k.name == "cost_bytes"])
+        patch.setattr(kinds, "_KINDS", [k for k in kinds._KINDS if k.name == "delay_time"])
         return analyze([folder.path], folder.path, plots=PlotOptions()).report
 
 
@@ -45,29 +48,86 @@ def tab(report, tmp_path_factory):
         yield tab
 
 
-@pytest.fixture(scope="module")
-def printed(tab, report):
+def text_of(pdf):
     pdftotext = shutil.which("pdftotext") or unavailable("pdftotext is not installed")
+    return subprocess.check_output([pdftotext, "-raw", "-", "-"], input=pdf).decode()
+
+
+@pytest.fixture(scope="module")
+def printed(tab):
     tab.emulate(1366, media="print")
-    tab.page.pdf(path=(pdf := report.with_suffix(".pdf")), format="A4")
-    return subprocess.check_output([pdftotext, "-raw", pdf, "-"], text=True)
+    return text_of(tab.page.pdf(format="A4"))
 
 
-@pytest.mark.parametrize(
-    ("width", "media"), [(390, "screen"), (700, "screen"), (1366, "screen"), (A4_TEXT_PX, "print")]
-)
-def test_nothing_is_hidden_or_too_small(tab, width, media):
-    tab.emulate(width, media=media)
+def check_layout(tab):
     layout = tab.layout()
     assert layout["hidden"] == []
-    assert len(layout["plots"]) == 2
+    assert len(layout["plots"]) == 3
     assert min(layout["smallest"], *layout["plots"]) >= 0.8 * layout["body"]
 
 
-@pytest.mark.parametrize(("width", "label"), [(390, '"Jitter (ms)"'), (1366, "none")])
+def check_every_figure_is_printed(printed, report):
+    """A row may be broken over lines, but its numbers keep their order."""
+    numbers = re.compile(r"\d+\.\d+")
+    on_paper = " ".join(numbers.findall(printed))
+    rows = [" ".join(numbers.findall(row)) for row in Page(report).rows]
+    assert len(rows) > 200
+    assert [row for row in rows if row not in on_paper] == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize(
+    ("width", "media"), [*((width, "screen") for width in (*WIDTHS, 700)), (A4_TEXT_PX, "print")]
+)
+def test_nothing_is_hidden_or_too_small(tab, width, theme, media):
+    tab.emulate(width, theme, media)
+    check_layout(tab)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_firefox_lays_it_out_enlarges_a_plot_and_prints_it(report, theme, tmp_path):
+    with firefox(tmp_path, theme) as tab:
+        tab.open(report)
+        for width in WIDTHS:
+            tab.emulate(width)
+            check_layout(tab)
+        paper = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert paper == {"light": "rgb(255, 255, 255)", "dark": "rgb(20, 20, 20)"}[theme]
+        tab.evaluate("document.querySelector('.plot').click()")
+        assert tab.evaluate(DIALOGS) == 1
+        tab.press_escape()
+        wait_for(lambda: not tab.evaluate(DIALOGS))
+        if theme == "dark":
+            check_every_figure_is_printed(text_of(tab.pdf()), report)
+
+
+@pytest.mark.parametrize("width", [1366, 1920])
+def test_the_first_screen_has_the_answer_and_the_figure(tab, width):
+    tab.emulate(width)
+    tab.evaluate("scrollTo(0, 0)")
+    for selector in (".answer", "#answer .plot"):
+        assert tab.page.locator(selector).bounding_box()["y"] < 200
+    assert "Typical delay and typical jitter" in tab.page.get_attribute("#answer img", "alt")
+
+
+def test_starting_one_sound_stops_the_other(tab):
+    tab.page.click("h1")  # a browser plays nothing before the reader has acted
+    paused = tab.evaluate("""(async () => {
+        const [first, second] = document.querySelectorAll("audio");
+        for (const sound of [first, second]) Object.assign(sound, {muted: true, loop: true});
+        await first.play();
+        await second.play();
+        const found = [first.paused, second.paused];
+        second.pause();
+        return found;
+    })()""")
+    assert paused == [True, False]
+
+
+@pytest.mark.parametrize(("width", "label"), [(390, '"Typical jitter (ms)"'), (1366, "none")])
 def test_a_figure_has_its_heading_beside_it_where_its_table_would_not_fit(tab, width, label):
     tab.emulate(width)
-    cell = """document.querySelector('[data-label="Jitter (ms)"]')"""
+    cell = """document.querySelector('[data-label="Typical jitter (ms)"]')"""
     assert tab.evaluate(f"getComputedStyle({cell}, '::before').content") == label
 
 
@@ -89,13 +149,14 @@ def test_the_page_and_its_plots_follow_the_theme_but_print_on_white(
 
 
 @pytest.mark.parametrize("width", [390, 1366])
-def test_a_plot_opens_and_closes_when_tapped(tab, width):
+@pytest.mark.parametrize("closing", ["Escape", "tap"])
+def test_a_plot_opens_when_tapped_and_closes_again(tab, width, closing):
     tab.emulate(width)
-    before = tab.layout()["plots"][0]
-    tab.page.click(".plot")
-    assert tab.layout()["plots"][0] > 1.15 * before
-    tab.page.click(".plot")
-    assert tab.layout()["plots"][0] == pytest.approx(before, rel=0.02)
+    before = tab.layout()["plots"][1]
+    tab.page.click(".plots .plot")
+    assert tab.layout()["plots"][-1] > 1.15 * before
+    tab.page.click("dialog") if closing == "tap" else tab.page.keyboard.press(closing)
+    wait_for(lambda: not tab.evaluate(DIALOGS))
 
 
 @pytest.mark.parametrize("width", [390, 1366])
@@ -109,23 +170,19 @@ def test_the_menu_stays_and_leads_to_the_cheapest_suite(tab, width):
         cost.getBoundingClientRect().top, document.querySelector(".ranking tbody th").innerText]""")
     assert menu <= heading < 100
     assert first.strip() == "srtp"
-    assert "srtp took the least time for a packet (520.0 µs)" in tab.evaluate("answer.innerText")
+    assert "srtp had the least typical added delay (0.520 ms)" in tab.evaluate("answer.innerText")
+    assert {"Plots", "Listen"} <= set(tab.page.locator("nav a").all_inner_texts())
 
 
 def test_every_link_leads_somewhere(tab):
-    targets = tab.evaluate("[...document.links].map(link => link.hash.slice(1))")
+    targets = tab.evaluate("[...document.links].map(link => link.hash.slice(1)).filter(Boolean)")
     assert set(targets) <= set(
         tab.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
     )
 
 
-def test_every_definite_verdict_is_printed(printed, report):
-    results = measure_experiment([report.parent])
-    found = [each for each in compare(group_arms(results.arms), results) if each.interval]
-    definite = [each for each in found if each.interval.verdict != "inconclusive"]
-    assert {each.interval.verdict for each in definite} == {"lower", "higher", "equivalent"}
-    text = "".join(printed.split())
-    assert [each for each in definite if "".join(sentence(each).split()) not in text] == []
+def test_every_figure_is_printed(printed, report):
+    check_every_figure_is_printed(printed, report)
 
 
 def test_the_command_copied_from_paper_runs_once_and_whole(printed, tmp_path):

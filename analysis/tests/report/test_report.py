@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 from functools import partial
 from itertools import product
 
@@ -17,7 +18,6 @@ from curvecall_analysis._plots.selection import Plot, PlotOptions, select_plots
 from curvecall_analysis._report import page as _report
 from curvecall_analysis._report.method.repeat_command import repeat_command
 from curvecall_analysis._report.page import section_for
-from curvecall_analysis._report.sentences import sentence
 from curvecall_analysis._stats.comparisons import compare
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis.analyze import analyze
@@ -31,29 +31,29 @@ def report_of(folder):
     return analyze([folder.path], folder.path, plots=None).report
 
 
-@pytest.mark.parametrize(("arms", "in_the_open", "higher"), [(2, 10, 7), (10, 0, 36)])
-def test_every_comparison_has_its_sentence_and_many_are_folded_away(
-    arms, in_the_open, higher, tmp_path
-):
-    """In the open are six main metrics and four other wins, or a table of the six."""
+@pytest.mark.parametrize("arms", [2, 10])
+def test_the_verdicts_are_one_table_and_every_comparison_is_behind_it(arms, tmp_path):
     folder = ResultsFolder(tmp_path)
     for arm in range(arms):
         folder.arm(*calls(1 + arm), curve=f"C{arm}")
-    report = report_of(folder)
-    text = Page(report).text
+    rows = Page(report_of(folder)).rows
+    pairs = [row for row in rows if " less C0 " in row]
+    assert len(pairs) == arms - 1
+    assert re.match(
+        r"C1 less C0( \+1\.001\d* higher \S+ to \S+){2} 0 equivalent exactly mean delay \+1",
+        pairs[0],
+    )
     results = measure_experiment([tmp_path])
-    comparisons = compare(group_arms(results.arms), results)
-    assert [each for each in comparisons if sentence(each) not in text] == []
-    unfolded = re.sub("<details>.*?</details>", "", report.read_text(), flags=re.S)
-    assert len(re.findall('<li[^>]*><span class="verdict', unfolded)) == in_the_open
-    assert unfolded.count('class="verdict higher"') == higher
+    verdicts = [each.verdict for each in compare(group_arms(results.arms), results)]
+    shown = (re.match(r"[^(]+ \(.+?\) .* (higher|lower|equivalent|inconclusive) ", r) for r in rows)
+    assert sorted(found[1] for found in shown if found) == sorted(verdicts)
 
 
 def test_the_control_gives_the_noise_floor_and_a_warning_if_it_wins(tmp_path):
     folder = ResultsFolder(tmp_path).arm(*calls(1)).arm(*calls(2), label="again", control=True)
     page = Page(report_of(folder))
     # The differences are 1, 1.001 and 1.002, and t is 4.303.
-    assert "Delay (ms) 0.0037 +1.0010 (+0.9985 to +1.0035) 1" in page.rows
+    assert "Mean delay (ms) +1.0010 +0.9985 to +1.0035 higher 0.0037 \N{EN DASH} 1" in page.rows
     assert "differs from the identical first arm in typical delay, typical added delay" in page.text
 
 
@@ -107,12 +107,14 @@ def test_the_page_keeps_its_budget_and_says_what_it_left_out(budget, tmp_path, m
         folder.arm(make_call(5), label=f"arm {index}", link=f"link {index}")
         record_sound(tmp_path / "trials" / f"{index + 1:03}", seconds=3, rate=48_000, channels=2)
     large = Drawings(b'viewBox="0 0 1 1"' + bytes(200_000))
-    plot = partial(Plot, tmp_path / "large.png", "delay", caption="", drawings=large)
+    plot = partial(Plot, tmp_path / "large.png", caption="", drawings=large)
     results = measure_experiment([tmp_path])
     groups = group_arms(results.arms)
     sections = [section_for(g, [], 60, [plot(rank, g.slug) for rank in range(9)]) for g in groups]
     file = tmp_path / "report.html"
-    _report.write_report(results, None, [], [], sections, select_plots(groups, PlotOptions()), file)
+    _report.write_report(
+        results, None, [], None, [], sections, select_plots(groups, PlotOptions()), file
+    )
     page = Page(file)
     embedded = sum(address.startswith("data:image/svg") for address in page.addresses)
     assert 0.3 * budget < file.stat().st_size <= budget < 10**7
@@ -141,3 +143,24 @@ def test_users_text_stays_text_in_the_latex(tmp_path):
         r"{[\textless{}script\textgreater{}=1+1\_\%\textbackslash{}input\{x\}[U+65E5]é ecies}"
         r" & 1 & 11.500 & 11.500 & 11.500 & 1.500 & 0.000 & 0.00 & 23.4 \\"
     ) in (tmp_path / "summary.tex").read_text(encoding="utf-8").splitlines()
+
+
+def test_under_compose_the_command_is_up_with_variables(tmp_path):
+    folder = ResultsFolder(tmp_path, link=["delay 5ms"], two_way=True).arm(curve="A").arm(curve="B")
+    folder.manifest.in_compose, folder.manifest.shaper = True, "netem"
+    folder.manifest.experiment |= {"curve": ["A", "B"], "media": ["a,b.wav"]}
+    (tmp_path / "docker").write_text(
+        '#!/bin/sh\necho "$*|$CURVE|$LINK|$SHAPER|$TWO_WAY|$MEDIA"\ncat $EXPERIMENT'
+    )
+    (tmp_path / "docker").chmod(0o755)
+    command = f"PATH=.:$PATH; {repeat_command(folder.manifest, 0.1, 60)}"
+    said = subprocess.check_output(["sh", "-c", command], cwd=tmp_path, text=True)
+    assert said == 'compose up|A,B|delay 5ms|netem|true|\nmedia = ["a,b.wav"]\n'
+
+
+@pytest.mark.parametrize(("endpoint", "service"), [("java", "curvecall"), ("browser", "browser")])
+def test_a_run_in_the_image_is_repeated_and_resumed_in_its_service(endpoint, service, tmp_path):
+    manifest = ResultsFolder(tmp_path).arm(endpoint=endpoint).manifest
+    manifest.command = "docker compose run --rm curvecall"
+    for command in (repeat_command(manifest, 0.1, 60), manifest.resume_command(tmp_path)):
+        assert command.startswith(f"docker compose run --rm {service} run ")

@@ -7,14 +7,20 @@ import pandas as pd
 import pytest
 from reading import Page
 from synthetic_calls import make_call
-from synthetic_results import VIDEO, ResultsFolder
+from synthetic_results import RELAY, VIDEO, ResultsFolder
 
 from curvecall_analysis import ResultsError
+from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._plots.selection import select_plots
+from curvecall_analysis._plots.sweep_plots import sweep_charts
+from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis._stats.paired import Level
+from curvecall_analysis._stats.sweeps import sweeps_of
 from curvecall_analysis._stats.unpaired import welch_half_width
 from curvecall_analysis.analyze import PlotOptions, analyze
 from curvecall_analysis.before_after import compare_folders
 from curvecall_analysis.format.sweep import SweepPoint
+from curvecall_analysis.style import styled
 
 
 def swept(path, **delays_ms):
@@ -59,6 +65,39 @@ def test_a_sweep_draws_each_metric_against_its_value_with_students_interval(tmp_
     assert row.tolist()[1:] == pytest.approx([2, 31.6, 31.6 - half, 31.6 + half], abs=0.001)
     summary = pd.read_csv(tmp_path / "summary.csv")
     assert summary[["sweep", "sweep_value"]].iloc[1].tolist() == ["client_slowdown", 2]
+
+
+@pytest.mark.parametrize(
+    ("call", "link", "cause"),
+    [
+        ({"network_ms": 400}, {}, "the typical delay is 402 ms"),
+        ({"lost": range(0, 50, 5)}, {}, "20% of packets are lost"),
+        ({"seal_ms": 25}, {}, "a packet takes 25 ms to seal and 0.5 ms to open"),
+        ({}, {"rate_bps": 100_000}, "the call needs 144 kbit/s of the link, headers included"),
+    ],
+)
+def test_the_answer_gives_the_cause_of_a_break(tmp_path, call, link, cause):
+    folder = ResultsFolder(tmp_path)
+    for value, own in ((1, {}), (2, call)):
+        point = SweepPoint(name="delay", value=value, unit="ms", varies="link")
+        folder.arm(make_call(**own), label=point.key, point=point, link="wifi")
+        changes = link if value == 2 else {}
+        folder.manifest.links[f"wifi/{point.key}"] = RELAY.model_copy(update=changes)
+    found = analyze([folder.save().path], tmp_path, plots=None)
+    assert f"With P-256 ecies at 2 ms, {cause}." in found.verdicts[0]
+
+
+def test_a_sweeps_plot_marks_its_values_names_its_limit_and_leaves_a_gap_at_the_break(tmp_path):
+    results = measure_experiment([swept(tmp_path, ecies=[10, 10, 400, 400])])
+    groups = group_arms(results.arms)
+    [sweep] = sweeps_of(groups, sequential=False)
+    chart_of, *_ = sweep_charts(sweep, select_plots(groups, PlotOptions()), tmp_path).values()
+    with styled(3.5):
+        figure = chart_of().figure
+    [axes] = figure.axes
+    assert axes.get_xticks().tolist() == [1, 2, 3, 4]
+    np.testing.assert_array_equal(axes.lines[0].get_xdata(), [1, 2, np.nan, 3, 4])
+    assert figure.legends[0].texts[-1].get_text() == "limit of a good call, 4"
 
 
 def run_with(path, seals_ms, **settings):

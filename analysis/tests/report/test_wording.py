@@ -4,7 +4,7 @@ import re
 
 import pytest
 from reading import Page
-from synthetic_calls import make_call
+from synthetic_calls import make_call, shaper_counts
 from synthetic_results import RELAY, VIDEO, ResultsFolder
 
 from curvecall_analysis._metrics import experiment
@@ -13,6 +13,7 @@ from curvecall_analysis._report.caveats import caveats
 from curvecall_analysis._report.method.paragraphs import method
 from curvecall_analysis._report.terms import Glossary
 from curvecall_analysis._stats.groups import group_arms
+from curvecall_analysis._text import plain as plain_number
 from curvecall_analysis.analyze import analyze
 from curvecall_analysis.format.manifest import Algorithms
 
@@ -50,10 +51,10 @@ def test_each_listed_term_is_linked_once(plain):
     assert {"term-jitter", "term-typical", "term-mos", "term-paper-delay"} <= set(linked)
 
 
-def test_a_term_is_linked_only_in_plain_sight(plain):
-    out_of_sight = r"<(h\d|details|nav|code|pre|th(?= scope))\b.*?</\1>"
+def test_no_term_is_linked_in_a_heading_a_name_or_a_command(plain):
+    out_of_sight = r"<(h\d|summary|nav|code|pre|th(?= scope))\b.*?</\1>"
     parts = [found[0] for found in re.finditer(out_of_sight, plain.read_text(), re.S)]
-    assert any("Collector" in part for part in parts)
+    assert any("Typical figures" in part for part in parts)
     assert [part for part in parts if 'class="term"' in part] == []
 
 
@@ -89,21 +90,24 @@ def test_the_method_names_the_algorithms_even_if_an_older_folder_lacks_them(tmp_
     assert [words for _, words in ALGORITHMS if merged.count(words) != 1] == []
 
 
-def test_the_method_has_every_note_and_caveat(tmp_path, monkeypatch):
+def test_the_method_has_the_caveats_and_the_notes_that_are_not_on_single_trials(
+    tmp_path, monkeypatch
+):
     notes = ["The host was busy. trials.csv says which.", "A new kind of note. It has two parts."]
-    monkeypatch.setattr(experiment, "notes_on", lambda *_: notes)
+    monkeypatch.setattr(experiment, "notes_on", lambda *_: [*notes, "Trial 001 (A) was odd."])
     folder = two_arms(tmp_path, warnings=("A is old",))
     folder.arm(make_call(5, video_packets=1), media_record=VIDEO, link_record=RELAY)
     text = method_of(folder)
     assert f"The host was busy. {notes[1]}" in text
     assert "For audio (pcmu) on ideal: A is old." in text
+    assert "was odd" not in text
     groups = group_arms(measure_experiment([tmp_path]).arms)
     assert [each for group in groups for each in caveats(group) if each not in text] == []
 
 
 @pytest.mark.parametrize(
     ("rival_ms", "said"),
-    [([2, 2.01, 2.02], "(1,510.0 µs). The"), ([0.5, 1.1, 2], "cannot tell it from B. The")],
+    [([2, 2.01, 2.02], "(1.510 ms). The"), ([0.5, 1.1, 2], "cannot tell it from B. The")],
 )
 def test_the_quickest_is_named_with_those_that_noise_could_put_first(rival_ms, said, tmp_path):
     folder = ResultsFolder(tmp_path)
@@ -111,5 +115,34 @@ def test_the_quickest_is_named_with_those_that_noise_could_put_first(rival_ms, s
         folder.arm(*(make_call(5, seal_ms=each) for each in times_ms), curve=curve)
     folder.arm(make_call(5, seal_ms=0.1), curve="A", label="again", control=True)
     text = Page(analyze([tmp_path], tmp_path, plots=None).report).text
-    assert re.search(r"in this run: A took the least time for a packet \(1,510", text)
+    assert re.search(r"in this run: A had the least typical added delay \(1.510", text)
     assert said in text
+
+
+def test_the_cheapest_is_ranked_by_its_typical_packet_and_not_its_mean(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve, seal_ms in (("A", 2), ("B", [1] * 4 + [15]), ("C", 3)):
+        folder.arm(make_call(5, seal_ms=seal_ms), curve=curve)
+    text = Page(analyze([tmp_path], tmp_path, plots=None).report).text
+    assert "B had the least typical added delay (1.500 ms)" in text
+
+
+def test_a_like_note_about_many_arms_is_said_once(tmp_path):
+    folder, narrow = ResultsFolder(tmp_path), RELAY.model_copy(update={"rate_bps": 10**5})
+    for arm in range(25):
+        call = make_call(seal_ms=25, link=shaper_counts())
+        folder.arm(call, curve=f"C{arm}", link_record=narrow)
+        folder.trial(None, "failed", f"port {5000 + arm} is in use")
+    left_out, saturated, overfilled, outside = analyze([tmp_path], tmp_path, plots=None).notes
+    assert left_out.startswith("25 trials (C0 audio, C1 audio and 23 others) were left out: in 002")
+    assert "23 others are saturated: the sender could not keep up in 25 of 25 trials" in saturated
+    assert "to a link of 100 kbit/s" in overfilled
+    assert "23 others are outside the E-model" in outside
+
+
+@pytest.mark.parametrize(
+    ("number", "decimals", "text"),
+    [(1e6, 3, "1,000,000"), (0.4974, 1, "0.5"), (135.0, 1, "135"), (100, 0, "100"), (0.01, 1, "0")],
+)
+def test_a_number_has_no_exponent_and_no_needless_digit(number, decimals, text):
+    assert plain_number(number, decimals) == text

@@ -43,7 +43,7 @@ def test_pairing_finds_half_a_millisecond_under_forty_of_noise(tmp_path):
     assert (found.baseline, found.candidate, found.verdict) == ("A audio", "B audio", "higher")
     assert (found.difference, found.ci_low, found.ci_high) == pytest.approx((0.5, *expected))
     assert said(folder) == (
-        "B has higher delay than A, by 0.500 ms (95% interval +0.402 to +0.598), "
+        "B has higher mean delay than A, by 0.500 ms (95% interval +0.402 to +0.598), "
         "which is 0.33% of the 150 ms that ITU-T G.114 allows one way."
     )
 

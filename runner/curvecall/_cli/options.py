@@ -58,7 +58,7 @@ def _option(name: str) -> Any:
     if isinstance(default, bool):
         return typer.Option(f"{flag_of(name)}/{flag_of(name, negated=True)}", help=setting.help)
     shown = setting.default_in_help or (",".join(default) if isinstance(default, list) else default)
-    text = setting.help if shown is None else f"{setting.help}  [default: {shown}]".lstrip()
+    text = setting.help if shown in (None, "") else f"{setting.help}  [default: {shown}]".lstrip()
     return typer.Option(flag_of(name), metavar=setting.metavar, help=text)
 
 

@@ -16,6 +16,7 @@ from curvecall_analysis.format.settings import flag_of
 from .._common.disk import refuse_if_read_only
 from .._common.environment import variable
 from .._common.errors import BadInput
+from .._dashboard.live_page import LivePage
 from .options import Json, takes_settings
 
 
@@ -35,16 +36,19 @@ def run(
 
     Lists multiply into arms. A flag beats the environment (CURVE, LINK, ...), which beats the file.
     """
-    if unfinished or variable("resume"):
-        folder, failure = _resume(unfinished, context.params)
-    else:
-        folder, failure = _run_anew(file, context.params)
-    from .summary import conclude
+    with LivePage() as page:
+        if unfinished or variable("resume"):
+            folder, failure = _resume(unfinished, context.params, page)
+        else:
+            folder, failure = _run_anew(file, context.params, page)
+        from .summary import conclude
 
-    conclude(folder, failure, json=json)
+        conclude(folder, failure, json, page)
 
 
-def _run_anew(file: Path | None, flags: Mapping[str, object]) -> tuple[Path, str | None]:
+def _run_anew(
+    file: Path | None, flags: Mapping[str, object], page: LivePage
+) -> tuple[Path, str | None]:
     from .._experiment.loading import load_experiment
     from .._experiment.protections import refuse_unknown_names
 
@@ -52,10 +56,12 @@ def _run_anew(file: Path | None, flags: Mapping[str, object]) -> tuple[Path, str
     refuse_unknown_names(experiment)
     from .._execution.run import run_experiment
 
-    return run_experiment(experiment)
+    return run_experiment(experiment, page=page)
 
 
-def _resume(unfinished: str | None, flags: Mapping[str, object]) -> tuple[Path, str | None]:
+def _resume(
+    unfinished: str | None, flags: Mapping[str, object], page: LivePage
+) -> tuple[Path, str | None]:
     from .._execution.resume import folder_in_resume_variable
     from .._execution.run import SETTINGS_OF_RESUMING, resume
     from .._experiment.loading import setting
@@ -71,7 +77,7 @@ def _resume(unfinished: str | None, flags: Mapping[str, object]) -> tuple[Path, 
                 "an experiment file" if name == "file" else flag_of(name, negated=value is False)
             )
             raise BadInput(f"{origin} takes its settings from {folder}, so leave out {given}")
-    return resume(folder, flags)
+    return resume(folder, flags, page=page)
 
 
 @takes_settings
@@ -88,7 +94,7 @@ def analyze(
     ] = None,
     label: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=TEXT", help="What the plots call an arm. May be repeated."),
+        typer.Option(metavar="NAME=TEXT", help="What the report, plots and LaTeX call an arm."),
     ] = None,
     width: Annotated[
         float | None,
@@ -100,15 +106,15 @@ def analyze(
 
     The margin, the playout buffer and the budgets stay the run's own unless you give them.
     The sound is scored again if another buffer would have played other packets.
-    --only, --label and --width change the plots, and no figure in a table.
+    --only and --width change the plots, and no figure in a table.
     """
     from .._experiment.loading import load_settings
 
     given = load_settings(context.params)
     margin, playout = given.if_given("margin"), given.if_given("playout")
     out, plots = given.out, given.plots
-    if not plots and (only or label or width is not None):
-        raise BadInput("--only, --label and --width change the plots, which are turned off")
+    if not plots and (only or width is not None):
+        raise BadInput("--only and --width change the plots, which are turned off")
     for folder in folders:
         if not (folder / files.MANIFEST).is_file():
             inside = sorted(str(each.parent) for each in folder.glob(f"*/{files.MANIFEST}"))[-3:]
@@ -124,7 +130,7 @@ def analyze(
     from .._scoring import SoundScorer
     from .summary import finish
 
-    options = PlotOptions(only or (), label or (), width) if plots else None
+    options = PlotOptions(only or (), width) if plots else None
     with nullcontext(folders[0]) if in_place else folder_for_plots(out) as target:
         analysis = analyze(
             folders,
@@ -136,5 +142,6 @@ def analyze(
             Player(),
             SoundScorer(),
             given.score,
+            labels=label or (),
         )
     finish(analysis, analysis.lack, json)

@@ -9,6 +9,7 @@ from curvecall_analysis.format.folder import open_folder
 from .._common.console import print_json, print_table, print_wrapped, say
 from .._common.errors import Failure
 from .._common.installation import COMMAND
+from .._dashboard.live_page import LivePage
 from .._media.player import Player
 from .._scoring import SoundScorer
 
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
     from curvecall_analysis.analyze import Analysis
 
 
-def conclude(folder: Path, failure: str | None, json: bool = False) -> None:
+def conclude(
+    folder: Path, failure: str | None, json: bool = False, page: LivePage | None = None
+) -> None:
     """Reports on a run, and then raises what went wrong in it, so that this comes last."""
+    say("Writing the report.")
     # Imported late: it takes a second, which a mistyped flag should not wait for.
     from curvecall_analysis.analyze import PlotOptions, analyze
 
@@ -35,7 +39,10 @@ def conclude(folder: Path, failure: str | None, json: bool = False) -> None:
         again = f"{COMMAND} analyze {quote(str(folder))}"
         say(f"Interrupted after the calls. `{again}` writes the report.")
         raise
-    finish(analysis, failure or analysis.fault, json)
+    failure = failure or analysis.fault
+    if page:
+        page.report_is(analysis.report, has_failed=bool(failure or analysis.breach))
+    finish(analysis, failure, json)
 
 
 def finish(analysis: "Analysis", failure: str | None, json: bool) -> None:
@@ -53,8 +60,10 @@ def finish(analysis: "Analysis", failure: str | None, json: bool) -> None:
 
 def _print_analysis(analysis: "Analysis") -> None:
     """The answer comes last, where the user's eye is."""
-    print()
-    print_table(list(analysis.table), zip(*analysis.table.values(), strict=True), text_columns=1)
+    shared, names, figures = analysis.table
+    print_wrapped("", *filter(None, [shared]))
+    cells = zip(*names.values(), *figures.values(), strict=True)
+    print_table([*names, *figures], cells, text_columns=len(names))
     if answer := analysis.answer:
         print_wrapped("", answer.subject)
         for table in answer.tables:
@@ -62,7 +71,7 @@ def _print_analysis(analysis: "Analysis") -> None:
             print_table(table.headings, table.rows, table.name_columns)
         if answer.tables:
             print()
-        print_wrapped(*answer.lines)
+        print_wrapped(*answer.lines, answer.footnote)
     if analysis.budget_lines:
         print_wrapped("", *analysis.budget_lines)
     print(f"\nReport: {analysis.report}")

@@ -5,6 +5,7 @@ Rich is imported late, as a refusal needs none of it.
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _MOVES_THE_CURSOR = str.maketrans("", "", "\a\b\v\f\r")  # a message may quote the user's input
+_WIDEST = 100  # columns
 _UNWRAPPED = 1000
+_LONGEST_WORD = 22  # of a heading, before it is broken
+_GAP = 2  # between columns
 
 
 def say(message: str) -> None:
@@ -29,7 +33,7 @@ def print_wrapped(*paragraphs: str) -> None:
     announce_environment()
     for text in paragraphs:
         whole = not sys.stdout.isatty() or "resume" in text.lower()
-        _console(soft_wrap=whole).print(text)
+        _console(soft_wrap=whole, width=_width()).print(text)
 
 
 def print_json(value: object) -> None:
@@ -40,21 +44,61 @@ def print_json(value: object) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 99
 ) -> None:
-    """Columns past the first `text_columns` hold numbers, and are never cut or wrapped."""
+    """Columns past the first `text_columns` hold numbers, and are never cut or wrapped.
+
+    Those that do not fit go on in a further table, which has the names again.
+    """
     from rich import box
     from rich.table import Table
 
     announce_environment()
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, heading in enumerate(headings):
-        if index < text_columns:
-            table.add_column(heading, overflow="fold")
-        else:
-            table.add_column(heading, justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*row)
-    width = None if sys.stdout.isatty() else _UNWRAPPED
-    _console(width=width).print(table)
+    rows = list(rows)
+    if len(headings) <= text_columns and not sys.stdout.isatty():
+        console = _console(width=_UNWRAPPED)  # a list of words, for grep
+    else:
+        console = _console(width=_width())
+    for part, widths in enumerate(_in_parts(headings, rows, text_columns, console.width)):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for index, width in widths.items():
+            if index < text_columns:
+                table.add_column(headings[index], overflow="fold")
+            else:
+                table.add_column(headings[index], justify="right", width=width, overflow="fold")
+        for row in rows:
+            table.add_row(*(row[index] for index in widths))
+        if part:
+            console.print()
+        console.print(table)
+
+
+def _in_parts(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int, room: int
+) -> list[dict[int, int]]:
+    """The columns of each part, with their widths. A heading may break between its words."""
+    from rich.cells import cell_len
+
+    def width_of(index: int) -> int:
+        name, _, unit = headings[index].partition("\n")
+        words = [min(cell_len(word), _LONGEST_WORD) for word in name.split()]
+        return max(
+            1, *words, min(cell_len(unit), _LONGEST_WORD), *(cell_len(r[index]) for r in rows)
+        )
+
+    widths = {index: width_of(index) for index in range(len(headings))}
+    names = {index: width for index, width in widths.items() if index < text_columns}
+    room -= min(sum(width + _GAP for width in names.values()), room // 2)
+    parts, taken = [dict(names)], 0
+    for index in range(text_columns, len(headings)):
+        if taken and taken + widths[index] > room:
+            parts.append(dict(names))
+            taken = 0
+        parts[-1][index] = widths[index]
+        taken += widths[index] + _GAP
+    return parts
+
+
+def _width() -> int:
+    return min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else _WIDEST
 
 
 @contextmanager
@@ -64,7 +108,7 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
 
     announce_environment()
     stderr = _console(stderr=True, soft_wrap=True)
-    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    columns = (bars.BarColumn(20), bars.MofNCompleteColumn())
     with bars.Progress(
         *columns,
         bars.TextColumn("{task.description}", markup=False),
@@ -72,7 +116,6 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
         transient=True,
         # Redrawn between steps only, as drawing would take a core from the call being timed.
         auto_refresh=False,
-        speed_estimate_period=float("inf"),
         disable=not stderr.is_terminal,
     ) as bar:
         task = bar.add_task("", total=total)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from shlex import quote
 
 from curvecall_analysis.format import files
 from curvecall_analysis.format.manifest import Manifest, Trial
@@ -19,7 +20,6 @@ from curvecall_analysis.progress import CallUnderWay, Difference, Progress
 from .._common.errors import began_with_ctrl_c
 from .._jvm.orders import MediaFormat
 from .feed import Entries, Feed
-from .listening import listen, listen_in_compose
 
 MOST_STEPS = 40  # of an interval's history
 
@@ -36,7 +36,7 @@ class Dashboard:
 
     @contextmanager
     def showing_the_run(self) -> Iterator[None]:
-        """Shows what a resumed run has done already, and at last how the run ended."""
+        """Shows what a resumed run has done already, and at last how its calls ended."""
         self._feed.publish({("groups", ""): self._progress.groups(), **self._run("preparing")})
         done = [trial for trial in self._manifest.trials if trial.state == "done"]
         self.calls_ended(done)
@@ -48,7 +48,11 @@ class Dashboard:
         except BaseException as error:
             self._feed.publish(self._run("interrupted" if began_with_ctrl_c(error) else "stopped"))
             raise
-        self._feed.publish(self._run("ended"))
+        self._feed.publish(self._run("writing"))
+
+    def tell(self, state: str, report: Path | None = None) -> None:
+        """What became of the report."""
+        self._feed.publish(self._run(state, report))
 
     def call_begins(
         self, trial: Trial, topology: Topology, media: MediaFormat, server_calls: Path | None
@@ -89,8 +93,8 @@ class Dashboard:
             notes[_MOST_NOTES:] = [f"The report has {left_out} more."]
         self._feed.publish({("differences", ""): differences, ("notes", ""): notes})
 
-    def _run(self, state: str) -> Entries:
-        manifest = self._manifest
+    def _run(self, state: str, report: Path | None = None) -> Entries:
+        manifest, report = self._manifest, report or self._folder / files.REPORT
         states = Counter(trial.state for trial in manifest.trials)
         run = {
             "state": state,
@@ -103,21 +107,14 @@ class Dashboard:
             "sequential": bool(manifest.stopping),
             "seconds": manifest.settings()["duration"],
             "folder": str(self._folder),
-            "report": str(self._folder / files.REPORT),
+            # A container does not know where the host keeps the project's folder.
+            "report": f"{report}, in the project's folder"
+            if manifest.in_compose
+            else report.absolute().as_uri(),
+            "analyze": f"{manifest.command} analyze {quote(str(self._folder))}",
             "resume": manifest.resume_command(self._folder),
         }
         return {("run", ""): run}
-
-
-@contextmanager
-def open_dashboard(
-    folder: Path, manifest: Manifest, progress: Progress, port: int
-) -> Iterator[Dashboard]:
-    feed = Feed()
-    server = listen_in_compose(feed) if manifest.in_compose else listen(feed, port)
-    dashboard = Dashboard(feed, folder, manifest, progress)
-    with server.serving(), dashboard.showing_the_run():
-        yield dashboard
 
 
 def _traces_so_far(calls: Mapping[str, CallUnderWay]) -> Entries:

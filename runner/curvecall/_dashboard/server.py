@@ -10,6 +10,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
 from socketserver import ThreadingTCPServer
+from typing import Any
 
 from .._common.console import say
 from .feed import Feed
@@ -44,19 +45,39 @@ class PageServer(ThreadingTCPServer):
         self.feed, self.port = feed, self.server_address[1]
         self._lock = threading.Lock()
         self._viewers = 0
+        self._handlers: list[threading.Thread] = []
+        self._stayed = 0  # viewers who were there when the feed ended
+        self._told = threading.Semaphore(0)
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        """No thread outlives it, as the plots are drawn on several cores only if there is none."""
+        """No thread outlives it, as the plots are drawn on several cores only if there is none.
+
+        The port stays open, so a browser that comes back waits until it serves again.
+        """
         thread = threading.Thread(target=self._serve, daemon=True)
-        with self:
-            thread.start()
-            try:
-                yield
-            finally:
-                self.feed.ended.set()
-                self.shutdown()
-                thread.join()
+        thread.start()
+        try:
+            yield
+        finally:
+            self.feed.ended.set()
+            self.shutdown()
+            for each in (thread, *self._handlers):
+                each.join()
+
+    def serve_last_news(self) -> None:
+        """To the browsers that saw the feed end, which are waiting for it."""
+        stayed, self._told = self._stayed, threading.Semaphore(0)
+        if stayed:
+            with self.serving():
+                all(self._told.acquire(timeout=RELOAD_S) for _ in range(stayed))
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        handler = threading.Thread(
+            target=self.process_request_thread, args=(request, client_address)
+        )
+        self._handlers = [*filter(threading.Thread.is_alive, self._handlers), handler]
+        handler.start()
 
     @contextmanager
     def viewer(self) -> Iterator[None]:
@@ -68,8 +89,10 @@ class PageServer(ThreadingTCPServer):
             has_ended = self.feed.ended.wait(RELOAD_S)
             with self._lock:
                 self._viewers -= 1
+                self._stayed += has_ended
                 if not self._viewers and not has_ended:
                     say("The live page was closed. The run goes on, and you can open it again.")
+            self._told.release()
 
     def _serve(self) -> None:
         if sys.platform == "linux":  # where a thread has a priority, and passes it on

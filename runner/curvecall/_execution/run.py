@@ -17,6 +17,7 @@ from .._common.disk import how_to_make_room, refuse_if_read_only
 from .._common.errors import BadInput, Failure, began_with_ctrl_c
 from .._common.files import scratch_folder
 from .._common.installation import COMMAND
+from .._dashboard.live_page import LivePage
 from .._experiment.arm_plan import ArmPlan, arm_plans
 from .._experiment.duration import time_in_words
 from .._experiment.links import warn_about
@@ -66,7 +67,9 @@ class RunResult(NamedTuple):
 def run_experiment(
     experiment: Experiment,
     opener: TestbedOpener = open_testbed,
+    page: LivePage | None = None,
 ) -> RunResult:
+    """Only with a page does `--watch` show anything."""
     refuse_if_taken(experiment.out)
     for budget in experiment.budget:
         from curvecall_analysis.analyze import parse_budget  # late, as it takes a second
@@ -86,7 +89,7 @@ def run_experiment(
                 refuse_unknown_arms(experiment.budget, manifest)
             folder = claim_folder(experiment.out)
             with writing_to(folder):
-                return _run_pending(plan, testbed, manifest, folder, scratch)
+                return _run_pending(plan, testbed, manifest, folder, scratch, page)
 
 
 def _testbed_of(plan: Plan, opener: TestbedOpener) -> AbstractContextManager[Testbed]:
@@ -112,7 +115,10 @@ def _server_lacks_the_default_engine(experiment: Experiment, manifest: Manifest)
 
 
 def resume(
-    folder: Path, flags: Mapping[str, object], opener: TestbedOpener = open_testbed
+    folder: Path,
+    flags: Mapping[str, object],
+    opener: TestbedOpener = open_testbed,
+    page: LivePage | None = None,
 ) -> RunResult:
     """Runs the trials that are not done. A new time limit counts the time already spent."""
     given = load_settings({name: flags.get(name) for name in SETTINGS_OF_RESUMING})
@@ -137,6 +143,8 @@ def resume(
         if given.allow_weak:
             manifest.experiment["allow_weak"] = True
         watching = given.model_dump(include={"watch", "watch_port"}, exclude_unset=True)
+        if manifest.watch_port:
+            watching.setdefault("watch_port", manifest.watch_port)
         experiment = experiment_of(manifest, given.key_file).model_copy(update=watching)
         plan = plan_of(manifest, experiment, scratch)
         manifest.arms = list(plan.arms)
@@ -144,16 +152,21 @@ def resume(
             manifest.command, manifest.in_compose = COMMAND, testbed.in_compose
             refuse_if_changed(manifest, manifest_of_run(plan, testbed))
             set_aside_unfinished(manifest, folder)
-            return _run_pending(plan, testbed, manifest, folder, scratch)
+            return _run_pending(plan, testbed, manifest, folder, scratch, page)
 
 
 def _run_pending(
-    plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path, scratch: Path
+    plan: Plan,
+    testbed: Testbed,
+    manifest: Manifest,
+    folder: Path,
+    scratch: Path,
+    page: LivePage | None,
 ) -> RunResult:
     save_manifest(folder, manifest)
     what_next = f"`{manifest.resume_command(folder)}` runs the rest"
     try:
-        _follow_schedule(plan, testbed, manifest, folder, scratch)
+        _follow_schedule(plan, testbed, manifest, folder, scratch, page)
     except (Failure, KeyboardInterrupt) as error:
         if began_with_ctrl_c(error):
             say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
@@ -169,7 +182,12 @@ def _run_pending(
 
 
 def _follow_schedule(
-    plan: Plan, testbed: Testbed, manifest: Manifest, folder: Path, scratch: Path
+    plan: Plan,
+    testbed: Testbed,
+    manifest: Manifest,
+    folder: Path,
+    scratch: Path,
+    page: LivePage | None,
 ) -> None:
     from curvecall_analysis.progress import Progress  # late, as it takes a second
 
@@ -204,12 +222,10 @@ def _follow_schedule(
         _announce(plan, testbed, manifest, folder, together=together)
         _warn(plan, plans.values(), manifest, quiet.record)
         announce_conversions(_media_to_announce(heard))
-        if experiment.watch:
-            from .._dashboard.dashboard import open_dashboard
-
-            page = open_dashboard(folder, manifest, so_far, experiment.watch_port)
-            following.append(listeners.live_page(running.enter_context(page)))
-        following.append(running.enter_context(listeners.terminal(so_far)))
+        if experiment.watch and page:
+            shown = page.showing_the_calls(folder, manifest, so_far, experiment.watch_port)
+            following.append(listeners.live_page(running.enter_context(shown)))
+        following.append(running.enter_context(listeners.terminal(manifest, so_far)))
         steps = Steps(manifest, quiet, Scoring(plan.media, so_far), emit)
         Schedule(folder, manifest, plans, launch, steps, so_far, emit, together).run()
 

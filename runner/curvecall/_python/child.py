@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, TextIO
 
 from ..__main__ import ending_of, prepare_process
 from .._common.errors import BadInput
+from .._dashboard.live_page import LivePage
 from .._experiment.loading import load_experiment, read_arguments
 from .._experiment.protections import refuse_unknown_names
 
@@ -38,10 +39,14 @@ def main() -> None:
         nonlocal folder
         _stop_when_closed(requests)
         unfinished = request.resume
-        folder, failure = _resume(Path(unfinished), request) if unfinished else _run(request)
-        from .._cli.summary import conclude  # late, so that bad input is refused at once
+        with LivePage() as page:
+            if unfinished:
+                folder, failure = _resume(Path(unfinished), request, page)
+            else:
+                folder, failure = _run(request, page)
+            from .._cli.summary import conclude  # late, so that bad input is refused at once
 
-        conclude(folder, failure)
+            conclude(folder, failure, page=page)
 
     status, complaint = ending_of(command)
     signal.signal(signal.SIGIO, signal.SIG_IGN)
@@ -72,16 +77,16 @@ def _stop_when_closed(pipe: TextIO) -> None:
         raise KeyboardInterrupt
 
 
-def _run(request: _Request) -> tuple[Path, str | None]:
+def _run(request: _Request, page: LivePage) -> tuple[Path, str | None]:
     file = Path(request.experiment) if request.experiment else None
     experiment = load_experiment(file, {"allow_code": request.allow_code}, request.settings)
     refuse_unknown_names(experiment)
     from .._execution.run import run_experiment
 
-    return run_experiment(experiment)
+    return run_experiment(experiment, page=page)
 
 
-def _resume(folder: Path, request: _Request) -> tuple[Path, str | None]:
+def _resume(folder: Path, request: _Request, page: LivePage) -> tuple[Path, str | None]:
     from .._execution.run import SETTINGS_OF_RESUMING, resume
 
     given = read_arguments(request.settings)
@@ -89,7 +94,7 @@ def _resume(folder: Path, request: _Request) -> tuple[Path, str | None]:
     if request.experiment or needless:
         what = needless[0] if needless else "the experiment file"
         raise BadInput(f"resume takes its settings from {folder}, so leave out {what}")
-    return resume(folder, given | {"allow_code": request.allow_code})
+    return resume(folder, given | {"allow_code": request.allow_code}, page=page)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from ..._stats.good_call import LONGEST_DELAY_MS
 from ..._stats.sweeps import Rating, Series, Sweep
 from ..._text import listed, one_line
 from ...format.sweep import SweepPoint
+from .causes import causes_of_breaks
 from .naming import points_in_words, span_of
 from .table import AnswerTable, table_of
 
@@ -47,6 +48,7 @@ def break_sentences(sweep: Sweep) -> str:
     if others:
         clauses[-1] = f"and {clauses[-1]}"
     sentences = [f"{('; ' if len(others) > 1 else ', ').join(clauses)}."]
+    sentences += causes_of_breaks(sweep)
     for applies, sentence in _RESERVATIONS:
         found = {s.first.name: [p for p, each in own.items() if applies(each)] for s, own in rated}
         if named := [f"{name} at {points_in_words(at)}" for name, at in found.items() if at]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..._metrics.formulas.playout import NOTABLE_MOS
 from ..._stats.comparisons import Comparison, by_candidate, quoted_time
 from ..._stats.paired import Interval
+from ..._text import plain
 from ..sentences import G114_MS, amount
 
 # Shares of G.114's limit, under which a difference is called far too small, or too small.
@@ -93,10 +94,10 @@ class Contrast:
         if not (found := self.jitter):
             return ""
         if found.has_winner:
-            return f"Its jitter is {size(found, 'ms', 'lower', 'higher')} ({span(found)})."
+            return f"Its typical jitter is {size(found, 'ms', 'lower', 'higher')} ({span(found)})."
         if found.verdict == "equivalent":
-            return f"Jitter is the same, {within(found)}."
-        return f"Jitter is undecided, {within(found)}."
+            return f"Typical jitter is the same, {within(found)}."
+        return f"Typical jitter is undecided, {within(found)}."
 
     def tail_story(self) -> str:
         """Empty unless the mean or the 99th percentile disagrees with the typical delay."""
@@ -107,8 +108,8 @@ class Contrast:
         low, high = typical.difference - slack, typical.difference + slack
         sure, suspected = [], []
         for key, name, suspect_ms in (
-            (mean, "mean", _SUSPECT_MEAN_MS),
-            ("tail_delay_ms", "99th percentile", _SUSPECT_TAIL_MS),
+            (mean, "mean delay", _SUSPECT_MEAN_MS),
+            ("tail_delay_ms", "tail delay", _SUSPECT_TAIL_MS),
         ):
             if not (found := self._interval(key)):
                 continue
@@ -127,9 +128,10 @@ class Contrast:
     def other_differences(self, with_bytes: bool = True) -> Iterator[str]:
         """Clauses on what a user would notice sooner than a delay."""
         if with_bytes and (found := self._interval("overhead_bytes")) and found.has_winner:
-            count = f"{abs(found.difference):,.4g}"
+            count = plain(abs(found.difference), decimals=1)
             more = "more" if found.difference > 0 else "fewer"
-            yield f"adds {count} {more} byte{'' if count == '1' else 's'} to each packet"
+            if count != "0":
+                yield f"adds {count} {more} byte{'' if count == '1' else 's'} to each packet"
         if (found := self._interval("loss_pct")) and found.has_winner:
             yield f"loses {size(found, 'in 100', 'fewer', 'more')} of its packets"
         if (

@@ -62,7 +62,8 @@ def _name(member: Member) -> str:
 
 def _facts(member: Member) -> Sequence[str]:
     arm = member.results.setup.arm
-    name = one_line(member.results.marked(arm.title or arm.curve))
+    title = arm.title or arm.curve
+    name = one_line(member.results.marked(member.name if member.is_renamed else title))
     adds = cell_of(member, "overhead_bytes", 0)
     facts = arm.curve_facts
     assert facts

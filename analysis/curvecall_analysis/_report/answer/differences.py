@@ -65,7 +65,7 @@ def in_summary(tested: Sequence[Contrast]) -> Iterator[tuple[str, str]]:
         jitters = [(each, jitter) for each in own if (jitter := each.jitter)]
         for verdict in ("lower", "higher"):
             if names := named(each for each, jitter in jitters if jitter.verdict == verdict):
-                sentences.append(f"Jitter is {verdict} with {names}.")
+                sentences.append(f"Typical jitter is {verdict} with {names}.")
         if jitters and not any(jitter.has_winner for _, jitter in jitters):
             sentences.append(max(jitters, key=lambda pair: pair[1].furthest)[0].jitter_sentence())
         if names := named(each for each in own if each.tail_story()):

@@ -8,7 +8,7 @@ from ..._metrics.arm import ArmResults
 from ..._metrics.declarations import figure_of
 from ..._stats.findings import Finding, Kind
 from ..._stats.groups import Group
-from ..._text import listed
+from ..._text import listed, plain
 
 _UNLIMITED_BPS = 100 * 10**9  # a rate that serves only to keep packets in order
 _NOTABLE_LOSS_PCT = _NOTABLE_GAP_MS = 1
@@ -54,7 +54,7 @@ def conference_sentences(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
     rate = _fixed_rate({group.link.rate_bps for group in groups})
     if rate and groups[0].setup.topology.speakers[1:]:
         sizes = (f"{name} from {_size_beyond(rate, arm)}" for name, arm in largest.items())
-        downlink = f"the downlink of {rate / 1000:,g} kbit/s"
+        downlink = f"the downlink of {plain(rate / 1000)} kbit/s"
         overfilled = f"{downlink} is overfilled by {listed(sizes)} parties"
         yield "Downlink", f"Each party gets all the streams, so {overfilled}."
     readers = grouped((arms[0].setup.arm.readers or "", name) for name, arms in by_name.items())
@@ -84,7 +84,7 @@ def _uplink(name: str, arm: ArmResults, groups: Sequence[Group]) -> str:
     )
     if not (rate := _fixed_rate({group.link.up_rate_bps for group in groups})):
         return f"{sends}."
-    uplink = f"the uplink of {rate / 1000:,g} kbit/s"
+    uplink = f"the uplink of {plain(rate / 1000)} kbit/s"
     if for_each:
         return f"{sends}, and overfills {uplink} from {_size_beyond(rate, arm)} parties."
     return f"{sends}, and {'overfills' if _copy_bps(arm) > rate else 'fits'} {uplink} at any size."

@@ -1,7 +1,7 @@
 """The answer for many arms: a row for each arm and link, with time and bytes for each medium."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 from ..._look.tables import Heading
@@ -14,6 +14,7 @@ from ..tables import NO_FIGURE
 from .contrast import Contrast, size, span, within
 
 _MOST_MEDIA_IN_COLUMNS = 2  # a capture may hold dozens
+_OF_DIFFERENCES = "The baseline's own delay, and each other arm's difference from it"
 _OUR_HEADINGS = {"adds", "typical delay", "mean", "size", "failed"}
 _OUR_HEADINGS |= {"security", "key", "added delay", "handshake time", "slower by"}
 _OUR_HEADINGS |= {"buffer", "bit rate", "crypto CPU", "set-up"}
@@ -71,7 +72,9 @@ def answer_table(groups: Sequence[Group], contrasts: Sequence[Contrast]) -> Answ
             _, cells = rows.setdefault((row, group.link, *names[1:]), (names, {}))
             cells[column, "time"] = _time(member, group, by_arm.get(member.results.label))
             cells[column, "bytes"] = cell_of(member, "overhead_bytes", 0)
-    return table_of(["medium" * in_rows, "link", "arm"], columns, rows.values())
+    table = table_of(["medium" * in_rows, "link", "arm"], columns, rows.values())
+    is_compared = any(contrast.delay.interval for contrast in contrasts)
+    return replace(table, title=_OF_DIFFERENCES * is_compared)
 
 
 def _time(member: Member, group: Group, contrast: Contrast | None) -> str:

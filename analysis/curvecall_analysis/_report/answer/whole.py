@@ -107,8 +107,8 @@ def answer(
         else f"{listed_briefly([topic(g, groups) for g in some])}: {why}"
         for why, some in untested.items()
     ]
-    if clauses := [clause for each in tested for clause in reservations(each.delay, typical=True)]:
-        remarks.append(f"Note that {'; '.join(dict.fromkeys(clauses))}.")
+    if clauses := reservations([each.delay for each in tested], typical=True):
+        remarks.append(f"Note that {'; '.join(clauses)}.")
     if any(each.kind is Kind.CONFERENCE for each in findings):
         remarks.append("All parties shared one process and its host's cores.")
     if slowed := slowdown_in_words(results.arms):

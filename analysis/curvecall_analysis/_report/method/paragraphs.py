@@ -22,6 +22,7 @@ from .algorithms import algorithms
 
 _SHAPERS = {"netem": "Linux netem", "relay": "a user-space relay with seeded draws"}
 _UNITS = {"audio": "packet of audio", "video": "frame of video"}
+_TIMED_SOFTWARE = {"java": "", "bouncycastle": "Bouncy Castle "}
 
 _SCORES = {
     "stoi": "STOI (Taal et al., 2011; pystoi)",
@@ -152,14 +153,10 @@ def _calls(results: ExperimentResults, manifests: list[Manifest]) -> Iterator[st
         yield f"We set aside {counted(unfinished, 'unfinished call')} to run again."
     if overlapped := attempts.count("overlapped"):
         yield f"We ran {counted(overlapped, 'call')} again alone, as two calls' packets had met."
-    if any(stream.stalls for trial in trials for stream in trial.streams):
-        has_relay = any(arm.setup.link.shaper == "relay" for arm in results.arms)
-        yield f"A witness process{' and the relay' * has_relay} recorded stalls."
-    if seconds and any(manifest.experiment.get("rerun") for manifest in manifests):
+    if repeated := attempts.count("stalled"):
         yield (
             "All calls of a block were run again, at most twice and whatever their figures, if in "
-            f"one of them {DISTURBANCE_IN_WORDS}. That repeated "
-            f"{counted(attempts.count('stalled'), 'call')}."
+            f"one of them {DISTURBANCE_IN_WORDS}. That repeated {counted(repeated, 'call')}."
         )
     if stalled := sum(bool(trial.stalled) for trial in trials):
         yield f"The figures include {counted(stalled, 'call')} with a stall of the host."
@@ -231,11 +228,16 @@ def _hosts(manifest: Manifest) -> list[str]:
         else {"The sender": manifest.server_host, "The receiver": manifest.client_host}
     )
     return [
-        f"{end} ran on {host.cpu} with {counted(host.cores, 'core')} ({host.system}"
-        f"{''.join(f'; {name} {version}' for name, version in host.versions.items())})."
+        f"{end} ran on {host.cpu} with {counted(host.cores, 'core')} ({_software(host)})."
         for end, host in ends.items()
         if host
     ]
+
+
+def _software(host: Host) -> str:
+    """What a call's times depend on. The report's last part has every version."""
+    timed = (name for name in _TIMED_SOFTWARE if name in host.versions)
+    return "; ".join([host.system, *(_TIMED_SOFTWARE[n] + host.versions[n] for n in timed)])
 
 
 def _analysis(results: ExperimentResults, tested: bool) -> Iterator[str]:
@@ -262,8 +264,7 @@ def _media_figures(results: ExperimentResults) -> Iterator[str]:
         "and decrypted it; added delay leaves out the time on the network. "
         "A call's typical delay, added delay and jitter are the medians of its delays, added "
         f"delays and changes of delay (|D| of RFC 3550), over every {listed(units_of(results))}. "
-        "Jitter is the call's mean |D| on those same moments of decryption, which RFC 3550's J "
-        "estimates; IPDV and PDV follow RFC 5481."
+        "Mean jitter is the call's mean |D|, which RFC 3550's J estimates."
     )
     results = replace(results, arms=[arm for arm in results.arms if arm.setup.arm.in_java])
     if not results.arms:

@@ -31,6 +31,8 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: Buffer) -> 
         settings["engine"] = list(engines)
     if manifest.shaper != "none":
         settings["shaper"] = manifest.shaper  # `auto` may choose otherwise on another host
+    if manifest.in_compose:
+        return _under_compose(settings, arms, manifest.seed)
     # What no flag can say, or say safely, goes into an experiment file on standard input.
     lists = {name: value for name, value in settings.items() if _would_be_split(value)}
     file = _pairs(lists)
@@ -48,9 +50,29 @@ def repeat_command(manifest: Manifest, margin_ms: float, playout_ms: Buffer) -> 
     if any(arm.server_command for arm in arms) or (file and manifest.plugin_files):
         flags.append("--allow-code")
     if not file:
-        return _in_lines([f"{manifest.command} run", *flags])
-    write = ["printf '%s\\n'", *map(_quoted, file)]
-    return _in_lines([*write, f"| {manifest.command} run -", *flags])
+        return _in_lines([manifest.run_command, *flags])
+    return _in_lines([*_writing(file), f"| {manifest.run_command} -", *flags])
+
+
+def _under_compose(settings: dict[str, JsonValue], arms: list[NamedArm], seed: int) -> str:
+    """`up` takes variables, and no standard input. Only its link can run netem."""
+    lists = {name: value for name, value in settings.items() if _would_be_split(value)}
+    file = [*_pairs(lists), *(line for arm in arms for line in _arm_table(arm))]
+    file += _profiles(settings.get("links"))
+    variables = [
+        f"{name.upper()}={_quoted(','.join(texts))}"
+        for name, value in settings.items()
+        if name not in lists and (texts := _texts(name, value))
+    ]
+    if not file:
+        return _in_lines([*variables, "docker compose up"])
+    name = f"repeat-{seed}.toml"
+    to_file = [*_writing(file), f">{name} &&", f"EXPERIMENT={name}"]
+    return _in_lines([*to_file, *variables, "docker compose up"])
+
+
+def _writing(lines: list[str]) -> list[str]:
+    return ["printf '%s\\n'", *map(_quoted, lines)]
 
 
 def _would_be_split(value: JsonValue) -> bool:
@@ -91,13 +113,20 @@ def _spaced(text: str) -> str:
 
 
 def _flags(name: str, value: JsonValue) -> list[str]:
+    texts = _texts(name, value)
+    if isinstance(value, bool):
+        return [flag_of(name, negated=not value) for _ in texts]
+    return [f"{flag_of(name)} {_quoted(text)}" for text in texts]
+
+
+def _texts(name: str, value: JsonValue) -> list[str]:
+    """Of each of its items. Empty if the command need not say it."""
     if value is None or name not in SETTINGS or not SETTINGS[name].repeated:
         return []
     if isinstance(value, bool):
-        return [] if value == default_of(name) else [flag_of(name, negated=not value)]
+        return [] if value == default_of(name) else [json.dumps(value)]
     items = value if isinstance(value, list) else [value]
-    texts = [str(item).removesuffix(".0" if isinstance(item, float) else "") for item in items]
-    return [f"{flag_of(name)} {_quoted(text)}" for text in texts]
+    return [str(item).removesuffix(".0" if isinstance(item, float) else "") for item in items]
 
 
 def _arm_table(arm: NamedArm) -> list[str]:

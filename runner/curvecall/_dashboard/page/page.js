@@ -3,7 +3,8 @@
 import { axes } from "./chart.js";
 
 const MOST_GROUPS_AT_ONCE = 4;
-const LAST_STATES = ["ended", "interrupted", "stopped"];
+const LIVE_STATES = ["preparing", "calling", "calling unseen"];
+const RETRY_MS = 500;
 
 let feed = new Map();
 let followed = 0; // the group of the latest call
@@ -54,14 +55,19 @@ function drawRun() {
     preparing: ["Getting the next call ready."],
     calling: [calling],
     "calling unseen": [`${calling} ${why}Each ${trialWord()} is drawn when it ends.`],
-    ended: [`The run has ended. Its report will be at ${run.report}`, "ended"],
+    writing: ["The calls are over. Writing the report."],
+    "handed over": [`The calls are over, and the service analysis is writing ${run.report}. The terminal says when it is ready.`],
+    ready: [`The report is ready: ${run.report}`, "ready"],
+    failed: [`The run failed, and the terminal says why. Its report: ${run.report}`, "trouble"],
+    "report interrupted": [`The run was interrupted before it had a report. To write one: ${run.analyze}`, "trouble"],
+    "report failed": [`The report could not be written, and the terminal says why. To try again: ${run.analyze}`, "trouble"],
     interrupted: [`The run was interrupted. ${rest}`, "trouble"],
-    stopped: [`The run has stopped, and the terminal says why. ${rest}`, "trouble"],
+    stopped: [`The run failed, and the terminal says why. ${rest}`, "trouble"],
   }[run.state];
   setStatus(text, className);
-  document.title = `${run.folder}: curvecall, ${LAST_STATES.includes(run.state) ? run.state : "live"}`;
+  document.title = `${run.folder}: curvecall, ${LIVE_STATES.includes(run.state) ? "live" : run.state}`;
   Object.assign(byId("progress"), { max: run.planned, value: run.done + run.failed });
-  const planned = counted(run.planned, trialWord()) + (run.sequential && run.state !== "ended" ? " planned so far" : "");
+  const planned = counted(run.planned, trialWord()) + (run.sequential && LIVE_STATES.includes(run.state) ? " planned so far" : "");
   byId("tally").textContent = `${run.done} of ${planned}${run.failed ? `, ${run.failed} failed` : ""}`;
 }
 
@@ -192,18 +198,35 @@ function draw(onlyCalls = false) {
   document.body.style.minHeight = "";
 }
 
-const events = new EventSource("events");
-events.onopen = () => (feed = new Map()); // it may be another run on the same port
-events.onerror = () => setStatus("The run does not answer. Its terminal says why.", "trouble");
-events.onmessage = ({ data }) => {
-  const changes = JSON.parse(data);
+function show(changes) {
   for (const [kind, name, value] of changes) feed.set(`${kind} ${name}`, value);
   const run = entry("run");
   if (!changes.length || !run) return;
   if (changes.some(([kind]) => kind === "groups")) drawChooser();
   followed = Math.max(0, entry("groups").findIndex((group) => group.arms.some((arm) => arm.label === run.latest)));
-  if (LAST_STATES.includes(run.state)) events.close();
   drawRun();
   draw(changes.every(([kind]) => kind === "traces"));
-};
+}
+
+/** It never gives up, as a run that is resumed comes back on the same port. */
+function follow() {
+  const events = new EventSource("events");
+  let wasOpen = false;
+  events.onopen = () => {
+    wasOpen = true;
+    feed = new Map(); // it may be another run
+  };
+  events.onmessage = ({ data }) => show(JSON.parse(data));
+  events.onerror = () => {
+    events.close();
+    const state = entry("run")?.state ?? "preparing";
+    // While it writes the report, the run lets a new connection wait. So a refusal means that it died.
+    if (LIVE_STATES.includes(state) || (state === "writing" && !wasOpen)) {
+      setStatus("The run does not answer. Its terminal says why.", "trouble");
+    }
+    setTimeout(follow, RETRY_MS);
+  };
+}
+
+follow();
 byId("group").onchange = window.onresize = () => draw();

@@ -27,6 +27,7 @@ from .events import (
     TrialsPlanned,
     TrialsRunAgain,
 )
+from .time_left import TimeLeft
 
 if TYPE_CHECKING:
     from curvecall_analysis.progress import Progress
@@ -68,8 +69,9 @@ def manifest_file(folder: Path, manifest: Manifest) -> Listener:
 class _Terminal:
     _begin: Callable[[str], None]
 
-    def __init__(self, progress: "Progress", bar: ExitStack) -> None:
+    def __init__(self, manifest: Manifest, progress: "Progress", bar: ExitStack) -> None:
         self._progress, self._bar = progress, bar
+        self._time_left = TimeLeft(manifest)
         self._counted: set[str] = set()  # so that a trial which runs again counts once
 
     def __call__(self, event: Event) -> None:
@@ -78,25 +80,30 @@ class _Terminal:
                 self._bar.close()
                 self._begin = self._bar.enter_context(console.progress(count))
             case CallsBegin(trials):
+                left = self._time_left.in_words()
                 for trial in (each for each in trials if each.id not in self._counted):
                     self._counted.add(trial.id)
-                    self._begin(f"{trial.arm}, repeat {trial.repeat}")
+                    self._begin(f"{trial.arm}, repeat {trial.repeat}" + f"; {left}" * bool(left))
             case CallBroke(trial) if trial.state == "failed":
                 console.say(f"trial {trial.id} failed: {trial.error}")
             case CallBroke(trial):
                 console.say(f"trial {trial.id} was cut off by the link: {trial.cut_off}")
+            case TrialsRunAgain([trial]):
+                console.say(f"trial {trial.id} runs again: {trial.earlier_attempts[-1].error}")
             case TrialsRunAgain(trials):
-                for trial in trials:
-                    console.say(f"trial {trial.id} runs again: {trial.earlier_attempts[-1].error}")
+                # The others' reason is that of the call which they are compared with.
+                reason = min((trial.earlier_attempts[-1].error or "" for trial in trials), key=len)
+                console.say(f"{len(trials)} trials run again: {reason}")
             case RepeatEnded():
+                self._time_left.expect(self._progress.trials_to_settle())
                 for line in self._progress.standings():
                     console.say(line)
 
 
 @contextmanager
-def terminal(progress: "Progress") -> Iterator[Listener]:
+def terminal(manifest: Manifest, progress: "Progress") -> Iterator[Listener]:
     with ExitStack() as bar:
-        yield _Terminal(progress, bar)
+        yield _Terminal(manifest, progress, bar)
 
 
 def live_page(page: "Dashboard") -> Listener:
