@@ -122,6 +122,7 @@ class Metric:
     from_outside: bool | Role = False  # an arm with commands has it, perhaps in another role
     in_browser: bool = True  # False for a figure of our own ends or of our model of a receiver
     times_cipher: bool = False
+    meaning: str = ""  # for the manual, in which columns with the same meaning share a row
 
     def __post_init__(self) -> None:
         outside = self.from_outside.compared if isinstance(self.from_outside, Role) else None

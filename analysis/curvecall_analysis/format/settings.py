@@ -194,16 +194,18 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     """The defaults are the experiment of the EW256357 paper's section 7.3."""
 
     curve: Annotated[
-        list[str], _names("Names (see `curve list`) or curve files.", *_ENDS), Topic.FIRST
+        list[str], _names("Curves (see `curve list`) or curve files.", *_ENDS), Topic.FIRST
     ] = [
         "EW256357",
         "P-256",
     ]
-    suite: Annotated[list[str], _names("See `suite list`.", *_ENDS), Topic.FIRST] = ["ecies"]
+    suite: Annotated[
+        list[str], _names("Ways to protect a packet (see `suite list`).", *_ENDS), Topic.FIRST
+    ] = ["ecies"]
     engine: Annotated[
         list[str],
         _names(
-            "See `curve list`; best gives each curve its fastest.",
+            "The code for the arithmetic; best gives each curve its fastest.",
             *_ENDS,
             default="tuned if all the curves have it, else native",
         ),
@@ -212,7 +214,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     arm: Annotated[
         list[NamedArm],
         Setting(
-            "In place of curve, suite and engine: exactly these, with the first as the baseline.",
+            "Run exactly these arms, with the first as the baseline.",
             "SUITE@CURVE[@ENGINE]",
             merge=Merge.BY_RECORD,
             same_in_shards=False,
@@ -244,7 +246,13 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ptime: Annotated[
         float | None,
         _NUMBER,
-        Setting("Of audio in a packet.", "MS", _CUTTERS, "20; for l16, what fits", Merge.BY_RECORD),
+        Setting(
+            "Milliseconds of audio in a packet.",
+            "MS",
+            _CUTTERS,
+            "20; for l16, what fits",
+            Merge.BY_RECORD,
+        ),
         Topic.MEDIA,
     ] = None
     video_codec: Annotated[
@@ -270,7 +278,12 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         float,
         Field(gt=0, le=3600, allow_inf_nan=False),
         _NUMBER,
-        Setting("For h264 and vp8.", "SECONDS", _FILMERS, merge=Merge.BY_RECORD),
+        Setting(
+            "Seconds between key frames of h264 and vp8.",
+            "SECONDS",
+            _FILMERS,
+            merge=Merge.BY_RECORD,
+        ),
         Topic.MEDIA,
     ] = 2
     repair: Annotated[
@@ -319,12 +332,12 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = False
     client_slowdown: Annotated[
         _Slowdown,
-        Setting("Model a client whose cryptography is K times slower.", "K", ("call",)),
+        Setting("Model a client whose cryptography is so many times slower.", "K", ("call",)),
         Topic.CALL,
     ] = 1
     server_slowdown: Annotated[
         _Slowdown,
-        Setting("Model a server whose cryptography is K times slower.", "K", ("serve",)),
+        Setting("Model a server whose cryptography is so many times slower.", "K", ("serve",)),
         Topic.CALL,
     ] = 1
     sweep: Annotated[
@@ -351,7 +364,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         float,
         Field(ge=0.001, le=4 * 3600, allow_inf_nan=False),
         _NUMBER,
-        Setting("Of each call.", "SECONDS", _CUTTERS),
+        Setting("Seconds that each call lasts.", "SECONDS", _CUTTERS),
         Topic.FIRST,
     ] = 5
     repeats: Annotated[
@@ -366,7 +379,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         str | None,
         PlainValidator(_as_time_limit),
         Setting(
-            "For --repeats auto, such as 90s, 5m or 1h.",
+            "When --repeats auto gives up, such as 90s or 1h.",
             "TIME",
             default_in_help=f"10m, or {FIXED_REPEATS} repeats if they take longer",
             merge=Merge.ALLOW,
@@ -377,7 +390,13 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         int,
         Field(ge=0, default_factory=lambda: secrets.randbelow(10**9)),
         _NUMBER,
-        Setting("For the trials' order and the link.", "N", (), "random", Merge.ALLOW),
+        Setting(
+            "Fixes the trials' order and the link's draws, but no key.",
+            "N",
+            (),
+            "random",
+            Merge.ALLOW,
+        ),
         Topic.PRECISION,
     ]
     mtu: Annotated[
@@ -394,14 +413,14 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = False
     margin: Annotated[
         _Ms,
-        Setting("Times this close are equivalent.", "MS", _READERS, merge=Merge.ALLOW),
+        Setting("Times within this many ms are equivalent.", "MS", _READERS, merge=Merge.ALLOW),
         Topic.JUDGING,
     ] = 0.1
     playout: Annotated[
         Buffer,
         PlainValidator(as_buffer),
         Setting(
-            "The buffer that a late packet misses; adaptive follows the link.",
+            "The listener's buffer in ms; adaptive follows the link.",
             "MS",
             (*_READERS, "serve"),
             merge=Merge.ALLOW,
@@ -438,7 +457,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     ] = False
     warmup: Annotated[
         bool,
-        Setting("Without it, calls start sooner but time the JIT.", None, _ENDS),
+        Setting("Let the JVMs compile their code before a call.", None, _ENDS),
         Topic.PRECISION,
     ] = True
     awake: Annotated[
@@ -459,7 +478,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
     plots: Annotated[
         bool,
         Setting(
-            "Without them, the report has verdicts and tables.",
+            "Draw the report's plots.",
             commands=("analyze",),
             merge=Merge.ALLOW,
             same_in_shards=False,
@@ -480,7 +499,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True
         int,
         Field(ge=0, le=65535),
         _NUMBER,
-        Setting("Of that page; 0 takes a free one.", "PORT", merge=Merge.ALLOW, recorded=False),
+        Setting(
+            "The live page's port; 0 takes a free one.", "PORT", merge=Merge.ALLOW, recorded=False
+        ),
     ] = WATCH_PORT
     allow_weak: Annotated[
         bool,

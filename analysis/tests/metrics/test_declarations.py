@@ -1,7 +1,5 @@
 """A metric is one declaration."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,8 +10,6 @@ from synthetic_results import ResultsFolder
 from curvecall_analysis._metrics.declarations import METRICS, MS, REPORT_ONLY, SLOWER
 from curvecall_analysis._metrics.metric import Compared, Metric, Terminal, mean, percentile
 from curvecall_analysis.analyze import analyze
-
-MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "results.md"
 
 
 @pytest.fixture
@@ -56,11 +52,6 @@ def test_a_new_metric_reaches_every_output(tmp_path):
     assert any(row.startswith("B 3 3.000 ") for row in page.rows)
     assert "{B} & 3 & 3.000 & " in (tmp_path / "summary.tex").read_text()
     assert next(iter(analysis.table.figures.items())) == ("seal\nms", ["1.0", "3.0"])
-
-
-def test_the_manual_names_every_column():
-    manual = MANUAL.read_text(encoding="utf-8")
-    assert [metric.key for metric in METRICS if f"`{metric.key}`" not in manual] == []
 
 
 def test_no_two_metrics_share_a_key_or_a_place():

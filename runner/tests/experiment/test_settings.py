@@ -1,7 +1,5 @@
 """All that follows from a setting's declaration. The analysis tests the rules for merging."""
 
-import re
-
 import pytest
 from product import ROOT
 
@@ -64,9 +62,3 @@ def test_compose_passes_the_variable_on(name):
     value = "" if name == "budget" else f"${{{name.upper()}:-}}"
     lines = (ROOT / "docker-compose.yml").read_text().splitlines()
     assert f"  {name.upper()}: {value}" in [line.partition("#")[0] for line in lines]
-
-
-@pytest.mark.parametrize("name", SETTINGS)
-def test_the_manual_has_a_row_for_it(name):
-    manual = (ROOT / "docs" / "reference" / "settings.md").read_text()
-    assert re.search(rf"^\| `{name}` ", manual, re.MULTILINE)

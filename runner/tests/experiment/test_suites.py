@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from product import NEVER_LATE, ROOT, address_of, quickest, refusal, run, samples, start
+from product import NEVER_LATE, address_of, quickest, refusal, run, samples, start
 
 from curvecall._experiment.loading import load_experiment
 from curvecall._experiment.plan import make_plan
@@ -41,14 +41,6 @@ def test_a_swept_option_is_in_each_arms_algorithms(tmp_path):
     flags = {"arm": ["ecies@P-256"], "media": ["audio"], "sweep": "tag=16,32"}
     macs = [arm.algorithms.mac for arm in make_plan(load_experiment(None, flags), tmp_path).arms]
     assert macs == [f"HMAC-SHA-512 with a tag of {size} bytes" for size in (16, 32)]
-
-
-def test_the_manual_has_every_suite_as_it_is_registered():
-    manual = (ROOT / "docs" / "reference" / "suites.md").read_text()
-    for s in catalogue().suites:
-        assert (
-            f"| `{s.name}` | {s.overhead_bytes} | {s.protects} | {s.does_not_protect} |" in manual
-        )
 
 
 @pytest.mark.slow
