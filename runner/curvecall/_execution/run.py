@@ -225,6 +225,7 @@ def _follow_schedule(
         if experiment.watch and page:
             shown = page.showing_the_calls(folder, manifest, so_far, experiment.watch_port)
             following.append(listeners.live_page(running.enter_context(shown)))
+            save_manifest(folder, manifest)  # with the page's port
         following.append(running.enter_context(listeners.terminal(manifest, so_far)))
         steps = Steps(manifest, quiet, Scoring(plan.media, so_far), emit)
         Schedule(folder, manifest, plans, launch, steps, so_far, emit, together).run()

@@ -10,6 +10,7 @@ import pytest
 from product import curvecall, in_process, need, refusal, stand_in, start, wait_for
 
 from curvecall._execution.browser import chromium
+from curvecall._execution.endpoints import browser
 
 BRIEF = ("run", "--endpoint", "browser", "--repeats", 1, "--media", "audio")
 PLAIN = (*BRIEF, "--suite", "dtls-srtp")
@@ -47,6 +48,16 @@ def test_a_chromium_that_is_broken_or_old_fails_the_trial(tmp_path, alone, scrip
     done = curvecall(*PLAIN, "--out", tmp_path / "out", status=1, env=env, enter=alone)
     assert cause in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_a_chromium_that_hangs_as_it_starts_fails_the_trial(tmp_path, monkeypatch):
+    script = '[ "$1" = --version ] && echo Chromium 156.0.1.2 || exec cat <&3 >/dev/null'
+    monkeypatch.setenv("PATH", stand_in(tmp_path, "chromium", script)["PATH"])
+    monkeypatch.setattr(browser, "_START_S", 1)
+    monkeypatch.setattr(browser, "_STOP_S", 0.1)
+    done = in_process(*PLAIN, "--duration", 1, "--out", tmp_path / "out", status=1)
+    assert "its pages were not ready in 1 s" in done.stderr.splitlines()[-1]
 
 
 def renderers_under(temporary):

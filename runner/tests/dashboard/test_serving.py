@@ -23,9 +23,9 @@ PCMU = MediaFormat(codec="PCMU", clock_rate=8000, channels=1, ticks_per_unit=160
 
 
 @pytest.fixture(scope="module")
-def server():
-    server = listening.listen(Feed(), 0)
-    with server.serving():
+def server(tmp_path_factory):
+    manifest = ResultsFolder(tmp_path_factory.mktemp("run")).manifest
+    with listening.listen(Feed(), manifest, 0) as server, server.serving():
         yield server
 
 
@@ -69,7 +69,7 @@ def test_all_else_is_refused_in_silence(request_, status, server, capsys):
 def test_a_browser_gets_the_last_word_and_no_thread_is_left(capsys):
     before, feed = set(threading.enumerate()), Feed()
     server = PageServer("127.0.0.1", 0, feed)
-    with server.serving():
+    with server, server.serving():
         events = ask(server, "/events")
         assert events.readline() == b"data: []\n"
         feed.publish({("run", ""): "ended"})
@@ -79,11 +79,12 @@ def test_a_browser_gets_the_last_word_and_no_thread_is_left(capsys):
     assert not capsys.readouterr().err
 
 
-def test_a_taken_port_gets_a_line_and_another_port(capsys):
+def test_a_taken_port_gets_a_line_and_another_port(capsys, tmp_path):
+    manifest = ResultsFolder(tmp_path).manifest
     with socket.create_server(("127.0.0.1", 0)) as other:
         taken = other.getsockname()[1]
-        with listening.listen(Feed(), taken) as server:
-            assert server.port != taken
+        with listening.listen(Feed(), manifest, taken) as server:
+            assert manifest.watch_port == server.port != taken
     warning, address = capsys.readouterr().err.splitlines()
     assert f"cannot have port {taken} (Address already in use)" in warning
     assert address == f"Live page: http://127.0.0.1:{server.port}/"
@@ -96,11 +97,13 @@ def test_a_port_that_cannot_exist_is_refused():
 @pytest.mark.parametrize(
     ("port", "words"), [("", "docker compose port client 7358"), ("8000", "//127.0.0.1:8000/")]
 )
-def test_in_compose_the_line_leads_to_the_hosts_port(port, words, monkeypatch, capsys):
+def test_in_compose_the_line_leads_to_the_hosts_port(port, words, monkeypatch, capsys, tmp_path):
+    manifest = ResultsFolder(tmp_path).manifest.model_copy(update={"in_compose": True})
     monkeypatch.setattr(listening, "PageServer", lambda host, port, feed: port)
     monkeypatch.setenv("WATCH", "true")
     monkeypatch.setenv("WATCH_PORT", port)
-    assert listening.listen_in_compose(Feed()) == 7358
+    assert listening.listen(Feed(), manifest, 0) == 7358
+    assert ("WATCH_PORT=8000" in manifest.resume_command(tmp_path)) == bool(port)
     assert words in capsys.readouterr().err
 
 

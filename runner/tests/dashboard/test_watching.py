@@ -7,14 +7,13 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from browser import chromium
+from fake_endpoints import fake_endpoints
 from live_page import line_with, url_of
-from product import PLAIN, in_process, rows, run, start, wait_for
+from product import PLAIN, Results, in_process, rows, run, start, wait_for
 from synthetic_calls import make_call
 from synthetic_results import ResultsFolder
 
-from curvecall._dashboard.dashboard import Dashboard
-from curvecall._dashboard.feed import Feed
-from curvecall._dashboard.server import PageServer
+from curvecall._dashboard.live_page import LivePage
 from curvecall._execution.schedule.blocks import Schedule
 from curvecall_analysis.progress import Progress
 
@@ -44,6 +43,19 @@ def texts(tab, selector):
     return tab.evaluate(f"[...document.querySelectorAll('{selector}')].map((n) => n.textContent)")
 
 
+def wait_for_status(tab, words):
+    wait_for(lambda: texts(tab, "#status")[0].startswith(words))
+
+
+def open_calls(tab, page, folder):
+    """Shows a folder's calls until the tab has drawn them."""
+    manifest = folder.manifest
+    with page.showing_the_calls(folder.path, manifest, Progress(folder.path, manifest), 0):
+        tab.open(url := f"http://127.0.0.1:{manifest.watch_port}/")
+        wait_for(lambda: texts(tab, ".figures"))
+    return url
+
+
 def check_page(tab, url):
     for width in (390, 1366):
         for theme in ("light", "dark"):
@@ -54,7 +66,8 @@ def check_page(tab, url):
             assert (layout["paper"] < 128) == (theme == "dark")
     assert MARKUP in texts(tab, "#calls li")[-1]
     assert not texts(tab, "img")
-    assert not tab.complaints
+    # It keeps asking a run that has ended, in case that is resumed.
+    assert [each for each in tab.complaints if "net::ERR_CONNECTION" not in each] == []
     assert f"{url}events" in tab.requests
     assert all(each.startswith((url, "data:")) for each in tab.requests), tab.requests
 
@@ -92,20 +105,17 @@ def test_a_call_is_drawn_as_it_goes_and_outlasts_the_page(tab, tmp_path):
     assert f"--resume '{out}'" in texts(tab, "#status")[0]
 
 
-def test_the_intervals_are_drawn_and_the_page_says_where_the_report_will_be(tab, tmp_path):
+def test_the_intervals_are_drawn_and_the_page_says_when_the_report_is_ready(tab, tmp_path):
     folder, noise = ResultsFolder(tmp_path), np.random.default_rng(1).normal(0, 0.01, 5)
     for link in "abcde":
         folder.arm(*(make_call(5) for _ in noise), label=f"old {link}", link=link)
         slower = (make_call(5, seal_ms=1.25 + each) for each in noise)
         folder.arm(*slower, label=f"new {link}", link=link, curve="P-384", title=MARKUP)
-    feed = Feed()
-    page = Dashboard(feed, tmp_path, folder.manifest, Progress(tmp_path, folder.manifest))
-    server = PageServer("127.0.0.1", 0, feed)
-    with server.serving(), page.showing_the_run():
-        tab.open(url := f"http://127.0.0.1:{server.port}/")
-        wait_for(lambda: texts(tab, ".verdict"))
-    ended = f"The run has ended. Its report will be at {tmp_path}/report.html"
-    wait_for(lambda: texts(tab, "#status") == [ended])
+    with LivePage() as page:
+        url = open_calls(tab, page, folder)
+        page.report_is(tmp_path / "report.html", has_failed=False)
+        wait_for_status(tab, "The calls are over. Writing the report.")
+    wait_for_status(tab, f"The report is ready: {tmp_path.as_uri()}/report.html")
     assert texts(tab, ".verdict") == ["higher", "higher", "equivalent"]
     assert f"{MARKUP} has higher typical delay than P-256, by 0.25" in texts(tab, "#answer li")[0]
     bars = tab.evaluate("document.querySelector('path.bar').getAttribute('d')").split("M")[1:]
@@ -115,8 +125,52 @@ def test_the_intervals_are_drawn_and_the_page_says_where_the_report_will_be(tab,
     assert lengths[0] > lengths[-1] > 0
     check_page(tab, url)
 
+    tab.evaluate("scrollTo(0, 500)")
+    assert 0 <= tab.page.locator("#status").bounding_box()["y"] < 50 < tab.evaluate("scrollY")
+
     tab.evaluate("group.selectedIndex = 3; group.dispatchEvent(new Event('change'))")
     assert texts(tab, "h3") == ["audio (pcmu) on c"]
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (KeyboardInterrupt(), "The run was interrupted before it had a report. To write one: ./c"),
+        (OSError("full"), "The report could not be written"),
+    ],
+)
+def test_the_page_promises_no_report_that_will_not_come(tab, tmp_path, error, words):
+    folder = ResultsFolder(tmp_path).arm(make_call(5))
+
+    def run_and_fail():
+        with LivePage() as page:
+            open_calls(tab, page, folder)
+            raise error
+
+    with pytest.raises(type(error)):
+        run_and_fail()
+    wait_for_status(tab, words)
+
+
+def test_an_open_tab_follows_a_resumed_run_on_its_port(tab, tmp_path):
+    def interrupt(step, call):
+        if step == "wait":
+            tab.open(f"http://127.0.0.1:{Results(call.folder.parents[1]).manifest['watch_port']}/")
+            wait_for(lambda: texts(tab, ".figures"))
+            raise KeyboardInterrupt
+
+    def await_the_tab(step, _):
+        if step == "wait":
+            wait_for_status(tab, "Repeat 1: calling")
+
+    flags = (*PLAIN, *QUICK, "--duration", 0.2, "--watch", "--watch-port", 0)
+    with fake_endpoints(on_step=interrupt):
+        results = run(tmp_path, *flags, status=130)
+    wait_for_status(tab, "The run was interrupted.")
+    with fake_endpoints(on_step=await_the_tab):
+        done = in_process("run", "--resume", results.folder)
+    assert "Writing the report." in done.stderr
+    wait_for_status(tab, "The report is ready: file:///")
 
 
 def test_a_run_that_is_resumed_with_watch_on_a_taken_port_ends_and_says_so(tmp_path):

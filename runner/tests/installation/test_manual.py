@@ -181,3 +181,17 @@ def test_the_demos_page_plays_and_fits_a_phone(demo, tmp_path):
         assert tab.evaluate("document.documentElement.scrollWidth") <= 390
     assert [kind for kind, _, _ in played].count("VIDEO") == 5
     assert all(seconds == pytest.approx(1, abs=0.05) and paused for _, seconds, paused in played)
+
+
+def test_the_demo_grows_with_the_window_and_its_bars_have_the_headlines_figure(demo, tmp_path):
+    said, folder = demo
+    with chromium(tmp_path) as tab:
+        tab.emulate(1920)
+        tab.open(folder / "report.html")
+        assert tab.layout()["smallest"] >= 22
+        bars = tab.page.locator(".bar").all_inner_texts()
+        headings = tab.page.locator(".packet h4").all_inner_texts()
+        assert not tab.page.locator("#heard .flag, #seen .flag, .excerpts .flag").count()
+    assert "A new public key\n65" in bars[1]
+    assert "Sealing" in bars[-1]
+    assert re.search(r"took (\S+ ms to seal and open)", said)[1] in headings[-1]

@@ -20,7 +20,7 @@ from .fates import Timeline
 
 _JPEG_START = b"\xff\xd8\xff"
 _MOST_FPS = 30
-_FROZEN_COLOR = "#E69F00"
+_FROZEN_COLOR = "#F0DC1E"  # as in excerpts.css
 
 Pictures = Mapping[int, Image.Image]  # by the frame's tick
 

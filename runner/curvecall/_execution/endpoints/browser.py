@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -39,6 +40,7 @@ _PAGE = Path(__file__).parents[1] / "browser" / "page"
 _LINGER_S = 0.05  # beyond the link's longest round trip
 _QUIET_S, _QUIET_BYTES = 0.25, 3000  # other packets may be queued between two of media
 _SPARE_S, _STOP_S = 120 + LONGEST_DRAIN_S, 5
+_START_S = 120
 _BUFFER_BYTES = 4 << 20
 
 
@@ -158,6 +160,8 @@ class BrowserEndpoints:
 
     def await_ready(self) -> None:
         self._carrier.await_ready()
+        if not select.select([self._peers.stdout], [], [], _START_S)[0]:
+            raise Failure(f"Chromium: its pages were not ready in {_START_S} s")
         self._check_news()
 
     def dial(self) -> None:

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The control messages. docs/reference/protocol.md has their order and their bytes. The nonce,
+ * The control messages. shared-rtp/README.md has their order and their bytes. The nonce,
  * which the client draws, tells one party's connection from any other.
  */
 public sealed interface Message {
