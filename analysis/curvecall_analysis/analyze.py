@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ._grouping import grouped
+from ._look.naming import renamed
 from ._metrics.experiment import ExperimentResults, measure_experiment
 from ._metrics.outcome import Trouble
 from ._metrics.sheets import stream_sheet, summary_sheet, trial_sheet
 from ._plots.selection import Drawn, PlotOptions, PlotSelection, select_plots
-from ._report.answer.breaks import break_records
+from ._report.answer.sweeps.breaks import break_records
 from ._report.answer.whole import Answer, answer
 from ._report.budgets import breach, budget_lines, budget_records
 from ._report.latex import write_curves_latex, write_latex
@@ -22,7 +23,6 @@ from ._stats.comparisons import Comparison, compare, comparison_sheet
 from ._stats.curve_order import curve_orders
 from ._stats.findings import ranked_findings
 from ._stats.groups import Group, group_arms
-from ._stats.naming import renamed
 from ._stats.sweeps import Sweep, sweeps_of
 from .format import files
 from .format.listening import Scorer, scores_wanted

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from .._errors import ResultsError
 from .._look.drawings import WIDTH_IN, Drawings
+from .._look.naming import labels_named, require_named
 from .._stats.groups import Group, Member
-from .._stats.naming import labels_named, require_named
 
 _NARROWEST_IN, _WIDEST_IN = 2.5, 20
 _COLUMN_IN = 3.5  # of a paper

@@ -88,7 +88,8 @@ def test_the_testbeds_own_drops_are_not_taken_for_the_links(tmp_path):
     for row in Results(out).summary:
         assert 0 < int(row["packets_sent"]) - int(row["packets_received"]) <= int(row["overflowed"])
         assert row["saturated"] == "true"
-    assert stderr.count("not lost by the link") == len(jars)
+    [note] = (line for line in stderr.splitlines() if "not lost by the link" in line)
+    assert all(row["arm"] in note for row in Results(out).summary)
 
 
 @pytest.mark.parametrize("jar", ["server.jar", "netem.jar"])
@@ -111,10 +112,10 @@ def test_a_process_that_stands_still_marks_the_trial(tmp_path):
     names = {"netem.jar": "relay", "client.jar": "client", "server.jar": "server"}
     stdout, stderr = stop_in_turn(tmp_path, ("--media", "audio", "--duration", 6), names, 3)
     assert stdout.count("(stalled)") >= len(names)
-    notes = [line for line in stderr.splitlines() if "is stalled" in line]
+    [note] = (line for line in stderr.splitlines() if "are stalled" in line)
     for row, name in zip(Results(tmp_path).summary, names.values(), strict=True):
         assert (row["stalled"], float(row["stall_max_ms"]) > 2000) == ("true", True)
-        assert f"the {name}" in next(note for note in notes if row["link"] in note)
+        assert f"the {name}" in note
 
 
 def test_opus_that_cannot_be_decoded_keeps_its_timings(tmp_path, monkeypatch):

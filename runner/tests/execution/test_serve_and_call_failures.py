@@ -141,7 +141,7 @@ def test_ctrl_c_in_mid_call_leaves_the_call_in_both_manifests(tmp_path, first):
     assert (served / "trials" / at_server["id"] / "server.json").exists()
     assert (called / "trials" / at_client["id"] / "client.json").exists()
     said = quickest("analyze", called, served, "--out", tmp_path / "both", status=1).stderr
-    assert "is left out: it" in said
+    assert "was left out: it" in said
 
 
 def test_a_killed_server_leaves_its_call_in_the_manifest(tmp_path):

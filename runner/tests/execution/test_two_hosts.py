@@ -83,7 +83,7 @@ def test_over_ipv6_on_a_lopsided_path(far, tmp_path):
 def test_a_narrow_link_over_ipv6_counts_its_longer_header(far, tmp_path):
     flags = ("--server", SERVER_IPV6, "--suite", "none", "--link", "rate 90kbit")
     results = run(tmp_path, *AUDIO, *flags, "--duration", 0.2, **far)
-    assert f"offers {50 * 8 * (160 + 12 + 8 + 40 + 14) / 1000} kbit/s" in results.stderr
+    assert f"offered {50 * 8 * (160 + 12 + 8 + 40 + 14) / 1000} kbit/s" in results.stderr
 
 
 @pytest.fixture(scope="module")

@@ -53,7 +53,7 @@ def test_the_experiment_gives_the_same_arms_and_order(name, folder, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("folder", "heading"), [("results", "& Added &"), ("setup-results", "& Datagrams &")]
+    ("folder", "heading"), [("results", "& added delay &"), ("setup-results", "& Datagrams &")]
 )
 def test_a_latex_table_has_the_headings_of_its_own_figures(folder, heading, tmp_path):
     quickest("analyze", SAVED / folder, "--no-plots", "--out", tmp_path)

@@ -168,7 +168,7 @@ def test_what_was_finished_outlives_a_failure_and_an_interruption(tmp_path):
     kept = json.loads((tmp_path / "claims.json").read_text())
     assert [(row["part"], row["verdict"]) for row in kept] == [(x, "confirmed") for x in "ab"]
     page = (tmp_path / "report.html").read_text()
-    assert "<script>" not in page
+    assert page.count("<script>") == 1  # the page's own
     for reason in ("&lt;script&gt;", "it was interrupted", "it was not reached"):
         assert f"unfinished: {reason}" in page
 

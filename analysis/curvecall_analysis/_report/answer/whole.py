@@ -19,7 +19,6 @@ from ..sentences import reservations
 from ..verdicts import why_none
 from . import troubles
 from .advice import advice
-from .breaks import break_sentences, sweep_table
 from .commands import FOOTNOTE, commands_sentences, commands_table
 from .contrast import contrasts_of
 from .curves import curve_table, order_sentences, slow_code_sentence
@@ -27,6 +26,7 @@ from .differences import in_sentences, in_summary
 from .handshakes import handshake_findings, handshake_table
 from .streams import conference_sentences, direction_sentence
 from .suites import suite_table
+from .sweeps.breaks import break_sentences, sweep_table
 from .table import AnswerTable, answer_table
 from .tampering import tampering_sentences
 

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from ..._grouping import grouped
-from ..._look.titles import link_in_words
-from ..._metrics.declarations import metric_named
-from ..._metrics.outcome import GAPS, RUINS, Trouble
-from ..._stats.estimates import Estimate
-from ..._stats.good_call import LONGEST_DELAY_MS
-from ..._stats.sweeps import Rating, Series, Sweep
-from ..._text import listed, one_line
-from ...format.sweep import SweepPoint
+from ...._grouping import grouped
+from ...._look.titles import link_in_words
+from ...._metrics.declarations import metric_named
+from ...._metrics.outcome import GAPS, RUINS, Trouble
+from ...._stats.estimates import Estimate
+from ...._stats.good_call import LONGEST_DELAY_MS
+from ...._stats.sweeps import Rating, Series, Sweep
+from ...._text import listed, one_line
+from ....format.sweep import SweepPoint
+from ..naming import points_in_words, span_of
+from ..table import AnswerTable, table_of
 from .causes import causes_of_breaks
-from .naming import points_in_words, span_of
-from .table import AnswerTable, table_of
 
 _SCORES = {"mos": "MOS", "stoi": "STOI", "visqol": "ViSQOL"}
 _RESERVATIONS: tuple[tuple[Callable[[Rating], bool], str], ...] = (

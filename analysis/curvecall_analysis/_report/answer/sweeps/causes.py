@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..._grouping import grouped
-from ..._metrics.arm import ArmResults
-from ..._metrics.declarations import figure_of
-from ..._metrics.outcome import RUINS, Trouble
-from ..._stats.good_call import LONGEST_DELAY_MS
-from ..._stats.sweeps import Rating, Sweep
-from ..._text import listed, plain
-from ...format.sweep import SweepPoint
+from ...._grouping import grouped
+from ...._metrics.arm import ArmResults
+from ...._metrics.declarations import figure_of
+from ...._metrics.outcome import RUINS, Trouble
+from ...._stats.good_call import LONGEST_DELAY_MS
+from ...._stats.sweeps import Rating, Sweep
+from ...._text import listed, plain
+from ....format.sweep import SweepPoint
 
 _NOTABLE_PCT = 0.5
 

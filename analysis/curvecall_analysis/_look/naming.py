@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._errors import ResultsError
+from .._stats.groups import Group, Member
 from .._text import one_line
-from .groups import Group, Member
 
 
 def labels_named(name: str, members: Sequence[Member]) -> list[str]:

@@ -1,0 +1,1 @@
+"""A sweep's answer: where each arm breaks, and why."""
