@@ -7,12 +7,15 @@ export function fromBase64(text) {
   return Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 }
 
-/** @param {BlobPart[]} parts */
-export async function toBase64(parts) {
-  const reader = new FileReader();
-  reader.readAsDataURL(new Blob(parts));
-  await new Promise((resolve) => (reader.onloadend = resolve));
-  return String(reader.result).split(",")[1] ?? "";
+/**
+ * Not through a Blob, as reading one may never end in a container.
+ * @param {ArrayBuffer[]} parts
+ * @returns {string}
+ */
+export function toBase64(parts) {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.byteLength, 0));
+  parts.reduce((at, part) => put(whole, at, new Uint8Array(part)), 0);
+  return /** @type {any} */ (whole).toBase64(); // TypeScript does not know it yet
 }
 
 /**

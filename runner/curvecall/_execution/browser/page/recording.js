@@ -38,11 +38,10 @@ export class Sound {
     });
   }
 
-  async report() {
-    const times = [...this.times];
-    const chunks = [...this.chunks];
-    const lengths = chunks.map((chunk) => chunk.length);
-    return { rate: this.rate, times, lengths, samples: await toBase64(chunks) };
+  report() {
+    const lengths = this.chunks.map((chunk) => chunk.length);
+    const samples = toBase64(this.chunks.map((chunk) => chunk.buffer));
+    return { rate: this.rate, times: [...this.times], lengths, samples };
   }
 }
 
@@ -67,7 +66,7 @@ export class Camera {
 
   report() {
     return Promise.all(
-      this.captured.map(async (each) => ({ ...each, digest: await toBase64([await each.digest]) })),
+      this.captured.map(async (each) => ({ ...each, digest: toBase64([await each.digest]) })),
     );
   }
 }

@@ -76,8 +76,8 @@ async function pass({ readable, writable, options }) {
 }
 
 /** @param {{data?: ArrayBuffer}} entry */
-async function asText(entry) {
-  return { ...entry, data: entry.data ? await toBase64([entry.data]) : "" };
+function asText(entry) {
+  return { ...entry, data: entry.data ? toBase64([entry.data]) : "" };
 }
 
 self.addEventListener("rtctransform", (event) => {
@@ -98,7 +98,7 @@ self.addEventListener("message", async ({ data }) => {
         steps.open = cipher.open.bind(cipher);
       }
     }
-    self.postMessage({ logs: { seal: logs.seal, open: await Promise.all(logs.open.map(asText)) } });
+    self.postMessage({ logs: { seal: logs.seal, open: logs.open.map(asText) } });
   } catch (error) {
     self.postMessage({ error: String(error) });
   }
