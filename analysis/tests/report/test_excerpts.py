@@ -108,7 +108,7 @@ def test_a_frame_that_is_lost_or_late_leaves_the_last_one_on_the_screen(tmp_path
     record_video(tmp_path / "trials" / "001", frames=3)  # the reds 0, 80 and 160
     [played] = excerpt(folder, player=player).played
     assert player.screens[:, 120, 160, 0].tolist() == pytest.approx([0, 0, 0, 160], abs=3)
-    assert [tuple(corner) == (0xE6, 0x9F, 0) for corner in player.screens[:, -1, 0]] == [0, 1, 1, 0]
+    assert [tuple(corner) == (240, 220, 30) for corner in player.screens[:, -1, 0]] == [0, 1, 1, 0]
     assert played.account == "Of 4 frames: 2 frozen."
     assert Image.open(io.BytesIO(played.clip.poster)).size == (320, 240)
 

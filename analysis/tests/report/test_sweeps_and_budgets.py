@@ -100,6 +100,18 @@ def test_a_sweeps_plot_marks_its_values_names_its_limit_and_leaves_a_gap_at_the_
     assert figure.legends[0].texts[-1].get_text() == "limit of a good call, 4"
 
 
+def test_a_sweep_has_a_table_for_each_medium(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    point = SweepPoint(name="client_slowdown", value=2, unit="x", varies="device")
+    folder.arm(make_call(), point=point)
+    folder.arm(make_call(video_packets=1), media_record=VIDEO, point=point)
+    tables = analyze([tmp_path], tmp_path, plots=None).answer.tables
+    assert [(each.title, each.headings[1:]) for each in tables] == [
+        ("Audio", ["P-256 ecies\nMOS"]),
+        ("Video", ["P-256 ecies\n% shown"]),
+    ]
+
+
 def run_with(path, seals_ms, **settings):
     ResultsFolder(path).arm(*(make_call(seal_ms=ms) for ms in seals_ms), **settings)
     return path

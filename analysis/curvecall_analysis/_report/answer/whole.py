@@ -26,7 +26,7 @@ from .differences import in_sentences, in_summary
 from .handshakes import handshake_findings, handshake_table
 from .streams import conference_sentences, direction_sentence
 from .suites import suite_table
-from .sweeps.breaks import break_sentences, sweep_table
+from .sweeps.breaks import break_sentences, sweep_tables
 from .table import AnswerTable, answer_table
 from .tampering import tampering_sentences
 
@@ -47,6 +47,7 @@ _TROUBLES = {
 class Answer:
     subject: str  # what was compared, and on what code if that is slow
     table: AnswerTable | None
+    sweep_tables: list[AnswerTable]
     curve_tables: list[AnswerTable]
     suite_table: AnswerTable | None
     findings: list[tuple[str, str]]  # each one's topic, such as "Audio", and its sentences
@@ -55,7 +56,8 @@ class Answer:
 
     @property
     def tables(self) -> list[AnswerTable]:
-        return [*filter(None, [self.suite_table]), *self.curve_tables, *filter(None, [self.table])]
+        every = self.suite_table, *self.curve_tables, *self.sweep_tables, self.table
+        return list(filter(None, every))
 
     @property
     def lines(self) -> list[str]:
@@ -119,22 +121,21 @@ def answer(
             "several packets. Record a delay for each packet, as `irtt client -i 20ms` does."
         )
     remarks += advice(results, comparisons, tested)
-    table: AnswerTable | None
+    table, swept = None, sweep_tables(sweeps)
     if outside:
-        footnote, table = FOOTNOTE, sweep_table(sweeps) if sweeps else commands_table(groups)
+        footnote, table = FOOTNOTE, None if sweeps else commands_table(groups)
     elif units := units_of(results):
         footnote = f"Times are for the typical {' or '.join(units)}."
-        table = sweep_table(sweeps) if sweeps else None
         if not (sweeps or are_few or all_in_order):
             table = answer_table(groups, contrasts)
     else:
-        footnote, table = _ON_HANDSHAKES, handshake_table(groups)
+        footnote, table, swept = _ON_HANDSHAKES, handshake_table(groups), []
     is_tested = any(each.interval for each in leading(comparisons))
     slow_code = (slow_code_sentence(each) for each in findings if each.kind is Kind.SLOW_CODE)
     subject = one_line(" ".join([_subject(groups, is_tested), *slow_code]))
     curve_tables = [curve_table(each, _order_topic(each, orders, groups)) for each in orders]
     suites = suite_table([group.ours for group in groups if group.ours])
-    return Answer(subject, table, curve_tables, suites, worded, remarks, footnote)
+    return Answer(subject, table, swept, curve_tables, suites, worded, remarks, footnote)
 
 
 def _order_topic(order: CurveOrder, orders: Sequence[CurveOrder], groups: Sequence[Group]) -> str:

@@ -1,10 +1,11 @@
 """A sweep's answer: how far each arm keeps the call good, in a sentence and a table."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from ...._grouping import grouped
-from ...._look.titles import link_in_words
+from ...._look.titles import link_in_words, media_in_words
 from ...._metrics.declarations import metric_named
 from ...._metrics.outcome import GAPS, RUINS, Trouble
 from ...._stats.estimates import Estimate
@@ -75,17 +76,24 @@ def break_records(sweeps: Sequence[Sweep]) -> Iterator[dict[str, object]]:
             }
 
 
-def sweep_table(sweeps: Sequence[Sweep]) -> AnswerTable:
+def sweep_tables(sweeps: Sequence[Sweep]) -> list[AnswerTable]:
+    """One for each medium, as each is judged by a figure of its own."""
+    by_medium = grouped((media_in_words(sweep.groups[0]), sweep) for sweep in sweeps)
+    return [
+        replace(_table(own), title=one_line(medium) if len(by_medium) > 1 else "")
+        for medium, own in by_medium.items()
+    ]
+
+
+def _table(sweeps: Sequence[Sweep]) -> AnswerTable:
     """A row for each point, and a column for each arm, with the figure that decides the break."""
     rows: dict[tuple[str, SweepPoint], dict[object, str]] = {}
     headings: dict[object, str] = {}
-    several_media = len({sweep.groups[0].media_name for sweep in sweeps}) > 1
     for sweep in sweeps:
         link = link_in_words(sweep.groups[0])
-        medium = f"{sweep.groups[0].media_name}, " * several_media
         for series in sweep.series:
             for figure, found, style in _columns(sweep, series):
-                heading = f"{one_line(series.first.name)}\n{one_line(medium + figure)}"
+                heading = f"{one_line(series.first.name)}\n{figure}"
                 headings[heading] = heading
                 for point in series.members:
                     cell = format(found[point].value, style) if point in found else ""
@@ -102,8 +110,8 @@ def _columns(sweep: Sweep, series: Series) -> Iterator[tuple[str, dict[SweepPoin
         yield score, series.estimates(limit), f".{limit.metric.unit.decimals}f"
     else:
         yield "% lost" if limit.metric.key == "loss_pct" else played, series.estimates(limit), ".1f"
-    if sweep.groups[0].setup.adapts_playout and sweep.groups[0].setup.has_media:
-        yield "buffer, ms", series.estimates(metric_named("playout_ms")), ".0f"
+    if buffers := series.estimates(metric_named("playout_ms")):
+        yield "buffer, ms", buffers, ".0f"
     if any(group.is_forwarded for group in sweep.groups):
         yield "up, kbit/s", series.estimates(metric_named("uplink_kbps")), ",.0f"
 
