@@ -33,7 +33,7 @@ _RESERVATIONS: tuple[tuple[Callable[[Rating], bool], str], ...] = (
         "The host that the parties share is too slow to judge {}.",
     ),
     (lambda each: each.cause in GAPS, "Trials are missing to judge {}."),
-    (lambda each: each.is_close, "The interval reaches across that limit for {}."),
+    (lambda each: each.is_close, "The interval reaches across the limit of a good call for {}."),
     (lambda each: each.is_stalled, "A stall of the host may be what spoiled {}."),
 )
 
