@@ -160,6 +160,7 @@ class BrowserEndpoints:
 
     def await_ready(self) -> None:
         self._carrier.await_ready()
+        assert self._peers.stdout
         if not select.select([self._peers.stdout], [], [], _START_S)[0]:
             raise Failure(f"Chromium: its pages were not ready in {_START_S} s")
         self._check_news()
