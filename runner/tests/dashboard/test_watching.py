@@ -39,6 +39,13 @@ def tab(tmp_path_factory):
         yield tab
 
 
+@pytest.fixture(autouse=True)
+def leave_the_page(tab):
+    """A page left open would go on asking for its run's events during the next test."""
+    yield
+    tab.open("about:blank")
+
+
 def texts(tab, selector):
     return tab.evaluate(f"[...document.querySelectorAll('{selector}')].map((n) => n.textContent)")
 

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The control messages. shared-rtp/README.md has their order and their bytes. The nonce,
- * which the client draws, tells one party's connection from any other.
+ * The control messages. shared-rtp/README.md has their order and their bytes. The nonce, which the
+ * client draws, tells one party's connection from any other.
  */
 public sealed interface Message {
   int COOKIE_BYTES = 16;
