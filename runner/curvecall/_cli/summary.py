@@ -41,7 +41,7 @@ def conclude(
         raise
     failure = failure or analysis.fault
     if page:
-        page.report_is(analysis.report, has_failed=bool(failure or analysis.breach))
+        page.report_is_written(has_failed=bool(failure or analysis.breach))
     finish(analysis, failure, json)
 
 

@@ -50,9 +50,9 @@ class Dashboard:
             raise
         self._feed.publish(self._run("writing"))
 
-    def tell(self, state: str, report: Path | None = None) -> None:
+    def tell(self, state: str) -> None:
         """What became of the report."""
-        self._feed.publish(self._run(state, report))
+        self._feed.publish(self._run(state))
 
     def call_begins(
         self, trial: Trial, topology: Topology, media: MediaFormat, server_calls: Path | None
@@ -93,8 +93,8 @@ class Dashboard:
             notes[_MOST_NOTES:] = [f"The report has {left_out} more."]
         self._feed.publish({("differences", ""): differences, ("notes", ""): notes})
 
-    def _run(self, state: str, report: Path | None = None) -> Entries:
-        manifest, report = self._manifest, report or self._folder / files.REPORT
+    def _run(self, state: str) -> Entries:
+        manifest, report = self._manifest, self._folder / files.REPORT
         states = Counter(trial.state for trial in manifest.trials)
         run = {
             "state": state,

@@ -21,8 +21,7 @@ class LivePage(AbstractContextManager["LivePage"]):
 
     def __init__(self) -> None:
         self._awaiting_report: tuple[PageServer, Dashboard] | None = None
-        self._report: Path | None = None
-        self._has_failed = False
+        self._state_with_report: str | None = None
 
     @contextmanager
     def showing_the_calls(
@@ -44,8 +43,8 @@ class LivePage(AbstractContextManager["LivePage"]):
             raise
         self._awaiting_report = server, dashboard
 
-    def report_is(self, report: Path, *, has_failed: bool) -> None:
-        self._report, self._has_failed = report, has_failed
+    def report_is_written(self, *, has_failed: bool) -> None:
+        self._state_with_report = "failed" if has_failed else "ready"
 
     def __exit__(
         self, _: type[BaseException] | None, error: BaseException | None, __: TracebackType | None
@@ -54,12 +53,12 @@ class LivePage(AbstractContextManager["LivePage"]):
             return
         server, dashboard = self._awaiting_report
         with server:
-            dashboard.tell(self._state_after(error), self._report)
+            dashboard.tell(self._state_after(error))
             server.serve_last_news()
 
     def _state_after(self, error: BaseException | None) -> str:
-        if self._report:
-            return "failed" if self._has_failed else "ready"
+        if self._state_with_report:
+            return self._state_with_report
         if error:
             return "report interrupted" if began_with_ctrl_c(error) else "report failed"
         return "handed over"

@@ -120,7 +120,7 @@ def test_the_intervals_are_drawn_and_the_page_says_when_the_report_is_ready(tab,
         folder.arm(*slower, label=f"new {link}", link=link, curve="P-384", title=MARKUP)
     with LivePage() as page:
         url = open_calls(tab, page, folder)
-        page.report_is(tmp_path / "report.html", has_failed=False)
+        page.report_is_written(has_failed=False)
         wait_for_status(tab, "The calls are over. Writing the report.")
     wait_for_status(tab, f"The report is ready: {tmp_path.as_uri()}/report.html")
     assert texts(tab, ".verdict") == ["higher", "higher", "equivalent"]
