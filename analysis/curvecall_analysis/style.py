@@ -95,10 +95,14 @@ class _ReadableLogLocator(LogLocator):
         return [tick for tick in even.tick_values(low, high) if tick > 0]
 
 
+def label_plainly(axis: Axis) -> None:
+    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+
+
 def label_log_axis(axis: Axis) -> None:
     """Plain numbers, as a log axis's default labels need mathtext, which the style turns off."""
     axis.set_major_locator(_ReadableLogLocator())
-    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    label_plainly(axis)
     axis.set_minor_formatter(NullFormatter())
 
 

@@ -10,12 +10,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from .._arrays import Floats, Ints
 from ..format.records import Stretch
 from ..format.settings import Buffer
-from ..style import INK
+from ..style import INK, label_plainly
 from . import layout
 from .layout import Chart, Trace
 
@@ -81,7 +81,7 @@ def late_chart(
     for axes in column:
         if logarithmic:
             axes.set_xscale("symlog", linthresh=1, linscale=0.5)
-            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+            label_plainly(axes.xaxis)
         axes.set_xlim(0, 1.05 * max(largest) or 1)
         axes.set_ylim(-3, 103)
         axes.set_xlabel(f"Playout buffer (ms{', log scale above 1' if logarithmic else ''})")
@@ -138,7 +138,7 @@ def cost_chart(traces: Sequence[Trace], points: Sequence[tuple[float, float]], t
     if max(overheads) > layout.LOG_AXIS_RATIO * min(filter(None, overheads), default=math.inf):
         axes.set_xscale("symlog", linthresh=10, linscale=0.3)
         axes.set_xticks([0, *(step * 10**power for power in range(1, 5) for step in (1, 3))])
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+        label_plainly(axes.xaxis)
         axes.set_xlabel(layout.axis_label("Overhead", "bytes in each packet, log scale above 10"))
     else:
         axes.set_xlabel("Overhead (bytes in each packet)")

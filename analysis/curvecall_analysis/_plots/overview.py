@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from .._look.arms import look
 from .._look.titles import title_of
 from .._metrics.declarations import metric_named
 from .._metrics.focus import focus_of
@@ -115,10 +116,10 @@ def _draw(axes: Axes, members: Sequence[Member], panel: _Panel) -> None:
     for row, (member, found) in enumerate(zip(members, panel.estimates, strict=True)):
         if not found:
             continue
-        look = trace_of(member).look
+        own = look(member.number)
         low, high = found.ends or (found.value, found.value)
-        axes.hlines(row, low, high, color=look.color, linewidth=2)
-        axes.plot(found.value, row, color=look.color, marker=look.marker, markersize=6)
+        axes.hlines(row, low, high, color=own.color, linewidth=2)
+        axes.plot(found.value, row, color=own.color, marker=own.marker, markersize=6)
         axes.annotate(
             f"{found.value:,.{unit.decimals}f}",
             (found.value, row),

@@ -12,12 +12,12 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from .._arrays import Floats
 from .._read.packets import PARTS
 from .._stats.comparisons import Comparison, comparison_sheet
-from ..style import INK
+from ..style import INK, label_plainly
 from . import layout
 from .layout import Chart, Trace
 
@@ -116,7 +116,7 @@ def interval_chart(traces: Sequence[Trace], comparisons: Sequence[Comparison], t
         name, unit = sample.rules.name.capitalize(), sample.unit
         if max(reaches) > layout.LOG_AXIS_RATIO * linear_ms:
             axes.set_xscale("symlog", linthresh=linear_ms)
-            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+            label_plainly(axes.xaxis)
             axes.tick_params(axis="x", labelrotation=90)
             unit += f", log beyond ± {linear_ms:g}"
         axes.set_xlabel(layout.axis_label(name, unit, share=0.6 if layout.is_narrow() else 0.19))
