@@ -84,6 +84,7 @@ public final class ReceiveWarmup {
         protection.sealsFrames() ? new FrameSealer(stream, PIECE_BYTES, PAYLOAD_BYTES[0]) : null;
     Opener opener = new Reusing(keys.opener(), header);
     CallThreads threads = new CallThreads(clock);
+    Thread sender = Thread.currentThread();
     try (TempFolder temp = TempFolder.create();
         DiskWriter disk = threads.newDiskWriter();
         UdpSocket socket = NettySocket.onLoopback()) {
@@ -98,7 +99,7 @@ public final class ReceiveWarmup {
               threads,
               disk,
               temp.folder(),
-              opened -> {});
+              opened -> clock.unpark(sender));
       ByteBuf datagram = Unpooled.buffer();
       long sent = 0;
       for (int i = 0; i < packets && !pipe.wantsStop(); i++) {
@@ -121,7 +122,7 @@ public final class ReceiveWarmup {
         boolean inBurst = i % BURST_EVERY < BURST_PACKETS && i < packets - 1;
         long deadlineNs = clock.nowNs() + OPEN_TIMEOUT_NS;
         while (!inBurst && receiver.packetsOpened() < sent && clock.nowNs() - deadlineNs < 0) {
-          clock.park(1);
+          clock.park(OPEN_TIMEOUT_NS);
         }
       }
       socket.close();

@@ -94,7 +94,7 @@ public final class Caller {
     }
     boolean timedOut = nowNs - lastHeardNs > patienceNs;
     if (phase == Phase.DRAIN
-        && nowNs - lastMediaNs >= lingerNs + lingerForRepairNs()
+        && nowNs - lingerEndNs() >= 0
         && (repliesInPhase >= SYNC_SAMPLES || timedOut)) {
       enter(Phase.BYE, nowNs);
     } else if (sitsOutSilence && phase == Phase.PLAY) {
@@ -120,11 +120,15 @@ public final class Caller {
     boolean keepingAlive =
         phase == Phase.PLAY && repliesInPhase > 0 && nowNs - lastHeardNs < SILENCE_NS;
     nextSendNs = nowNs + (keepingAlive ? KEEPALIVE_NS : RETRY_NS);
+    if (phase == Phase.DRAIN && lingerEndNs() - nowNs > 0) {
+      nextSendNs = nowNs + Math.min(RETRY_NS, lingerEndNs() - nowNs);
+    }
     return Optional.of(new Probe(hello.nonce(), phase, nowNs, roundTrip.latestNs()));
   }
 
-  private long lingerForRepairNs() {
-    return Math.min(repairNs, REQUESTS_TO_LINGER_FOR * roundTrip.timeoutNs());
+  private long lingerEndNs() {
+    long forRepairNs = Math.min(repairNs, REQUESTS_TO_LINGER_FOR * roundTrip.timeoutNs());
+    return lastMediaNs + lingerNs + forRepairNs;
   }
 
   private long handshakeWaitNs() {

@@ -167,6 +167,21 @@ class ControlTest {
     assertFalse(issuer.accepts(again, port(1), 180_000 * MS));
   }
 
+  @Test
+  void aCallEndsAsSoonAsItHasLingered() throws Exception {
+    Caller caller = new Caller(HELLO, 10_000 * MS, 260 * MS, new RoundTrip(), 0);
+    caller.onMessage(ACCEPT, 0);
+    caller.sampleClocks(0);
+    caller.askForMedia();
+    long now = 0;
+    while (!caller.ended()) {
+      now = caller.nextSendNs();
+      Probe probe = (Probe) caller.poll(now).orElseThrow();
+      caller.onMessage(new Reply(2, probe.phase(), now, 0, 0, 150), now);
+    }
+    assertEquals(260 * MS, now);
+  }
+
   @Property(seed = "2", tries = 200)
   void aCallSurvivesLossDuplicationAndReordering(
       @ForAll long seed, @ForAll @IntRange(max = 1200) int roundTripMs) throws Exception {
