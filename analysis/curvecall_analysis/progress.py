@@ -20,7 +20,7 @@ from ._report.terminal import standings
 from ._stats.collisions import collision_share
 from ._stats.comparisons import Comparison, compare
 from ._stats.groups import Group, group_arms
-from ._stats.settling import awaited, is_settled, repeats_to_settle
+from ._stats.settling import awaited, is_settled, likely_repeats
 from .format.folder import Folder
 from .format.listening import Listening
 from .format.manifest import Manifest, Trial
@@ -99,7 +99,7 @@ class Progress:
         """How many more, if the scatter stays as it is. None if there is no telling."""
         more: dict[Group, int] = {}
         for each in self._awaited():
-            if (repeats := repeats_to_settle(each)) is None:
+            if (repeats := likely_repeats(each)) is None:
                 return None
             more[each.group] = max(more.get(each.group, 0), repeats - each.pairs)
         return sum(repeats * len(group.members) for group, repeats in more.items())

@@ -45,6 +45,16 @@ def repeats_to_settle(c: Comparison) -> int | None:
     return found.repeats_needed and max(narrow, found.repeats_needed)
 
 
+def likely_repeats(c: Comparison) -> int | None:
+    """When it settles if its interval shrinks about its middle. That is as often early as late."""
+    if not (found := c.interval) or is_settled(c):
+        return c.pairs if found else None
+    middle, margin = abs(found.low + found.high) / 2, c.margin or 0
+    for_a_verdict = max(middle, margin - middle)
+    widest = min(for_a_verdict, _widest(found, margin, _shares(c)))
+    return first_count(c.pairs, lambda repeats: half_after(c, repeats) <= widest)
+
+
 def half_after(c: Comparison, repeats: int) -> float:
     """How far the interval would reach from its middle, after so many repeats in all."""
     assert c.interval

@@ -146,6 +146,21 @@ def test_only_the_medium_without_an_answer_goes_on(tmp_path):
     assert line.startswith("After 5 repeats, 4 of 6 settled. Audio: B 0.070 ± 0.012 ms slower.")
 
 
+@pytest.mark.parametrize("wobble_ms", [0.07, 0.1, 0.15])
+def test_the_time_left_counts_the_trials_that_the_run_goes_on_to_make(wobble_ms, tmp_path):
+    def progress_after(repeats):
+        folder = ResultsFolder(tmp_path / str(repeats), repeats=repeats)
+        folder.manifest.stopping = Stopping(limit_s=600)
+        for curve, wobble in ("A", 0), ("B", wobble_ms):
+            seals_ms = (1 + wobble * (-1) ** n for n in range(repeats))
+            calls = (make_call(video_packets=1, seal_ms=ms) for ms in seals_ms)
+            folder.arm(*calls, media_record=VIDEO, curve=curve)
+        return Progress(folder.path, folder.manifest)
+
+    needed = next(n for n in range(8, 60, 2) if not progress_after(n).unsettled_arms())
+    assert 6 + progress_after(6).trials_to_settle() / 2 == pytest.approx(needed, rel=0.2)
+
+
 @pytest.fixture(scope="module")
 def tab(tmp_path_factory):
     with chromium(tmp_path_factory.mktemp("profile")) as tab:
