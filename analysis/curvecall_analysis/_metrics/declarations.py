@@ -312,7 +312,7 @@ METRICS = [
     Metric("delay_p50_ms", percentile(50, lambda s: s.opened.delay_ms),
         {"summary": (3, "Median delay")}, ONE_WAY_MS, meaning=_Shared.DELAY),
     Metric("delay_p99_ms", percentile(99, lambda s: s.opened.delay_ms),
-        {"summary": (4, "99th percentile")}, ONE_WAY_MS, terminal=Terminal(3, "p99 delay"),
+        {"summary": (4, "99th percentile")}, ONE_WAY_MS, terminal=Terminal(3, "99th percentile"),
         meaning=_Shared.DELAY),
     Metric("added_delay_ms", packet_mean(lambda s: s.opened.added_delay_ms),
         {"summary": (5, "Mean added delay")}, MS,

@@ -16,6 +16,10 @@ from .stream import StreamResults
 from .trial import TrialResults
 
 
+class Bookkeeping(str):
+    """A note on single trials or their files. A paper's method leaves it out, and has counts."""
+
+
 def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
     """The weightiest come first, as the report opens with only a few."""
     trials = _trials(arms)
@@ -54,19 +58,20 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
     yield from on_trials("{} set aside to run again", [old for arm in arms for old in arm.rerun])
 
 
-def on_trials(verb: str, trials: Iterable[LeftOut]) -> Iterator[str]:
+def on_trials(verb: str, trials: Iterable[LeftOut]) -> Iterator[Bookkeeping]:
     """One for each reason, whatever its numbers. The verb has a place for "was" or "were"."""
     alike = grouped((re.sub(r"\d[\d.,]*", "0", trial.reason), trial) for trial in trials)
     for first, *others in alike.values():
         reason = first.reason.rstrip(".")
         if not others:
-            yield f"Trial {first.name} ({first.arm}){_after(verb, 'was')}: {reason}."
+            yield Bookkeeping(f"Trial {first.name} ({first.arm}){_after(verb, 'was')}: {reason}.")
             continue
         arms = listed_briefly(trial.arm for trial in (first, *others))
         example = (
             "" if all(each.reason == first.reason for each in others) else f"in {first.name}, "
         )
-        yield f"{len(others) + 1} trials ({arms}){_after(verb, 'were')}: {example}{reason}."
+        subject = f"{len(others) + 1} trials ({arms})"
+        yield Bookkeeping(f"{subject}{_after(verb, 'were')}: {example}{reason}.")
 
 
 def _after(verb: str, auxiliary: str) -> str:
@@ -190,7 +195,9 @@ def _folder_notes(folders: Sequence[Folder]) -> Iterator[str]:
             "share the client's host, which can lengthen times."
         )
     for path in (folder.path for folder in folders if folder.manifest.experiment.get("keylog")):
-        yield f"--keylog was on: each trial's {files.KEYS} in {path} opens its incoming media."
+        yield Bookkeeping(
+            f"--keylog was on: each trial's {files.KEYS} in {path} opens its incoming media."
+        )
 
 
 def _stalls(arms: Sequence[ArmResults]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from .._grouping import grouped
 from .._look.titles import place_in_words, title_of
 from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import impairment_of
+from .._metrics.notes import Bookkeeping
 from .._stats.groups import Group
 from .._text import counted, listed_briefly, one_line
 from ..format.manifest import Host
@@ -16,12 +17,11 @@ MOST_NOTES = 300  # in a page
 _MOST_IN_THE_METHOD = 6  # notes, which come with the weightiest first
 # A paper's reader has neither the results folder nor the host.
 _FOR_THE_USER = re.compile(r"(?<=\.) (?:[\w ]+\.csv says which|On Linux, .* helps with bursts)\.")
-_ON_SINGLE_TRIALS = re.compile(r"Trial |\d+ trials \(|--keylog ")  # the method has their counts
 
 
 def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]:
     """The notes and caveats that bear on a run's figures, for the method's last paragraph."""
-    notes = [note for note in results.notes if not _ON_SINGLE_TRIALS.match(note)]
+    notes = [note for note in results.notes if not isinstance(note, Bookkeeping)]
     for note in notes[:_MOST_IN_THE_METHOD]:
         for path in (folder.path for folder in results.folders if folder.path.is_absolute()):
             note = note.replace(str(path), path.name)

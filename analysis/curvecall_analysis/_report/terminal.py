@@ -64,10 +64,11 @@ def _figures(arms: Sequence[ArmResults], summary: Sheet) -> dict[str, list[str]]
         if (column := metric.role(arm.setup).terminal)
         and (not column.only_if or column.only_if(arm))
     }
+    row_of = {label: row for row, label in enumerate(summary.column("arm"))}
     figures = {}
     for metric, column in sorted(shown.items(), key=lambda pair: pair[1].place):
-        by_label = dict(zip(summary.column("arm"), summary.column(metric.key), strict=True))
-        values = (by_label[arm.label] for arm in arms)
+        every = summary.column(metric.key)
+        values = (every[row_of[arm.label]] for arm in arms)
         heading = f"{column.heading}\n{metric.unit.symbol}".strip()
         figures[heading] = ["-" if v is None else f"{v:.{column.decimals}f}" for v in values]
     return figures

@@ -9,6 +9,8 @@ from synthetic_results import RELAY, VIDEO, ResultsFolder
 
 from curvecall_analysis._metrics import experiment
 from curvecall_analysis._metrics.experiment import measure_experiment
+from curvecall_analysis._metrics.notes import on_trials
+from curvecall_analysis._read.merge import LeftOut
 from curvecall_analysis._report.caveats import caveats
 from curvecall_analysis._report.method.paragraphs import method
 from curvecall_analysis._report.terms import Glossary
@@ -94,7 +96,8 @@ def test_the_method_has_the_caveats_and_the_notes_that_are_not_on_single_trials(
     tmp_path, monkeypatch
 ):
     notes = ["The host was busy. trials.csv says which.", "A new kind of note. It has two parts."]
-    monkeypatch.setattr(experiment, "notes_on", lambda *_: [*notes, "Trial 001 (A) was odd."])
+    on_a_trial = on_trials("{} odd", [LeftOut("001", "A", "it hummed")])
+    monkeypatch.setattr(experiment, "notes_on", lambda *_: [*notes, *on_a_trial])
     folder = two_arms(tmp_path, warnings=("A is old",))
     folder.arm(make_call(5, video_packets=1), media_record=VIDEO, link_record=RELAY)
     text = method_of(folder)
