@@ -1,11 +1,10 @@
 """Measures how surely and how soon real runs reach an answer. It needs an idle host.
 
-Usage: .venv/bin/python runner/tests/bench_answer.py default|planted|identical|noise [options]
+Usage: .venv/bin/python runner/tests/bench_answer.py BENCHMARK [options]
 """
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import time
@@ -21,6 +20,7 @@ CURVECALL = [sys.executable, "-m", "curvecall"]
 LEADING = ("typical_delay_ms", "typical_jitter_ms")
 WINNERS = {"lower", "higher"}
 PLANTED_MS, TOLERANCE_MS = 0.05, 0.025
+USUAL_REPEATS = 6
 METHODS = {
     "one after the other": ["--no-awake", "--no-together"],
     "pinned and awake": ["--no-together"],
@@ -37,7 +37,7 @@ def timed_run(out, *flags, command=CURVECALL):
 
 
 def answer_of(out, *flags):
-    """Runs, prints the leading comparisons, and returns them with the seconds that it took."""
+    """Runs, prints the leading comparisons, and returns them."""
     seconds = timed_run(out, *flags)
     rows = load(out).comparisons.query("metric in @LEADING").set_index(["media", "metric"])
     ended = json.loads((out / "manifest.json").read_text())["stopping"]["ended"]
@@ -48,32 +48,44 @@ def answer_of(out, *flags):
             f"{row.verdict} after {row.pairs} repeats",
             flush=True,
         )
-    return rows, seconds
+    return rows
 
 
-def default(folder, runs, against):
-    answers, ours_s, theirs_s = [], [], []
-    for run in range(runs or 5):
-        rows, seconds = answer_of(folder / f"default-{run}")
-        answers.append(rows)
-        ours_s.append(seconds)
-        if against and run % 4 == 0:  # its time hardly varies
-            theirs_s.append(timed_run(folder / f"other-{run}", command=[against]))
+def default(folder, runs, _):
+    answers = [answer_of(folder / f"default-{run}") for run in range(runs or 5)]
     every = pd.concat(answers)
     verdicts = every.groupby(level=[0, 1]).verdict.agg(set)
     audio = every.xs(("audio", "typical_delay_ms"))
     print(f"inconclusive: {(every.verdict == 'inconclusive').sum()} of {len(every)}")
     print(f"comparisons with opposite winners: {sum(seen >= WINNERS for seen in verdicts)}")
     print(f"widest interval for audio delay: ± {(audio.ci_high - audio.difference).max():.4f} ms")
-    if theirs_s:
-        other_s = statistics.mean(theirs_s)
-        ratios = ", ".join(f"{seconds / other_s:.2f}" for seconds in ours_s)
-        print(f"time against the other's {other_s:.0f} s: {ratios}")
+
+
+def waiting(folder, runs, against):
+    """The default run, in turns with another release's. Equal repeats let widths be compared."""
+    ways = {"ours": (CURVECALL, []), "ours, with calls of 3 s": (CURVECALL, ["--duration", "3"])}
+    if against:
+        ways["the other"] = ([against], [])
+    found = []
+    for run in range(runs or 3):
+        for way in sorted(ways, reverse=run % 2):
+            command, flags = ways[way]
+            out = folder / f"waiting-{len(found)}"
+            flags = [*flags, "--repeats", str(USUAL_REPEATS), "--no-rerun", "--seed", str(run)]
+            row = {"way": way, "seconds": timed_run(out, *flags, command=command)}
+            for each in (
+                pd.read_csv(out / "comparisons.csv").query("metric in @LEADING").itertuples()
+            ):
+                row[f"{each.media} {each.metric}"] = each.ci_high - each.ci_low
+            found.append(row)
+    table = pd.DataFrame(found).set_index("way")
+    print(f"Each run's time and widths:\n{table.round(3).to_string()}")
+    print(f"Medians:\n{table.groupby('way').median().round(3).to_string()}")
 
 
 def audio_answers(folder, name, runs, *flags):
     flags = (*flags, "--media", "audio", "--no-plots")
-    return pd.concat(answer_of(folder / f"{name}-{run}", *flags)[0] for run in range(runs))
+    return pd.concat(answer_of(folder / f"{name}-{run}", *flags) for run in range(runs))
 
 
 def planted(folder, runs, _):
@@ -117,13 +129,13 @@ def noise(folder, runs, _):
         print(f"{media}, {curve}, {len(own)} pairs: {', '.join(cells)}")
 
 
-BENCHMARKS = {each.__name__: each for each in (default, planted, identical, noise)}
+BENCHMARKS = {each.__name__: each for each in (default, waiting, planted, identical, noise)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("benchmark", choices=BENCHMARKS)
     parser.add_argument("--runs", type=int)
-    parser.add_argument("--against", help="for `default`: another release's ./curvecall, to time")
+    parser.add_argument("--against", help="for `waiting`: another release's ./curvecall, to time")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the results")
     given = parser.parse_args()
     with TemporaryDirectory() as scratch:
