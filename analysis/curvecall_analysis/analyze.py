@@ -15,7 +15,7 @@ from ._plots.selection import Drawn, PlotOptions, PlotSelection, select_plots
 from ._report.answer.sweeps.breaks import break_records
 from ._report.answer.whole import Answer, answer
 from ._report.budgets import breach, budget_lines, budget_records
-from ._report.latex import write_curves_latex, write_latex
+from ._report.latex import notes_on_latex, write_curves_latex, write_latex
 from ._report.page import section_for, write_report
 from ._report.terminal import TerminalTable, terminal_table
 from ._stats.budgets import check_budgets, parse_budget, refuse_unknown_arms
@@ -113,7 +113,7 @@ def analyze(
     trial_sheet(results.arms).write(out / files.TRIAL_TABLE)
     streams.write(out / files.STREAM_TABLE)
     drawn = _draw(results, groups, sweeps, comparisons, selection, out / files.PLOTS)
-    notes += drawn.notes
+    notes += [*drawn.notes, *notes_on_latex(groups)]
     by_group = grouped((each.group, each) for each in comparisons)
     sections = [
         section_for(g, by_group.get(g, []), results.playout_ms, drawn.by_group.get(g, []))

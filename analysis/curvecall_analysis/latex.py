@@ -51,6 +51,11 @@ def tabular(headings: Sequence[Sequence[str]], parts: Iterable[Part], name_colum
     return "\n".join([*lines, r"\hline", r"\end{tabular}}", ""])
 
 
+def unset_characters(text: str) -> str:
+    """Those that a table would give as code points."""
+    return "".join(dict.fromkeys(char for char in text if _text(char).startswith("[U+")))
+
+
 def _row(cells: Sequence[str]) -> str:
     # In braces, or a leading [ or * would belong to the line break before it.
     return " & ".join([f"{{{_text(cells[0])}}}", *map(_text, cells[1:])]) + r" \\"

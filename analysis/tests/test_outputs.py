@@ -427,7 +427,7 @@ def test_the_first_figure_has_each_arms_typical_figures_with_students_interval(t
 
 @pytest.mark.slow
 @pytest.mark.parametrize("has_font", [True, False])
-def test_japanese_is_drawn_or_a_note_names_a_font(has_font, tmp_path, monkeypatch):
+def test_japanese_is_drawn_or_a_note_names_a_font(has_font, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(kinds, "_KINDS", [])
     if not has_font:
         monkeypatch.setattr(font_manager, "findSystemFonts", list)
@@ -436,6 +436,8 @@ def test_japanese_is_drawn_or_a_note_names_a_font(has_font, tmp_path, monkeypatc
     ResultsFolder(tmp_path).arm(make_call(5))
     notes = analyze([tmp_path], tmp_path, labels=["P-256=日本"]).notes
     assert any("has 日 本" in note and "fonts-noto-cjk" in note for note in notes) != has_font
+    assert any("LaTeX tables have code points for 日本" in note for note in notes)
+    assert "findfont" not in caplog.text
     assert (b"LastResort" in (tmp_path / "plots" / "overview.pdf").read_bytes()) != has_font
 
 

@@ -13,6 +13,7 @@ from ..format import files
 from ..format.listening import WORST_SCORES, Hearing, Listening, Scorer, SoundRecord
 from ..format.records import FrameType
 from .arm import ArmResults
+from .notes import Bookkeeping
 from .stream import StreamResults
 from .trial import TrialResults
 
@@ -89,7 +90,7 @@ def notes_on_scores(arms: Sequence[ArmResults]) -> Iterator[str]:
     for score in WORST_SCORES:
         lacks = ((why, _name_of(arm)) for arm in arms for why in why_unscored(arm, score))
         for why, names in grouped(lacks).items():
-            yield f"{score} is blank for {listed(dict.fromkeys(names))}, as {why}."
+            yield Bookkeeping(f"{score} is blank for {listed(names)}, as {why}.")
 
 
 def _name_of(arm: ArmResults) -> str:

@@ -10,6 +10,7 @@ from .._read.merge import LeftOut
 from .._text import counted, listed, listed_briefly, plain
 from ..format import files
 from ..format.folder import Folder
+from ..format.manifest import FOR_ANOTHERS_STALL
 from ..format.settings import MOST_ADAPTIVE_MS
 from .arm import ArmResults
 from .stream import StreamResults
@@ -17,7 +18,7 @@ from .trial import TrialResults
 
 
 class Bookkeeping(str):
-    """A note on single trials or their files. A paper's method leaves it out, and has counts."""
+    """A note on single trials, files or columns, which the method for a paper leaves out."""
 
 
 def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[str]:
@@ -60,7 +61,11 @@ def notes_on(arms: Sequence[ArmResults], folders: Sequence[Folder]) -> Iterator[
 
 def on_trials(verb: str, trials: Iterable[LeftOut]) -> Iterator[Bookkeeping]:
     """One for each reason, whatever its numbers. The verb has a place for "was" or "were"."""
-    alike = grouped((re.sub(r"\d[\d.,]*", "0", trial.reason), trial) for trial in trials)
+    own_first = sorted(trials, key=lambda trial: trial.reason.startswith(FOR_ANOTHERS_STALL))
+    alike = grouped(
+        (re.sub(r"\d[\d.,]*", "0", trial.reason.removeprefix(FOR_ANOTHERS_STALL)), trial)
+        for trial in own_first
+    )
     for first, *others in alike.values():
         reason = first.reason.rstrip(".")
         if not others:

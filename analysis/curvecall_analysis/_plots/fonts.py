@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
+from zlib import crc32
 
 import matplotlib
 from fontTools import subset
@@ -32,7 +33,10 @@ def fonts_for(text: str) -> Fonts:
         with suppress(OSError, RuntimeError, NotImplementedError):  # as for a font of bitmaps
             font = FT2Font(path)
             if font.scalable and (left := _missing(missing, font)) != missing:
-                font_manager.fontManager.addfont(path)
+                entry = font_manager.ttfFontProperty(font)
+                # As bold too, or matplotlib logs that it lacks that weight.
+                weights = (replace(entry, weight=weight) for weight in ("normal", "bold"))
+                font_manager.fontManager.ttflist += weights
                 families.append(font.family_name)
                 missing = left
         if not missing:
@@ -51,8 +55,9 @@ def fonts_for(text: str) -> Fonts:
 def _usual_font() -> str:
     """Each PDF cuts down its fonts, which for the whole of ours is a third of a plot's time."""
     family = f"{FONT} Latin"
+    edition = f"{matplotlib.__version__}-{crc32(_USUAL.encode()):x}"
     for weight in ("normal", "bold"):
-        file = Path(matplotlib.get_cachedir(), f"curvecall-latin-{weight}.ttf")
+        file = Path(matplotlib.get_cachedir(), f"curvecall-latin-{edition}-{weight}.ttf")
         if not file.exists():
             _cut_down(font_manager.findfont(font_manager.FontProperties(FONT, weight=weight)), file)
         entry = font_manager.ttfFontProperty(FT2Font(str(file)))

@@ -1,5 +1,6 @@
 """The report's first figure: each arm's delay and jitter, on every medium and link."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
@@ -121,7 +122,7 @@ def _draw(axes: Axes, members: Sequence[Member], panel: _Panel) -> None:
         axes.hlines(row, low, high, color=own.color, linewidth=2)
         axes.plot(found.value, row, color=own.color, marker=own.marker, markersize=6)
         axes.annotate(
-            f"{found.value:,.{unit.decimals}f}",
+            f"{found.value:,.{_decimals(unit.decimals, (high - low) / 2)}f}",
             (found.value, row),
             (0, 4.5),
             textcoords="offset points",
@@ -141,3 +142,8 @@ def _draw(axes: Axes, members: Sequence[Member], panel: _Panel) -> None:
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="y", visible=False)
     axes.set_xlabel(layout.axis_label(panel.name.capitalize(), unit.symbol, is_log))
+
+
+def _decimals(most: int, half: float) -> int:
+    """Down to the second significant digit of the interval's half."""
+    return min(max(1 - math.floor(math.log10(half)), 0), most) if half else most

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator
 
 from .._arrays import Floats
+from .._grouping import grouped
 from .._look.arms import look
 from .._look.titles import place_in_words
 from .._metrics.declarations import metric_named
@@ -33,6 +36,7 @@ _CAPTION = (
 _DIGIT_SHARE = 0.028  # of a narrow plot's axis
 _FEW_POINTS = 12
 _POOR_STOI = 0.8
+_FLAG_MARKERS = "x+1|_"  # strokes, as the arms have shapes
 _ROOM = 0.25  # that a bar may take beyond the lines, as a share of their range
 
 
@@ -94,23 +98,30 @@ def _lines(sweep: Sweep, kind: _Kind, selection: PlotSelection) -> list[_Line]:
         arms = {point: member.results for point, member in series.members.items()}
         found = series.estimates(metric_named(kind.key))
         if found := {p: each for p, each in found.items() if arms[p].label not in selection.hidden}:
-            marks = dict.fromkeys(mark for point in found for mark in arms[point].marks)
-            flags = dict.fromkeys(
-                mark
-                if all(mark in arms[point].marks for point in found)
-                else f"partly {mark.removeprefix('partly ')}"
-                for mark in marks
-                # The axis already calls a swept slowdown a model.
-                if mark != "modelled slowdown" or sweep.points[0].varies != "device"
-            )
+            first, *others = (_flags(series, point) for point in found)
+            flags = (flag for flag in first if all(flag in own for own in others))
             member = series.first
             trace = Trace(member.results.label, member.name, tuple(flags), look(member.number))
             lines.append((trace, series, found))
     return lines
 
 
+def _flags(series: Series, point: SweepPoint) -> list[str]:
+    """The axis already calls a swept slowdown a model."""
+    marks = series.members[point].results.marks
+    return [mark for mark in marks if mark != "modelled slowdown" or point.varies != "device"]
+
+
 def _chart(lines: Sequence[_Line], kind: _Kind, title: str, limits: Sequence[Limit]) -> Chart:
-    labels = [trace.label(0.8) for trace, _, _ in lines]
+    # A flag that holds at all of an arm's points follows its name instead.
+    flagged = grouped(
+        (flag, (point.value, estimate.value, trace.look.color))
+        for trace, series, found in lines
+        for point, estimate in found.items()
+        for flag in _flags(series, point)
+        if flag not in trace.flags
+    )
+    labels = [*(trace.label(0.8) for trace, _, _ in lines), *flagged]
     limits_here = [limit for limit in limits if limit.metric.key == kind.key]
     legend_in = layout.legend_in([*labels, *map(_limit_label, limits_here)])
     figure = layout.new_figure(title, (1.9 if layout.is_narrow() else 2.9) + legend_in)
@@ -127,12 +138,17 @@ def _chart(lines: Sequence[_Line], kind: _Kind, title: str, limits: Sequence[Lim
         size *= 1 if len(x) <= _FEW_POINTS else 0.6
         style = asdict(trace.look) | {"markersize": size, "markerfacecolor": "none"}
         ratings = series.ratings(limits)
-        states = [ratings[point].state for point in found]
+        states = [
+            (ratings[point].state, [each.value > limit.bound for limit in limits_here])
+            for point, each in found.items()
+        ]
         gaps = [at for at in range(1, len(states)) if states[at] != states[at - 1]]
         apart = (np.insert(values, gaps, np.nan) for values in (x, y))
         handles += axes.plot(*apart, **style, markeredgewidth=0.8)
         axes.vlines(x, low, high, color=trace.look.color, alpha=0.55, linewidth=1.2)
         rows += own
+    for places, marker in zip(flagged.values(), cycle(_FLAG_MARKERS)):
+        handles.append(_flag(axes, places, marker))
     data = pd.DataFrame(rows, columns=["arm", "sweep_value", kind.key, "ci_low", "ci_high"])
     _across(axes, next(iter(lines[0][2])), np.unique(data["sweep_value"]))
     _upwards(axes, kind, data)
@@ -142,6 +158,13 @@ def _chart(lines: Sequence[_Line], kind: _Kind, title: str, limits: Sequence[Lim
             labels.append(_limit_label(limit))
     layout.add_legend(figure, handles, labels)
     return Chart(figure, data)
+
+
+def _flag(axes: Axes, places: Sequence[tuple[float, float, str]], marker: str) -> Line2D:
+    """Each in its arm's colour. Returns the sign for the legend."""
+    x, y, colors = zip(*places, strict=True)
+    axes.scatter(x, y, s=80, c=colors, marker=marker, linewidths=0.9, zorder=3)
+    return Line2D([], [], color=INK, marker=marker, markersize=7, linestyle="none")
 
 
 def _limit_label(limit: Limit) -> str:

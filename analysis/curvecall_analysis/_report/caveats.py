@@ -9,7 +9,7 @@ from .._metrics.experiment import ExperimentResults
 from .._metrics.formulas.playout import impairment_of
 from .._metrics.notes import Bookkeeping
 from .._stats.groups import Group
-from .._text import counted, listed_briefly, one_line
+from .._text import listed_briefly, one_line
 from ..format.manifest import Host
 
 MOST_NOTES = 300  # in a page
@@ -25,18 +25,30 @@ def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]
     for note in notes[:_MOST_IN_THE_METHOD]:
         for path in (folder.path for folder in results.folders if folder.path.is_absolute()):
             note = note.replace(str(path), path.name)
-        yield _FOR_THE_USER.sub("", one_line(note))
-    if more := notes[_MOST_IN_THE_METHOD:]:
-        yield f"The analysis made {counted(len(more), 'lesser note')}."
+        yield _FOR_THE_USER.sub("", one_line(_with_names(note, groups)))
     yield from caveats_of(groups)
 
 
+def _with_names(note: str, groups: Sequence[Group]) -> str:
+    """In place of the arms' labels, which only the tables' files use."""
+    several_places = len({group.place for group in groups}) > 1
+    names = {}
+    for group in groups:
+        place = f" for {place_in_words(group)}" if several_places else ""
+        point = f" at {group.point.amount}" if group.point else ""
+        names |= {member.results.label: member.name + place + point for member in group.members}
+    labels = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(labels, lambda found: names[found[0]], note)
+
+
 def caveats_of(groups: Sequence[Group]) -> Iterator[str]:
-    """Each once, with its places if it does not hold for all."""
+    """Each once. Those that hold only in some places name them, and come last."""
     measured = [group for group in groups if group.measured]
     holds_for = grouped((caveat, group) for group in measured for caveat in caveats(group))
+    yield from (caveat for caveat, own in holds_for.items() if len(own) == len(measured))
     for caveat, own in holds_for.items():
-        yield caveat if len(own) == len(measured) else f"For {_places(own, measured)}: {caveat}"
+        if len(own) < len(measured):
+            yield f"For {_places(own, measured)}: {caveat}"
 
 
 def _places(some: Sequence[Group], every: Sequence[Group]) -> str:

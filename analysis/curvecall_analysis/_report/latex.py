@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._grouping import grouped
-from ..latex import tabular, write_tabular
+from .._stats.groups import Group
+from ..latex import tabular, unset_characters, write_tabular
 from .answer.table import AnswerTable
 from .tables import Column, Table
 
@@ -14,6 +15,15 @@ def write_latex(tables: Sequence[tuple[str, Table]], file: Path) -> None:
     alike = grouped((tuple(table.columns), (title, _rows(table))) for title, table in tables)
     text = "\n".join(tabular(_headings(columns), parts) for columns, parts in alike.items())
     file.write_text(text, encoding="utf-8")
+
+
+def notes_on_latex(groups: Sequence[Group]) -> Iterator[str]:
+    names = "".join(member.name for group in groups for member in group.members)
+    if unset := unset_characters(names):
+        yield (
+            f"The LaTeX tables have code points for {unset}, as pdfLaTeX has no font for that. "
+            "With XeLaTeX or LuaLaTeX, you can put the text back."
+        )
 
 
 def _headings(columns: Sequence[Column]) -> list[list[str]]:

@@ -20,7 +20,8 @@ def sentence(comparison: Comparison) -> str:
 def amount(value: float, scale: float, signed: bool = False) -> str:
     """Rounds to the place of `scale`'s second significant digit. `scale` is the uncertainty."""
     places = min(max(1 - math.floor(math.log10(abs(scale))), 0), 6) if scale else 0
-    return f"{value:{'+' if signed else ''},.{places}f}".replace("-", "\N{MINUS SIGN}")
+    sign = "+" if signed and round(value, places) else ""
+    return f"{value:{sign}z,.{places}f}".replace("-", "\N{MINUS SIGN}")
 
 
 def _main_clause(c: Comparison) -> str:

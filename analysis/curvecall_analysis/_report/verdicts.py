@@ -81,7 +81,8 @@ def _difference(c: Comparison) -> Difference:
         return Difference(c, size, "one repeat", NO_FIGURE, NO_FIGURE)
     if found.exact:
         sign = "+" if c.difference > 0 else "\N{MINUS SIGN}" if c.difference else ""
-        return Difference(c, sign + plain(abs(c.difference)), "exactly", "any", NO_FIGURE)
+        size = plain(abs(c.difference), decimals=1 if abs(c.difference) >= 10 else 3)
+        return Difference(c, sign + size, "exactly", "any", NO_FIGURE)
     # An end near zero needs its own digits, or an interval that excludes zero would print as 0.
     scale = min(found.half, 10 * min(abs(found.low), abs(found.high))) or found.half
     size, low, high = (amount(each, scale, True) for each in (c.difference, found.low, found.high))

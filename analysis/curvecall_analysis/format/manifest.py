@@ -318,6 +318,7 @@ class Quiet(BaseModel, frozen=True):
 
 TrialState = Literal["pending", "running", "done", "failed", "interrupted"]
 AttemptState = TrialState | Literal["stalled", "overlapped"]
+FOR_ANOTHERS_STALL = "in a call that it is compared with, "  # begins the error of such an attempt
 
 
 class Attempt(BaseModel, frozen=True):

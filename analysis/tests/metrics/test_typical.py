@@ -73,3 +73,12 @@ def test_video_is_paired_only_if_its_frames_have_as_many_packets(packets, is_pai
         folder.arm(*calls, media_record=VIDEO, link_record=RELAY, curve=curve)
     lines = analyze([tmp_path], tmp_path, plots=None).verdicts
     assert any("random delays of its own" in line for line in lines) != is_paired
+
+
+def test_only_the_arms_that_met_delays_of_their_own_are_said_to(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    for curve, packets in ("A", 2), ("B", 2), ("C", 3):
+        calls = (make_call(video_packets=packets, link=shaper_counts()) for _ in range(2))
+        folder.arm(*calls, media_record=VIDEO, link_record=RELAY, curve=curve)
+    lines = analyze([tmp_path], tmp_path, plots=None).verdicts
+    assert any("each call of video with C met random delays" in line for line in lines)

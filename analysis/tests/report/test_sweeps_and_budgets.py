@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from reading import Page
-from synthetic_calls import make_call
+from synthetic_calls import make_call, shaper_counts
 from synthetic_results import RELAY, VIDEO, ResultsFolder
 
 from curvecall_analysis import ResultsError
@@ -98,6 +98,25 @@ def test_a_sweeps_plot_marks_its_values_names_its_limit_and_leaves_a_gap_at_the_
     assert axes.get_xticks().tolist() == [1, 2, 3, 4]
     np.testing.assert_array_equal(axes.lines[0].get_xdata(), [1, 2, np.nan, 3, 4])
     assert figure.legends[0].texts[-1].get_text() == "limit of a good call, 4"
+
+
+def test_an_overloaded_point_is_flagged_and_no_line_leads_to_it_across_the_limit(tmp_path):
+    folder, narrow = ResultsFolder(tmp_path), RELAY.model_copy(update={"rate_bps": 60_000})
+    for value, network_ms, link in (1, 400, narrow), (2, 10, narrow), (3, 10, RELAY):
+        point = SweepPoint(name="rate", value=value, unit="kbit/s", varies="link")
+        folder.manifest.links[f"wifi/{point.key}"] = link
+        call = make_call(network_ms=network_ms, link=shaper_counts())
+        folder.arm(call, link_record=link, point=point, label=point.key)
+    groups = group_arms(measure_experiment([tmp_path]).arms)
+    [sweep] = sweeps_of(groups, sequential=False)
+    chart_of, *_ = sweep_charts(sweep, select_plots(groups, PlotOptions()), tmp_path).values()
+    with styled(3.5):
+        figure = chart_of().figure
+    line, flags = figure.axes[0].lines[0], figure.axes[0].collections[-1]
+    np.testing.assert_array_equal(line.get_xdata(), [1, np.nan, 2, np.nan, 3])
+    assert flags.get_offsets()[:, 0].tolist() == [1, 2]
+    legend = [each.get_text() for each in figure.legends[0].texts]
+    assert legend[:2] == ["P-256 ecies", "too much for the link"]
 
 
 def test_a_sweep_has_a_table_for_each_medium(tmp_path):

@@ -13,11 +13,12 @@ from curvecall_analysis._metrics.notes import on_trials
 from curvecall_analysis._read.merge import LeftOut
 from curvecall_analysis._report.caveats import caveats
 from curvecall_analysis._report.method.paragraphs import method
+from curvecall_analysis._report.sentences import amount
 from curvecall_analysis._report.terms import Glossary
 from curvecall_analysis._stats.groups import group_arms
 from curvecall_analysis._text import plain as plain_number
 from curvecall_analysis.analyze import analyze
-from curvecall_analysis.format.manifest import Algorithms
+from curvecall_analysis.format.manifest import FOR_ANOTHERS_STALL, Algorithms
 
 ALGORITHMS = Algorithms(key_agreement="an exchange", kdf="a KDF", cipher="a cipher", mac="a MAC")
 
@@ -149,3 +150,15 @@ def test_a_like_note_about_many_arms_is_said_once(tmp_path):
 )
 def test_a_number_has_no_exponent_and_no_needless_digit(number, decimals, text):
     assert plain_number(number, decimals) == text
+
+
+def test_a_stall_is_one_note_with_the_calls_that_ran_again_for_it():
+    stall = "the host stood still for 153 ms"
+    trials = [LeftOut("001", "A", FOR_ANOTHERS_STALL + stall), LeftOut("002", "B", stall)]
+    assert list(on_trials("{} set aside", trials)) == [
+        f"2 trials (B and A) were set aside: in 002, {stall}."
+    ]
+
+
+def test_a_difference_that_rounds_to_zero_has_no_sign():
+    assert [amount(each, 1, signed=True) for each in (-0.01, 0.01, 0.1)] == ["0.0", "0.0", "+0.1"]

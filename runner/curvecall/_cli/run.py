@@ -24,7 +24,8 @@ from .options import Json, takes_settings
 def run(
     context: typer.Context,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[EXPERIMENT.toml]", help="- reads standard input.")
+        Path | None,
+        typer.Argument(metavar="EXPERIMENT.toml", help="Settings, or - for standard input."),
     ] = None,
     unfinished: Annotated[
         str | None,

@@ -71,7 +71,7 @@ def _print_analysis(analysis: "Analysis") -> None:
             print_table(table.headings, table.rows, table.name_columns)
         if answer.tables:
             print()
-        print_wrapped(*answer.lines, answer.footnote)
+        print_wrapped(*answer.lines, *filter(None, [answer.footnote]))
     if analysis.budget_lines:
         print_wrapped("", *analysis.budget_lines)
     print(f"\nReport: {analysis.report}")

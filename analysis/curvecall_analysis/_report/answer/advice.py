@@ -7,7 +7,7 @@ from ..._metrics.experiment import ExperimentResults
 from ..._stats.comparisons import Comparison
 from ..._stats.groups import Group
 from ..._stats.settling import awaited, half_after, is_settled, repeats_to_settle
-from ..._text import listed
+from ..._text import listed, listed_briefly
 from ...format.folder import Folder
 from ...format.settings import MOST_REPEATS, spelled_time
 from ..sentences import amount
@@ -17,21 +17,15 @@ from .contrast import ENOUGH_TO_JUDGE, Contrast
 def advice(
     results: ExperimentResults, comparisons: Sequence[Comparison], tested: Sequence[Contrast]
 ) -> Iterator[str]:
-    quoted = (each.delay for each in tested)
-    left_out = [c.group for c in quoted if not c.rules.link_noise and c.network_is_noisy]
-    if stepped := [group.link_name for group in left_out if group.sends_by_the_millisecond]:
+    quoted = [each.delay for each in tested]
+    left_out = [c for c in quoted if not c.rules.link_noise and c.network_is_noisy]
+    if stepped := [c.group.link_name for c in left_out if c.group.sends_by_the_millisecond]:
         yield (
             f"On {listed(stepped)}, packets leave only at whole milliseconds, which hides smaller "
             "differences. So these leave out the time on the network."
         )
-    if noisy := [group for group in left_out if not group.sends_by_the_millisecond]:
-        cure = " With --shaper relay, the arms meet the same delays."
-        where = ("the real path" if group.setup.real_path else group.link_name for group in noisy)
-        yield (
-            f"On {listed(where)}, each call met random delays of its own, so each difference is "
-            "first given without the time on the network."
-            + (cure if any(map(_lacks_seeds, noisy)) else "")
-        )
+    if noisy := [c for c in left_out if not c.group.sends_by_the_millisecond]:
+        yield _on_random_delays(noisy, quoted)
     ours = [each for each in comparisons if not each.group.setup.arm.commands]
     lacking = [each for each in awaited(ours) if each.interval and not is_settled(each)]
     (folder, *others), stopping = results.folders, results.folders[0].manifest.stopping
@@ -45,6 +39,20 @@ def advice(
             goes_on = "--resume goes on" if results.sequential else "--repeats auto goes on"
             what = "the differences at every point" if undecided[0].group.point else "it"
             yield f"About {needed} repeats would settle {what}; {goes_on} until there is an answer."
+
+
+def _on_random_delays(noisy: Sequence[Comparison], quoted: Sequence[Comparison]) -> str:
+    links = {c.group.link_name for c in noisy}
+    where = listed("the real path" if c.group.setup.real_path else c.group.link_name for c in noisy)
+    which = ""
+    if len(noisy) < sum(c.group.link_name in links for c in quoted):
+        named = (f"{c.group.media_name} with {c.candidate.name}" for c in noisy)
+        which = f" of {listed_briefly(named)}"
+    cure = " With --shaper relay, the arms meet the same delays."
+    return (
+        f"On {where}, each call{which} met random delays of its own, so its difference is first "
+        f"given without the time on the network.{cure * any(_lacks_seeds(c.group) for c in noisy)}"
+    )
 
 
 def _lacks_seeds(group: Group) -> bool:

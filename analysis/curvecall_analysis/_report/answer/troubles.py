@@ -54,7 +54,7 @@ def ruined(finding: Finding, topic: Topic | None) -> tuple[str, str]:
     count, calls = sum(o.ruined for o in outcomes), sum(o.counted for o in outcomes)
     text = f"{count} of {calls} with {_arms(finding.cases, topic)}, as {' or '.join(causes)}."
     if any(case.member.results.by_route for case in finding.cases):
-        text += " A ruined stream counts with 100% loss and the worst score, and is in no delay."
+        text += " A ruined stream counts with 100% loss and the worst score, but not in the delay."
     return "Ruined calls", text
 
 

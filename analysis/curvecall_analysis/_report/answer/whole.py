@@ -15,6 +15,7 @@ from ..._stats.groups import Group, protection_of
 from ..._stats.sweeps import Sweep
 from ..._text import counted, listed, listed_briefly, one_line
 from ..method.paragraphs import protection_in_words, units_of
+from ..ranking import rankings
 from ..sentences import reservations
 from ..verdicts import why_none
 from . import troubles
@@ -30,8 +31,9 @@ from .sweeps.breaks import break_sentences, sweep_tables
 from .table import AnswerTable, answer_table
 from .tampering import tampering_sentences
 
-_MOST_IN_SENTENCES = 4  # pairs of arms; more get a table
+_MOST_IN_SENTENCES = 3  # pairs of arms; more get a table
 _MOST_NAMED = 3
+_MOST_RANKED = 2  # media
 _ON_HANDSHAKES = "Times run until both ends have their keys, without our own cookie."
 _TROUBLES = {
     Kind.RUINED: troubles.ruined,
@@ -51,6 +53,7 @@ class Answer:
     curve_tables: list[AnswerTable]
     suite_table: AnswerTable | None
     findings: list[tuple[str, str]]  # each one's topic, such as "Audio", and its sentences
+    cheapest: str  # empty unless there are arms to rank
     remarks: list[str]
     footnote: str  # on what its figures are
 
@@ -63,7 +66,8 @@ class Answer:
     def lines(self) -> list[str]:
         """What follows the subject and the tables."""
         findings = (f"{topic}: {text}" for topic, text in self.findings)
-        return [one_line(line) for line in (*findings, *self.remarks)]
+        cheapest = [f"Cheapest encryption in this run: {self.cheapest}"] if self.cheapest else []
+        return [one_line(line) for line in (*findings, *cheapest, *self.remarks)]
 
 
 def answer(
@@ -125,7 +129,8 @@ def answer(
     if outside:
         footnote, table = FOOTNOTE, None if sweeps else commands_table(groups)
     elif units := units_of(results):
-        footnote = f"Times are for the typical {' or '.join(units)}."
+        has_times = any(group.measured for group in groups)
+        footnote = f"Times are for the typical {' or '.join(units)}." * has_times
         if not (sweeps or are_few or all_in_order):
             table = answer_table(groups, contrasts)
     else:
@@ -135,7 +140,15 @@ def answer(
     subject = one_line(" ".join([_subject(groups, is_tested), *slow_code]))
     curve_tables = [curve_table(each, _order_topic(each, orders, groups)) for each in orders]
     suites = suite_table([group.ours for group in groups if group.ours])
-    return Answer(subject, table, swept, curve_tables, suites, worded, remarks, footnote)
+    cheapest = _cheapest(groups, results.sequential)
+    return Answer(subject, table, swept, curve_tables, suites, worded, cheapest, remarks, footnote)
+
+
+def _cheapest(groups: Sequence[Group], sequential: bool) -> str:
+    ranked = list(rankings(groups, sequential))
+    if len(ranked) == 1:
+        return ranked[0].cheapest
+    return " ".join(f"{each.medium}: {each.cheapest}" for each in ranked[:_MOST_RANKED])
 
 
 def _order_topic(order: CurveOrder, orders: Sequence[CurveOrder], groups: Sequence[Group]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curvecall_analysis.format import files
-from curvecall_analysis.format.manifest import AttemptState, Manifest, Trial
+from curvecall_analysis.format.manifest import FOR_ANOTHERS_STALL, AttemptState, Manifest, Trial
 
 from ..._experiment.arm_plan import ArmPlan
 from ..._experiment.sharing import (
@@ -131,7 +131,7 @@ class Schedule:
                 continue
             found = [self.progress.disturbance(trial) for trial in block]
             if first := next(filter(None, found), None):
-                reasons = [own or f"in a call that it is compared with, {first}" for own in found]
+                reasons = [own or FOR_ANOTHERS_STALL + first for own in found]
                 spoiled += zip(block, reasons, strict=True)
         self._give_up(spoiled, "stalled")
         return [trial for trial, _ in spoiled]
