@@ -32,7 +32,7 @@ def limits(results: ExperimentResults, groups: Sequence[Group]) -> Iterator[str]
 def _with_names(note: str, groups: Sequence[Group]) -> str:
     """In place of the arms' labels, which only the tables' files use."""
     several_places = len({group.place for group in groups}) > 1
-    names = {}
+    names: dict[str, str] = {}
     for group in groups:
         place = f" for {place_in_words(group)}" if several_places else ""
         point = f" at {group.point.amount}" if group.point else ""

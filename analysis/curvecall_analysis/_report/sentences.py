@@ -107,7 +107,10 @@ def _of_arms(c: Comparison, typical: bool) -> Iterator[tuple[str, str]]:
     for member in (c.group.baseline, c.candidate):
         arm = member.results
         for mark in arm.marks:
-            if mark != "stalled" or not typical or arm.badly_stalled:
+            if mark == "modelled slowdown":
+                if not typical:  # the answer has a sentence on it
+                    yield "ran on a modelled slow device", member.name
+            elif mark != "stalled" or not typical or arm.badly_stalled:
                 yield f"{{}} {mark}", member.name
         if c.rules.from_e_model and arm.trials_outside_model:
             yield "{} outside the E-model", member.name

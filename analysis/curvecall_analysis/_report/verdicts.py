@@ -116,9 +116,7 @@ def why_none(group: Group, comparisons: Sequence[Comparison]) -> str:
     if len(counted := [member for member in group.members if member.results.counted]) == 1:
         return f"Only {counted[0].name} has a usable trial, so there is no verdict."
     if any(each.count(*GAPS) for each in outcomes):
-        return (
-            "Too many trials are in no figure: a verdict needs two repeats with both arms usable."
-        )
+        return "Too many trials failed or are missing: a verdict needs two repeats of both arms."
     if any(each.pairs for each in comparisons):
         return (
             "One repeat shows what happened once, but cannot tell a difference from noise. "

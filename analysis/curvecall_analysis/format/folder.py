@@ -36,6 +36,10 @@ def open_folder(path: Path) -> Folder:
             )
         manifest = Manifest.model_validate_json(content)
     except OSError as error:
+        if not file.exists() and (path / files.SUMMARY).exists():
+            raise ResultsError(
+                f"{path} has an analysis, but no logs: give the folders that it was made from"
+            ) from error
         raise ResultsError(
             f"{path} is not a results folder: cannot read {file.name} ({error.strerror})"
         ) from error

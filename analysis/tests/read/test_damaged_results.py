@@ -123,3 +123,10 @@ def test_a_bad_manifest_is_refused_in_one_line_before_writing(edit, cause, tmp_p
     assert str(tmp_path) in str(caught.value)
     assert "\n" not in str(caught.value)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_folder_of_an_analysis_alone_says_what_to_give(tmp_path):
+    ResultsFolder(tmp_path / "run").arm(make_call(5))
+    analyze([tmp_path / "run"], tmp_path / "whole", plots=None)
+    with pytest.raises(ResultsError, match="give the folders that it was made from"):
+        analyze([tmp_path / "whole"], tmp_path / "again", plots=None)

@@ -180,3 +180,14 @@ def test_the_whole_answer_is_on_the_reports_first_screen(others, tab, tmp_path):
     assert bottom <= 768
     assert len(found.lines) == 2
     assert [line for line in (found.subject, *found.lines) if line not in text] == []
+
+
+def test_a_slow_device_is_said_to_keep_up_only_with_the_arms_that_it_does(tmp_path):
+    folder = ResultsFolder(tmp_path, client_slowdown=20)
+    for curve, open_ms in ("A", 2), ("B", 30):
+        folder.arm(*(make_call(open_ms=open_ms) for _ in range(2)), curve=curve)
+    lines = answer_of(folder).lines
+    assert (
+        "Audio: The slowed client keeps up with A. On average, it takes at most 2 ms to open a "
+        "packet."
+    ) in lines

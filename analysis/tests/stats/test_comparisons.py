@@ -118,7 +118,7 @@ def test_a_small_difference_in_a_wide_interval_is_not_shown_as_zero(tmp_path):
 
 @pytest.mark.parametrize(
     ("failed", "reason"),
-    [([0, 1], "Only B has a usable trial"), ([2], "Too many trials are in no figure")],
+    [([0, 1], "Only B has a usable trial"), ([2], "Too many trials failed or are missing")],
 )
 def test_without_a_verdict_the_true_reason_is_given(tmp_path, failed, reason):
     folder = two_arms(tmp_path, [0.5, 0.6])

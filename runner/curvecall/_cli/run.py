@@ -117,7 +117,7 @@ def analyze(
     if not plots and (only or width is not None):
         raise BadInput("--only and --width change the plots, which are turned off")
     for folder in folders:
-        if not (folder / files.MANIFEST).is_file():
+        if not any((folder / name).is_file() for name in (files.MANIFEST, files.SUMMARY)):
             inside = sorted(str(each.parent) for each in folder.glob(f"*/{files.MANIFEST}"))[-3:]
             hint = f". Analyze one of these inside it: {', '.join(inside)}" if inside else ""
             raise BadInput(f"{folder} is not a results folder: it has no manifest.json{hint}")

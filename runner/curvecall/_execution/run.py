@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
+from shlex import quote
 from tempfile import mkdtemp
 from typing import NamedTuple
 
@@ -169,7 +170,8 @@ def _run_pending(
         _follow_schedule(plan, testbed, manifest, folder, scratch, page)
     except (Failure, KeyboardInterrupt) as error:
         if began_with_ctrl_c(error):
-            say(f"Interrupted. `{COMMAND} analyze` reads the finished trials; {what_next}.")
+            analyze = f"{COMMAND} analyze {quote(str(folder))}"
+            say(f"Interrupted. `{analyze}` reads the finished trials; {what_next}.")
             raise KeyboardInterrupt from None
         if isinstance(error, DiskFull):
             raise Failure(f"the disk is full. {how_to_make_room()}, and {what_next}") from None

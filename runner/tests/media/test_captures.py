@@ -294,7 +294,7 @@ def test_sdp_gives_codec_and_clock_and_nothing_personal(tmp_path, replayed, carr
 
 def test_a_clock_that_nothing_settles_is_asked_for(tmp_path, replayed):
     file = write(tmp_path, voice(payload_type=99), gap_s=0)
-    assert "write call.pcap:0x00000ABC:clock=HZ" in refusal("run", "--media", file, cwd=tmp_path)
+    assert "path, write :0x00000ABC:clock=HZ" in refusal("run", "--media", file, cwd=tmp_path)
     assert_is_the_voice(replayed(f"{file}:0xabc:clock=8000"))
     assert replayed(f"{file}:codec=opus").format.clock_rate == 48_000
 

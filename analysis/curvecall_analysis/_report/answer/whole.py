@@ -25,6 +25,7 @@ from .contrast import contrasts_of
 from .curves import curve_table, order_sentences, slow_code_sentence
 from .differences import in_sentences, in_summary
 from .handshakes import handshake_findings, handshake_table
+from .slow_device import slow_device_sentences
 from .streams import conference_sentences, direction_sentence
 from .suites import suite_table
 from .sweeps.breaks import break_sentences, sweep_tables
@@ -34,7 +35,7 @@ from .tampering import tampering_sentences
 _MOST_IN_SENTENCES = 3  # pairs of arms; more get a table
 _MOST_NAMED = 3
 _MOST_RANKED = 2  # media
-_ON_HANDSHAKES = "Times run until both ends have their keys, without our own cookie."
+_ON_HANDSHAKES = "Times run from the key exchange's first datagram until both ends have their keys."
 _TROUBLES = {
     Kind.RUINED: troubles.ruined,
     Kind.INCOMPLETE: troubles.incomplete,
@@ -97,6 +98,7 @@ def answer(
     outside = [group for group in groups if group.setup.arm.commands]
     worded = [
         *_in_words([each for each in findings if each.kind < Kind.DIFFERENCE], groups, sweeps),
+        *((topic(g, groups), text) for g in groups for text in slow_device_sentences(g)),
         *((_order_topic(each, orders, groups), order_sentences(each)) for each in orders),
         *(each_in_sentences if are_few else in_summary(tested)),
         *(

@@ -63,7 +63,6 @@ def describe(capture: Capture, stream: CapturedStream, coding: Coding) -> Conver
 
 def obstacle(capture: Capture, stream: CapturedStream, coding: Coding) -> str | None:
     """Why the stream cannot be replayed."""
-    entry = f"{capture.path.name}:{stream.name}"
     if stream.snapped:
         return f"capture {capture.path.name} {snap_advice(capture)}"
     if not coding.clock_rate:
@@ -71,7 +70,7 @@ def obstacle(capture: Capture, stream: CapturedStream, coding: Coding) -> str | 
         rate = f"{guess.clock_rate} if it is {guess.codec}, as it seems" if guess else "HZ"
         return (
             f"neither SDP nor the capture's times give the clock rate of payload type "
-            f"{coding.payload_type}; write {entry}:clock={rate}"
+            f"{coding.payload_type}; after the file's path, write :{stream.name}:clock={rate}"
         )
     return None
 
@@ -140,7 +139,7 @@ def choose_streams(
     if len(chosen) > _MOST_CHOSEN:
         raise BadInput(
             f"capture {file} has {len(chosen):,} streams, and at most {_MOST_CHOSEN} are taken "
-            f"at once; pick from `media list`, as in {file}:{chosen[0].stream.name}"
+            f"at once; pick from `media list`, as in {capture.path}:{chosen[0].stream.name}"
         )
     clauses = [
         f"the stream {stream.name} ({stream.packets:,} packets) is left out, as {why}"
