@@ -422,7 +422,7 @@ def test_the_first_figure_has_each_arms_typical_figures_with_students_interval(t
     assert data["metric"].tolist() == ["typical_delay_ms", "typical_jitter_ms"] * 2
     half = 4.303 * 0.1 / 3**0.5
     assert data.iloc[2, 2:].tolist() == pytest.approx([11.6, 11.6 - half, 11.6 + half], abs=0.001)
-    assert svg_text(tmp_path / "plots" / "overview.svg").count("11.600") == 2
+    assert svg_text(tmp_path / "plots" / "overview.svg").count("11.60 ") == 2
 
 
 @pytest.mark.slow

@@ -68,7 +68,7 @@ def _cheapest(members: Sequence[Member], sequential: bool) -> str:
     return (
         f"{quickest.results.marked(quickest.name)} had the least typical added delay "
         f"({_figure(_TIME, quickest):,.3f} ms){doubt}. "
-        f"The fewest bytes, {fewest:,.0f}, were added by {listed(smallest)}."
+        f"The fewest bytes, {fewest:,.0f}, were added by {listed_briefly(smallest)}."
     )
 
 

@@ -178,7 +178,7 @@ def test_the_whole_answer_is_on_the_reports_first_screen(others, tab, tmp_path):
     tab.open(folder.path / "report.html")
     bottom, text = tab.evaluate("[answer.getBoundingClientRect().bottom, answer.innerText]")
     assert bottom <= 768
-    assert len(found.lines) == 2
+    assert len(found.findings) == 2
     assert [line for line in (found.subject, *found.lines) if line not in text] == []
 
 
