@@ -44,8 +44,8 @@ def answer_of(out, *flags):
     print(f"{out.name}: {seconds:.0f} s, {ended}")
     for (media, metric), row in rows.iterrows():
         print(
-            f"  {media} {metric}: {row.difference:+.4f} ± {row.ci_high - row.difference:.4f}, "
-            f"{row.verdict} after {row.pairs} repeats",
+            f"  {media} {metric}: {row.difference:+.4f} "
+            f"({row.ci_low:+.4f} to {row.ci_high:+.4f}), {row.verdict} after {row.pairs} repeats",
             flush=True,
         )
     return rows
