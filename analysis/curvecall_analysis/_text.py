@@ -32,6 +32,11 @@ def plain(number: float, decimals: int = 3) -> str:
     return text.rstrip("0").removesuffix(".") if decimals else text
 
 
+def decimals_for(scale: float, most: int) -> int:
+    """Down to the second significant digit of a scale that is not 0."""
+    return min(max(1 - math.floor(math.log10(abs(scale))), 0), most)
+
+
 def listed(items: Iterable[str]) -> str:
     """Names each once."""
     *others, last = dict.fromkeys(items)

@@ -1,6 +1,5 @@
 """The report's first figure: each arm's delay and jitter, on every medium and link."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
@@ -18,7 +17,7 @@ from .._metrics.focus import focus_of
 from .._metrics.metric import Metric
 from .._stats.estimates import Estimate, estimate
 from .._stats.groups import Group, Member
-from .._text import listed
+from .._text import decimals_for, listed
 from . import layout
 from .layout import Chart, trace_of
 from .saving import Charts
@@ -121,8 +120,10 @@ def _draw(axes: Axes, members: Sequence[Member], panel: _Panel) -> None:
         low, high = found.ends or (found.value, found.value)
         axes.hlines(row, low, high, color=own.color, linewidth=2)
         axes.plot(found.value, row, color=own.color, marker=own.marker, markersize=6)
+        half = (high - low) / 2
+        decimals = decimals_for(half, unit.decimals) if half else unit.decimals
         axes.annotate(
-            f"{found.value:,.{_decimals(unit.decimals, (high - low) / 2)}f}",
+            f"{found.value:,.{decimals}f}",
             (found.value, row),
             (0, 4.5),
             textcoords="offset points",
@@ -142,8 +143,3 @@ def _draw(axes: Axes, members: Sequence[Member], panel: _Panel) -> None:
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="y", visible=False)
     axes.set_xlabel(layout.axis_label(panel.name.capitalize(), unit.symbol, is_log))
-
-
-def _decimals(most: int, half: float) -> int:
-    """Down to the second significant digit of the interval's half."""
-    return min(max(1 - math.floor(math.log10(half)), 0), most) if half else most

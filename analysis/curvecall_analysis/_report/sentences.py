@@ -1,12 +1,11 @@
 """A comparison in one plain sentence."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from .._grouping import grouped
 from .._stats.comparisons import Comparison
 from .._stats.paired import Interval
-from .._text import listed_briefly, plain
+from .._text import decimals_for, listed_briefly, plain
 from ..format.settings import MOST_REPEATS
 
 G114_MS = 150
@@ -19,7 +18,7 @@ def sentence(comparison: Comparison) -> str:
 
 def amount(value: float, scale: float, signed: bool = False) -> str:
     """Rounds to the place of `scale`'s second significant digit. `scale` is the uncertainty."""
-    places = min(max(1 - math.floor(math.log10(abs(scale))), 0), 6) if scale else 0
+    places = decimals_for(scale, 6) if scale else 0
     sign = "+" if signed and round(value, places) else ""
     return f"{value:{sign}z,.{places}f}".replace("-", "\N{MINUS SIGN}")
 
